@@ -1,0 +1,1 @@
+"""The mathematics of model evaluation, as pure functions that are useful alone."""

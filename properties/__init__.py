@@ -1,0 +1,1 @@
+"""The judging: input families, laws, claims, the decision rule, Result and Run."""

@@ -1,0 +1,1 @@
+"""A Run in, a document out. Nothing here computes a verdict."""
