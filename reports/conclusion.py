@@ -1,0 +1,75 @@
+"""What a run comes to, in words that agree with its exit code."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from enew.properties.results import Run, Verdict
+from enew.reports.sides import SEVERITY, is_new
+from enew.reports.words import count
+
+
+@dataclass(frozen=True)
+class Conclusion:
+    tone: Verdict
+    headline: str
+    detail: str
+    badge: str
+
+
+def conclude(runs: Sequence[Run]) -> Conclusion:
+    tone, headline, badge = _headline(runs)
+    counts = total(runs)
+    ran = count(counts.total() - counts["skip"], "check")
+    cases = count(sum(run.cases for run in runs), "case")
+    detail = f"{ran} ran on {cases}: {tally(counts)}." if counts else "No check ran."
+    if findings := _findings(runs):
+        detail += f" Findings: {findings}."
+    if any(run.partial for run in runs):
+        detail += " This run is partial: it was interrupted before its last check."
+    return Conclusion(tone, headline, detail, badge)
+
+
+def total(runs: Sequence[Run]) -> Counter[Verdict]:
+    return sum((run.counts for run in runs), Counter[Verdict]())
+
+
+def tally(counts: Counter[Verdict]) -> str:
+    return ", ".join(f"{counts[verdict]:,} {verdict}" for verdict in SEVERITY if counts[verdict])
+
+
+def _headline(runs: Sequence[Run]) -> tuple[Verdict, str, str]:
+    counts = total(runs)
+    kinds = _kinds(runs)
+    if new := kinds["new failure"]:
+        return "fail", count(new, "new failure"), count(new, "new failure")
+    if strict := sum(run.fails_the_run(finding) for run in runs for finding in run.findings):
+        return "fail", f"{count(strict, 'finding')} in a strict run", count(strict, "finding")
+    if any(run.partial for run in runs):
+        return "error", "Partial run: interrupted", "partial"
+    if counts["error"]:
+        return "error", f"{count(counts['error'], 'check')} could not run", "error"
+    if counts["skip"] == counts.total():
+        return "error", "Nothing was checked", "nothing checked"
+    if undecided := counts["inconclusive"]:
+        return "inconclusive", f"No new failure, {undecided:,} inconclusive", "inconclusive"
+    if known := kinds["known failure"]:
+        return "warn", f"No new failure, {known:,} known", count(known, "known failure")
+    if warnings := kinds["new warning"] + kinds["known warning"]:
+        return "warn", f"No failure, {count(warnings, 'warning')}", count(warnings, "warning")
+    return "pass", "No deviation found", f"{count(counts['pass'], 'check')} passed"
+
+
+def _kinds(runs: Sequence[Run]) -> Counter[str]:
+    return Counter(
+        f"{'new' if is_new(finding) else finding.status} "
+        + ("failure" if finding.verdict == "fail" else "warning")
+        for run in runs
+        for finding in run.findings
+    )
+
+
+def _findings(runs: Sequence[Run]) -> str:
+    kinds = _kinds(runs)
+    order = [f"{a} {b}" for a in ("new", "known", "fixed") for b in ("failure", "warning")]
+    return ", ".join(count(kinds[kind], kind) for kind in order if kinds[kind])

@@ -1,0 +1,71 @@
+"""A failure that explains itself, as lines of text for the terminal, JUnit and Markdown."""
+
+from enew.properties.results import Counterexample, Finding, Interval, Result
+from enew.reports.sides import Side
+from enew.reports.words import count, number, plain, shorten, value
+
+
+def of_result(result: Result, who: str, finding: Finding | None = None) -> list[str]:
+    """A heading, then indented evidence."""
+    body = _evidence(result.summary, result.counterexample, result.intervals)
+    body.append(result.diagnosis or (finding.diagnosis if finding else ""))
+    body.append(standing(finding) if finding else "")
+    return _block(f"{result.id}   {result.verdict.upper()}   {who}", body)
+
+
+def of_finding(side: Side, finding: Finding, scripts: str | None) -> list[str]:
+    """``scripts`` is the folder, with its separator, that the scripts were written to."""
+    result = side.results.get(finding.check)
+    body = _evidence(finding.summary, finding.counterexample, result.intervals if result else [])
+    body.append(finding.diagnosis)
+    body += [f"{name} gives {value(answer)}" for name, answer in finding.elsewhere.items()]
+    if len(finding.checks) > 1:
+        body.append(f"The same cause shows in {count(len(finding.checks) - 1, 'more check')}.")
+    body.append(standing(finding))
+    if scripts is not None and finding.id in side.scripts:
+        body.append(f"Reproduce: {scripts}{side.scripts[finding.id]}")
+    heading = f"{finding.check}   {finding.verdict.upper()}   {side.title} {finding.call}"
+    return _block(heading, body)
+
+
+def standing(finding: Finding) -> str:
+    """Where a finding stands against the baseline."""
+    if finding.status == "new":
+        return finding.reason
+    return f"{finding.status.capitalize()}: {finding.reason}".removesuffix(": ")
+
+
+def expected(example: Counterexample) -> str:
+    return shorten(example.exact, 300) or value(example.expected)
+
+
+def got_and_exact(example: Counterexample) -> str:
+    line = f"got {value(example.got)}"
+    if example.exact or example.expected is not None:
+        line += f", exact {expected(example)}"
+    if example.working:
+        line += f" ({example.working})"
+    return line + (f", tolerance {example.tolerance:.2g}" if example.tolerance else "")
+
+
+def measured(interval: Interval) -> str:
+    low, high = interval.region
+    return (
+        f"{interval.label or 'mean'}: {number(interval.mean, 4)} in "
+        f"[{number(interval.low, 4)}, {number(interval.high, 4)}], "
+        f"must lie in ({number(low, 4)}, {number(high, 4)}); "
+        f"{count(interval.replicates, 'replicate')}, {interval.guarantee} guarantee"
+        + (f"; {interval.reason}" if interval.reason else "")
+    )
+
+
+def _evidence(summary: str, example: Counterexample | None, intervals: list[Interval]) -> list[str]:
+    lines = summary.splitlines()
+    if example:
+        lines += [example.shown, got_and_exact(example)]
+    return lines + [measured(interval) for interval in intervals if interval.verdict != "pass"]
+
+
+def _block(heading: str, body: list[str]) -> list[str]:
+    lines = [heading.rstrip(), *(f"  {line}" for line in dict.fromkeys(body) if line)]
+    return [shorten(plain(line), 1000) for line in lines]

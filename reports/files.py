@@ -1,0 +1,89 @@
+"""Reading run.json, and writing the files of a report."""
+
+import json
+import uuid
+from collections.abc import Sequence
+from pathlib import Path
+
+from pydantic import ValidationError
+
+from enew.properties.errors import UsageError
+from enew.properties.records import as_data
+from enew.properties.results import FORMAT_VERSION, Run
+from enew.reports.badge import badge
+from enew.reports.junit import junit
+from enew.reports.markdown import markdown
+from enew.reports.page import page
+from enew.reports.sides import sides
+from enew.reports.words import plain, shorten
+
+__all__ = ["load", "render", "save", "write_atomically", "write_junit"]
+
+
+def load(path: Path) -> Run:
+    """The run saved at ``path``, which is a run.json or the folder that holds one."""
+    if path.is_dir():
+        path = path / "run.json"
+    try:
+        data = json.loads(path.read_bytes())
+    except OSError as error:
+        raise UsageError(f"cannot read {path}: {error.strerror}.") from error
+    except (ValueError, RecursionError) as error:
+        raise _damaged(path, f"it is not valid JSON ({error})") from error
+    version = data.get("format_version") if isinstance(data, dict) else None
+    if not isinstance(version, int):
+        raise _damaged(path, "it has no format_version")
+    if version > FORMAT_VERSION:
+        raise UsageError(
+            f"{path} has format version {version}, newer than the version {FORMAT_VERSION} "
+            "that this enew reads. Upgrade enew."
+        )
+    try:
+        return Run.model_validate(data)
+    except ValidationError as error:
+        first = error.errors()[0]
+        raise _damaged(path, f"{'.'.join(map(str, first['loc']))}: {first['msg']}") from error
+
+
+def save(run: Run, out: Path) -> None:
+    """Write run.json, first so that it outlives any later trouble, and then the report."""
+    data = {"format_version": run.format_version, **run.model_dump(exclude_defaults=True)}
+    data["results"] = [{"subject": "", **result} for result in data["results"]]
+    text = json.dumps(as_data(data), ensure_ascii=False, separators=(",", ":"))
+    write_atomically(out / "run.json", text + "\n")
+    render([run], out)
+
+
+def render(runs: Sequence[Run], out: Path) -> None:
+    """Write index.html, summary.md, badge.svg and a script for each finding under repro/."""
+    for side in sides(runs):
+        for finding, name in side.scripts.items():
+            write_atomically(out / "repro" / name, side.findings[finding].script)
+    write_atomically(out / "summary.md", markdown(runs))
+    write_atomically(out / "badge.svg", badge(runs))
+    write_atomically(out / "index.html", page(runs))
+
+
+def write_junit(runs: Sequence[Run], path: Path) -> None:
+    write_atomically(path, junit(runs))
+
+
+def write_atomically(path: Path, text: str) -> None:
+    """Replace ``path`` in one step, so that a reader finds the old text or the new."""
+    draft = path.parent / f".{uuid.uuid4().hex}.tmp"
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        try:
+            draft.write_bytes(text.encode(errors="backslashreplace"))
+            draft.replace(path)
+        finally:
+            draft.unlink(missing_ok=True)
+    except OSError as error:
+        raise UsageError(f"cannot write {path}: {error.strerror}.") from error
+
+
+def _damaged(path: Path, cause: str) -> UsageError:
+    return UsageError(
+        f"{path} is damaged, or is not a run.json: {shorten(plain(cause), 200)}. "
+        "'enew check' writes a new one."
+    )

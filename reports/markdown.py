@@ -1,0 +1,102 @@
+"""A summary for a pull request.
+
+A subject's text appears only in code spans and blocks. Backslashes would not do: GitHub still
+turns an escaped @name into a mention and an escaped address into a link.
+"""
+
+import re
+from collections.abc import Iterator, Sequence
+
+from enew.properties.results import Run
+from enew.reports import explanation
+from enew.reports.conclusion import conclude
+from enew.reports.sides import SEVERITY, Side, sides
+from enew.reports.words import count, plain, shorten
+
+SIGNS = {"pass": "✅", "fail": "❌", "warn": "⚠️", "inconclusive": "❔", "error": "🛑"}
+ROOM = 12_000
+"""Characters for each of the four lists. GitHub refuses a comment of more than 65,536."""
+
+
+def markdown(runs: Sequence[Run]) -> str:
+    conclusion = conclude(runs)
+    parts = sides(runs)
+    blocks = [
+        f"## {SIGNS[conclusion.tone]} enew: {conclusion.headline}",
+        conclusion.detail,
+        "\n".join(_table(parts)),
+        *_section("New findings", list(_new(parts))),
+        *_section("Not decided", list(_undecided(parts))),
+        *_section("Fixed", _brief(parts, "fixed")),
+        *_section("Known findings", _brief(parts, "known")),
+        *(_provenance(run) for run in runs),
+    ]
+    return "\n\n".join(blocks) + "\n"
+
+
+def _table(parts: list[Side]) -> Iterator[str]:
+    yield f"| Subject | Conclusion | {' | '.join(SEVERITY)} | cases |"
+    yield "|---|---|" + "--:|" * (len(SEVERITY) + 1)
+    for side in parts:
+        counts = side.run.counts
+        cells = [_code(side.title).replace("|", "∣"), conclude([side.run]).headline]
+        cells += [f"{counts[verdict]:,}" for verdict in SEVERITY]
+        yield f"| {' | '.join(cells)} | {side.run.cases:,} |"
+
+
+def _new(parts: list[Side]) -> Iterator[str]:
+    found = [(side, finding) for side in parts for finding in side.with_status("new", "changed")]
+    for side, finding in sorted(found, key=lambda pair: pair[1].verdict):
+        yield _fenced(explanation.of_finding(side, finding, "repro/"))
+
+
+def _undecided(parts: list[Side]) -> Iterator[str]:
+    for side in parts:
+        for verdict in ("error", "inconclusive"):
+            for first, *others in side.with_verdict(verdict).values():
+                more = [f"  Likewise {count(len(others), 'more check')}."] if others else []
+                yield _fenced(explanation.of_result(first, side.title) + more)
+
+
+def _brief(parts: list[Side], status: str) -> list[str]:
+    return [
+        f"- {finding.verdict}: {_code(side.title)} {_code(finding.check)}"
+        + (f" — {_code(finding.reason)}" if finding.reason else "")
+        for side in parts
+        for finding in side.with_status(status)
+    ]
+
+
+def _section(title: str, items: list[str]) -> Iterator[str]:
+    if not items:
+        return
+    yield f"### {title} ({len(items)})"
+    used = 0
+    for shown, item in enumerate(items):
+        used += len(item)
+        if used > ROOM:
+            yield f"And {len(items) - shown:,} more in the HTML report."
+            return
+        yield item
+
+
+def _provenance(run: Run) -> str:
+    command = f"{_code(run.command)} · " if run.command else ""
+    settings = f"seed {run.settings.seed} · effort {run.settings.effort}"
+    return f"{command}{settings} · enew {_code(run.environment.enew)}"
+
+
+def _code(text: str) -> str:
+    text = shorten(plain(text), 300)
+    ticks = _longer_than_any(text, 1)
+    return f"{ticks} {text} {ticks}" if "`" in text or not text else f"`{text}`"
+
+
+def _fenced(lines: list[str]) -> str:
+    text = "\n".join(lines)
+    fence = _longer_than_any(text, 3)
+    return f"{fence}text\n{text}\n{fence}"
+
+
+def _longer_than_any(text: str, least: int) -> str:
+    return "`" * max([least, *(len(ticks) + 1 for ticks in re.findall("`+", text))])

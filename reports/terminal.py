@@ -1,0 +1,109 @@
+"""A run as the terminal shows it: in colour there, as plain lines in a log."""
+
+import os
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+from enew.properties.results import Result, Run, Verdict
+from enew.reports import explanation
+from enew.reports.conclusion import conclude
+from enew.reports.sides import Side, implementation, sides
+from enew.reports.words import count, duration, listed, plain, shorten
+
+__all__ = ["explain", "plain", "show"]
+
+Line = tuple[str, str]
+"""Text and its style."""
+
+STYLES: dict[Verdict, str] = {
+    "pass": "bold green",
+    "fail": "bold red",
+    "warn": "bold yellow",
+    "inconclusive": "bold blue",
+    "error": "bold magenta",
+    "skip": "dim",
+}
+BLANK: Line = ("", "")
+
+
+def show(run: Run, out: Path | None) -> None:
+    """Print what the run found, ending with what matters most. ``out`` holds its report."""
+    write(_lines(run, out))
+
+
+def explain(run: Run | None, result: Result) -> str:
+    """One result with its evidence, as plain text."""
+    who, finding = result.subject, None
+    for side in sides([run]) if run else []:
+        if side.subject.name == result.subject:
+            who = f"{side.title} {side.subject.calls.get(implementation(result), '')}"
+            finding = side.finding_of(result)
+    return "\n".join(explanation.of_result(result, who, finding))
+
+
+def write(lines: Iterable[Line]) -> None:
+    from rich.console import Console
+    from rich.text import Text
+
+    console = Console(soft_wrap=True)
+    for text, style in lines:
+        printable = plain(text).encode(console.encoding, "backslashreplace")
+        console.print(Text(printable.decode(console.encoding), style))
+
+
+def _lines(run: Run, out: Path | None) -> Iterator[Line]:
+    parts = sides([run])
+    for side in parts:
+        yield from _conventions(side)
+        yield from _accepted(side)
+    for side in parts:
+        yield from _undecided(side)
+        for finding in reversed(side.with_status("new", "changed")):
+            scripts = f"{out / 'repro'}{os.sep}" if out else None
+            yield from _styled(explanation.of_finding(side, finding, scripts), finding.verdict)
+    if len(parts) > 1:
+        for side in parts:
+            own = conclude([side.run])
+            yield f"{side.title}: {own.headline}", STYLES[own.tone].removeprefix("bold ")
+    conclusion = conclude([run])
+    who = f"{parts[0].title}: " if len(parts) == 1 else ""
+    yield f"{who}{conclusion.headline} ({duration(run.seconds)})", STYLES[conclusion.tone]
+    yield conclusion.detail, ""
+    if out:
+        yield f"Report: {out / 'index.html'}", ""
+
+
+def _styled(block: list[str], verdict: Verdict) -> Iterator[Line]:
+    yield block[0], STYLES[verdict]
+    yield from ((line, "") for line in block[1:])
+    yield BLANK
+
+
+def _conventions(side: Side) -> Iterator[Line]:
+    if not side.conventions:
+        return
+    yield f"Conventions of {side.title}", "bold"
+    for name, choices in side.choices.items():
+        for choice, users in choices.items():
+            yield f"  {name}: {choice}  ({listed((key for key, _ in users), 3)})", ""
+    yield BLANK
+
+
+def _accepted(side: Side) -> Iterator[Line]:
+    for status in ("known", "fixed"):
+        if findings := side.with_status(status):
+            yield f"{status.capitalize()} in {side.title}", "bold"
+            for finding in findings:
+                note = shorten(finding.reason or finding.diagnosis or finding.summary, 200)
+                yield f"  {finding.verdict}  {finding.check}  {note}", ""
+            yield BLANK
+
+
+def _undecided(side: Side) -> Iterator[Line]:
+    for verdict in ("error", "inconclusive"):
+        for first, *others in side.with_verdict(verdict).values():
+            block = explanation.of_result(first, side.title)
+            if others:
+                names = listed((result.id for result in others), 3)
+                block.append(f"  Likewise {count(len(others), 'more check')}: {names}")
+            yield from _styled(block, verdict)

@@ -1,0 +1,80 @@
+"""Text and numbers as every document writes them."""
+
+import math
+from collections.abc import Iterable
+
+from pydantic import JsonValue
+
+_BIDIRECTIONAL = [0x61C, 0x200E, 0x200F, *range(0x2028, 0x202F), *range(0x2066, 0x206A)]
+_UNSAFE = [*range(0x20), *range(0x7F, 0xA0), *_BIDIRECTIONAL, *range(0xD800, 0xE000)]
+_SPELLED_OUT = {code: ascii(chr(code))[1:-1] for code in [*_UNSAFE, 0xFFFE, 0xFFFF]}
+
+
+def plain(text: str) -> str:
+    r"""``text`` on one line, with whatever could steer a terminal or break XML spelled out.
+
+    >>> print(plain("bad\x1b[2J\nline"))
+    bad\x1b[2J\nline
+    """
+    return text if text.isprintable() else text.translate(_SPELLED_OUT)
+
+
+def shorten(text: str, limit: int) -> str:
+    return text if len(text) <= limit else text[: limit - 1] + "…"
+
+
+def value(data: JsonValue, limit: int = 300) -> str:
+    """A subject's answer with all its digits, since the last one may be the point.
+
+    >>> value({"tpr": [0.0, "NaN"]})
+    'tpr=[0.0, NaN]'
+    """
+    if isinstance(data, dict):
+        text = ", ".join(f"{name}={value(item, limit)}" for name, item in data.items())
+    elif isinstance(data, list):
+        text = f"[{', '.join(value(item, limit) for item in data[:limit])}]"
+    else:
+        text = str(data)
+    return shorten(text, limit)
+
+
+def number(x: float | None, digits: int = 3) -> str:
+    """A measured number, rounded for reading.
+
+    >>> number(0.012345), number(-math.inf), number(12345.6), number(math.nan)
+    ('0.0123', '-∞', '12,346', 'undefined')
+    """
+    if x is None or math.isnan(x):
+        return "undefined"
+    if math.isinf(x):
+        return "∞" if x > 0 else "-∞"
+    return f"{x:,.0f}" if 10**digits <= abs(x) < 1e9 else f"{x + 0.0:.{digits}g}"
+
+
+def share(worst: float | None) -> str:
+    """An error against its tolerance.
+
+    >>> [share(x) for x in (0, 0.002, 0.25, 3e4)]
+    ['0', '<1%', '25%', '30,000×']
+    """
+    if worst is None:
+        return ""
+    if not worst <= 1:
+        return f"{number(worst)}×" if math.isfinite(worst) else "∞"
+    return "0" if worst == 0 else "<1%" if worst < 0.01 else f"{worst:.0%}"
+
+
+def count(n: int, noun: str, plural: str = "") -> str:
+    return f"{n:,} {noun if n == 1 else plural or noun + 's'}"
+
+
+def listed(names: Iterable[str], limit: int = 6) -> str:
+    """The first few names, and how many more there are."""
+    distinct = list(dict.fromkeys(names))
+    if len(distinct) <= limit + 1:
+        return ", ".join(distinct)
+    return f"{', '.join(distinct[:limit])} and {len(distinct) - limit} more"
+
+
+def duration(seconds: float) -> str:
+    return f"{seconds:.1f} s" if seconds < 100 else f"{seconds / 60:.1f} min"
