@@ -1,0 +1,143 @@
+"""What procedures need on the subject's side: wrappers for objects, and things sent by name.
+
+This runs in the environment under test, so it keeps to Python 3.7 and NumPy.
+"""
+
+from __future__ import annotations
+
+import inspect
+from typing import Any, Callable
+
+import numpy as np
+
+__all__ = ["adapt", "resolve"]
+
+
+def adapt(formula: str, target: object) -> object:
+    """``target`` as a plain function with the formula's signature."""
+    if formula in ("kfold", "stratified-kfold") and hasattr(target, "split"):
+        return adapt_kfold(target)
+    if formula == "holdout" and hasattr(target, "split"):
+        return adapt_holdout(target)
+    if formula == "streaming-bootstrap" and hasattr(target, "update"):
+        return adapt_stream(target)
+    return target
+
+
+def adapt_kfold(splitter: Any) -> Callable[..., Any]:
+    build = builder(splitter, ("n_splits", "n_folds", "k"))
+    return lambda y, k, seed: list(build(k, seed).split(np.arange(len(y))[:, None], y))
+
+
+def adapt_holdout(splitter: Any) -> Callable[..., Any]:
+    build = builder(splitter, ("test_size", "test_fraction", "valid_size"))
+    return lambda y, share, seed: next(
+        iter(build(share, seed).split(np.arange(len(y))[:, None], y))
+    )
+
+
+def builder(splitter: Any, size_names: tuple[str, ...]) -> Callable[[Any, int], Any]:
+    """Makes splitters like ``splitter``, a class or an instance, for any size and seed."""
+    kind = splitter if isinstance(splitter, type) else type(splitter)
+    names = inspect.signature(kind).parameters
+    if not any(name in names for name in size_names):
+        raise TypeError(
+            f"{kind.__name__} takes none of {', '.join(size_names)}, so the size of the split"
+            " cannot be set. Wrap it in a function."
+        )
+    if splitter is kind:
+        options = {"shuffle": True} if "shuffle" in names else {}
+    else:
+        options = {name: getattr(splitter, name) for name in names if hasattr(splitter, name)}
+    options.pop("train_size", None)
+    # scikit-learn refuses a seed that it would not use.
+    seed_names = ("random_state", "random_seed", "seed") if options.get("shuffle", True) else ()
+
+    def build(size: Any, seed: int) -> Any:
+        sized = {name: size for name in size_names if name in names}
+        seeded = {name: seed for name in seed_names if name in names}
+        return kind(**{**options, **sized, **seeded})
+
+    return build
+
+
+def adapt_stream(kind: Any) -> Callable[..., Any]:
+    if not isinstance(kind, type):
+        raise TypeError("name the streaming bootstrap's class, not an instance of it")
+
+    def feed(x: Any, batch_size: int, n_resamples: int, seed: int) -> Any:
+        bootstrap = kind(n_resamples, seed)
+        for start in range(0, len(x), batch_size):
+            bootstrap.update(x[start : start + batch_size])
+        return bootstrap.compute()
+
+    return feed
+
+
+def mean_square(x: Any, axis: int = -1) -> Any:
+    return np.mean(np.square(x), axis=axis)
+
+
+def length(x: Any, axis: int = -1) -> Any:
+    return np.sum(np.ones(np.shape(x)), axis=axis)
+
+
+class Learner:
+    """A regressor with scikit-learn's interface, enough of it for ``clone``."""
+
+    def get_params(self, deep: bool = True) -> dict[str, Any]:
+        return {}
+
+    def fit(self, X: Any, y: Any) -> Learner:
+        self.X_, self.y_ = np.asarray(X), np.ravel(y)
+        return self
+
+
+class FirstFeature(Learner):
+    """Ignores its training set."""
+
+    def predict(self, X: Any) -> Any:
+        return np.array(X)[:, 0]
+
+
+class Mean(Learner):
+    def predict(self, X: Any) -> Any:
+        return np.full(len(X), self.y_.sum() / len(self.y_))
+
+
+class LeastSquares(Learner):
+    def predict(self, X: Any) -> Any:
+        return np.asarray(X) @ np.linalg.lstsq(self.X_, self.y_, rcond=None)[0]
+
+
+class NearestNeighbour(Learner):
+    """By the first feature."""
+
+    def predict(self, X: Any) -> Any:
+        return self.y_[np.abs(np.asarray(X)[:, :1] - self.X_[:, 0]).argmin(axis=1)]
+
+
+STATISTICS: dict[str, Callable[..., Any]] = {
+    "mean": np.mean,
+    "sum": np.sum,
+    "median": np.median,
+    "maximum": np.max,
+    "variance": np.var,
+    "mean-square": mean_square,
+    "length": length,
+}
+LEARNERS: dict[str, type] = {
+    "first-feature": FirstFeature,
+    "mean": Mean,
+    "least-squares": LeastSquares,
+    "nearest-neighbour": NearestNeighbour,
+}
+
+
+def resolve(name: str, value: object) -> object:
+    """The statistic or learner that an argument names. Any other argument stays as it is."""
+    if name == "statistic" and isinstance(value, str):
+        return STATISTICS[value]
+    if name == "learner" and isinstance(value, str):
+        return LEARNERS[value]()
+    return value
