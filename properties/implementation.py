@@ -72,6 +72,7 @@ class Step:
     on: int = 0
     arguments: Arguments | None = None
     other: int | None = None
+    times: int = 1
 
 
 class Implementation(Protocol):
@@ -88,4 +89,7 @@ class Implementation(Protocol):
         """Many small calls in one round trip."""
 
     def stream(self, options: Arguments, steps: Sequence[Step]) -> Answer:
-        """Build instances with ``options`` and run the steps. The value lists each compute()."""
+        """Build instances with ``options`` and run the steps. The value lists each compute().
+
+        A compute() that raises gives None, unless it is the last step.
+        """

@@ -1,0 +1,89 @@
+"""The four cells of a confusion matrix, exactly and in NumPy."""
+
+from collections import Counter
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from enew.estimators.formulas import inputs
+from enew.estimators.formulas.exact import Table, text
+
+
+class Cells(NamedTuple):
+    """Exact numbers for a definition; floats, or arrays with one entry a class, for NumPy."""
+
+    tn: Any
+    fn: Any
+    fp: Any
+    tp: Any
+
+    @property
+    def n(self) -> Any:
+        return self.tn + self.fn + self.fp + self.tp
+
+
+def count(table: Table, positive: float = 1) -> Cells:
+    """One class against the rest."""
+    cell: Counter[tuple[bool, bool]] = Counter()
+    for truth, predicted, weight in table:
+        cell[truth == positive, predicted == positive] += weight  # type: ignore[assignment]
+    return Cells(
+        tn=cell[False, False], fn=cell[True, False], fp=cell[False, True], tp=cell[True, True]
+    )
+
+
+def show_cells(table: Table) -> str:
+    cells = count(table)
+    return f"TP={text(cells.tp)}, FP={text(cells.fp)}, FN={text(cells.fn)}, TN={text(cells.tn)}"
+
+
+def show_classes(table: Table) -> str:
+    seen = sorted({*table.truth, *table.output})
+    shown = [
+        f"class {label}: TP={text(c.tp)}, FP={text(c.fp)}, FN={text(c.fn)}"
+        for label, c in ((label, count(table, label)) for label in seen[:4])
+    ]
+    return "; ".join(shown) + (f"; {len(seen) - 4} more" if len(seen) > 4 else "")
+
+
+def binary_cells(
+    y_true: ArrayLike, y_pred: ArrayLike, sample_weight: ArrayLike | None, positive: object
+) -> Cells:
+    truth, predicted = inputs.label_pair(y_true, y_pred)
+    is_true, is_predicted = inputs.positives(positive, y_true=truth, y_pred=predicted)
+    weight = inputs.weights(sample_weight, truth)
+    return Cells(*np.bincount(2 * is_predicted + is_true, weight, minlength=4).astype(float))
+
+
+def class_cells(y_true: ArrayLike, y_pred: ArrayLike, sample_weight: ArrayLike | None) -> Cells:
+    """Each label seen in either column against the rest."""
+    truth, predicted, classes = inputs.class_indices(*inputs.label_pair(y_true, y_pred))
+    weight = inputs.weights(sample_weight, truth)
+    wrong = truth != predicted
+
+    def tally(labels: inputs.Indices, rows: inputs.Flags, weight: inputs.Floats | None) -> Any:
+        return np.bincount(labels, rows if weight is None else rows * weight, minlength=classes)
+
+    def split(weight: inputs.Floats | None) -> Cells:
+        tp = tally(truth, ~wrong, weight)
+        fn, fp = tally(truth, wrong, weight), tally(predicted, wrong, weight)
+        return Cells(tp.sum() + fn.sum() - tp - fn - fp, fn, fp, tp)
+
+    cells = split(weight)
+    if weight is None:
+        return cells
+    # TN is a difference of rounded sums, so whole counts decide where it is exactly 0.
+    return cells._replace(tn=np.where(split(np.sign(weight)).tn > 0, np.maximum(cells.tn, 0), 0))
+
+
+def margin_conditioning(table: Table, error: float) -> float:
+    """A cell found by subtraction errs by a share of the total weight, not of itself.
+
+    Dividing by a margin multiplies that by total / margin. Whole counts subtract exactly.
+    """
+    if all(weight.denominator == 1 for weight in table.weight):
+        return 0.0
+    cells = [count(table, label) for label in {*table.truth, *table.output}]
+    margins = [m for c in cells for m in (c.tp + c.fn, c.tp + c.fp, c.tn + c.fn, c.tn + c.fp) if m]
+    return error * float(table.total / min(margins)) if margins else 0.0

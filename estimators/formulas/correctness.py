@@ -1,0 +1,227 @@
+"""Misclassification, accuracy and balanced accuracy, which need no positive class."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from fractions import Fraction
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from enew.estimators.formulas import inputs
+from enew.estimators.formulas.averaging import Average, Averaged
+from enew.estimators.formulas.cells import (
+    class_cells,
+    count,
+    margin_conditioning,
+    show_cells,
+    show_classes,
+)
+from enew.estimators.formulas.exact import Scalar, Table, Undefined, ratio
+from enew.estimators.formulas.formula import Formula, Variant, WrongForm, declare
+from enew.estimators.formulas.rates import fnr, tpr
+from enew.estimators.formulas.ratio import Form, binary_formula, declare_averages, exactly
+
+__all__ = ["accuracy", "balanced_accuracy", "error_rate", "misclassification"]
+
+
+def misclassification(y_true: ArrayLike, y_pred: ArrayLike) -> NDArray[np.int64]:
+    """For each row, 1 if the prediction is wrong and 0 if it is right.
+
+    >>> misclassification(["cat", "dog", "dog"], ["cat", "cat", "dog"]).tolist()
+    [0, 1, 0]
+    """
+    truth, predicted = inputs.label_pair(y_true, y_pred)
+    return np.asarray(truth != predicted, dtype=np.int64)
+
+
+def accuracy(
+    y_true: ArrayLike,
+    y_pred: ArrayLike,
+    *,
+    sample_weight: ArrayLike | None = None,
+    average: Average | None = None,
+) -> float:
+    """The share of rows predicted right, for any number of classes.
+
+    With ``average`` it is taken within each true class, so "macro" is the mean recall.
+
+    >>> accuracy([0, 1, 1, 1], [0, 1, 0, 1])
+    0.75
+    """
+    if average is not None:
+        return tpr(y_true, y_pred, sample_weight=sample_weight, average=average)
+    wrong = misclassification(y_true, y_pred)
+    return inputs.mean(1 - wrong, inputs.weights(sample_weight, wrong))
+
+
+def error_rate(
+    y_true: ArrayLike,
+    y_pred: ArrayLike,
+    *,
+    sample_weight: ArrayLike | None = None,
+    average: Average | None = None,
+) -> float:
+    """The share of rows predicted wrong: 1 − ``accuracy``.
+
+    >>> error_rate([0, 1, 1, 1], [0, 1, 0, 1])
+    0.25
+    """
+    if average is not None:
+        return fnr(y_true, y_pred, sample_weight=sample_weight, average=average)
+    wrong = misclassification(y_true, y_pred)
+    return inputs.mean(wrong, inputs.weights(sample_weight, wrong))
+
+
+def balanced_accuracy(
+    y_true: ArrayLike, y_pred: ArrayLike, *, sample_weight: ArrayLike | None = None
+) -> float:
+    """The mean recall of the classes in ``y_true``: (TPR + TNR)/2 for two, NaN for one.
+
+    >>> balanced_accuracy([0, 0, 0, 0, 1], [0, 0, 0, 0, 0])
+    0.5
+    """
+    cells = class_cells(y_true, y_pred, sample_weight)
+    support = cells.tp + cells.fn
+    recalls = cells.tp[support > 0] / support[support > 0]
+    return float(recalls.mean()) if len(recalls) > 1 else np.nan
+
+
+def _rows_where(right: bool) -> Callable[[Table], Scalar]:
+    return lambda t: ratio(sum(w for y, p, w in t if (y == p) == right), t.total, "no weight")
+
+
+def _rows_of_predicted_class(right: bool) -> Callable[[Table], Scalar]:
+    return lambda t: ratio(sum(w for y, _, w in t if (y == t.output[0]) == right), t.total, "")
+
+
+_recall = exactly(lambda c: (c.tp, c.tp + c.fn), "no positives")
+_miss_rate = exactly(lambda c: (c.fn, c.tp + c.fn), "no positives")
+_right = exactly(lambda c: (c.tp + c.tn, c.n), "no weight")
+_wrong = exactly(lambda c: (c.fp + c.fn, c.n), "no weight")
+_OF_ROWS = {"traits": frozenset({"symmetric", "class-blind"}), "may_be_undefined": False}
+
+declare(
+    Formula(
+        id="misclassification",
+        title="Misclassification",
+        equation="4.1a",
+        latex=r"E(\hat y,y)=\mathbb{1}[\hat y\neq y]",
+        statement="1 for a wrong label and 0 for a right one. Its mean is 1 − accuracy.",
+        inputs="labels",
+        shape="array",
+        definition=lambda table: tuple(int(y != p) for y, p, _ in table),
+        fast=misclassification,
+        working=show_cells,
+        traits=frozenset({"per-row", "symmetric", "class-blind"}),
+        bounds=(0, 1),
+        perfect=0,
+    )
+)
+_accuracy = binary_formula(
+    _right,
+    id="accuracy",
+    title="Accuracy",
+    latex=r"\mathrm{accuracy}=\frac{\mathrm{TN}+\mathrm{TP}}{n}",
+    statement="The share of rows predicted right.",
+    fast=accuracy,
+    perfect=1,
+    constant=_rows_of_predicted_class(right=True),
+    identity=_rows_where(right=True),
+    identity_statement="It is 1 less the mean misclassification.",
+    **_OF_ROWS,
+)
+_error_rate = binary_formula(
+    _wrong,
+    id="error-rate",
+    aliases=("zero-one-loss",),
+    title="Error rate",
+    latex=r"\mathrm{error\ rate}=\frac{\mathrm{FN}+\mathrm{FP}}{n}",
+    statement="The share of rows predicted wrong.",
+    fast=error_rate,
+    perfect=0,
+    constant=_rows_of_predicted_class(right=False),
+    identity=_rows_where(right=False),
+    identity_statement="It is the mean misclassification.",
+    **_OF_ROWS,
+)
+for _binary, _own_rows, _all_rows in (
+    (_accuracy, _recall, _right),
+    (_error_rate, _miss_rate, _wrong),
+):
+    declare_averages(
+        replace(_binary, may_be_undefined=True),
+        Form({"per-class": "its own rows"}, _own_rows),
+        Form({"per-class": "one against the rest"}, _all_rows),
+    )
+
+
+def _mean_recall(table: Table) -> Scalar:
+    return Averaged(_recall, "macro", undefined_class="left out")(table)
+
+
+def _balanced_accuracy(table: Table) -> Scalar:
+    if len({y for y, _, w in table if w}) < 2:
+        return Undefined("one class", ("0", "0.5", "1"))
+    return _mean_recall(table)
+
+
+def _absent_class_as(fill: str) -> Callable[[Table], Scalar]:
+    return Averaged(_recall, "macro", "declared", fill)
+
+
+def _youden(table: Table) -> Scalar:
+    c = count(table)
+    informedness = ratio(c.tp * c.tn - c.fp * c.fn, (c.tp + c.fn) * (c.tn + c.fp), "one class")
+    return (1 + informedness) / 2 if isinstance(informedness, Fraction) else informedness
+
+
+_binary_balanced = declare(
+    Formula(
+        id="balanced-accuracy",
+        title="Balanced accuracy",
+        latex=r"\frac{\mathrm{TPR}+\mathrm{TNR}}{2}",
+        statement="The mean recall of the two classes.",
+        inputs="labels",
+        definition=_balanced_accuracy,
+        fast=balanced_accuracy,
+        working=show_cells,
+        traits=frozenset({"class-blind"}),
+        bounds=(0, 1),
+        perfect=1,
+        constant=lambda _: Fraction(1, 2),
+        identity=_youden,
+        identity_statement="It is (1 + J)/2, with Youden's J = (TP·TN − FP·FN)/(P·N).",
+        may_be_undefined=True,
+        conditioning=margin_conditioning,
+        choices={"one-class": "undefined"},
+        variants=(
+            Variant({"one-class": "the recall of that class"}, _mean_recall),
+            Variant({"one-class": "the other has recall 0"}, _absent_class_as("0")),
+            Variant({"one-class": "the other has recall 1"}, _absent_class_as("1")),
+        ),
+        witnesses={"one-class": ([1, 1, 1, 1], [1, 1, 1, 0])},
+        wrong_forms=(WrongForm("unbalanced", "plain accuracy", _accuracy.definition),),
+    )
+)
+declare(
+    replace(
+        _binary_balanced,
+        id="balanced-accuracy:multiclass",
+        title="Balanced accuracy, many classes",
+        latex=r"\frac{1}{K}\sum_{k}\frac{\mathrm{TP}_k}{P_k}",
+        statement="The mean recall of the K classes that occur in the truth.",
+        inputs="classes",
+        working=show_classes,
+        constant=lambda table: Fraction(1, len({y for y, _, w in table if w})),
+        identity=None,
+        variants=_binary_balanced.variants[:1],
+        wrong_forms=(
+            WrongForm("unbalanced", "plain accuracy", _rows_where(right=True)),
+            WrongForm(
+                "predicted-only-class",
+                "a class that is only predicted counts with recall 0",
+                Averaged(_recall, "macro", undefined_class="0"),
+            ),
+        ),
+    )
+)

@@ -1,0 +1,123 @@
+"""Turns what users pass into arrays, or says what is wrong with it."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+Floats = NDArray[np.float64]
+Flags = NDArray[np.bool_]
+Indices = NDArray[np.intp]
+
+
+def column(values: ArrayLike, name: str) -> NDArray[Any]:
+    try:
+        array = np.asarray(values)
+    except ValueError as error:
+        raise ValueError(f"{name} must be one-dimensional, but holds sequences") from error
+    if array.ndim != 1:
+        raise ValueError(f"{name} must be one-dimensional, but has shape {array.shape}")
+    if array.size == 0:
+        raise ValueError(f"{name} is empty")
+    return array
+
+
+def same_length(first: NDArray[Any], other: NDArray[Any], name: str) -> None:
+    if len(first) != len(other):
+        raise ValueError(f"{name} has length {len(other)}, but y_true has length {len(first)}")
+
+
+def refuse(bad: Flags, values: NDArray[Any], name: str, cause: str) -> None:
+    if bad.any():
+        at = int(bad.argmax())
+        raise ValueError(f"{name} {cause}: {values[at : at + 1].tolist()[0]!r} at position {at}")
+
+
+def numbers(values: ArrayLike, name: str, *, infinite: bool = False) -> Floats:
+    array = column(values, name)
+    if array.dtype.kind not in "biufO":
+        raise ValueError(f"{name} must hold real numbers, not {array[:1].tolist()[0]!r}")
+    try:
+        floats = array.astype(np.float64, copy=False)
+    except (TypeError, ValueError) as error:
+        raise ValueError(f"{name} holds a missing value (NaN) or text: {error}") from error
+    if not np.isfinite(floats).all():
+        refuse(np.isnan(floats), floats, name, "holds NaN")
+        if not infinite:
+            refuse(np.isinf(floats), floats, name, "holds an infinite value")
+    return floats
+
+
+def weights(sample_weight: ArrayLike | None, truth: NDArray[Any]) -> Floats | None:
+    if sample_weight is None:
+        return None
+    weight = numbers(sample_weight, "sample_weight")
+    same_length(truth, weight, "sample_weight")
+    refuse(weight < 0, weight, "sample_weight", "holds a negative weight")
+    return weight
+
+
+def labels(values: ArrayLike, name: str) -> NDArray[Any]:
+    """Whole numbers, booleans or text."""
+    array = column(values, name)
+    if array.dtype.kind == "O":
+        if all(isinstance(label, str) for label in array):
+            return array.astype(str)
+        array = numbers(array, name)
+    if array.dtype.kind == "f":
+        refuse(np.isnan(array), array, name, "holds NaN, a missing label")
+        refuse(array != np.floor(array), array, name, "holds a stray label that is not whole")
+    return array
+
+
+def label_pair(y_true: ArrayLike, y_pred: ArrayLike) -> tuple[NDArray[Any], NDArray[Any]]:
+    truth, predicted = labels(y_true, "y_true"), labels(y_pred, "y_pred")
+    same_length(truth, predicted, "y_pred")
+    if (truth.dtype.kind in "US") != (predicted.dtype.kind in "US"):
+        raise ValueError("y_true and y_pred mix text labels with numbers")
+    return truth, predicted
+
+
+def positives(positive: object, **columns: NDArray[Any]) -> list[Flags]:
+    """Where each column holds the positive label. All else must be one other label."""
+    negative: object = 0 if positive is None else None
+    remedy = " (name the positive label with positive=)" if positive is None else ""
+    positive = 1 if positive is None else positive
+    flags = []
+    for name, array in columns.items():
+        is_positive: Flags = array == positive
+        if negative is None and not is_positive.all():
+            negative = array[is_positive.argmin()].item()
+        cause = f"holds a stray label, neither {positive!r} nor {negative!r}{remedy}"
+        refuse(~is_positive & (array != negative), array, name, cause)
+        flags.append(is_positive)
+    return flags
+
+
+def scored(
+    y_true: ArrayLike, y_score: ArrayLike, sample_weight: ArrayLike | None, positive: object
+) -> tuple[Flags, Floats, Floats | None]:
+    (truth,) = positives(positive, y_true=labels(y_true, "y_true"))
+    score = numbers(y_score, "y_score", infinite=True)
+    same_length(truth, score, "y_score")
+    return truth, score, weights(sample_weight, truth)
+
+
+def class_indices(truth: NDArray[Any], predicted: NDArray[Any]) -> tuple[Indices, Indices, int]:
+    """Both columns as positions among the labels seen in either, and how many those are."""
+    both = np.concatenate([truth, predicted])
+    if both.dtype.kind in "iu" and both.min() >= 0 and both.max() < len(both):
+        # Counting is several times quicker than the sort inside np.unique.
+        whole = both.astype(np.intp, copy=False)
+        index = (np.cumsum(np.bincount(whole) > 0) - 1)[whole]
+    else:
+        index = np.unique(both, return_inverse=True)[1]
+    return index[: len(truth)], index[len(truth) :], int(index.max()) + 1
+
+
+def mean(values: NDArray[Any], weight: Floats | None) -> float:
+    """The weighted mean. A row of weight 0 plays no part, even if its value is infinite."""
+    if weight is None:
+        return float(np.mean(values))
+    kept = weight > 0
+    return float(np.average(values[kept], weights=weight[kept])) if kept.any() else np.nan

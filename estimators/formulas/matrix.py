@@ -1,0 +1,203 @@
+"""The confusion matrix, and Matthews' correlation of its two margins."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from fractions import Fraction
+from functools import partial
+from itertools import product
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from enew.estimators.formulas import inputs
+from enew.estimators.formulas.averaging import CLASSES
+from enew.estimators.formulas.cells import (
+    binary_cells,
+    class_cells,
+    count,
+    margin_conditioning,
+    show_cells,
+    show_classes,
+)
+from enew.estimators.formulas.exact import Matrix, Number, Scalar, Table, Undefined, sqrt
+from enew.estimators.formulas.formula import Formula, Variant, WrongForm, declare
+
+__all__ = ["confusion_matrix", "mcc"]
+
+
+def confusion_matrix(
+    y_true: ArrayLike,
+    y_pred: ArrayLike,
+    *,
+    sample_weight: ArrayLike | None = None,
+    positive: object = None,
+    multiclass: bool = False,
+) -> NDArray[Any]:
+    """[[TN, FN], [FP, TP]]: rows are predictions, the transpose of scikit-learn's matrix.
+
+    With ``multiclass`` there is a row and a column for each label seen, in sorted order.
+
+    >>> confusion_matrix([1, 1, 1, 0], [1, 0, 0, 0]).tolist()
+    [[1, 2], [0, 1]]
+    """
+    if multiclass:
+        truth, predicted, k = inputs.class_indices(*inputs.label_pair(y_true, y_pred))
+        weight = inputs.weights(sample_weight, truth)
+        return np.bincount(k * predicted + truth, weight, minlength=k * k).reshape(k, k)
+    cells = binary_cells(y_true, y_pred, sample_weight, positive)
+    return np.array(cells, dtype=np.int64 if sample_weight is None else float).reshape(2, 2)
+
+
+def mcc(y_true: ArrayLike, y_pred: ArrayLike, *, sample_weight: ArrayLike | None = None) -> float:
+    """Matthews' correlation, for any number of classes. NaN if either column is constant.
+
+    >>> mcc([1, 1, 0, 0], [1, 1, 0, 0]), mcc([1, 1, 0, 0], [1, 0, 1, 0])
+    (1.0, 0.0)
+    """
+    c = class_cells(y_true, y_pred, sample_weight)
+    true, predicted = c.tp + c.fn, c.tp + c.fp
+    if min(np.count_nonzero(true), np.count_nonzero(predicted)) < 2:
+        return np.nan
+    covariance = (c.tp * c.tn - c.fp * c.fn).sum()
+    variance = (true * (c.tn + c.fp)).sum()
+    spread = variance * np.sqrt((predicted * (c.tn + c.fn)).sum() / variance)
+    return float(np.clip(covariance / spread, -1, 1))
+
+
+@dataclass(frozen=True)
+class _Layout:
+    rows: str = "predictions"
+    classes: str = "declared"
+    order: str = "ascending"
+
+    def __call__(self, table: Table) -> Matrix:
+        cell: dict[tuple[float, float], Number] = {}
+        for y, p, w in table:
+            cell[y, p] = cell.get((y, p), 0) + w
+        if self.classes == "seen on each axis":
+            true, predicted = sorted(set(table.truth)), sorted(set(table.output))
+        else:
+            true = predicted = CLASSES[self.classes](table)
+        if self.order != "ascending":
+            true, predicted = true[::-1], predicted[::-1]
+        if self.rows == "truth":
+            return tuple(tuple(cell.get((y, p), 0) for p in predicted) for y in true)
+        return tuple(tuple(cell.get((y, p), 0) for y in true) for p in predicted)
+
+
+def _layouts(*orders: str) -> tuple[Variant, ...]:
+    choices = product(("predictions", "truth"), ("declared", "seen", "seen on each axis"), orders)
+    return tuple(Variant(vars(layout), layout) for layout in (_Layout(*c) for c in choices))
+
+
+_LOPSIDED = ([0, 0, 0, 0, 0, 1, 1, 1, 1, 1], [0, 0, 0, 0, 1, 0, 0, 1, 1, 1])
+_matrix = declare(
+    Formula(
+        id="confusion-matrix",
+        title="Confusion matrix",
+        latex=r"\begin{pmatrix}\mathrm{TN}&\mathrm{FN}\\\mathrm{FP}&\mathrm{TP}\end{pmatrix}",
+        statement="Rows are predictions and columns are the truth, negative first.",
+        inputs="labels",
+        shape="array",
+        definition=_Layout(),
+        fast=confusion_matrix,
+        working=show_cells,
+        traits=frozenset({"total"}),
+        bounds=(0, np.inf),
+        choices=vars(_Layout()),
+        variants=_layouts("ascending", "positive first"),
+        witnesses={"rows": _LOPSIDED, "order": _LOPSIDED, "classes": ([1, 1], [1, 1])},
+    )
+)
+declare(
+    replace(
+        _matrix,
+        id="confusion-matrix:multiclass",
+        title="Confusion matrix, many classes",
+        latex=r"C_{jk}=\sum_i w_i\,\mathbb{1}[\hat y_i=j,\ y_i=k]",
+        statement="Rows are predictions and columns are the truth.",
+        inputs="classes",
+        definition=_Layout(classes="seen"),
+        fast=partial(confusion_matrix, multiclass=True),
+        working=show_classes,
+        choices=vars(_Layout(classes="seen")),
+        variants=_layouts("ascending"),
+        witnesses={"rows": ([0, 1, 2, 2], [0, 1, 2, 1]), "classes": ([0, 3, 3], [0, 3, 2])},
+    )
+)
+
+
+def _no_correlation(table: Table) -> Undefined:
+    rows = [(y, p) for y, p, w in table if w]
+    if len(set(rows)) > 1:
+        one_true_class = len({y for y, _ in rows}) == 1
+        return Undefined("one class" if one_true_class else "constant predictions", ("0",))
+    if all(y == p for y, p in rows):
+        return Undefined("one class, all right", ("0", "1"))
+    return Undefined("one class, all wrong", ("0", "-1"))
+
+
+def _mcc(table: Table, product_as: Callable[[Number], Number] = lambda exact: exact) -> Scalar:
+    tn, fn, fp, tp = count(table)
+    margins = product_as((tp + fp) * (tp + fn) * (tn + fp) * (tn + fn))
+    return (tp * tn - fp * fn) / sqrt(margins) if margins > 0 else _no_correlation(table)
+
+
+def _correlation(table: Table) -> Scalar:
+    """Pearson's correlation of the two columns, each written as one indicator a class."""
+    cells = [count(table, label) for label in {*table.truth, *table.output}]
+    true, predicted = [c.tp + c.fn for c in cells], [c.tp + c.fp for c in cells]
+    n = table.total
+    covariance = n * sum(c.tp for c in cells) - sum(map(lambda t, p: t * p, true, predicted))
+    variances = (n**2 - sum(t**2 for t in true)) * (n**2 - sum(p**2 for p in predicted))
+    return covariance / sqrt(variances) if variances else _no_correlation(table)
+
+
+def _wrapped(bits: int) -> WrongForm:
+    half = 1 << bits - 1
+    return WrongForm(
+        "integer-wrap-around",
+        f"the product of the margins wraps around in {bits}-bit integers",
+        partial(_mcc, product_as=lambda exact: (exact + half) % (2 * half) - half),
+    )
+
+
+_binary_mcc = declare(
+    Formula(
+        id="mcc",
+        aliases=("matthews",),
+        title="Matthews correlation coefficient",
+        latex=r"\mathrm{MCC}=\frac{\mathrm{TP}\cdot\mathrm{TN}-\mathrm{FP}\cdot\mathrm{FN}}"
+        r"{\sqrt{P\,N\,P^{*}N^{*}}}",
+        statement="The correlation of truth and prediction.",
+        inputs="labels",
+        definition=_mcc,
+        fast=mcc,
+        working=show_cells,
+        traits=frozenset({"symmetric", "class-blind"}),
+        bounds=(-1, 1),
+        perfect=1,
+        no_skill=Fraction(0),
+        identity=_correlation,
+        identity_statement="It is Pearson's correlation of the two columns.",
+        may_be_undefined=True,
+        conditioning=margin_conditioning,
+        wrong_forms=(_wrapped(64), _wrapped(32)),
+    )
+)
+declare(
+    replace(
+        _binary_mcc,
+        id="mcc:multiclass",
+        aliases=(),
+        title="Matthews correlation coefficient, many classes",
+        latex=r"\frac{n\sum_k\mathrm{TP}_k-\sum_k P_kP_k^{*}}"
+        r"{\sqrt{(n^2-\sum_k P_k^2)(n^2-\sum_k P_k^{*2})}}",
+        inputs="classes",
+        definition=_correlation,
+        working=show_classes,
+        identity=None,
+        wrong_forms=(),
+    )
+)

@@ -1,0 +1,177 @@
+"""Proper scores for predicted probabilities: log loss and the Brier score."""
+
+import math
+from collections.abc import Callable
+from dataclasses import replace
+from fractions import Fraction
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from enew.estimators.formulas import inputs
+from enew.estimators.formulas.exact import Scalar, Table, Undefined, log, ratio, text
+from enew.estimators.formulas.formula import Ask, Formula, Variant, WrongForm, declare
+from enew.estimators.formulas.inputs import Flags, Floats
+
+__all__ = ["brier", "log_loss"]
+
+# A clip wider than this changes the loss of ordinary, confident predictions.
+_WIDEST_CLIP = 1.1e-5
+
+
+def _probabilities(
+    y_true: ArrayLike, y_score: ArrayLike, sample_weight: ArrayLike | None, positive: object
+) -> tuple[Flags, Floats, Floats | None]:
+    truth, p, weight = inputs.scored(y_true, y_score, sample_weight, positive)
+    inputs.refuse((p < 0) | (p > 1), p, "y_score", "holds a probability outside [0, 1]")
+    return truth, p, weight
+
+
+def log_loss(
+    y_true: ArrayLike,
+    y_score: ArrayLike,
+    *,
+    sample_weight: ArrayLike | None = None,
+    positive: object = None,
+) -> float:
+    """The mean of −ln(probability given to the true class). Nothing is clipped.
+
+    >>> round(log_loss([1, 0], [0.5, 0.5]), 4), log_loss([1], [0.0])
+    (0.6931, inf)
+    """
+    truth, p, weight = _probabilities(y_true, y_score, sample_weight, positive)
+    with np.errstate(divide="ignore"):
+        return inputs.mean(0 - np.where(truth, np.log(p), np.log1p(-p)), weight)
+
+
+def brier(
+    y_true: ArrayLike,
+    y_score: ArrayLike,
+    *,
+    sample_weight: ArrayLike | None = None,
+    positive: object = None,
+) -> float:
+    """The mean of (p − y)².
+
+    >>> brier([1, 0], [0.5, 0.0])
+    0.125
+    """
+    truth, p, weight = _probabilities(y_true, y_score, sample_weight, positive)
+    return inputs.mean((p - truth) ** 2, weight)
+
+
+def _of_true_class(y: float, p: float) -> Fraction:
+    return Fraction(p) if y == 1 else 1 - Fraction(p)
+
+
+def _log_loss(
+    table: Table, guard: Callable[[float, Fraction], Fraction] = lambda y, q: q
+) -> Scalar:
+    rows = [(guard(y, _of_true_class(y, p)), w) for y, p, w in table if w]
+    if any(q == 0 for q, _ in rows):
+        return Undefined("probability 0 for the true class", ("Infinity",))
+    return ratio(-sum(w * log(q) for q, w in rows), table.total, "no weight")
+
+
+def _clips(ask: Ask) -> list[Variant]:
+    """Read the ε that keeps the logarithm finite from the loss of a certain, wrong prediction."""
+    losses = [ask(([0, 1], [p, p])) for p in (1.0, 0.0)]
+    # One ε a class: 1 − (1 − ε) is not ε in floating point, and may be 0.
+    floor = [Fraction(math.exp(-2 * loss) if loss and loss > 0 else 0) for loss in losses]
+    if not any(floor):
+        return []
+    epsilon = floor[1] or floor[0]
+    guards: dict[str, Callable[[float, Fraction], Fraction]] = {
+        "clips at": lambda y, q: min(max(q, floor[int(y)]), 1 - floor[1 - int(y)]),
+        "raises to": lambda y, q: max(q, floor[int(y)]),
+        "adds": lambda y, q: q + floor[int(y)],
+    }
+    return [
+        Variant(
+            {"zero-probability": f"{verb} {float(epsilon):.2g}"},
+            lambda table, guard=guard: _log_loss(table, guard),  # type: ignore[misc]
+            "accepted" if max(floor) < _WIDEST_CLIP else "if declared",
+        )
+        for verb, guard in guards.items()
+    ]
+
+
+def _scaled(
+    definition: Callable[[Table], Scalar], by: Callable[[], Fraction]
+) -> Callable[[Table], Scalar]:
+    def scaled(table: Table) -> Scalar:
+        value = definition(table)
+        return value * by() if isinstance(value, Fraction) else value
+
+    return scaled
+
+
+def _brier(table: Table) -> Scalar:
+    errors = sum(w * (Fraction(p) - int(y)) ** 2 for y, p, w in table)
+    return ratio(errors, table.total, "no weight")
+
+
+def _brier_by_true_class(table: Table) -> Scalar:
+    errors = sum(w * (1 - _of_true_class(y, p)) ** 2 for y, p, w in table)
+    return ratio(errors, table.total, "no weight")
+
+
+def _only_class_negative(table: Table) -> Scalar:
+    one_class = len(set(table.truth)) == 1
+    return _brier(replace(table, truth=(0,) * len(table.truth)) if one_class else table)
+
+
+def _show(table: Table) -> str:
+    shown = ", ".join(text(_of_true_class(y, p)) for y, p, _ in list(table)[:6])
+    return f"the true class gets {shown}" + ", …" * (len(table.truth) > 6)
+
+
+declare(
+    Formula(
+        id="log-loss",
+        aliases=("cross-entropy",),
+        title="Log loss",
+        latex=r"-\frac1n\sum_i\left(y_i\ln p_i+(1-y_i)\ln(1-p_i)\right)",
+        statement="The mean surprise at the true class, in natural units.",
+        inputs="probabilities",
+        definition=_log_loss,
+        fast=log_loss,
+        working=_show,
+        traits=frozenset({"class-blind"}),
+        bounds=(0, math.inf),
+        perfect=0,
+        may_be_undefined=True,
+        choices={"zero-probability": "no guard"},
+        measured_variants=_clips,
+        witnesses={"zero-probability": ([0, 1], [0.0, 0.0])},
+        wrong_forms=(
+            WrongForm(
+                "base-2", "logarithms to base 2", _scaled(_log_loss, lambda: 1 / log(Fraction(2)))
+            ),
+        ),
+    )
+)
+declare(
+    Formula(
+        id="brier",
+        aliases=("brier-score",),
+        title="Brier score",
+        latex=r"\frac1n\sum_i(p_i-y_i)^2",
+        statement="The mean squared error of a probability.",
+        inputs="probabilities",
+        definition=_brier,
+        fast=brier,
+        working=_show,
+        traits=frozenset({"class-blind"}),
+        bounds=(0, 1),
+        perfect=0,
+        identity=_brier_by_true_class,
+        identity_statement="It is the mean squared shortfall of the true class's probability.",
+        choices={"classes-summed": "the positive one"},
+        variants=(Variant({"classes-summed": "both"}, _scaled(_brier, lambda: Fraction(2))),),
+        witnesses={"classes-summed": ([0, 1], [0.25, 0.5])},
+        wrong_forms=(
+            WrongForm("lone-class", "a lone class is taken as negative", _only_class_negative),
+        ),
+    )
+)
