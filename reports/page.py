@@ -1,11 +1,41 @@
-"""The HTML report."""
+"""The conformance report as one HTML file."""
 
 from collections.abc import Sequence
-from html import escape
 
 from enew.properties.results import Run
-from enew.reports.markdown import markdown
+from enew.reports import compare, explanation, outline
+from enew.reports.conclusion import conclude, tally, total
+from enew.reports.gauge import gauge
+from enew.reports.sides import SEVERITY, sides
+from enew.reports.templating import fill
+from enew.reports.typeset import typeset
+
+_HELPERS = {
+    "conclude": conclude,
+    "expected": explanation.expected,
+    "gauge": gauge,
+    "grids": outline.grids,
+    "severity": SEVERITY,
+    "tally": tally,
+    "typeset": typeset,
+}
 
 
 def page(runs: Sequence[Run]) -> str:
-    return f"<!doctype html><meta charset=utf-8><pre>{escape(markdown(runs))}</pre>"
+    parts = sides(runs)
+    several = len(parts) > 1
+    return fill(
+        "report.html",
+        runs=runs,
+        sides=parts,
+        several=several,
+        conclusion=conclude(runs),
+        counts=total(runs),
+        sections=outline.outline(parts),
+        stops=outline.tour(parts),
+        convention_differences=compare.convention_differences(parts),
+        value_differences=list(compare.value_differences(parts)) if several else [],
+        laws={name: text for run in runs for name, text in run.laws.items()},
+        families={name: text for run in runs for name, text in run.families.items()},
+        **_HELPERS,
+    )

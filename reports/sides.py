@@ -56,8 +56,8 @@ class Side:
         return {result.id: result for result in self.run.results}
 
     @cached_property
-    def implementations(self) -> dict[str, list[Result]]:
-        return grouped(self.run.results, implementation)
+    def topics(self) -> dict[str, list[Result]]:
+        return grouped(self.run.results, lambda result: result.topic)
 
     @cached_property
     def findings(self) -> dict[str, Finding]:
@@ -71,6 +71,10 @@ class Side:
             for result in self.run.results
             for convention in result.conventions
         }
+
+    @property
+    def simulated(self) -> bool:
+        return any(result.intervals for result in self.run.results)
 
     @property
     def choices(self) -> dict[str, dict[str, list[tuple[str, Convention]]]]:

@@ -1,0 +1,114 @@
+"""Where subjects that stand side by side differ, each time with an input that shows it."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from pydantic import JsonValue
+
+from enew.properties.results import Convention, Finding
+from enew.reports.sides import Side, grouped
+from enew.reports.words import value
+
+Made = dict[str, Convention]
+"""The choices that one subject makes for one formula. Two of its calls may differ."""
+
+
+@dataclass(frozen=True)
+class Witness:
+    formula: str
+    input: str
+    made: list[Made]
+
+    @property
+    def separates(self) -> bool:
+        return len({value(one.answer) for made in self.made for one in made.values()}) > 1
+
+
+@dataclass(frozen=True)
+class ConventionDifference:
+    """Formulas on which the subjects part in the same way."""
+
+    name: str
+    witnesses: list[Witness]
+
+
+@dataclass(frozen=True)
+class Cell:
+    """One subject on another's counterexample: its answer or, failing that, its verdict."""
+
+    answer: str = ""
+    note: str = ""
+    wrong: bool = False
+    differs: bool = False
+
+
+@dataclass(frozen=True)
+class ValueDifference:
+    side: Side
+    finding: Finding
+    cells: list[Cell]
+
+
+def convention_differences(sides: list[Side]) -> list[ConventionDifference]:
+    table: dict[tuple[str, str], list[Made]] = {}
+    for column, side in enumerate(sides):
+        for (key, name), convention in side.conventions.items():
+            row = table.setdefault((name, key.partition("@")[0]), [{} for _ in sides])
+            row[column].setdefault(convention.choice, convention)
+    differing = [
+        (name, Witness(formula, next(c.witness for made in row for c in made.values()), row))
+        for (name, formula), row in table.items()
+        if len({frozenset(made) for made in row if made}) > 1
+    ]
+    alike = grouped(differing, lambda pair: (pair[0], tuple(map(frozenset, pair[1].made))))
+    return [
+        ConventionDifference(
+            group[0][0], sorted((w for _, w in group), key=lambda w: not w.separates)
+        )
+        for group in alike.values()
+    ]
+
+
+def value_differences(sides: list[Side]) -> Iterator[ValueDifference]:
+    for side in sides:
+        for finding in side.with_status("new", "changed", "known"):
+            cells = [_cell(side, finding, other) for other in sides]
+            if any(cell.differs for cell in cells):
+                yield ValueDifference(side, finding, cells)
+
+
+def _cell(side: Side, finding: Finding, other: Side) -> Cell:
+    example = finding.counterexample
+    if other is side:
+        return Cell(value(example.got) if example else finding.verdict, wrong=True)
+    if example and (answers := _answers(side, finding, other)):
+        differs = not _same(answers[0], example.got)
+        return Cell(value(answers[0]), wrong=not differs, differs=differs)
+    check = finding.check.partition("@")[0]
+    results = [r for r in other.topics.get(check.split("/")[0], []) if r.verdict != "skip"]
+    if finding.check in other.results:
+        verdicts = {other.results[finding.check].verdict}
+    else:
+        verdicts = {result.verdict for result in results if result.id.partition("@")[0] == check}
+    if verdicts == {"pass"}:
+        return Cell(note="passes this check, on its own inputs", differs=True)
+    if verdicts & {"fail", "warn"}:
+        return Cell(note="also deviates in this check")
+    return Cell(note="not checked here" if results else "not offered")
+
+
+def _answers(side: Side, finding: Finding, other: Side) -> list[JsonValue]:
+    """What ``other`` is on record as answering on the finding's very input."""
+    if other.origin == side.origin and other.subject.name in finding.elsewhere:
+        return [finding.elsewhere[other.subject.name]]
+    result = other.results.get(finding.check)
+    theirs = result.counterexample if result and result.verdict != "pass" else None
+    ours = finding.counterexample
+    return [theirs.got] if theirs and ours and theirs.inputs == ours.inputs else []
+
+
+def _same(first: JsonValue, second: JsonValue) -> bool:
+    if isinstance(first, float) and isinstance(second, float):
+        return math.isclose(first, second, rel_tol=1e-15)
+    return first == second

@@ -1,0 +1,61 @@
+"""The template environment that every HTML page shares."""
+
+import base64
+import hashlib
+from functools import cache
+from importlib import resources
+from typing import Any
+
+import jinja2
+from markupsafe import Markup
+
+from enew.properties.figures import Panel
+from enew.reports import words
+
+SIGNS = {"pass": "✓", "fail": "✕", "warn": "!", "inconclusive": "?", "error": "‼", "skip": "–"}
+
+
+def fill(template: str, **context: Any) -> str:
+    return _environment().get_template(template).render(context)
+
+
+@cache
+def _environment() -> jinja2.Environment:
+    environment = jinja2.Environment(
+        loader=jinja2.FunctionLoader(_source),
+        autoescape=True,
+        finalize=_printable,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    for show in (words.value, words.number, words.share, words.listed, words.duration):
+        environment.filters[show.__name__] = show
+    environment.filters |= {"of": words.count, "commas": "{:,}".format, "lines": _lines}
+    script = _source("page.js")
+    environment.globals |= {
+        "style": Markup("".join(_source(f"{name}.css") for name in ("page", "parts", "print"))),
+        "script": Markup(script),
+        "script_hash": base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
+        "signs": SIGNS,
+        "draw": _draw,
+    }
+    return environment
+
+
+def _source(name: str) -> str:
+    return (resources.files("enew.reports") / "templates" / name).read_text(encoding="utf-8")
+
+
+def _printable(shown: object) -> object:
+    return words.plain(shown) if type(shown) is str else shown
+
+
+def _lines(text: str) -> Markup:
+    return Markup("\n").join(words.plain(line.expandtabs()) for line in text.split("\n"))
+
+
+def _draw(panel: Panel, name: str) -> Markup:
+    from enew.reports.plots import draw  # matplotlib takes longer to load than most reports take
+
+    return draw(panel, name)

@@ -1,0 +1,50 @@
+"""LaTeX to MathML, which browsers lay out without a script or a font download."""
+
+import html
+import re
+from functools import cache
+from xml.etree.ElementTree import Element
+
+from latex2mathml.converter import convert_to_element
+from markupsafe import Markup
+
+from enew.reports.words import plain
+
+# latex2mathml passes \text{<script>}, \href and \style through, and a run.json can hold anything.
+_TAG = re.compile(
+    "m(i|n|o|text|space|row|frac|sqrt|root|style|padded|phantom|table|tr|td"
+    "|sub|sup|subsup|under|over|underover)"
+)
+_ATTRIBUTE = re.compile(
+    "accent(under)?|columnalign|displaystyle|fence|form|largeop|linethickness|[lr]space"
+    "|mathvariant|(min|max)size|movablelimits|scriptlevel|stretchy|width"
+)
+
+
+@cache
+def typeset(latex: str) -> Markup:
+    r"""One <math> for each part between \quad's, so that a narrow page can wrap them."""
+    nested = r"\begin" in latex or r"\left" in latex
+    parts = [latex] if nested else re.split(r"\\q?quad\b", latex)
+    if any(part.count("{") != part.count("}") for part in parts):
+        parts = [latex]
+    try:
+        return Markup(" ").join(_math(part) for part in parts if part.strip())
+    except Exception:  # latex2mathml's errors share no base class
+        return Markup("<code>{}</code>").format(plain(latex))
+
+
+def _math(latex: str) -> Markup:
+    body = "".join(_write(child) for child in convert_to_element(latex, display="block"))
+    return Markup(f'<math displaystyle="true">{body}</math>')
+
+
+def _write(element: Element) -> str:
+    tag = element.tag if _TAG.fullmatch(element.tag) else "mrow"
+    attributes = "".join(
+        f' {name}="{html.escape(setting)}"'
+        for name, setting in element.items()
+        if _ATTRIBUTE.fullmatch(name)
+    )
+    text = html.escape(plain(html.unescape(element.text or "")))
+    return f"<{tag}{attributes}>{text}{''.join(map(_write, element))}</{tag}>"

@@ -1,0 +1,46 @@
+"""Real Chromium for the tests of pages. They skip where there is none."""
+
+import shutil
+from contextlib import contextmanager
+
+import pytest
+
+
+@contextmanager
+def chromium():
+    playwright = pytest.importorskip("playwright.sync_api")
+    found = next(filter(None, map(shutil.which, ["chromium", "chromium-browser"])), None)
+    if not found:
+        pytest.skip("no chromium on PATH")
+    with playwright.sync_playwright() as driver:
+        yield driver.chromium.launch(executable_path=found)
+
+
+@contextmanager
+def visit(browser, path, fragment="", **options):
+    """The open page. Leaving it asserts that it logged no error and fetched nothing."""
+    trouble = []
+    with browser.new_context(offline=True, **options) as context:
+        page = context.new_page()
+        page.on("console", lambda message: trouble.append(message.text))
+        page.on("pageerror", trouble.append)
+        page.on("dialog", trouble.append)
+        page.on("request", lambda sent: sent.url == path.as_uri() or trouble.append(sent.url))
+        page.goto(path.as_uri() + fragment)
+        yield page
+    assert trouble == []
+
+
+def serious_violations(page):
+    axe = pytest.importorskip("axe_playwright_python.sync_playwright")
+    page.evaluate("document.querySelectorAll('details').forEach((box) => (box.open = true))")
+    page.evaluate("new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done)))")
+    return [
+        (violation["id"], violation["nodes"][0]["html"])
+        for violation in axe.Axe().run(page).response["violations"]
+        if violation["impact"] in ("serious", "critical")
+    ]
+
+
+def overflows(page):
+    return page.evaluate("document.documentElement.scrollWidth > innerWidth")
