@@ -6,7 +6,8 @@ This runs in the environment under test, so it keeps to Python 3.7 and NumPy.
 from __future__ import annotations
 
 import inspect
-from typing import Any, Callable
+from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 
@@ -15,13 +16,10 @@ __all__ = ["adapt", "resolve"]
 
 def adapt(formula: str, target: object) -> object:
     """``target`` as a plain function with the formula's signature."""
-    if formula in ("kfold", "stratified-kfold") and hasattr(target, "split"):
-        return adapt_kfold(target)
-    if formula == "holdout" and hasattr(target, "split"):
-        return adapt_holdout(target)
-    if formula == "streaming-bootstrap" and hasattr(target, "update"):
-        return adapt_stream(target)
-    return target
+    if formula not in ADAPTERS:
+        return target
+    method, wrap = ADAPTERS[formula]
+    return wrap(target) if hasattr(target, method) else target
 
 
 def adapt_kfold(splitter: Any) -> Callable[..., Any]:
@@ -74,8 +72,13 @@ def adapt_stream(kind: Any) -> Callable[..., Any]:
     return feed
 
 
-def mean_square(x: Any, axis: int = -1) -> Any:
-    return np.mean(np.square(x), axis=axis)
+ADAPTERS: dict[str, tuple[str, Callable[[Any], Callable[..., Any]]]] = {
+    "kfold": ("split", adapt_kfold),
+    "stratified-kfold": ("split", adapt_kfold),
+    "holdout": ("split", adapt_holdout),
+    "streaming-bootstrap": ("update", adapt_stream),
+}
+"""For each formula, the method that marks an object, and what wraps it."""
 
 
 def length(x: Any, axis: int = -1) -> Any:
@@ -123,7 +126,6 @@ STATISTICS: dict[str, Callable[..., Any]] = {
     "median": np.median,
     "maximum": np.max,
     "variance": np.var,
-    "mean-square": mean_square,
     "length": length,
 }
 LEARNERS: dict[str, type] = {

@@ -1,0 +1,82 @@
+"""Judging the procedures around a metric: splitters, resamplers, decompositions and pipelines."""
+
+from collections.abc import Callable
+from typing import Any
+
+from enew.properties.implementation import Implementation, Offer
+from enew.properties.plan import Unit
+from enew.properties.procedures import judging, pipelines
+from enew.properties.procedures.broken import Broken
+from enew.properties.procedures.caller import Caller
+from enew.properties.procedures.catalogue import FAMILIES, LAWS, PROCEDURES, SECTIONS
+from enew.properties.procedures.reproduction import law_behind, standalone
+from enew.properties.records import as_data
+from enew.properties.results import Counterexample, Settings, Topic
+
+__all__ = [
+    "CONVENTIONS",
+    "FAMILIES",
+    "LAWS",
+    "SIGNATURES",
+    "reference",
+    "replay",
+    "script",
+    "topics",
+    "units",
+]
+
+SIGNATURES = {name: procedure.signature for name, procedure in PROCEDURES.items()}
+CONVENTIONS = {
+    name: {probe.name: tuple(probe.choices) for probe in procedure.probes}
+    for name, procedure in PROCEDURES.items()
+}
+
+
+def topics() -> dict[str, Topic]:
+    return {
+        procedure.id: Topic(
+            id=procedure.id,
+            title=procedure.title,
+            kind="procedure",
+            section=section,
+            statement=procedure.statement,
+            latex=procedure.latex,
+        )
+        for section, procedures in SECTIONS.items()
+        for procedure in procedures
+    }
+
+
+def units(implementation: Implementation, settings: Settings) -> list[Unit]:
+    procedure = PROCEDURES[implementation.offer.formula]
+    if procedure in pipelines.PIPELINES:
+        return pipelines.plan(implementation, settings)
+    return judging.plan(procedure, implementation, settings)
+
+
+def replay(
+    implementation: Implementation, check: str, counterexample: Counterexample, settings: Settings
+) -> Counterexample | None:
+    """What a stored counterexample gives now, or None if it no longer fails."""
+    procedure = PROCEDURES[implementation.offer.formula]
+    law = law_behind(procedure, check, counterexample.inputs)
+    try:
+        law(Caller(implementation, procedure.signature), **counterexample.inputs)
+    except Broken as broken:
+        now, before = as_data(broken.got), counterexample.got
+        if isinstance(now, float) and isinstance(before, float):
+            now = before if abs(now - before) <= (counterexample.tolerance or 0) else now
+        return counterexample.model_copy(update={"got": now})
+    return None
+
+
+def script(offer: Offer, check: str, counterexample: Counterexample) -> str:
+    """A program for Python 3.7 and NumPy that exits with 1 while ``subject`` has the fault."""
+    return standalone(PROCEDURES[offer.formula], check, counterexample)
+
+
+def reference() -> dict[str, Callable[..., Any]]:
+    """enew's own estimators, under the ids that they are judged as."""
+    from enew.properties.procedures.own import ESTIMATORS
+
+    return dict(ESTIMATORS)

@@ -1,0 +1,85 @@
+"""Naming the conventions that a subject follows, and holding it to those it declares."""
+
+from collections.abc import Callable
+from typing import Any
+
+from enew.properties.implementation import Offer
+from enew.properties.procedures.broken import Broken, Subject
+from enew.properties.procedures.findings import failure
+from enew.properties.procedures.procedure import Probe, Procedure
+from enew.properties.records import as_data
+from enew.properties.results import Convention, Result
+
+
+def convention_holds(
+    f: Subject, identify: Callable[[Subject], tuple[str, Any]], convention: str, declared: str
+) -> None:
+    """A declared convention is the one that the subject follows."""
+    found = identify(f)[0]
+    if declared and found != declared:
+        summary = f"{convention} is declared as {declared!r}, but it behaves as {found!r}."
+        raise Broken(f"convention-{convention}", summary, found, declared)
+
+
+class Conventions:
+    """A subject's choices, probed on first use."""
+
+    def __init__(self, f: Subject, procedure: Procedure, offer: Offer) -> None:
+        self.f, self.offer = f, offer
+        self.probes = {probe.name: probe for probe in procedure.probes}
+        self.breach: Broken | None = None
+        """A convention that was asked for and does not hold. It explains other failures."""
+        self._found: dict[str, tuple[str, Any] | Broken] = {}
+
+    def choice(self, name: str) -> str:
+        """What laws should expect: the declared choice, or else the one found."""
+        if name == "precision" and self.offer.precision:
+            return self.offer.precision
+        probe, found = self.probes[name], self._identify(name)
+        declared = self.offer.conventions.get(name)
+        if isinstance(found, Broken):
+            return declared or next(iter(probe.choices))
+        self.breach = self.breach or self._breach(probe)
+        return declared or found[0]
+
+    def result(self, check: str) -> Result:
+        named, sentences, failures = [], [], []
+        for name, probe in self.probes.items():
+            found, declared = self._identify(name), self.offer.conventions.get(name, "")
+            if broken := self._breach(probe):
+                inputs = {"convention": name, "declared": declared}
+                failures.append(failure(check, broken, inputs, shown=probe.witness))
+            if not isinstance(found, Broken):
+                choice, answer = found
+                sentences.append(probe.choices[choice].format(answer))
+                named.append(
+                    Convention(
+                        name=name,
+                        choice=choice,
+                        declared=declared == choice,
+                        witness=probe.witness,
+                        answer=as_data(answer),
+                    )
+                )
+        passed = Result(id=check, verdict="pass", summary=" ".join(filter(None, sentences)))
+        result = min(failures, key=lambda found: found.verdict != "fail", default=passed)
+        return result.model_copy(update={"conventions": named, "cases": len(self.probes)})
+
+    def _identify(self, name: str) -> tuple[str, Any] | Broken:
+        if name not in self._found:
+            try:
+                self._found[name] = self.probes[name].identify(self.f)
+            except Broken as broken:
+                self._found[name] = broken
+        return self._found[name]
+
+    def _breach(self, probe: Probe) -> Broken | None:
+        found = self._identify(probe.name)
+        if isinstance(found, Broken):
+            return found
+        declared = self.offer.conventions.get(probe.name, "")
+        try:
+            convention_holds(self.f, lambda _: found, probe.name, declared)
+        except Broken as broken:
+            return broken
+        return None

@@ -1,0 +1,38 @@
+"""Monte Carlo replicates that a script can draw again from one stored seed."""
+
+from collections.abc import Callable, Mapping
+from typing import Any
+
+import numpy as np
+
+from enew.properties.procedures.broken import Array, Broken, Case, Subject
+
+Sample = Callable[[Subject, np.random.RandomState, Case], Array]
+"""Calls the subject for one block of ``case["block"]`` independent replicates."""
+Observe = Callable[[Array, Case], Mapping[str, Array]]
+"""Turns replicates into the labelled outcomes whose means a law is about."""
+
+
+def seeds(rng: np.random.RandomState, case: Case) -> range:
+    """Consecutive seeds, as people use them."""
+    first = int(rng.randint(2**31 - case["block"]))
+    return range(first, first + case["block"])
+
+
+def draw(f: Subject, sample: Sample, case: Case, start: int, stop: int) -> Array:
+    """Replicates ``start`` to ``stop``. RandomState gives the same ones in every NumPy."""
+    size = case["block"]
+    blocks = range(start // size, (stop - 1) // size + 1)
+    for block in blocks:
+        if block not in f.blocks:
+            f.blocks[block] = sample(f, np.random.RandomState([case["stream"], block]), case)
+    return np.concatenate([f.blocks[block] for block in blocks])[start % size :][: stop - start]
+
+
+def mean_is_right(f: Subject, sample: Sample, observe: Observe, **case: Any) -> None:
+    """Repeat an experiment that failed, and see whether its mean is still far from the truth."""
+    outcomes = observe(draw(f, sample, case, 0, case["replicates"]), case)[case["outcome"]]
+    mean = float(np.mean(outcomes))
+    if not case["accept"][0] <= mean <= case["accept"][1]:
+        summary = f"{case['outcome']}: {mean:.4g} on average, where {case['truth']:.4g} is right."
+        raise Broken("wrong-mean", summary, mean, case["truth"])

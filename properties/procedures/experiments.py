@@ -1,0 +1,181 @@
+"""Running an Experiment under the decision rule, or by betting."""
+
+import time
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+
+from enew.properties.decision import Looks, Outcome, Target, combine, decide
+from enew.properties.procedures import betting
+from enew.properties.procedures.broken import Array, Broken, Case, Subject
+from enew.properties.procedures.draws import draw
+from enew.properties.procedures.findings import failure
+from enew.properties.procedures.procedure import Experiment
+from enew.properties.results import Effort, Interval, Result, Settings
+
+LARGEST_LOOK: dict[Effort, int] = {"quick": 2**14, "standard": 2**16, "deep": 2**21}
+LONGEST_BET: dict[Effort, int] = {"quick": 1000, "standard": 3000, "deep": 60_000}
+BUDGET_SECONDS: dict[Effort, float] = {"quick": 120, "standard": 600, "deep": 12_000}
+
+
+class _OutOfTime(Exception):
+    pass
+
+
+class _Outcomes:
+    """The next outcomes of one experiment."""
+
+    def __init__(self, f: Subject, experiment: Experiment, case: Case, seconds: float) -> None:
+        self.f, self.experiment, self.case = f, experiment, case
+        self.deadline = time.monotonic() + seconds
+        self.replicates = 0
+
+    def peek(self, count: int) -> Mapping[str, Array]:
+        start, sample = self.replicates, self.experiment.sample
+        stop = start + count * self.experiment.per_outcome
+        for first in range(start, stop, self.case["block"]):
+            if time.monotonic() > self.deadline:
+                raise _OutOfTime
+            self.reached = first + self.case["block"]
+            draw(self.f, sample, self.case, first, self.reached)
+        return self.experiment.observe(draw(self.f, sample, self.case, start, stop), self.case)
+
+    def take(self, count: int) -> Mapping[str, Array]:
+        outcomes = self.peek(count)
+        self.replicates += count * self.experiment.per_outcome
+        return outcomes
+
+
+def run_experiment(
+    f: Subject, check: str, experiment: Experiment, case: Case, settings: Settings
+) -> Result:
+    seconds = settings.budget or BUDGET_SECONDS[settings.effort]
+    outcomes = _Outcomes(f, experiment, case, seconds)
+    targets = experiment.targets(case)
+    weigh = _bet if experiment.by_betting else _look
+    try:
+        intervals = weigh(outcomes, targets, settings)
+    except _OutOfTime:
+        summary = f"Undecided when the budget of {seconds:g} s ran out. Raise it with --budget."
+        result = Result(id=check, verdict="inconclusive", summary=summary)
+    except Broken as broken:
+        first = {"outcome": targets[0].label, "truth": targets[0].centre, "accept": [-1e300, 1e300]}
+        result = failure(check, broken, {**case, **first, "replicates": outcomes.reached})
+    else:
+        result = _result(check, experiment, case, intervals)
+    return result.model_copy(update={"method": "Monte Carlo", "cases": outcomes.replicates})
+
+
+def _look(outcomes: _Outcomes, targets: Sequence[Target], settings: Settings) -> list[Interval]:
+    looks = Looks(largest=LARGEST_LOOK[settings.effort])
+    if stuck := _stuck(outcomes.peek(looks.first), targets, settings.seed):
+        outcomes.take(looks.first)
+        return stuck
+    # The laws of a family share their replicates, so the rule's own stream goes unused.
+    name = outcomes.experiment.name
+    return decide(
+        name, lambda _, n: outcomes.take(n), targets, seed=settings.seed, looks=looks
+    ).intervals
+
+
+def _stuck(first: Mapping[str, Array], targets: Sequence[Target], seed: int) -> list[Interval]:
+    """Continuous outcomes that are one wrong value every time, which no right subject gives.
+
+    The rule's tail guard would leave them inconclusive for want of a spread.
+    """
+    return [
+        Interval(
+            label=target.label,
+            verdict="fail",
+            replicates=len(values),
+            mean=values[0],
+            low=values[0],
+            high=values[0],
+            region=target.region,
+            method="no variation",
+            level=0.0,
+            seed=seed,
+            guarantee="exact",
+        )
+        for target in targets
+        if not (target.binary or target.bounds)
+        and np.ptp(values := first[target.label]) == 0
+        and not target.region[0] < values[0] < target.region[1]
+    ]
+
+
+def _bet(outcomes: _Outcomes, targets: Sequence[Target], settings: Settings) -> list[Interval]:
+    level = betting.SLOT / (2 * len(targets))
+    seen = {target.label: np.empty(0) for target in targets}
+    verdicts: list[Outcome] = ["inconclusive"]
+    block = outcomes.case["block"]
+    while (
+        combine(verdicts) == "inconclusive" and outcomes.replicates < LONGEST_BET[settings.effort]
+    ):
+        new = outcomes.take(block * (1 + outcomes.replicates // (16 * block)))
+        seen = {label: np.append(values, new[label]) for label, values in seen.items()}
+        verdicts = [_bet_verdict(seen[target.label], target, level) for target in targets]
+    return [_bet_interval(seen[target.label], target, level, settings.seed) for target in targets]
+
+
+def _range(target: Target) -> tuple[float, float]:
+    if target.bounds is None:
+        raise ValueError(f"{target.label}: betting needs outcomes of known range")
+    return target.bounds[0], target.bounds[1] - target.bounds[0]
+
+
+def _bet_verdict(values: Array, target: Target, level: float) -> Outcome:
+    start, span = _range(target)
+    x = (values - start) / span
+    low, high = ((edge - start) / span for edge in target.region)
+    if betting.exceeds(x, high, level) or betting.falls_short(x, low, level):
+        return "fail"
+    inside = betting.exceeds(x, low, level) and betting.falls_short(x, high, level)
+    return "pass" if inside else "inconclusive"
+
+
+def _bet_interval(values: Array, target: Target, level: float, seed: int) -> Interval:
+    start, span = _range(target)
+    low, high = (start + span * end for end in betting.bounds((values - start) / span, level))
+    verdict = _bet_verdict(values, target, level)
+    return Interval(
+        label=target.label,
+        verdict=verdict,
+        reason="budget" if verdict == "inconclusive" else "",
+        replicates=len(values),
+        mean=values.mean(),
+        low=low,
+        high=high,
+        region=target.region,
+        method=betting.METHOD,
+        level=2 * level,
+        seed=seed,
+        guarantee="exact",
+    )
+
+
+def _result(check: str, experiment: Experiment, case: Case, intervals: list[Interval]) -> Result:
+    verdict = combine(interval.verdict for interval in intervals)
+    truths = {target.label: target.centre or 0.0 for target in experiment.targets(case)}
+    worst = max(
+        (interval for interval in intervals if interval.verdict == verdict),
+        key=lambda interval: abs(interval.mean - truths[interval.label]),
+    )
+    truth = truths[worst.label]
+    summary = (
+        f"{worst.label[0].upper()}{worst.label[1:]}: {worst.mean:.3f}"
+        f" ({worst.low:.3f} to {worst.high:.3f}), where {truth:.3f} is right."
+    )
+    if len(truths) > 1:
+        summary += f" That is the worst of {len(truths)}."
+    if verdict != "fail":
+        return Result(id=check, verdict=verdict, summary=summary, intervals=[worst])
+    # A replay finds the fault while the mean is nearer to this one than to the region.
+    low, high = worst.region
+    accept = [min(low, (low + worst.mean) / 2), max(high, (high + worst.mean) / 2)]
+    replicates = worst.replicates * experiment.per_outcome
+    inputs = {"outcome": worst.label, "truth": truth, "accept": accept, "replicates": replicates}
+    broken = Broken(experiment.cause, summary, worst.mean, truth).explained(
+        tolerance=(high - low) / 2
+    )
+    return failure(check, broken, {**case, **inputs}).model_copy(update={"intervals": [worst]})

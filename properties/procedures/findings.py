@@ -1,0 +1,76 @@
+"""From a broken law to a result that explains itself."""
+
+import numpy as np
+
+from enew.properties.procedures.broken import Broken, Case
+from enew.properties.records import as_data
+from enew.properties.results import Counterexample, Result
+
+WARNINGS = {"refuses", "binary-rounding", "integers-misread", "column-misread"}
+
+DIAGNOSES = {
+    "not-a-partition": "Some rows are never tested, tested twice, or both trained and tested on.",
+    "uneven-folds": "The rows left over from n/k are not spread one to a fold.",
+    "unbalanced-classes": "The folds do not keep the classes in proportion.",
+    "wrong-test-size": "The test fraction is not turned into rows by any rounding rule.",
+    "binary-rounding": "The fraction is multiplied in floating point, and lands just beside a"
+    " whole number before it is rounded.",
+    "not-reproducible": "The seed does not reach every random number generator in use.",
+    "ignores-seed": "The seed is not passed on, or a fixed one is used in its place.",
+    "mutates-input": "It shuffles, sorts or overwrites the caller's array in place.",
+    "not-uniform": "The shuffle is not uniform, so the order in which rows are stored shows in"
+    " the estimate.",
+    "adjacent-seeds": "Seeds s and s + 1 give related results, so repeats are not independent.",
+    "wrong-sample-size": "A bootstrap sample has as many rows as the data.",
+    "not-with-replacement": "Rows are not drawn independently, uniformly and with replacement.",
+    "cancellation": "Right once the offset is taken away. Behaves like: E θ² − (E θ)², which"
+    " cancels in floating point.",
+    "not-equivariant": "The answer depends on the unit or origin of the data: look for a fixed"
+    " epsilon, clipping or rounding.",
+    "integers-misread": "Right on the same values as floats. The statistic is probably stored in"
+    " an array of the data's own type.",
+    "column-misread": "Right on the same targets as a flat array. A column probably broadcasts"
+    " against the predictions.",
+    "ties-shift-interval": "Resamples that tie with the estimate are all counted on one side of"
+    " it, as in a BCa bias correction with a strict inequality. They should count half.",
+    "wrong-level": "The interval does not have its stated level. One that is 0.84 of the right"
+    " width leaves α in each tail, not α/2.",
+    "batches-lost": "Some batches do not reach the resampled values.",
+    "stream-variance": "If it is right on one batch, each batch is probably resampled to its own"
+    " size, which hides all variation between batches. Poisson weights avoid that.",
+}
+
+_BOOKKEEPING = {"accept", "block", "margin", "outcome", "precision", "strata", "stream", "truth"}
+
+
+def failure(check: str, broken: Broken, inputs: Case, shown: str = "") -> Result:
+    return Result(
+        id=check,
+        verdict="warn" if broken.cause in WARNINGS else "fail",
+        summary=str(broken),
+        cause=broken.cause,
+        diagnosis=broken.diagnosis or DIAGNOSES.get(broken.cause, ""),
+        counterexample=Counterexample(
+            inputs={name: as_data(value) for name, value in inputs.items()},
+            shown=shown or _shown(inputs),
+            got=as_data(broken.got),
+            expected=as_data(broken.expected),
+            tolerance=broken.tolerance,
+        ),
+    )
+
+
+def _shown(inputs: Case) -> str:
+    return "  ".join(
+        f"{name}={_brief(value)}" for name, value in inputs.items() if name not in _BOOKKEEPING
+    )
+
+
+def _brief(value: object) -> str:
+    values = np.asarray(value)
+    if values.size <= 16:
+        return str(values.tolist())
+    if values.ndim > 1:
+        return f"array of shape {values.shape}"
+    ends = [*values[:4].tolist(), "…", *values[-2:].tolist()]
+    return f"[{', '.join(map(str, ends))}] ({values.size} rows)"

@@ -1,0 +1,100 @@
+"""Running a procedure's laws on its families."""
+
+import inspect
+from collections.abc import Sequence
+from functools import partial
+
+from enew.properties.implementation import Implementation
+from enew.properties.plan import Unit, stream
+from enew.properties.procedures.broken import Broken, Case
+from enew.properties.procedures.caller import Caller
+from enew.properties.procedures.conventions import Conventions
+from enew.properties.procedures.experiments import run_experiment
+from enew.properties.procedures.findings import DIAGNOSES, failure
+from enew.properties.procedures.procedure import (
+    Experiment,
+    Family,
+    Law,
+    NotApplicable,
+    Procedure,
+    Setting,
+)
+from enew.properties.results import Result, Settings
+
+_TOO_BIG = {"raises-Timeout", "raises-MemoryError"}
+
+
+def plan(procedure: Procedure, implementation: Implementation, settings: Settings) -> list[Unit]:
+    """One unit for the conventions, and one for each family."""
+    suffix = implementation.offer.suffix
+    units = []
+    if procedure.probes:
+        check = f"{procedure.id}/convention/probes{suffix}"
+        units.append(Unit((check,), partial(_name_conventions, procedure, implementation, check)))
+    for family in procedure.families:
+        checks = tuple(f"{procedure.id}/{law.name}/{family.name}{suffix}" for law in family.laws)
+        slots = sum(isinstance(law, Experiment) or law.method != "exact" for law in family.laws)
+        run = partial(_judge_family, procedure, family, checks, implementation, settings)
+        units.append(Unit(checks, run, slots, family.seconds))
+    return units
+
+
+def _name_conventions(
+    procedure: Procedure, implementation: Implementation, check: str
+) -> list[Result]:
+    f = Caller(implementation, procedure.signature)
+    return [Conventions(f, procedure, implementation.offer).result(check)]
+
+
+def _judge_family(
+    procedure: Procedure,
+    family: Family,
+    checks: Sequence[str],
+    implementation: Implementation,
+    settings: Settings,
+) -> list[Result]:
+    f = Caller(implementation, procedure.signature)
+    conventions = Conventions(f, procedure, implementation.offer)
+    rng = stream(settings.seed, f"{procedure.id}/{family.name}")
+    try:
+        cases = list(family.cases(Setting(rng, settings.effort, conventions.choice)))
+    except NotApplicable as reason:
+        return [Result(id=check, verdict="skip", summary=str(reason)) for check in checks]
+    results = [
+        run_experiment(f, check, law, cases[0], settings)
+        if isinstance(law, Experiment)
+        else _try_cases(f, check, law, cases)
+        for check, law in zip(checks, family.laws, strict=True)
+    ]
+    return _share_cause(results, conventions.breach)
+
+
+def _try_cases(f: Caller, check: str, law: Law, cases: Sequence[Case]) -> Result:
+    """The first failure or, if there is none, the first warning."""
+    parameters = inspect.signature(law.check).parameters
+    result = Result(id=check, verdict="pass")
+    for case in cases:
+        inputs = {name: case[name] for name in case if name in parameters or "case" in parameters}
+        try:
+            law.check(f, **inputs)
+        except Broken as broken:
+            if broken.cause in _TOO_BIG and result.family == "large":
+                return Result(id=check, verdict="skip", summary=f"Too large an input. {broken}")
+            found = failure(check, broken, inputs)
+            if found.verdict == "fail" or result.verdict == "pass":
+                result = found
+            if found.verdict == "fail":
+                break
+    tried = cases[0].get("calls", 0) if law.method != "exact" else cases.index(case) + 1
+    return result.model_copy(update={"method": law.method, "cases": tried})
+
+
+def _share_cause(results: list[Result], breach: Broken | None) -> list[Result]:
+    """Statistical failures on one sample have one cause: a broken convention, or the first."""
+    failed = [r for r in results if r.verdict == "fail" and r.method == "Monte Carlo"]
+    if not failed:
+        return results
+    cause = breach.cause if breach else failed[0].cause
+    diagnosis = DIAGNOSES.get(cause, "") if breach else failed[0].diagnosis
+    shared = {"cause": cause, "diagnosis": diagnosis}
+    return [r.model_copy(update=shared) if r in failed else r for r in results]

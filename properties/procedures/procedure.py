@@ -1,0 +1,106 @@
+"""The declaration of a procedure: its conventions, families, laws and experiments."""
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from enew.properties.decision import Target
+from enew.properties.procedures.broken import Case, Subject
+from enew.properties.procedures.draws import Observe, Sample
+from enew.properties.results import Effort, Method
+
+CASES: dict[Effort, int] = {"quick": 4, "standard": 16, "deep": 320}
+"""Random inputs that a family adds to its boundary cases."""
+MARGINS: dict[Effort, float] = {"quick": 0.05, "standard": 0.05, "deep": 0.01}
+
+
+@dataclass(frozen=True)
+class Probe:
+    """Tells which of several accepted definitions the subject follows."""
+
+    name: str
+    choices: Mapping[str, str]
+    """Each with a sentence, which may quote the answer as {0}. The first is the default."""
+    identify: Callable[[Subject], tuple[str, Any]]
+    """Gives the choice and the subject's answer on the witness."""
+    witness: str
+
+
+@dataclass(frozen=True)
+class Setting:
+    """What a family may draw on."""
+
+    rng: np.random.Generator
+    effort: Effort
+    convention: Callable[[str], str]
+
+    @property
+    def cases(self) -> int:
+        return CASES[self.effort]
+
+    @property
+    def margin(self) -> float:
+        return MARGINS[self.effort]
+
+    def seed(self) -> int:
+        return int(self.rng.integers(2**31 - 1))
+
+
+class NotApplicable(Exception):
+    """A family's laws say nothing about a subject with these conventions."""
+
+
+@dataclass(frozen=True)
+class Law:
+    """``check(f, ...)`` takes the entries of a case that it names, and raises Broken."""
+
+    name: str
+    check: Callable[..., None]
+    method: Method = "exact"
+
+
+@dataclass(frozen=True)
+class Experiment:
+    """A claim about the means of outcomes, for the decision rule."""
+
+    name: str
+    sample: Sample
+    observe: Observe
+    targets: Callable[[Case], Sequence[Target]]
+    """On the outcomes' own scale, each with the true value as its centre."""
+    cause: str
+    per_outcome: int = 1
+    """Replicates that go into one outcome."""
+    by_betting: bool = False
+
+
+@dataclass(frozen=True)
+class Family:
+    name: str
+    cases: Callable[[Setting], Iterable[Case]]
+    """Simplest first. A family for experiments has a single case."""
+    laws: Sequence[Law | Experiment]
+    seconds: float = 0.1
+
+
+@dataclass(frozen=True)
+class Procedure:
+    id: str
+    title: str
+    statement: str
+    signature: tuple[str, ...]
+    families: Sequence[Family] = ()
+    probes: Sequence[Probe] = field(default=())
+    latex: str = ""
+
+
+def near(label: str, truth: float, margin: float, *, reach: tuple[float, float] = (0, 0)) -> Target:
+    """The mean is ``truth`` ± ``margin``, plus the ``reach`` of accepted variants on each side."""
+    return Target(label, (truth - reach[0] - margin, truth + reach[1] + margin), centre=truth)
+
+
+def experiment(setting: Setting, block: int, **inputs: Any) -> list[Case]:
+    """The single case of a Monte Carlo family."""
+    return [{**inputs, "margin": setting.margin, "block": block, "stream": setting.seed()}]

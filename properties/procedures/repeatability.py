@@ -1,0 +1,58 @@
+"""Laws that every seeded procedure obeys, whatever it returns."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from enew.properties.procedures.broken import Broken, Subject
+from enew.properties.procedures.procedure import Law, Setting
+
+
+def plain(answer: Any) -> Any:
+    """Nested lists, which compare by value."""
+    fields = vars(answer) if hasattr(answer, "__dataclass_fields__") else answer
+    if isinstance(fields, dict):
+        return [plain(item) for item in fields.values()]
+    if hasattr(fields, "tolist"):
+        return fields.tolist()
+    is_nested = np.iterable(fields) and not isinstance(fields, str)
+    return [plain(item) for item in fields] if is_nested else fields
+
+
+def with_seed(arguments: Sequence[Any], seed: int) -> tuple[Any, ...]:
+    return (*[np.array(item) if isinstance(item, list) else item for item in arguments], seed)
+
+
+def same_seed(f: Subject, arguments: Sequence[Any], seed: int) -> None:
+    """The same seed gives the same answer, whatever was called in between."""
+    calls = [with_seed(arguments, each) for each in (seed, seed, seed + 1, seed, seed)]
+    answers = [repr(plain(answer)) for answer in f.each(calls)]
+    if len({*answers[:2], *answers[3:]}) > 1:
+        summary = f"Calls with seed {seed} give different answers."
+        raise Broken("not-reproducible", summary, "different answers", "one answer")
+
+
+def seed_matters(f: Subject, arguments: Sequence[Any], seed: int) -> None:
+    """Other seeds give other resamples."""
+    calls = [with_seed(arguments, seed + step) for step in range(16)]
+    if len({repr(plain(answer)) for answer in f.each(calls)}) == 1:
+        summary = "Sixteen seeds give the same answer."
+        raise Broken("ignores-seed", summary, "one answer", "different answers")
+
+
+def input_unchanged(f: Subject, arguments: Sequence[Any], seed: int) -> None:
+    """The caller's arrays are left as they were."""
+    if f.changes(*with_seed(arguments, seed)):
+        raise Broken("mutates-input", "It changes the data it is given.", "changed", "unchanged")
+
+
+def seeded_cases(setting: Setting, *arguments: Any) -> list[dict[str, Any]]:
+    """Seed 0 is there because ``if seed:`` takes it for no seed."""
+    chosen = [1, 0, 2**31 - 20, *(setting.seed() // 2 for _ in range(setting.cases // 8))]
+    return [{"arguments": list(arguments), "seed": seed} for seed in chosen]
+
+
+SAME_SEED = Law("same-seed", same_seed)
+SEED_MATTERS = Law("seed-matters", seed_matters)
+INPUT_UNCHANGED = Law("input-unchanged", input_unchanged)

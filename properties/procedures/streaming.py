@@ -1,0 +1,78 @@
+"""A bootstrap of the mean that sees its data one batch at a time."""
+
+from functools import partial
+
+import numpy as np
+
+from enew.properties.decision import Target
+from enew.properties.procedures.broken import Array, Case, Subject, finite, parts
+from enew.properties.procedures.draws import seeds
+from enew.properties.procedures.procedure import (
+    Experiment,
+    Family,
+    Procedure,
+    Setting,
+    experiment,
+    near,
+)
+
+ROWS = 24
+RESAMPLES = 16
+MEAN = "the mean of the resampled means"
+RATIO = "the squared standard error over its ideal value"
+
+
+def sample_stream(f: Subject, rng: np.random.RandomState, case: Case) -> Array:
+    """The data rise evenly from 0 to 1, so that batches differ."""
+    x = np.linspace(0, 1, case["n"])
+    answers = f.each([(x, case["batch_size"], RESAMPLES, seed) for seed in seeds(rng, case)])
+    return np.array([[finite(part) for part in parts(a, ("mean", "error"))] for a in answers])
+
+
+def centre(found: Array, case: Case) -> dict[str, Array]:
+    """The resampled means centre on the mean of all batches."""
+    return {MEAN: np.clip(found[:, 0], 0, 1)}
+
+
+def centre_targets(case: Case) -> list[Target]:
+    return [near(MEAN, 0.5, 2 * case["margin"]).within(0, 1)]
+
+
+def spread(found: Array, case: Case) -> dict[str, Array]:
+    """The standard error is that of a bootstrap of all rows, however they were batched.
+
+    The ratio is about χ²₁₅/15, which passes 3 once in 14,000 times, so clipping costs nothing.
+    """
+    ideal = np.var(np.linspace(0, 1, case["n"])) / case["n"]
+    return {RATIO: np.minimum(found[:, 1] ** 2 / ideal, 3)}
+
+
+def spread_targets(case: Case) -> list[Target]:
+    """The divisor B lowers it by 1/B, and Poisson weights raise it by about 1/n."""
+    return [near(RATIO, 1, 4 * case["margin"], reach=(1 / RESAMPLES, 1 / (ROWS - 2))).within(0, 3)]
+
+
+def _batches(batch_size: int, setting: Setting) -> list[Case]:
+    return experiment(setting, 8, n=ROWS, batch_size=batch_size)
+
+
+_LAWS = (
+    Experiment(
+        "all-batches", sample_stream, centre, centre_targets, "batches-lost", by_betting=True
+    ),
+    Experiment(
+        "standard-error", sample_stream, spread, spread_targets, "stream-variance", by_betting=True
+    ),
+)
+
+STREAMING_BOOTSTRAP = Procedure(
+    "streaming-bootstrap",
+    "Streaming bootstrap",
+    "A bootstrap of the mean, fed in batches, gives the mean and standard error that one"
+    " bootstrap of all the rows would give.",
+    ("x", "batch_size", "n_resamples", "seed"),
+    [
+        Family(name, partial(_batches, size), _LAWS, ROWS / size)
+        for name, size in (("one-batch", ROWS), ("sorted-batches", 7), ("single-rows", 1))
+    ],
+)
