@@ -2,6 +2,10 @@
 
 from collections.abc import Iterable
 from difflib import get_close_matches
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from pydantic import ValidationError
 
 
 class UsageError(ValueError):
@@ -13,3 +17,8 @@ def unknown(kind: str, name: str, known: Iterable[str]) -> UsageError:
     nearest = get_close_matches(name.lower().replace("_", "-"), list(known), n=3, cutoff=0.5)
     hint = f"Did you mean {', '.join(nearest)}?" if nearest else "See 'enew list'."
     return UsageError(f"unknown {kind} {name!r}. {hint}")
+
+
+def first_problem(error: "ValidationError") -> str:
+    problem = error.errors()[0]
+    return f"{'.'.join(map(str, problem['loc']))}: {problem['msg']}"

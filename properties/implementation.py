@@ -31,6 +31,9 @@ class Offer(Record):
     excludes: dict[str, str] = {}
     """Globs over LAW/FAMILY that its documentation rules out, each with the reason."""
 
+    adapted: bool = False
+    """It goes through an adapter, which takes the blame if every call raises."""
+
     @property
     def key(self) -> str:
         return self.formula + self.suffix
@@ -48,6 +51,10 @@ class Raised:
     message: str = ""
     refusal: bool = False
     """It is a ValueError, by which a library turns input away on purpose."""
+
+    @property
+    def fatal(self) -> bool:
+        return self.type in ("Crash", "Timeout", "MemoryError")
 
     def __str__(self) -> str:
         return f"raises {self.type}: {self.message}".removesuffix(": ")

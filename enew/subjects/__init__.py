@@ -1,0 +1,16 @@
+"""The built-in subjects, one TOML file a library, and those that other packages register."""
+
+from importlib.metadata import entry_points
+from pathlib import Path
+
+
+def built_in() -> dict[str, list[Path]]:
+    files: dict[str, list[Path]] = {}
+    for path in sorted(Path(__file__).parent.rglob("*.toml"), key=lambda p: (p.stem, len(p.parts))):
+        files.setdefault(path.stem, []).append(path)
+    return files
+
+
+def registered() -> dict[str, str]:
+    """Names mapped to the ``module:name`` of a Subject."""
+    return {point.name: point.value for point in entry_points(group="enew.subjects")}

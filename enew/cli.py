@@ -1,0 +1,200 @@
+"""The command line. Each command imports what it needs, so that --help is instant."""
+
+import os
+import shlex
+import signal
+import sys
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated
+
+import typer
+from typer import Argument, Option
+
+from enew.audit.command import audit
+from enew.properties.errors import UsageError
+
+app = typer.Typer(
+    add_completion=False,
+    no_args_is_help=True,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+
+Out = Annotated[Path, Option(metavar="DIR", help="Where the report goes.")]
+_OUT = Path("enew-report")
+
+
+class Effort(StrEnum):
+    quick = "quick"
+    standard = "standard"
+    deep = "deep"
+
+
+def _show_version(asked: bool) -> None:
+    if asked:
+        from importlib.metadata import version
+
+        print(f"enew {version('enew')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _enew(
+    version: Annotated[
+        bool, Option("--version", callback=_show_version, is_eager=True, help="Show the version.")
+    ] = False,
+) -> None:
+    """Can this number be trusted? Check evaluation code against exact formulas."""
+
+
+@app.command()
+def check(
+    subjects: Annotated[
+        list[str] | None,
+        Argument(
+            metavar="[SUBJECT]...",
+            help="A built-in name, package.module:name, path/file.py:name, a .toml file or "
+            "exec:COMMAND. With none, enew's own estimators and the whole theory.",
+        ),
+    ] = None,
+    formula: Annotated[
+        str | None, Option("--as", metavar="FORMULA", help="What the function or class implements.")
+    ] = None,
+    python: Annotated[
+        str | None, Option(metavar="EXE", help="The Python that has the library.")
+    ] = None,
+    only: Annotated[
+        list[str] | None, Option(metavar="GLOB", help="Run only these checks. May be repeated.")
+    ] = None,
+    effort: Annotated[Effort, Option(help="How far to search.")] = Effort.standard,
+    seed: Annotated[int, Option(metavar="N", help="Fixes every input.")] = 0,
+    jobs: Annotated[
+        int | None, Option(metavar="N", help="Processes; one a core by default.")
+    ] = None,
+    scheduler: Annotated[str | None, Option(metavar="ADDRESS", help="Run on Dask.")] = None,
+    baseline: Annotated[
+        Path | None,
+        Option(metavar="FILE", help="Accepted findings; enew-baseline.toml if there is one."),
+    ] = None,
+    strict: Annotated[
+        bool, Option("--strict", help="Fail on warnings, known and fixed findings too.")
+    ] = False,
+    junit: Annotated[Path | None, Option(metavar="FILE", help="Also write JUnit XML.")] = None,
+    out: Out = _OUT,
+    rows: Annotated[int | None, Option(metavar="N", help="Rows of a pipeline's data.")] = None,
+    features: Annotated[int | None, Option(metavar="N", help="Features of that data.")] = None,
+    budget: Annotated[
+        float | None, Option(metavar="SECONDS", help="Time allowed for a pipeline.")
+    ] = None,
+) -> None:
+    """Check subjects and write a report.
+
+    Exits with 0 if there is no new failure, 1 if there is, 2 if it could not run, and 3 if
+    something was inconclusive.
+    """
+    from enew import baseline as baselines
+    from enew import executors, progress, runner, tasks
+    from enew.reports import files, terminal
+    from enew.sources import REFERENCE, source_of
+
+    if formula and not subjects:
+        raise UsageError("--as needs a subject, as in: enew check file.py:function --as FORMULA")
+    sources = [source_of(subject, formula, python) for subject in subjects or [REFERENCE]]
+    settings = runner.settings_of(
+        only=only or (), effort=effort.value, seed=seed, rows=rows, features=features, budget=budget
+    )
+    if baseline is None and Path(baselines.DEFAULT_NAME).exists():
+        baseline = Path(baselines.DEFAULT_NAME)
+    accepted = baselines.read(baseline) if baseline else baselines.Baseline()
+    out.mkdir(parents=True, exist_ok=True)  # fail now, not after the run
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    with progress.display() as show_progress:
+        options = runner.Options(
+            jobs=executors.cores() if jobs is None else jobs,
+            scheduler=scheduler,
+            baseline=accepted,
+            strict=strict,
+            command=shlex.join(["enew", *sys.argv[1:]]),
+            progress=show_progress,
+        )
+        try:
+            run = runner.run(sources, settings, options)
+        finally:
+            for source in sources:
+                tasks.release(source)
+    files.save(run, out)
+    if junit:
+        files.write_junit([run], junit)
+    terminal.show(run, out)
+    raise typer.Exit(run.exit_code)
+
+
+@app.command()
+def report(
+    runs: Annotated[list[Path], Argument(metavar="RUN.json...")],
+    out: Out = _OUT,
+    junit: Annotated[Path | None, Option(metavar="FILE", help="Also write JUnit XML.")] = None,
+) -> None:
+    """Render saved runs. Several stand side by side."""
+    from enew.reports import files
+
+    loaded = [files.load(path) for path in runs]
+    files.render(loaded, out)
+    if junit:
+        files.write_junit(loaded, junit)
+    print(f"Report: {out / 'index.html'}")
+
+
+@app.command()
+def accept(
+    run: Annotated[Path, Argument(metavar="RUN.json")],
+    reason: Annotated[str, Option(metavar="TEXT", help="Why these findings can stay for now.")],
+    baseline: Annotated[Path, Option(metavar="FILE")] = Path("enew-baseline.toml"),
+) -> None:
+    """Write a run's findings and conventions into the baseline."""
+    from enew.baseline import accepted
+    from enew.reports import files
+
+    if not reason.strip():
+        raise UsageError("--reason is empty: say why these findings can stay")
+    text, added, removed = accepted(files.load(run), reason, baseline)
+    files.write_atomically(baseline, text)
+    print(f"{baseline}: {added} accepted, {removed} removed as fixed, conventions pinned.")
+
+
+@app.command("list")
+def list_all() -> None:
+    """List the subjects, formulas, claims, laws and input families."""
+    from enew import manual
+
+    print(manual.listing())
+
+
+@app.command()
+def explain(id: Annotated[str, Argument(metavar="ID")]) -> None:
+    """Explain a formula, claim, law, family or check."""
+    from enew import manual
+
+    print(manual.explanation(id))
+
+
+app.command()(audit)
+
+
+def main() -> None:
+    # The work is spread over processes, and BLAS threads would only compete with them.
+    for name in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"):
+        os.environ.setdefault(name, "1")
+    sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
+    try:
+        app(prog_name="enew")
+    except (UsageError, OSError) as error:
+        from enew.reports.terminal import plain
+
+        print(f"enew: {plain(str(error))}", file=sys.stderr)
+        raise SystemExit(2) from None
+    except Exception:
+        # Python's own exit code, 1, would read as a failure of the subject.
+        sys.excepthook(*sys.exc_info())  # type: ignore[arg-type]
+        raise SystemExit(2) from None

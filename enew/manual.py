@@ -1,0 +1,105 @@
+"""The catalogue as text, for 'enew list' and 'enew explain'."""
+
+import textwrap
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+
+from enew import catalogue, subjects
+from enew.estimators.formulas.formula import FORMULAS, Formula
+from enew.properties.errors import unknown
+from enew.properties.implementation import Offer
+from enew.properties.metrics.family import FAMILIES
+from enew.properties.metrics.law import LAWS
+from enew.properties.results import Topic
+from enew.sources import REFERENCE
+
+_WIDTH = 100
+
+
+def _row(name: str, text: str, indent: int = 30) -> str:
+    start = f"  {name}  ".ljust(indent)
+    return textwrap.fill(text or " ", _WIDTH, initial_indent=start, subsequent_indent=" " * indent)
+
+
+def _signature(id: str) -> str:
+    return f"f({', '.join(catalogue.SIGNATURES[id])})"
+
+
+def listing() -> str:
+    names = [REFERENCE, *subjects.built_in(), *subjects.registered()]
+    lines = ["Subjects", _row("", ", ".join(names), 2), "", "Formulas, for --as"]
+    topics = catalogue.topics()
+    for id in topics:
+        if id in catalogue.SIGNATURES and ":" not in id:
+            suffixes = [
+                f":{other.partition(':')[2]}" for other in topics if other.startswith(f"{id}:")
+            ]
+            also = [*(FORMULAS[id].aliases if id in FORMULAS else ()), *suffixes]
+            lines.append(_row(id, _signature(id) + f"; also {', '.join(also)}" * bool(also)))
+    lines += ["", "Claims, checked on the reference"]
+    lines += [
+        _row(id, f"{topic.title} ({topic.kind})")
+        for id, topic in topics.items()
+        if id not in catalogue.SIGNATURES
+    ]
+    for title, described in (("Laws", catalogue.LAWS), ("Input families", catalogue.FAMILIES)):
+        lines += ["", title, *(_row(id, text) for id, text in sorted(described.items()))]
+    return "\n".join(lines)
+
+
+def explanation(id: str) -> str:
+    """Explain each part of FORMULA/LAW/FAMILY, or a name that is any one of those."""
+    topics = catalogue.topics()
+    first, *rest = id.partition("@")[0].split("/")
+    topic = topics.get(catalogue.ALIASES.get(first, first))
+    blocks = ["\n".join(_topic(topic, whole=not rest))] if topic else []
+    kinds = (("Law", catalogue.LAWS), ("Family", catalogue.FAMILIES))
+    if not rest:
+        blocks += [f"{kind} {first}: {texts[first]}" for kind, texts in kinds if first in texts]
+    if not blocks:
+        names = [*topics, *catalogue.ALIASES, *catalogue.LAWS, *catalogue.FAMILIES]
+        raise unknown("id", first, names)
+    for part, (kind, texts) in zip(rest if len(rest) > 1 else (), kinds, strict=False):
+        if part not in texts:
+            raise unknown(kind.lower(), part, texts)
+        blocks.append(f"{kind} {part}: {texts[part]}")
+    return "\n\n".join(blocks)
+
+
+def _topic(topic: Topic, whole: bool) -> Iterator[str]:
+    equation = f", equation {topic.equation}" if topic.equation else ""
+    yield f"{topic.id}: {topic.title} ({topic.kind}{equation})"
+    yield from (_row("", text, 2) for text in (topic.statement, topic.latex) if text)
+    if whole and topic.id in catalogue.SIGNATURES:
+        yield ""
+        yield _row("Signature", _signature(topic.id), 16)
+    if whole and topic.id in FORMULAS:
+        for name, items in _facts(FORMULAS[topic.id]):
+            if listed := "; ".join(dict.fromkeys(items)):
+                yield _row(name, listed, 16)
+
+
+def conventions_of(formula: Formula) -> dict[str, list[str]]:
+    """Each convention's choices, the reference's first."""
+    choices: defaultdict[str, dict[str, None]] = defaultdict(dict)
+    for chosen in (formula.choices, *(variant.choices for variant in formula.variants)):
+        for name, choice in chosen.items():
+            choices[name][choice] = None
+    return {name: list(options) for name, options in choices.items()}
+
+
+def _facts(formula: Formula) -> Iterator[tuple[str, Iterable[str]]]:
+    everything = Offer(
+        formula=formula.id,
+        takes=("sample_weight", "threshold", "zero_division"),
+        methods=("update", "compute", "reset", "merge"),
+    )
+    families = [family for family in FAMILIES.values() if family.meets(formula, everything)]
+    laws = [
+        law for law in LAWS.values() if any(law.applies(formula, everything, f) for f in families)
+    ]
+    yield "Also called", formula.aliases
+    yield "Conventions", (f"{k}: {' | '.join(v)}" for k, v in conventions_of(formula).items())
+    yield "Wrong forms", (form.description for form in formula.wrong_forms)
+    yield "Laws", [", ".join(law.id for law in laws)]
+    yield "Families", [", ".join(family.id for family in families)]

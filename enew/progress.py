@@ -1,0 +1,39 @@
+"""Shows how far a run is: a bar on a terminal, and a plain line now and then elsewhere."""
+
+import os
+import sys
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+_SECONDS_BETWEEN_LINES = 10
+
+
+@contextmanager
+def display() -> Iterator[Callable[[int, int], None]]:
+    if not sys.stderr.isatty() or os.environ.get("CI"):
+        yield _lines()
+        return
+    from rich.console import Console
+    from rich.progress import MofNCompleteColumn, Progress, TimeElapsedColumn
+
+    columns = (*Progress.get_default_columns()[:2], MofNCompleteColumn(), TimeElapsedColumn())
+    # No refreshing thread: the runner forks, and calls back at least once a second anyway.
+    with Progress(
+        *columns, console=Console(stderr=True), transient=True, auto_refresh=False
+    ) as bar:
+        task = bar.add_task("Checking", total=None)
+        bar.refresh()
+        yield lambda done, total: bar.update(task, completed=done, total=total, refresh=True)
+
+
+def _lines() -> Callable[[int, int], None]:
+    last = -float("inf")
+
+    def show(done: int, total: int) -> None:
+        nonlocal last
+        if time.monotonic() - last >= _SECONDS_BETWEEN_LINES:
+            last = time.monotonic()
+            print(f"{done:,} of {total:,} checks done", file=sys.stderr, flush=True)
+
+    return show

@@ -1,0 +1,145 @@
+"""``conformance``: a subject's checks as pytest items."""
+
+import os
+import shlex
+import sys
+from collections.abc import Callable, Sequence
+from functools import cache
+from glob import escape
+from pathlib import Path
+
+import pytest
+
+from enew import baseline as baselines
+from enew import runner, tasks
+from enew.properties.results import Effort, Finding, Result, Run
+from enew.pytest_plugin import OUTCOME
+from enew.reports import terminal
+from enew.sources import source_of
+
+
+def conformance(
+    subject: object,
+    formula: str | None = None,
+    *,
+    only: str | Sequence[str] = (),
+    effort: Effort = "standard",
+    seed: int = 0,
+    python: str | None = None,
+    baseline: str | os.PathLike[str] | None = None,
+    strict: bool = False,
+    rows: int | None = None,
+    features: int | None = None,
+    budget: float | None = None,
+) -> Callable[..., None]:
+    """A test with one item for each check. Assign it to a name that starts with ``test_``.
+
+    The arguments are those of ``enew.check``, and pytest's --enew options override them.
+    Accepted findings are xfail.
+    """
+    source = source_of(subject, formula, python)
+    only = (only,) if isinstance(only, str) else tuple(only)
+    settings = runner.settings_of(
+        only=only, effort=effort, seed=seed, rows=rows, features=features, budget=budget
+    )
+    planned = tasks.plan(source, settings).work
+    units = {
+        check: tuple(other for other in work.checks if runner.selects(only, other))
+        for work in planned
+        for check in work.checks
+        if runner.selects(only, check)
+    }
+    if not units:
+        raise runner.nothing_selected(only, [check for work in planned for check in work.checks])
+
+    @cache
+    def run_unit(checks: tuple[str, ...], config: pytest.Config) -> Run:
+        asked = {name: config.getoption(f"enew_{name}", None) for name in ("effort", "seed")}
+        given = {name: value for name, value in asked.items() if value is not None}
+        chosen = runner.settings_of(**dict(settings) | given | {"only": tuple(map(escape, checks))})
+        options = runner.Options(
+            baseline=_baseline(
+                config.getoption("enew_baseline", None) or baseline, config.rootpath
+            ),
+            strict=strict or config.getoption("enew_strict", False),
+        )
+        run = runner.run([source], chosen, options)
+        if run.partial:
+            raise KeyboardInterrupt
+        return run.model_copy(update={"settings": chosen.model_copy(update={"only": only})})
+
+    reported: set[tuple[str, ...]] = set()
+
+    @pytest.mark.parametrize("check", units)
+    def test(check: str, request: pytest.FixtureRequest) -> None:
+        run = run_unit(units[check], request.config)
+        outcome = request.node.stash[OUTCOME] = {}
+        if request.config.getoption("enew_report", None) and units[check] not in reported:
+            reported.add(units[check])
+            outcome["run"] = run.model_dump_json()
+        _conclude(run, next(result for result in run.results if result.id == check), outcome)
+
+    return test
+
+
+@cache
+def _baseline(path: str | os.PathLike[str] | None, root: Path) -> baselines.Baseline:
+    default = root / baselines.DEFAULT_NAME
+    return (
+        baselines.read(Path(path or default)) if path or default.exists() else baselines.Baseline()
+    )
+
+
+def _conclude(run: Run, result: Result, outcome: dict[str, str]) -> None:
+    if result.verdict in ("error", "inconclusive"):
+        pytest.fail(terminal.explain(run, result), pytrace=False)
+    for finding in run.findings:
+        fixed = finding.status == "fixed" and finding.check == result.id
+        if not fixed and finding.id != result.finding:
+            continue
+        note = terminal.plain(f"{finding.subject} {finding.id}: {finding.summary}")
+        if run.fails_the_run(finding) and (run.strict or result.verdict == "fail"):
+            change = f"\n  {terminal.plain(finding.reason)}" * (finding.status == "changed")
+            pytest.fail(note if fixed else terminal.explain(run, result) + change, pytrace=False)
+        if finding.status == "known":
+            pytest.xfail(terminal.plain(finding.reason))
+        outcome["warning"] = f"{'fixed' if fixed else 'warn'}: {note}"
+    if result.verdict == "skip":
+        pytest.skip(terminal.plain(result.summary))
+
+
+def merged(texts: list[str], partial: bool) -> Run:
+    """One run from those of single units, which several xdist workers may have repeated."""
+    runs = [Run.model_validate_json(text) for text in texts]
+    results = {(r.subject, r.id): r for run in runs for r in run.results}
+    findings: dict[tuple[str, str], Finding] = {}
+    for finding in sorted((f for run in runs for f in run.findings), key=_prominence):
+        best = findings.get((finding.subject, finding.id), finding)
+        checks = sorted({*best.checks, *finding.checks})
+        findings[finding.subject, finding.id] = best.model_copy(update={"checks": checks})
+    infos = {}
+    for info in (info for run in runs for info in run.subjects):
+        calls = infos.get(info.name, info).calls | info.calls
+        infos[info.name] = info.model_copy(update={"calls": calls})
+    described = {
+        name: {id: text for run in runs for id, text in getattr(run, name).items()}
+        for name in ("topics", "laws", "families")
+    }
+    return runs[0].model_copy(
+        update={
+            **described,
+            "started": min(run.started for run in runs),
+            "seconds": round(sum(run.seconds for run in runs), 2),
+            "command": shlex.join(["pytest", *sys.argv[1:]]),
+            "partial": partial,
+            "planned": len(results),
+            "subjects": list(infos.values()),
+            "results": [results[key] for key in sorted(results)],
+            "findings": list(findings.values()),
+        }
+    )
+
+
+def _prominence(finding: Finding) -> tuple[object, ...]:
+    size = len(finding.counterexample.shown) if finding.counterexample else 0
+    return finding.status == "fixed", finding.verdict, "/definition/" not in finding.check, size

@@ -1,0 +1,64 @@
+"""Finds the callables that a target names."""
+
+from __future__ import annotations
+
+import importlib
+import importlib.util
+import os
+import sys
+from difflib import get_close_matches
+from typing import Any
+
+
+class LoadError(Exception):
+    """The target cannot be checked. The message is for the user."""
+
+
+def load(target: dict[str, Any]) -> tuple[dict[str, str], list[tuple[Any, dict[str, Any]]]]:
+    """The subject's name and version where it has them, and each callable with its declarations."""
+    if "source" in target:
+        namespace: dict[str, Any] = {"__name__": "adapter"}
+        exec(compile(target["source"], "<adapter>", "exec"), namespace)
+        version = getattr(sys.modules.get(target["library"]), "__version__", "")
+        return {"version": str(version)}, [(namespace[n], d) for n, d in target["entries"]]
+    found = target["object"] if "object" in target else attribute(module(target), target["name"])
+    if type(found).__name__ == "Subject" and hasattr(found, "_entries"):
+        if target["formula"]:
+            raise LoadError(f"{found.name} is a Subject and names its own formulas: drop --as")
+        return {"name": found.name, "version": found.version}, list(found._entries())
+    if not target["formula"]:
+        raise LoadError("say which formula it implements with --as FORMULA; see 'enew list'")
+    package = sys.modules.get(str(getattr(found, "__module__", "")).split(".")[0])
+    name = getattr(found, "__name__", type(found).__name__)
+    about = {"version": str(getattr(package, "__version__", ""))}
+    return about, [(found, {"formula": target["formula"], "call": name})]
+
+
+def module(target: dict[str, Any]) -> Any:
+    if "module" in target:
+        return importlib.import_module(target["module"])
+    folder, file = os.path.split(target["file"])
+    name = os.path.splitext(file)[0]
+    while os.path.exists(os.path.join(folder, "__init__.py")):  # so that relative imports work
+        folder, package = os.path.split(folder)
+        name = f"{package}.{name}"
+    sys.path.insert(0, folder)
+    if "." in name:
+        return importlib.import_module(name)
+    spec = importlib.util.spec_from_file_location(name, target["file"])
+    assert spec
+    assert spec.loader
+    loaded = importlib.util.module_from_spec(spec)
+    sys.modules.setdefault(name, loaded)
+    spec.loader.exec_module(loaded)
+    return loaded
+
+
+def attribute(owner: Any, dotted: str) -> Any:
+    for name in dotted.split("."):
+        if not hasattr(owner, name):
+            nearest = get_close_matches(name, dir(owner), n=3, cutoff=0.5)
+            hint = f" Did you mean {', '.join(nearest)}?" if nearest else ""
+            raise LoadError(f"it has no {name!r}.{hint}")
+        owner = getattr(owner, name)
+    return owner

@@ -1,0 +1,49 @@
+"""Reads a subject's answer as numbers."""
+
+import math
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from pydantic import JsonValue
+
+from enew.properties.implementation import Answer
+from enew.properties.records import as_data
+
+_LONGEST_TEXT = 300
+_MOST_VALUES = 2000
+
+
+def floats(value: Any) -> NDArray[np.float64] | None:
+    """None where the value is not numbers. A null counts as NaN."""
+    if isinstance(value, str):
+        return None
+    try:
+        return np.asarray(value, dtype=np.float64)
+    except (TypeError, ValueError, OverflowError):
+        return None
+
+
+def number(answer: Answer) -> float | None:
+    array = None if answer.raised else floats(answer.value)
+    return array.item() if array is not None and array.size == 1 else None
+
+
+def stand_in(answer: Answer, within: float) -> str:
+    """The answer on undefined input, as the name of a convention."""
+    if answer.raised:
+        return "raises"
+    value = number(answer)
+    if value is None or not math.isfinite(value):
+        return str(stored(answer) if value is None else as_data(value))
+    near = (name for name in ("0", "1", "0.5", "-1") if abs(value - float(name)) <= within)
+    return next(near, repr(value))
+
+
+def stored(answer: Answer) -> JsonValue:
+    """The answer as it goes into a record."""
+    if answer.raised:
+        return str(answer.raised)[:_LONGEST_TEXT]
+    value = number(answer)
+    data = as_data(answer.value if value is None else value)
+    return data if str(data).count(",") < _MOST_VALUES else f"{str(data)[:_LONGEST_TEXT]}…"

@@ -1,0 +1,96 @@
+"""One input to a metric, small enough to store even when it stands for a million rows."""
+
+from dataclasses import asdict, dataclass, replace
+from fractions import Fraction
+from typing import Any, Self
+
+import numpy as np
+
+from enew.estimators.formulas.exact import Number
+
+Values = tuple[float, ...]
+
+
+@dataclass(frozen=True)
+class Case:
+    truth: Values
+    output: Values
+    """Predicted labels, scores or predicted values."""
+    weights: Values | None = None
+    counts: tuple[int, ...] | None = None
+    """How often each row occurs. The copies are shuffled."""
+    classes: int = 2
+    beta: float | None = None
+    threshold: float | None = None
+    """Set where ``output`` holds scores that the subject is to cut."""
+    form: str | None = None
+    """Another representation than the base domain's."""
+    feed: str | None = None
+    """How a streaming metric gets the rows, if not in one batch."""
+    zero_division: int | None = None
+
+    @property
+    def rows(self) -> int:
+        return sum(self.counts) if self.counts else len(self.truth)
+
+    @property
+    def mass(self) -> tuple[Number, ...]:
+        """Each row's weight times its count, exactly."""
+        counts = self.counts or (1,) * len(self.truth)
+        if self.weights is None:
+            return counts
+        exact = (Fraction(w) * c for w, c in zip(self.weights, counts, strict=True))
+        return tuple(m.numerator if m.denominator == 1 else m for m in exact)
+
+    def take(self, rows: list[int]) -> Self:
+        def pick(values: Any) -> Any:
+            return values and tuple(values[i] for i in rows)
+
+        columns = ("truth", "output", "weights", "counts")
+        return replace(self, **{name: pick(getattr(self, name)) for name in columns})
+
+    def scaled_to(self, rows: int) -> Self:
+        """The same rows in about the same proportions, ``rows`` in all."""
+        counts = self.counts or (1,) * len(self.truth)
+        scaled = [max(1, count * rows // self.rows) for count in counts]
+        largest = scaled.index(max(scaled))
+        scaled[largest] = max(1, scaled[largest] + rows - sum(scaled))
+        return replace(self, counts=tuple(scaled))
+
+    def in_float32(self) -> Self:
+        def rounded(values: Any) -> Any:
+            return values and tuple(v if isinstance(v, int) else _float32(v) for v in values)
+
+        return replace(
+            self,
+            truth=rounded(self.truth),
+            output=rounded(self.output),
+            weights=rounded(self.weights),
+            threshold=self.threshold and _float32(self.threshold),
+        )
+
+    def as_data(self, output_name: str) -> dict[str, Any]:
+        names = {"truth": "y_true", "output": output_name, "weights": "sample_weight"}
+        return {
+            names.get(name, name): list(value) if isinstance(value, tuple) else value
+            for name, value in asdict(self).items()
+            if value is not None and (name, value) != ("classes", 2)
+        }
+
+    @classmethod
+    def from_data(cls, data: dict[str, Any]) -> Self:
+        names = {
+            "y_true": "truth",
+            "y_pred": "output",
+            "y_score": "output",
+            "sample_weight": "weights",
+        }
+        fields: dict[str, Any] = {
+            names.get(name, name): tuple(value) if isinstance(value, list) else value
+            for name, value in data.items()
+        }
+        return cls(**fields)
+
+
+def _float32(value: float) -> float:
+    return float(np.float32(value))

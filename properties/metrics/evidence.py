@@ -1,0 +1,92 @@
+"""Turns a judgement into a counterexample that can be read, stored and replayed."""
+
+from dataclasses import replace
+from fractions import Fraction
+from typing import Any
+
+from pydantic import JsonValue
+
+from enew.estimators.formulas.exact import Curve, Exact, Undefined, text
+from enew.properties.metrics import answers, curve_points
+from enew.properties.metrics.calls import Caller
+from enew.properties.metrics.case import Case
+from enew.properties.metrics.feeds import FEEDS
+from enew.properties.metrics.representations import FORMS
+from enew.properties.metrics.session import TooSlow
+from enew.properties.metrics.trial import Judgement, Trial, as_floats
+from enew.properties.records import as_data
+from enew.properties.results import Counterexample
+
+_MOST_SHOWN = 24
+
+
+def counterexample(trial: Trial, judgement: Judgement) -> Counterexample:
+    case, expected = judgement.case, judgement.expected
+    caller = trial.session.caller
+    mutation = judgement.fault == "mutation"
+    if isinstance(expected, Undefined):
+        working = "" if mutation else expected.cause
+    else:
+        working = trial.formula.working(trial.reading.table(case))
+    return Counterexample(
+        inputs=case.as_data(caller.output_name),
+        shown=show(caller, case),
+        got=f"changes {judgement.note}" if mutation else answers.stored(trial.ask(case)),
+        expected=None if mutation else as_data(_as_numbers(expected)),
+        exact="its arguments unchanged" if mutation else _as_text(expected),
+        working=working,
+        tolerance=judgement.tolerance,
+    )
+
+
+def answer_to(trial: Trial, case: Case) -> JsonValue:
+    takes = trial.offer.takes
+    case = replace(case, feed=case.feed if trial.offer.methods else None)
+    lacking = (
+        case.weights and "sample_weight" not in takes,
+        case.zero_division is not None and "zero_division" not in takes,
+        case.threshold is not None and "threshold" not in takes,
+        case.feed and case.feed.split("-")[0] in {"merge", "reset"} - set(trial.offer.methods),
+        case.rows > 2 * 10**6,
+    )
+    try:
+        return None if any(lacking) else answers.stored(trial.ask(case))
+    except TooSlow:
+        return None
+
+
+def show(caller: Caller, case: Case) -> str:
+    parts = [f"{name}={_listed(column.tolist())}" for name, column in caller.table(case).items()]
+    parts += [f"{name}={value}" for name, value in caller.options(case).items()]
+    if case.counts:
+        parts.append(f"each row repeated {_listed(list(case.counts))} times")
+    if case.form:
+        parts.append(f"as {FORMS[case.form].description}")
+    if case.feed:
+        parts.append(f"fed {FEEDS[case.feed].description}")
+    return "  ".join(parts)
+
+
+def _listed(values: list[Any]) -> str:
+    more = len(values) - _MOST_SHOWN
+    return f"{str(values[:_MOST_SHOWN])[:-1]}, … {more} more]" if more > 0 else str(values)
+
+
+def _as_numbers(expected: Exact) -> Any:
+    if isinstance(expected, Undefined):
+        return {"one_of": list(expected.answers)}
+    if isinstance(expected, Curve):
+        return {"points": curve_points.coordinates(expected.points)}
+    return as_floats(expected)
+
+
+def _as_text(expected: Any) -> str:
+    if isinstance(expected, Undefined):
+        return f"undefined, so {' or '.join(expected.answers or ('NaN', 'raises'))}"
+    if isinstance(expected, Curve):
+        axes = "(FPR, TPR)" if expected.straight else "(recall, precision)"
+        points = [f"({text(p.x)}, {text(p.y)})" for p in expected.points]
+        return f"{axes} at " + _listed(["(0, 0)"] * expected.straight + points).replace("'", "")
+    if isinstance(expected, Fraction | int):
+        return text(expected)
+    return _listed([_as_text(item) for item in expected]).replace("'", "")

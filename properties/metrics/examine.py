@@ -1,0 +1,138 @@
+"""Runs the laws of one formula on one family, and gives a result for each."""
+
+from dataclasses import dataclass, replace
+
+from enew.properties.metrics import corpus, evidence
+from enew.properties.metrics.case import Case
+from enew.properties.metrics.diagnosis import diagnose
+from enew.properties.metrics.family import Family
+from enew.properties.metrics.law import Law, Test
+from enew.properties.metrics.session import TooSlow
+from enew.properties.metrics.shrink import shrink
+from enew.properties.metrics.trial import Judgement, Trial
+from enew.properties.plan import stream
+from enew.properties.results import Result, Settings
+
+
+@dataclass
+class Tally:
+    law: Law
+    id: str
+    cases: int = 0
+    searched: int = 0
+    worst: float = 0.0
+    broken: tuple[Case, Judgement] | None = None
+
+    def add(self, trial: Trial, case: Case, searched: bool) -> None:
+        judgement = self.law.test(trial, case)
+        if judgement is None:
+            return
+        self.cases += not searched
+        self.searched += searched
+        self.worst = max(self.worst, judgement.share)
+        if not judgement.holds and (self.broken is None or judgement.verdict == "fail"):
+            self.broken = case, judgement
+
+    @property
+    def failed(self) -> bool:
+        return self.broken is not None and self.broken[1].verdict == "fail"
+
+
+def examine(trial: Trial, family: Family, laws: dict[str, Law], settings: Settings) -> list[Result]:
+    """``laws`` maps each check's id to its law."""
+    tallies = [Tally(law, id) for id, law in laws.items()]
+    stopped = ""
+    form = family.id.removeprefix("as-") if "representation" in family.tags else None
+    for case, costly, searched in _cases(trial, family, settings):
+        case = replace(trial.prepare(case), form=form)
+        try:
+            for tally in tallies:
+                if not tally.failed and (costly or not tally.law.costly):
+                    tally.add(trial, case, searched)
+        except TooSlow as reason:
+            stopped = str(reason)
+            break
+        if any(tally.broken and _ended_worker(trial, tally.broken[1]) for tally in tallies):
+            stopped = "a call ended the worker"
+            break
+    return [_result(trial, tally, stopped) for tally in tallies]
+
+
+def _cases(trial: Trial, family: Family, settings: Settings) -> list[tuple[Case, bool, bool]]:
+    """Each case, whether it meets the costly laws, and whether it comes from the search."""
+    kind = trial.formula.inputs
+    sizes = corpus.sizes(kind, family, settings.effort)
+    rng = stream(settings.seed, f"{trial.formula.id}/{family.id}")
+    source = corpus.seeded_draw(rng, kind, single=trial.reading.precision == "float32")
+    drawn = corpus.corpus(family, source, sizes.draws, settings.effort)
+    stride = max(1, len(drawn) // sizes.costly) if family.listed else 1
+    costly = set(drawn[::-stride] if family.listed else drawn[: sizes.costly])
+    found = (
+        corpus.search(family, source, sizes.search, int(rng.integers(2**32))) if family.draw else []
+    )
+    return [(case, case in costly, False) for case in drawn] + [
+        (case, index % 3 == 2, True) for index, case in enumerate(found)
+    ]
+
+
+def _ended_worker(trial: Trial, judgement: Judgement) -> bool:
+    raised = trial.ask(judgement.case).raised if judgement.fault == "crash" else None
+    return raised is not None and raised.fatal
+
+
+def _shrunk(trial: Trial, test: Test, case: Case, judgement: Judgement) -> Judgement:
+    if judgement.case.feed == "long" or _ended_worker(trial, judgement):
+        return judgement
+
+    def fails(candidate: Case) -> bool:
+        try:
+            again = test(trial, trial.prepare(candidate))
+        except TooSlow:
+            return False
+        return bool(again and (again.verdict, again.fault) == (judgement.verdict, judgement.fault))
+
+    return test(trial, trial.prepare(shrink(case, trial.formula.inputs, fails))) or judgement
+
+
+def _result(trial: Trial, tally: Tally, stopped: str) -> Result:
+    result = Result(id=tally.id, verdict="pass", cases=tally.cases, searched=tally.searched)
+    if tally.broken:
+        shown = _shrunk(trial, tally.law.test, *tally.broken)
+        # The cause lies in the one answer that is wrong, whichever law came upon it.
+        own = trial.judge(shown.case) if shown.fault != "mutation" else None
+        if own and not own.holds:
+            cause, diagnosis = diagnose(trial, _shrunk(trial, Trial.judge, shown.case, own))
+        elif shown.fault == "mutation":
+            cause, diagnosis = diagnose(trial, shown)
+        else:
+            cause, diagnosis = tally.law.id, ""
+        update = {
+            "verdict": shown.verdict,
+            "summary": _summary(shown),
+            "counterexample": evidence.counterexample(trial, shown),
+            "cause": cause,
+            "diagnosis": diagnosis,
+        }
+    elif stopped:
+        done = f"; right on the {tally.cases} smaller cases" if tally.cases else ""
+        update = {"verdict": "skip", "summary": stopped + done}
+    elif not tally.cases + tally.searched:
+        update = {"verdict": "skip", "summary": "no case met the law's conditions"}
+    else:
+        update = {"worst_error": float(f"{tally.worst:.2g}")}
+    return result.model_copy(update=update)
+
+
+_SUMMARIES = {
+    "value": "a wrong value",
+    "precision": "a limit of float32",
+    "crash": "a crash",
+    "refusal": "it refuses input on which the formula is defined",
+    "undefined": "an unexpected stand-in for an undefined value",
+    "mutation": "it changes its arguments",
+}
+
+
+def _summary(judgement: Judgement) -> str:
+    noted = judgement.note and judgement.fault != "mutation"
+    return _SUMMARIES[judgement.fault] + (f": {judgement.note}" if noted else "")

@@ -1,0 +1,69 @@
+"""Fixed inputs, the same for every subject and seed, from which conventions are identified."""
+
+from dataclasses import replace
+from functools import cache
+from itertools import islice
+
+from enew.estimators.formulas.formula import Formula, Inputs, Rows
+from enew.properties.metrics import families
+from enew.properties.metrics.case import Case
+from enew.properties.metrics.corpus import seeded_draw
+from enew.properties.metrics.family import FAMILIES
+from enew.properties.plan import stream
+
+HABITS = {
+    "at-threshold": ("negative", "positive"),
+    "outside-0-1": ("as given", "sigmoid"),
+    "layout": ("columns", "points"),
+}
+HABIT_WITNESSES = {
+    "at-threshold": Case(
+        (1, 1, 1, 0, 0, 0, 0), (0.5, 0.75, 0.25, 0.25, 0.25, 0.75, 0.125), threshold=0.5
+    ),
+    "outside-0-1": Case((1, 1, 1, 0, 0, 0, 0), (0.25, 3, -1, -2, -2, 4, -3), threshold=0.5),
+}
+
+# Families on which accepted definitions part ways.
+_TELLING = (
+    "tied-scores",
+    "one-class",
+    "absent-class",
+    "predicted-only-class",
+    "never-predicted-class",
+    "exact-0-and-1",
+    "extreme-probabilities",
+    "whole-weights",
+)
+
+
+@cache
+def _drawn(kind: Inputs, family: str, count: int) -> tuple[Case, ...]:
+    draw = FAMILIES[family].draw
+    if draw is None or kind not in FAMILIES[family].kinds:
+        return ()
+    source = replace(seeded_draw(stream(0, f"probes/{kind}/{family}"), kind, True), most_rows=11)
+    return tuple(draw(source) for _ in range(count))
+
+
+def ordinary(formula: Formula) -> list[Case]:
+    """Inputs with nothing hard about them."""
+    return list(_drawn(formula.inputs, "ordinary", 12))
+
+
+def witness(rows: Rows) -> Case:
+    truth, output = rows
+    labels = all(isinstance(value, int) for value in output)
+    classes = int(max(1, *truth, *output)) + 1 if labels else 2
+    return Case(tuple(truth), tuple(output), classes=classes)
+
+
+def telling(formula: Formula, weights: bool) -> list[list[Case]]:
+    """Groups of inputs that tell variants apart, and some on which the formula has no value."""
+    source = seeded_draw(stream(0, "probes"), formula.inputs, True)
+    tiny = list(islice(families.exhaustive(source), 34 if formula.inputs == "labels" else 54))
+    names = [name for name in _TELLING if weights or name != "whole-weights"]
+    drawn = [list(_drawn(formula.inputs, name, 4)) for name in names]
+    if formula.inputs == "scores":
+        # Rounded to float32, these scores are tied.
+        drawn.append([Case((0, 1, 1), (0.3, 0.3 + gap, 0.7)) for gap in (1e-10, -1e-10)])
+    return [list(map(witness, formula.witnesses.values())), *drawn, tiny]

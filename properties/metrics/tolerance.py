@@ -1,0 +1,47 @@
+"""How far a right answer may lie from the exact value."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from enew.estimators.formulas.exact import Table
+from enew.estimators.formulas.formula import Formula
+from enew.properties.implementation import Precision
+from enew.properties.metrics.case import Case
+from enew.properties.metrics.feeds import FEEDS
+
+UNIT_ROUNDOFF: dict[Precision, float] = {"float64": 2.0**-53, "float32": 2.0**-24}
+
+# Roundings outside the sums. A sum of n terms adds at most n more.
+_FIXED_UNITS = 32
+
+
+@dataclass(frozen=True)
+class Tolerance:
+    passes: NDArray[Any] | float
+    fails: NDArray[Any] | float
+    """An error between the two is a limit of float32, and a warn."""
+
+
+def tolerance(
+    formula: Formula, case: Case, table: Table, exact: NDArray[Any] | float, precision: Precision
+) -> Tolerance:
+    counting = formula.shape == "array" and formula.inputs != "targets"
+    if counting and case.weights is None:
+        return Tolerance(0.0, 0.0)
+    single = precision == "float32" or case.form == "float32"
+    unit = UNIT_ROUNDOFF["float32" if single else "float64"]
+    if "total" in formula.traits:
+        scale: NDArray[Any] | float = float(table.total)
+    else:
+        scale = np.abs(exact) if "relative" in formula.traits else np.maximum(1, np.abs(exact))
+    if case.feed == "long":
+        # Whole counts carry no rounding, however many rows there are.
+        return Tolerance(_FIXED_UNITS * unit * scale, _FIXED_UNITS * unit * scale)
+    updates = len(FEEDS[case.feed].moves(case)) if case.feed else 0
+    worst = (_FIXED_UNITS + case.rows + updates) * unit
+    usual = (_FIXED_UNITS + updates) * unit if single else worst
+    extra = formula.conditioning(table, worst) if formula.conditioning else 0.0
+    return Tolerance(usual * scale + extra, worst * scale + extra)
