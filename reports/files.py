@@ -17,7 +17,7 @@ from enew.reports.page import page
 from enew.reports.sides import sides
 from enew.reports.words import plain, shorten
 
-__all__ = ["load", "render", "save", "write_atomically", "write_junit"]
+__all__ = ["load", "render", "save", "write_atomically", "write_json", "write_junit"]
 
 
 def load(path: Path) -> Run:
@@ -49,8 +49,7 @@ def save(run: Run, out: Path) -> None:
     """Write run.json, first so that it outlives any later trouble, and then the report."""
     data = {"format_version": run.format_version, **run.model_dump(exclude_defaults=True)}
     data["results"] = [{"subject": "", **result} for result in data["results"]]
-    text = json.dumps(as_data(data), ensure_ascii=False, separators=(",", ":"))
-    write_atomically(out / "run.json", text + "\n")
+    write_json(out / "run.json", data)
     render([run], out)
 
 
@@ -66,6 +65,11 @@ def render(runs: Sequence[Run], out: Path) -> None:
 
 def write_junit(runs: Sequence[Run], path: Path) -> None:
     write_atomically(path, junit(runs))
+
+
+def write_json(path: Path, data: object) -> None:
+    text = json.dumps(as_data(data), ensure_ascii=False, separators=(",", ":"))
+    write_atomically(path, text + "\n")
 
 
 def write_atomically(path: Path, text: str) -> None:

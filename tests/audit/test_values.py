@@ -1,0 +1,164 @@
+import json
+import math
+from fractions import Fraction
+from pathlib import Path
+
+import numpy as np
+import pytest
+from scipy import stats
+from sklearn import metrics
+
+from enew.audit import intervals
+from enew.audit.examine import examine
+from enew.audit.predictions import Predictions, Rows, cut
+from enew.audit.ways import alternatives
+from enew.estimators.formulas.exact import Table
+from enew.estimators.formulas.formula import FORMULAS
+from enew.properties.records import as_data
+
+DATA = Path(__file__).parents[3] / "shared" / "data"
+
+
+def generated(n, weighted=False, digits=6, seed=0):
+    """A binary, a multi-class and a regression set of predictions."""
+    rng = np.random.default_rng(seed)
+    weight = rng.integers(0, 4, n) / 2 if weighted else None
+    y, k, t = (rng.random(n) < 0.4).astype(int), rng.integers(0, 4, n), rng.normal(5, 2, n)
+    scores = Rows(y, (0.02 + 0.6 * rng.random(n) + 0.3 * y).round(digits), weight)
+    guess = np.where(rng.random(n) < 0.6, k, rng.integers(0, 4, n))
+    return [
+        Predictions(cut(scores), scores, classes=("0", "1"), thresholded=True),
+        Predictions(Rows(k, guess, weight), classes=tuple("abcd")),
+        Predictions(targets=Rows(t, t + rng.normal(0.3, 1, n), weight)),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("name", "columns", "positive", "known"),
+    [
+        (
+            "two_class_example.csv",
+            {"truth": "truth", "prediction": "predicted", "score": "Class1"},
+            "Class1",
+            ["accuracy=0.838", "roc-auc=0.939"],
+        ),
+        (
+            "hpc_cv.csv",
+            {"truth": "obs", "prediction": "pred", "fold": "Resample"},
+            None,
+            ["precision:macro=0.631", "precision:micro=0.709"],
+        ),
+        (
+            "pathology.csv",
+            {"truth": "pathology", "prediction": "scan"},
+            "abnorm",
+            [f"tpr={231 / 258}", f"precision={231 / 263}", f"tnr={54 / 86}"],
+        ),
+        (
+            "solubility_test.csv",
+            {"truth": "solubility", "prediction": "prediction"},
+            None,
+            ["mse=0.52144379139872"],
+        ),
+    ],
+)
+def test_public_files_give_their_published_values(name, columns, positive, known):
+    if not (DATA / name).exists():
+        pytest.skip("the public prediction files are not beside the checkout")
+    audit = examine(DATA / name, columns, positive=positive, stated=known)
+    assert [claim.verdict for claim in audit.claims] == ["right"] * len(known)
+
+
+def test_weighted_values_folds_and_trivial_scores_agree_with_scikit_learn(tmp_path):
+    y, s, w = generated(90, weighted=True)[0].scores
+    fold = np.arange(90) % 3
+    path = tmp_path / "file.csv"
+    np.savetxt(path, np.c_[y, s, w, fold], delimiter=",", header="y,s,w,k", comments="")
+    audit = examine(path, {"truth": "y", "score": "s", "weight": "w", "fold": "k"})
+    peers = {
+        "roc-auc": (metrics.roc_auc_score, s, np.full(90, 0.5)),
+        "log-loss": (metrics.log_loss, s, np.full(90, np.average(y, weights=w))),
+        "f1": (metrics.f1_score, s > 0.5, np.zeros(90)),
+        "accuracy": (metrics.accuracy_score, s > 0.5, np.zeros(90)),
+    }
+    for name, (peer, output, trivial) in peers.items():
+        (measure,) = (measure for measure in audit.measures if measure.formula == name)
+        folds = [peer(y[at], output[at], sample_weight=w[at]) for at in fold == np.c_[:3]]
+        assert audit.values[name] == pytest.approx(peer(y, output, sample_weight=w), abs=1e-14)
+        assert measure.mean_of_folds == pytest.approx(np.mean(folds), abs=1e-14)
+        assert measure.trivial == pytest.approx(peer(y, trivial, sample_weight=w), abs=1e-14)
+        assert measure.interval[0] < measure.value < measure.interval[1]
+    json.dumps(as_data(audit.model_dump()), allow_nan=False)
+
+
+@pytest.mark.parametrize("data", generated(25, digits=1) + generated(60, weighted=True))
+def test_each_resample_is_the_reference_formula_on_the_resampled_rows(data):
+    draw = intervals.resampler(data.first)
+    with np.errstate(all="ignore"):
+        found = intervals.replicates(data, draw)
+    for resample in range(6):
+        index = np.repeat(np.arange(len(draw.group)), draw.times[resample, draw.group].astype(int))
+        drawn = data.each(lambda rows, index=index: rows.take(index))
+        for formula in data.formulas():
+            expected = pytest.approx(drawn.value(formula), abs=1e-12, nan_ok=True)
+            assert found[formula.id][resample] == expected, formula.id
+
+
+@pytest.mark.parametrize("prevalence", [0.4, 0.002])
+def test_grouped_intervals_of_a_large_file_are_as_wide_as_delongs(prevalence):
+    rng = np.random.default_rng(1)
+    y = (rng.random(50_000) < prevalence).astype(int)
+    s = rng.normal(y, 1)
+    data = Predictions(scores=Rows(y, s, None))
+    auc = metrics.roc_auc_score(y, s)
+    low, high = intervals.intervals(data, {"roc-auc": auc})["roc-auc"]
+    rank = stats.rankdata(s)
+    placements = [(rank[y == c] - stats.rankdata(s[y == c])) / (y != c).sum() for c in (0, 1)]
+    error = math.sqrt(sum(p.var(ddof=1) / len(p) for p in placements))
+    # 1,000 groups and 1,000 resamples leave the width a standard error of about 4%.
+    assert high - low == pytest.approx(2 * 1.96 * error, rel=0.15)
+    assert (low + high) / 2 == pytest.approx(auc, abs=0.3 * error)
+
+
+def test_a_value_that_resamples_often_lose_has_no_interval():
+    scores = Rows(np.array([1] + [0] * 19), np.linspace(0.9, 0.1, 20), None)
+    found = intervals.intervals(Predictions(scores=scores), {"roc-auc": 1.0, "brier": 0.3})
+    assert list(found) == ["brier"]
+
+
+@pytest.mark.parametrize("weighted", [False, True])
+def test_every_declared_variant_and_wrong_form_is_among_the_explanations(weighted):
+    binary, many, regression = generated(40, weighted)
+    tied = binary.with_scores(np.floor(binary.scores.output * 9) / 9 + 0.0503)
+    never_predicted = many.each(lambda rows: rows._replace(output=rows.output % 3))
+    # These need a single class or an integer type, or repeat a way on the other side of 1/2.
+    elsewhere = ("lone-class", "integer-wrap-around")
+    for data in (tied, never_predicted, regression):
+        for formula in data.formulas():
+            truth, output, weight = data.rows(formula)
+            exact = (1,) * 40 if weight is None else tuple(map(Fraction, weight))
+            columns = tuple(truth.tolist()), tuple(output.tolist())
+            table = Table(*columns, exact, len(data.classes))
+            ours = [data.value(formula)] + [one.value for one in alternatives(data, [formula])]
+            forms = [form for form in formula.wrong_forms if form.id not in elsewhere]
+            for form in forms + [v for v in formula.variants if _is_plain(v)]:
+                value = form.definition(table)
+                if isinstance(value, Fraction):
+                    assert np.nanmin(np.abs(np.array(ours) - float(value))) < 1e-12, (
+                        formula.id,
+                        form,
+                    )
+
+
+def _is_plain(variant):
+    """Combinations of two unusual choices are not tried, nor a direction chosen by the data."""
+    choices = variant.choices
+    unusual = choices.get("form") == "harmonic" or "against" in choices.get("per-class", "")
+    return "direction" not in choices and not (
+        unusual and choices.get("undefined-class") != "undefined"
+    )
+
+
+def test_every_formula_of_one_number_is_audited():
+    audited = {formula.id for data in generated(20) for formula in data.formulas()}
+    assert audited == {f.id for f in FORMULAS.values() if f.shape == "scalar" and not f.parameter}
