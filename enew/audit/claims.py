@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
-from decimal import Decimal, InvalidOperation
+from decimal import Decimal
 
 from enew.audit.predictions import Predictions
 from enew.audit.ways import alternatives
@@ -31,7 +31,9 @@ class Stated:
 
 
 def parse(claim: str) -> Stated:
-    """>>> stated = parse("Recall=83.80%")
+    """FORMULA=VALUE.
+
+    >>> stated = parse("Recall=83.80%")
     >>> stated.formula.id, stated.value, stated.last_digit
     ('tpr', 0.838, 0.0001)
     """
@@ -39,7 +41,7 @@ def parse(claim: str) -> Stated:
     digits = text.lower().replace(",", ".").replace("−", "-").replace("undefined", "nan")
     try:
         value = Decimal(digits.removesuffix("%")).scaleb(-2 if digits.endswith("%") else 0)
-    except (InvalidOperation, ArithmeticError):
+    except ArithmeticError:
         raise UsageError(f"--claim {claim!r} is not FORMULA=VALUE, as in f1=0.84.") from None
     place = value.as_tuple().exponent
     unit = float(Decimal(1).scaleb(place)) if isinstance(place, int) else 0.0

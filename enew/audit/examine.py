@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from importlib.metadata import version
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -17,6 +18,9 @@ from enew.estimators.formulas.formula import Formula
 from enew.properties.audit import Audit, Measure
 from enew.reports.words import number
 
+if TYPE_CHECKING:
+    from enew.sources import Source
+
 
 def examine(
     path: Path,
@@ -24,7 +28,7 @@ def examine(
     *,
     positive: str | None = None,
     stated: Sequence[str] = (),
-    against: str | None = None,
+    against: "Source | None" = None,
 ) -> Audit:
     parsed = [claims.parse(text) for text in stated]
     loaded = read(path, columns, positive)

@@ -72,7 +72,9 @@ def encode(column: Column, mark: str) -> Coded:
 
 
 def key_of(label: str, mark: str) -> str:
-    """>>> [key_of(label, ",") for label in ("+1", "1,0", "TRUE", "−1")]
+    """The form that all spellings of one class share.
+
+    >>> [key_of(label, ",") for label in ("+1", "1,0", "TRUE", "−1")]
     ['1', '1', 'true', '-1']
     """
     cell = pa.array([label])
@@ -163,7 +165,7 @@ def _refuse_strangers(columns: list[Coded], names: dict[str, str]) -> None:
     if len(names) - len(texts) > 1:
         for coded in columns:
             problem = "is text among numbers. Correct it, or delete the row."
-            coded.refuse(texts & (truth ^ predicted), problem)
+            coded.refuse(texts & (truth ^ predicted) if columns[1:] else texts, problem)
 
 
 def _not_a_label(positive: str, truth: Coded) -> UsageError:

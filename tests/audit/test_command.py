@@ -1,0 +1,98 @@
+import json
+
+import numpy as np
+import pytest
+from browser import chromium, overflows, serious_violations, visit
+from typer.testing import CliRunner
+
+from enew.audit.examine import examine
+from enew.cli import app
+from enew.estimators import roc_auc
+from enew.properties.errors import UsageError
+from enew.sources import source_of
+
+RNG = np.random.default_rng(5)
+Y = (RNG.random(3000) < 0.15).astype(int)
+S = (0.7 * RNG.random(3000) + 0.3 * Y).round(2)
+COLUMNS = {"truth": "y", "score": "s"}
+MARKUP = "<blink>[red]x\x1b[2J"
+
+
+@pytest.fixture
+def file(tmp_path):
+    rows = "".join(
+        f"{MARKUP if y else 'well'},{s},{n % 3}\n"
+        for n, (y, s) in enumerate(zip(Y, S, strict=True))
+    )
+    (tmp_path / "file.csv").write_text("y,s,k\n" + rows)
+    return tmp_path / "file.csv"
+
+
+def run(file, *options):
+    arguments = ["audit", str(file), "--truth", "y", "--score", "s", "--positive", MARKUP]
+    return CliRunner().invoke(app, [*arguments, "--out", str(file.parent), *options])
+
+
+def test_the_exit_code_is_1_unless_every_claim_is_right(file):
+    auc = roc_auc(Y, S)
+    right = run(file, "--claim", f"roc-auc={auc:.4f}")
+    saved = json.loads((file.parent / "audit.json").read_text("utf-8"))
+    assert (right.exit_code, saved["format_version"], saved["values"]["roc-auc"]) == (0, 1, auc)
+    assert "<blink>[red]x\\x1b[2J" in right.output
+    off = run(file, "--claim", f"roc-auc={auc:.4f}", "--claim", f"auc={1 - auc:.4f}")
+    assert off.exit_code == 1
+    assert "the other class, well, is taken as positive" in off.output
+
+
+def test_the_page_is_accessible_and_keeps_labels_as_text(file):
+    run(
+        file,
+        "--fold",
+        "k",
+        "--claim",
+        "f1=0.123456",
+        "--claim",
+        "auc=0.8",
+        "--against",
+        "reference",
+    )
+    phone = {"width": 375, "height": 700}
+    with chromium() as browser, visit(browser, file.parent / "index.html", viewport=phone) as page:
+        assert "<blink>" in page.inner_text("#confusion-matrix")
+        assert (page.locator("blink").count(), page.locator(".plot").count()) == (0, 2)
+        assert "Tied scores" in page.inner_text("#hazards")
+        assert serious_violations(page) == []
+        assert not overflows(page)
+
+
+def against(file, function):
+    source = source_of(function, "roc-auc")
+    (claim,) = examine(file, COLUMNS, positive=MARKUP, against=source).claims
+    return claim
+
+
+def pairs(y_true, y_score):
+    return np.subtract.outer(y_score[y_true == 1], y_score[y_true == 0])
+
+
+def test_a_right_implementation_written_another_way_is_right(file):
+    claim = against(file, lambda y_true, y_score: (np.sign(pairs(y_true, y_score)).mean() + 1) / 2)
+    assert (claim.verdict, claim.counterexample) == ("right", None)
+
+
+def test_a_wrong_one_is_named_and_shrunk_to_the_rows_that_show_it(file):
+    claim = against(file, lambda y_true, y_score: (pairs(y_true, y_score) > 0).mean())
+    assert claim.explanations[0].way == "ties count as 0"
+    small = claim.counterexample
+    assert (sorted(small.inputs["y_true"]), len(set(small.inputs["y_score"]))) == ([0, 1], 1)
+    assert (small.got, small.expected) == (0, 0.5)
+
+
+def test_an_unknown_fault_is_unexplained_and_still_shrunk(file):
+    claim = against(file, lambda y_true, y_score: roc_auc(y_true, y_score) * 0.9871)
+    assert (claim.verdict, len(claim.counterexample.inputs["y_true"])) == ("unexplained", 2)
+
+
+def test_a_subject_with_nothing_to_say_is_not_a_pass(file):
+    with pytest.raises(UsageError, match="has no answer for these columns"):
+        examine(file, COLUMNS, positive=MARKUP, against=source_of("reference", "mse"))
