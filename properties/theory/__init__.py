@@ -1,0 +1,45 @@
+"""The claims of the theory, each checked on enew's own estimators against an independent oracle."""
+
+from functools import partial
+from importlib import import_module
+
+from enew.properties.plan import Unit
+from enew.properties.results import Result, Settings, Topic
+from enew.properties.theory.registry import CLAIMS, SECTIONS, TOPICS
+
+__all__ = ["topics", "units"]
+
+_CHAPTERS = (
+    *("errors", "holdout", "kfold", "choosing"),
+    *("gap", "learning", "vc"),
+    *("bias", "decomposition"),
+    *("ratios", "ranking", "imbalance"),
+    *("jackknife", "bootstrap", "penalties", "missing"),
+    *("example_ridge", "example_knn", "example_methods"),
+    *("wrong_formulas", "wrong_statements"),
+    *("batched", "interface", "refusals"),
+)
+for _chapter in _CHAPTERS:
+    import_module(f"{__name__}.{_chapter}")
+
+
+def topics() -> dict[str, Topic]:
+    """Every claim that is not also a formula, in reading order."""
+    return dict(sorted(TOPICS.items(), key=lambda item: SECTIONS.index(item[1].section)))
+
+
+def units(settings: Settings) -> list[Unit]:
+    """One unit for each check."""
+    return [
+        Unit(
+            (claim.id,),
+            partial(_run, claim.id, settings),
+            int(claim.method == "Monte Carlo"),
+            claim.seconds,
+        )
+        for claim in CLAIMS.values()
+    ]
+
+
+def _run(check_id: str, settings: Settings) -> list[Result]:
+    return [CLAIMS[check_id].run(settings)]

@@ -1,0 +1,166 @@
+"""What a claim is tested with: comparisons, simulation, and the evidence that they leave."""
+
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import replace
+from fractions import Fraction
+from typing import Any, NoReturn
+
+import numpy as np
+
+from enew.properties.decision import STANDARD, Decision, Draw, Looks, Target, decide
+from enew.properties.figures import Figure
+from enew.properties.plan import stream
+from enew.properties.records import as_data
+from enew.properties.results import Counterexample, Interval, Settings
+
+Rng = np.random.Generator
+Draws = dict[str, Any]
+
+TOLERANCE = 1e-11
+"""For rounding, relative to the largest expected value or to 1, whichever is greater."""
+
+_SEARCH = {"quick": 0.25, "standard": 1, "deep": 20}
+_MARGIN = {"quick": 2, "standard": 1, "deep": 0.5}
+
+
+class Broken(Exception):
+    """The claim does not hold. Its evidence is on the Check."""
+
+
+class Check:
+    """One run of one claim. Keyword arguments name the inputs, for the counterexample."""
+
+    def __init__(self, check_id: str, settings: Settings) -> None:
+        self.id = check_id
+        self.settings = settings
+        self.rng = stream(settings.seed, f"{check_id} inputs")
+        self.cases = 0
+        self.worst_error: float | None = None
+        self.counterexample: Counterexample | None = None
+        self.intervals: list[Interval] = []
+        self.figures: list[Figure] = []
+
+    def repeat(self, times: int) -> range:
+        """Rounds of a random search, more or fewer according to the effort."""
+        return range(max(2, int(times * _SEARCH[self.settings.effort])))
+
+    def sizes(self, least: int, most: int, *, deep: int) -> range:
+        """The sizes that an enumeration covers."""
+        return range(least, (deep if self.settings.effort == "deep" else most) + 1)
+
+    def equal(
+        self, got: Any, expected: Any, /, tolerance: float = TOLERANCE, **inputs: Any
+    ) -> None:
+        """Numbers or arrays agree, up to rounding. NaN agrees only with NaN."""
+        error = _error(got, expected) / tolerance
+        self.worst_error = max(self.worst_error or 0.0, error) if error < np.inf else None
+        self._require(error <= 1, got, expected, inputs)
+
+    def same(self, got: Any, expected: Any, /, **inputs: Any) -> None:
+        """Names, lists or counts are identical."""
+        self._require(bool(got == expected), got, expected, inputs)
+
+    def below(self, low: Any, high: Any, /, **inputs: Any) -> None:
+        """low < high throughout, by more than rounding."""
+        self._require(bool(np.all(_room(low, high) > TOLERANCE)), low, high, inputs, "below ")
+
+    def at_most(self, low: Any, high: Any, /, **inputs: Any) -> None:
+        """low ≤ high throughout, up to rounding."""
+        self._require(bool(np.all(_room(low, high) >= -TOLERANCE)), low, high, inputs, "at most ")
+
+    def witness(self, got: Any, against: Any, working: str, /, **inputs: Any) -> None:
+        """Keep for the report an example that bounds the claim. The two values must differ."""
+        self._require(_error(got, against) > TOLERANCE, got, against, inputs, "other than ")
+        self.counterexample = _counterexample(got, against, inputs, working)
+
+    def rejects(
+        self,
+        wrong: Callable[..., Any],
+        reference: Callable[..., Any],
+        exact: Callable[..., Any],
+        cases: Iterable[Mapping[str, Any]],
+    ) -> None:
+        """One test passes the reference and fails a wrong form. Cases come smallest first."""
+        for case in cases:
+            value = exact(**case)
+            self.equal(reference(**case), value, **case)
+            if self.counterexample is None and _error(wrong(**case), value) > TOLERANCE:
+                self.witness(wrong(**case), value, "the wrong form against the right one", **case)
+        self.same("rejected" if self.counterexample else "accepted", "rejected")
+
+    def simulate(self, draw: Draw, *targets: Target, looks: Looks = STANDARD) -> Decision:
+        """Apply the decision rule. A check does so once, since it holds one slot of the budget."""
+        decision = self.observe(draw, *targets, looks=looks)
+        if decision.verdict == "fail":
+            raise Broken
+        return decision
+
+    def observe(self, draw: Draw, *targets: Target, looks: Looks = STANDARD) -> Decision:
+        """Apply the decision rule, and leave its verdict to the caller."""
+        if self.intervals:
+            raise RuntimeError(f"{self.id} has already used its share of the error budget")
+        scaled = [_with_margin(target, _MARGIN[self.settings.effort]) for target in targets]
+        decision = decide(self.id, draw, scaled, seed=self.settings.seed, looks=looks)
+        self.intervals = decision.intervals
+        self.cases += decision.replicates
+        return decision
+
+    def show(self, figure: Figure) -> None:
+        self.figures.append(figure)
+
+    def _require(
+        self, holds: bool, got: Any, expected: Any, inputs: Mapping[str, Any], relation: str = ""
+    ) -> None:
+        self.cases += 1
+        if not holds:
+            self._break(_counterexample(got, expected, inputs, relation=relation))
+
+    def _break(self, counterexample: Counterexample) -> NoReturn:
+        self.counterexample = counterexample
+        raise Broken
+
+
+def _with_margin(target: Target, factor: float) -> Target:
+    """An equality with its margin scaled, unless a simulated oracle forbids a tighter one."""
+    if target.centre is None or (target.widening and factor < 1):
+        return target
+    margin = factor * (target.region[1] - target.centre)
+    return replace(target, region=(target.centre - margin, target.centre + margin))
+
+
+def _error(got: Any, expected: Any) -> float:
+    a, b = np.asarray(got, dtype=float), np.asarray(expected, dtype=float)
+    if a.shape != b.shape or (np.isnan(a) != np.isnan(b)).any():
+        return np.inf
+    a, b = a[~np.isnan(a)], b[~np.isnan(b)]
+    return float(np.abs(a - b).max(initial=0) / np.abs(b).max(initial=1))
+
+
+def _room(low: Any, high: Any) -> Any:
+    a, b = np.asarray(low, dtype=float), np.asarray(high, dtype=float)
+    return (b - a) / np.maximum(1, np.abs(b))
+
+
+def _counterexample(
+    got: Any, expected: Any, inputs: Mapping[str, Any], working: str = "", relation: str = ""
+) -> Counterexample:
+    data = {name: as_data(_numbers(value)) for name, value in inputs.items()}
+    shown = "  ".join(f"{name}={value}" for name, value in data.items())
+    exact = relation or isinstance(expected, Fraction | int)
+    return Counterexample(
+        inputs=data,
+        shown=shown if len(shown) <= 200 else shown[:200] + "…",
+        got=as_data(_numbers(got)),
+        expected=as_data(_numbers(expected)),
+        exact=f"{relation}{expected}"[:200] if exact else "",
+        working=working,
+    )
+
+
+def _numbers(value: Any) -> Any:
+    """Fractions as floats, at any depth."""
+    if isinstance(value, np.ndarray):
+        value = value.tolist()
+    if isinstance(value, list | tuple):
+        return [_numbers(item) for item in value]
+    return float(value) if isinstance(value, Fraction) else value
