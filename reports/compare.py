@@ -10,8 +10,8 @@ from enew.properties.results import Convention, Finding
 from enew.reports.sides import Side, grouped
 from enew.reports.words import value
 
-Made = dict[str, Convention]
-"""The choices that one subject makes for one formula. Two of its calls may differ."""
+Made = dict[str, tuple[str, Convention]]
+"""The choices that one subject makes for one formula, each with a call that makes it."""
 
 
 @dataclass(frozen=True)
@@ -22,7 +22,7 @@ class Witness:
 
     @property
     def separates(self) -> bool:
-        return len({value(one.answer) for made in self.made for one in made.values()}) > 1
+        return len({value(one.answer) for made in self.made for _, one in made.values()}) > 1
 
 
 @dataclass(frozen=True)
@@ -55,9 +55,11 @@ def convention_differences(sides: list[Side]) -> list[ConventionDifference]:
     for column, side in enumerate(sides):
         for (key, name), convention in side.conventions.items():
             row = table.setdefault((name, key.partition("@")[0]), [{} for _ in sides])
-            row[column].setdefault(convention.choice, convention)
+            row[column].setdefault(
+                convention.choice, (side.subject.calls.get(key, key), convention)
+            )
     differing = [
-        (name, Witness(formula, next(c.witness for made in row for c in made.values()), row))
+        (name, Witness(formula, next(c.witness for made in row for _, c in made.values()), row))
         for (name, formula), row in table.items()
         if len({frozenset(made) for made in row if made}) > 1
     ]
@@ -71,10 +73,15 @@ def convention_differences(sides: list[Side]) -> list[ConventionDifference]:
 
 
 def value_differences(sides: list[Side]) -> Iterator[ValueDifference]:
+    """A function and a class that give one answer on one input make one row."""
+    seen = set()
     for side in sides:
         for finding in side.with_status("new", "changed", "known"):
             cells = [_cell(side, finding, other) for other in sides]
-            if any(cell.differs for cell in cells):
+            shown = finding.counterexample.shown if finding.counterexample else finding.id
+            row = (finding.check.split("/")[0], shown, *cells)
+            if any(cell.differs for cell in cells) and row not in seen:
+                seen.add(row)
                 yield ValueDifference(side, finding, cells)
 
 
@@ -92,7 +99,7 @@ def _cell(side: Side, finding: Finding, other: Side) -> Cell:
     else:
         verdicts = {result.verdict for result in results if result.id.partition("@")[0] == check}
     if verdicts == {"pass"}:
-        return Cell(note="passes this check, on its own inputs", differs=True)
+        return Cell(note="passes this check", differs=True)
     if verdicts & {"fail", "warn"}:
         return Cell(note="also deviates in this check")
     return Cell(note="not checked here" if results else "not offered")

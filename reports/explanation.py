@@ -35,6 +35,11 @@ def standing(finding: Finding) -> str:
     return f"{finding.status.capitalize()}: {finding.reason}".removesuffix(": ")
 
 
+def said(summary: str, example: Counterexample | None) -> str:
+    """The summary, unless it says no more than the counterexample shows."""
+    return "" if example and summary == "a wrong value" else summary
+
+
 def expected(example: Counterexample) -> str:
     return shorten(example.exact, 300) or value(example.expected)
 
@@ -60,7 +65,7 @@ def measured(interval: Interval) -> str:
 
 
 def _evidence(summary: str, example: Counterexample | None, intervals: list[Interval]) -> list[str]:
-    lines = summary.splitlines()
+    lines = said(summary, example).splitlines()
     if example:
         lines += [example.shown, got_and_exact(example)]
     return lines + [measured(interval) for interval in intervals if interval.verdict != "pass"]

@@ -15,6 +15,7 @@ _HELPERS = {
     "expected": explanation.expected,
     "gauge": gauge,
     "grids": outline.grids,
+    "said": explanation.said,
     "severity": SEVERITY,
     "tally": tally,
     "typeset": typeset,

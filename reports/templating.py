@@ -29,9 +29,17 @@ def _environment() -> jinja2.Environment:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    for show in (words.value, words.number, words.share, words.listed, words.duration):
+    for show in (
+        words.value,
+        words.number,
+        words.share,
+        words.listed,
+        words.question,
+        words.duration,
+    ):
         environment.filters[show.__name__] = show
     environment.filters |= {"of": words.count, "commas": "{:,}".format, "lines": _lines}
+    environment.filters["arguments"] = _arguments
     script = _source("page.js")
     environment.globals |= {
         "style": Markup("".join(_source(f"{name}.css") for name in ("page", "parts", "print"))),
@@ -53,6 +61,11 @@ def _printable(shown: object) -> object:
 
 def _lines(text: str) -> Markup:
     return Markup("\n").join(words.plain(line.expandtabs()) for line in text.split("\n"))
+
+
+def _arguments(shown: str) -> Markup:
+    """An input, with each argument on a line of its own."""
+    return Markup("\n").join(words.plain(part) for part in shown.split("  "))
 
 
 def _draw(panel: Panel, name: str) -> Markup:

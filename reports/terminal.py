@@ -24,6 +24,7 @@ STYLES: dict[Verdict, str] = {
     "skip": "dim",
 }
 BLANK: Line = ("", "")
+_WIDTH = 98
 
 
 def show(run: Run, out: Path | None) -> None:
@@ -80,13 +81,36 @@ def _styled(block: list[str], verdict: Verdict) -> Iterator[Line]:
 
 
 def _conventions(side: Side) -> Iterator[Line]:
-    if not side.conventions:
-        return
-    yield f"Conventions of {side.title}", "bold"
+    """Several to a line. Formulas are named only where the subject's own differ."""
+    entries = []
+    undefined: dict[str, list[str]] = {}
     for name, choices in side.choices.items():
-        for choice, users in choices.items():
-            yield f"  {name}: {choice}  ({listed((key for key, _ in users), 3)})", ""
-    yield BLANK
+        users = {choice: [key for key, _ in made] for choice, made in choices.items()}
+        if name.startswith("if-"):
+            for choice, keys in users.items():
+                undefined.setdefault(choice, []).extend(keys)
+        else:
+            entries.append(_choice(name, users))
+    if undefined:
+        entries.append(_choice("where undefined", undefined))
+    lines: list[str] = []
+    for entry in entries:
+        if lines and len(lines[-1]) + len(entry) < _WIDTH:
+            lines[-1] += f"; {entry}"
+        else:
+            lines.append(f"  {entry}")
+    if lines:
+        yield from [
+            (f"Conventions of {side.title}", "bold"),
+            *((line, "") for line in lines),
+            BLANK,
+        ]
+
+
+def _choice(name: str, users: dict[str, list[str]]) -> str:
+    usual, *others = sorted(users, key=lambda choice: -len(users[choice]))
+    exceptions = "; ".join(f"{choice} in {listed(users[choice], 2)}" for choice in others)
+    return f"{name}: {usual}" + (f" (but {exceptions})" if others else "")
 
 
 def _accepted(side: Side) -> Iterator[Line]:

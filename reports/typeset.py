@@ -19,6 +19,7 @@ _ATTRIBUTE = re.compile(
     "accent(under)?|columnalign|displaystyle|fence|form|largeop|linethickness|[lr]space"
     "|mathvariant|(min|max)size|movablelimits|scriptlevel|stretchy|width"
 )
+_OPERATORS = {"ln", "log", "exp", "sin", "cos", "arg", "min", "max"}
 
 
 @cache
@@ -47,4 +48,6 @@ def _write(element: Element) -> str:
         if _ATTRIBUTE.fullmatch(name)
     )
     text = html.escape(plain(html.unescape(element.text or "")))
+    if tag == "mi" and text in _OPERATORS:
+        attributes += ' class="word"'  # TeX sets a thin space around these, and MathML none
     return f"<{tag}{attributes}>{text}{''.join(map(_write, element))}</{tag}>"

@@ -1,6 +1,7 @@
 """Text and numbers as every document writes them."""
 
 import math
+import re
 from collections.abc import Iterable
 
 from pydantic import JsonValue
@@ -55,13 +56,13 @@ def share(worst: float | None) -> str:
     """An error against its tolerance.
 
     >>> [share(x) for x in (0, 0.002, 0.25, 3e4)]
-    ['0', '<1%', '25%', '30,000×']
+    ['0%', '<1%', '25%', '30,000×']
     """
     if worst is None:
         return ""
     if not worst <= 1:
         return f"{number(worst)}×" if math.isfinite(worst) else "∞"
-    return "0" if worst == 0 else "<1%" if worst < 0.01 else f"{worst:.0%}"
+    return "0%" if worst == 0 else "<1%" if worst < 0.01 else f"{worst:.0%}"
 
 
 def count(n: int, noun: str, plural: str = "") -> str:
@@ -74,6 +75,18 @@ def listed(names: Iterable[str], limit: int = 6) -> str:
     if len(distinct) <= limit + 1:
         return ", ".join(distinct)
     return f"{', '.join(distinct[:limit])} and {len(distinct) - limit} more"
+
+
+def question(convention: str) -> str:
+    """A convention's name, as a heading.
+
+    >>> question("if-one-class"), question("precision")
+    ('Undefined: one class', 'Floating-point precision')
+    """
+    text = {"precision": "floating-point precision", "outside-0-1": "scores outside [0, 1]"}.get(
+        convention, re.sub("^if ", "undefined: ", convention.replace("-", " "))
+    )
+    return text[:1].upper() + text[1:]
 
 
 def duration(seconds: float) -> str:

@@ -18,7 +18,7 @@ def test_a_difference_of_convention_comes_with_its_input_and_both_answers():
     (difference,) = convention_differences(sides([clean(), clean(zero_division="NaN")]))
     (witness,) = difference.witnesses
     assert (difference.name, witness.input) == ("zero division", "y_true=[1]  y_pred=[0]")
-    assert [one.answer for made in witness.made for one in made.values()] == [0.0, "NaN"]
+    assert [one.answer for made in witness.made for _, one in made.values()] == [0.0, "NaN"]
 
 
 def test_agreement_and_absence_are_no_difference():
@@ -34,7 +34,7 @@ def test_a_subject_of_the_same_run_shows_its_answer_on_the_counterexample():
 
 def test_another_run_is_never_credited_with_an_answer_that_it_did_not_give():
     parts = sides([failing(elsewhere={"other": 0.5}), clean(name="other")])
-    assert answers(parts) == [["0.0", "passes this check, on its own inputs"]]
+    assert answers(parts) == [["0.0", "passes this check"]]
 
 
 def test_releases_and_repeats_are_told_apart():
