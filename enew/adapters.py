@@ -9,7 +9,6 @@ from textwrap import indent
 from typing import Any
 
 from packaging.specifiers import SpecifierSet
-from packaging.version import Version
 from pydantic import ValidationError
 
 from enew import catalogue
@@ -44,13 +43,6 @@ class Snippets(Record):
     conventions: dict[str, str] = {}
     accepts: tuple[str, ...] = ()
     excludes: dict[str, str] = {}
-
-    def exists_in(self, version: str) -> bool:
-        if not version:
-            return True
-        release = Version(Version(version).base_version)
-        late_enough = not self.since or release >= Version(self.since)
-        return late_enough and (not self.until or release < Version(self.until))
 
     def each(self) -> Iterator["Snippets"]:
         for formula, name in (self.formulas or {self.formula: self.name}).items():

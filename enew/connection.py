@@ -130,9 +130,6 @@ def _connection(
     greeting = _greeting(source, reply)
     native = source.is_reference or source.target is not None
     offers = greeting.implementations
-    if source.adapters:
-        declared = [snippets for adapter in source.adapters for snippets in adapter.each()]
-        offers = [o for o, s in zip(offers, declared, strict=True) if s.exists_in(greeting.version)]
     if not native:
         offers = [offer.model_copy(update={"adapted": True}) for offer in offers]
     remotes = [Remote(offer, send, greeting.features, native) for offer in offers]

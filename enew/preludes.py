@@ -8,6 +8,7 @@ from typing import Any
 from enew import adapters, catalogue
 from enew.properties.implementation import Offer
 from enew.sources import Source
+from enew.worker.loading import within
 
 
 def prelude(source: Source, offer: Offer, version: str) -> str | None:
@@ -15,7 +16,7 @@ def prelude(source: Source, offer: Offer, version: str) -> str | None:
     for adapter in source.adapters:
         for snippets in adapter.each():
             same = (snippets.formula, snippets.label) == (offer.formula, offer.label)
-            if same and snippets.exists_in(version):
+            if same and within(version, snippets.since, snippets.until):
                 return f"{adapter.preamble}\n\n{adapters.source(snippets, 'subject')}"
     if source.is_reference:
         return None

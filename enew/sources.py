@@ -108,5 +108,12 @@ def _adapted(declared: tuple[Adapter, ...]) -> dict[str, Any]:
     return {
         "source": "\n".join([*code, f"import {declared[0].library}"]),
         "library": declared[0].library,
-        "entries": [[f"_subject_{i}", adapters.declarations(s)] for i, s in enumerate(each)],
+        "entries": [
+            {
+                "name": f"_subject_{i}",
+                "releases": [s.since, s.until],
+                "declared": adapters.declarations(s),
+            }
+            for i, s in enumerate(each)
+        ],
     }

@@ -154,7 +154,9 @@ def plain(value: Any) -> Any:
     """Numbers, text, arrays, and lists and dicts of them."""
     if value is None or isinstance(value, str):
         return value
-    if isinstance(value, (bool, np.bool_, numbers.Integral)):
+    if isinstance(value, (bool, np.bool_)):
+        return bool(value)
+    if isinstance(value, numbers.Integral):
         return int(value)
     if hasattr(value, "_asdict"):
         value = value._asdict()
@@ -174,6 +176,6 @@ def plain_items(value: Any) -> Any:
     if isinstance(value, (int, str)) or value is None:
         return value
     if hasattr(value, "__iter__"):
-        return [item if type(item) in (int, float) else plain(item) for item in value]
+        return [item if type(item) in (int, float, bool) else plain(item) for item in value]
     real = hasattr(value, "__float__") and not isinstance(value, complex)
     return float(value) if real else repr(value)

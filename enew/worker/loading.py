@@ -5,6 +5,7 @@ from __future__ import annotations
 import importlib
 import importlib.util
 import os
+import re
 import sys
 from difflib import get_close_matches
 from typing import Any
@@ -19,8 +20,9 @@ def load(target: dict[str, Any]) -> tuple[dict[str, str], list[tuple[Any, dict[s
     if "source" in target:
         namespace: dict[str, Any] = {"__name__": "adapter"}
         exec(compile(target["source"], "<adapter>", "exec"), namespace)
-        version = getattr(sys.modules.get(target["library"]), "__version__", "")
-        return {"version": str(version)}, [(namespace[n], d) for n, d in target["entries"]]
+        version = str(getattr(sys.modules.get(target["library"]), "__version__", ""))
+        entries = [entry for entry in target["entries"] if within(version, *entry["releases"])]
+        return {"version": version}, [(namespace[e["name"]], e["declared"]) for e in entries]
     found = target["object"] if "object" in target else attribute(module(target), target["name"])
     if type(found).__name__ == "Subject" and hasattr(found, "_entries"):
         if target["formula"]:
@@ -32,6 +34,14 @@ def load(target: dict[str, Any]) -> tuple[dict[str, str], list[tuple[Any, dict[s
     name = getattr(found, "__name__", type(found).__name__)
     about = {"version": str(getattr(package, "__version__", ""))}
     return about, [(found, {"formula": target["formula"], "call": name})]
+
+
+def within(version: str, since: str, until: str) -> bool:
+    def release(text: str) -> list[int]:
+        return [int(part) for part in re.findall(r"\d+", text)[:3]]
+
+    too_old = release(version) < release(since)
+    return not version or not (too_old or (bool(until) and release(version) >= release(until)))
 
 
 def module(target: dict[str, Any]) -> Any:

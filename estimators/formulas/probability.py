@@ -140,7 +140,6 @@ declare(
         traits=frozenset({"class-blind"}),
         bounds=(0, math.inf),
         perfect=0,
-        may_be_undefined=True,
         choices={"zero-probability": "no guard"},
         measured_variants=_clips,
         witnesses={"zero-probability": ([0, 1], [0.0, 0.0])},

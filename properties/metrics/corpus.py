@@ -1,10 +1,12 @@
 """A family's cases: the seeded corpus, then the search."""
 
+import math
 import os
 import tempfile
-from dataclasses import dataclass, replace
-from functools import cache
-from typing import Any
+from collections.abc import Callable, Iterable
+from dataclasses import replace
+from functools import cache, lru_cache
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -12,46 +14,62 @@ from enew.estimators.formulas.formula import Inputs
 from enew.properties.metrics.case import Case
 from enew.properties.metrics.draws import Draw
 from enew.properties.metrics.family import Family
+from enew.properties.plan import stream
 from enew.properties.results import Effort
 
 
-@dataclass(frozen=True)
-class Sizes:
-    draws: int
-    costly: int
-    """How many of them also meet the laws that ask further questions."""
-    search: int
+class Item(NamedTuple):
+    case: Case
+    thorough: bool
+    """It also meets the laws that ask further questions."""
+    searched: bool
 
 
-# Real-valued inputs have more room for a fault to hide in than tables of counts.
-_STANDARD: dict[Inputs, Sizes] = {
-    "classes": Sizes(10, 3, 5),
-    "labels": Sizes(20, 6, 10),
-    "scores": Sizes(40, 12, 20),
-    "probabilities": Sizes(40, 12, 20),
-    "targets": Sizes(40, 12, 20),
+# Draws, and how many of them are thorough. The search adds half as many again. Real-valued inputs
+# have more room for a fault to hide in than tables of counts.
+_STANDARD: dict[Inputs, tuple[int, int]] = {
+    "classes": (12, 3),
+    "labels": (16, 5),
+    "scores": (30, 8),
+    "probabilities": (30, 8),
+    "targets": (40, 10),
 }
 _SCALE: dict[Effort, float] = {"quick": 0.3, "standard": 1, "deep": 20}
-
-
-def sizes(kind: Inputs, family: Family, effort: Effort) -> Sizes:
-    scale = _SCALE[effort] / (2 if "representation" in family.tags else 1)
-    return Sizes(*(int(np.ceil(size * scale)) for size in vars(_STANDARD[kind]).values()))
 
 
 def seeded_draw(rng: np.random.Generator, kind: Inputs, single: bool) -> Draw:
     return Draw(lambda base, n: rng.integers(base, size=n).tolist(), kind, single, most_rows=40)
 
 
-def corpus(family: Family, source: Draw, draws: int, effort: Effort) -> list[Case]:
+@lru_cache(maxsize=256)
+def items(family: Family, kind: Inputs, single: bool, seed: int, effort: Effort) -> list[Item]:
+    """The same for every formula of a kind, and for every subject of one precision."""
+    scale = _SCALE[effort] / (2 if "narrow" in family.tags else 1)
+    draws, thorough = (math.ceil(size * scale) for size in _STANDARD[kind])
+    # Representations share their draws, so that the base domain's answers serve them all.
+    name = "representations" if "representation" in family.tags else family.id
+    rng = stream(seed, f"{kind}/{name}")
+    source = seeded_draw(rng, kind, single)
     if family.listed:
-        rounds = int(_SCALE[effort]) if effort == "deep" and "long" not in family.tags else 1
-        cases = dict.fromkeys(case for _ in range(rounds) for case in family.listed(source))
-        most_rows = 50_000 if effort == "quick" else np.inf
-        return sorted((case for case in cases if case.rows <= most_rows), key=lambda c: c.rows)
+        cases = _listed(family.listed, source, effort, repeat="long" not in family.tags)
+        stride = max(1, len(cases) // thorough)
+        return [Item(case, (len(cases) - i) % stride == 0, False) for i, case in enumerate(cases)]
     assert family.draw
     # Small cases come first: they meet the costly laws, and they shrink fastest.
-    return [family.draw(replace(source, most_rows=min(8 + 4 * i, 40))) for i in range(draws)]
+    drawn = [family.draw(replace(source, most_rows=min(8 + 4 * i, 40))) for i in range(draws)]
+    found = search(family.draw, source, (draws + 1) // 2, int(rng.integers(2**32)))
+    return [Item(case, i < thorough, False) for i, case in enumerate(drawn)] + [
+        Item(case, i % 4 == 1, True) for i, case in enumerate(found)
+    ]
+
+
+def _listed(
+    listed: Callable[[Draw], Iterable[Case]], source: Draw, effort: Effort, repeat: bool
+) -> list[Case]:
+    rounds = math.ceil(_SCALE[effort]) if repeat else 1
+    cases = dict.fromkeys(case for _ in range(rounds) for case in listed(source))
+    most_rows = 50_000 if effort == "quick" else math.inf
+    return sorted((case for case in cases if case.rows <= most_rows), key=lambda case: case.rows)
 
 
 @cache
@@ -63,7 +81,7 @@ def _digits(base: int, n: int) -> Any:
     return st.tuples(*[st.integers(0, base - 1)] * n)
 
 
-def search(family: Family, source: Draw, examples: int, seed: int) -> list[Case]:
+def search(draw_case: Callable[[Draw], Case], source: Draw, examples: int, seed: int) -> list[Case]:
     """Let Hypothesis drive the family, which it steers to extreme and repeated values."""
     # Otherwise Hypothesis keeps its cache in the working directory.
     os.environ.setdefault(
@@ -72,8 +90,6 @@ def search(family: Family, source: Draw, examples: int, seed: int) -> list[Case]
     import hypothesis
     from hypothesis import strategies as st
 
-    draw_case = family.draw
-    assert draw_case
     cases: list[Case] = []
 
     @hypothesis.seed(seed)

@@ -45,7 +45,8 @@ def _corners(curve: Curve) -> Array:
     """The points that no rendering of the curve can leave out."""
     path = [Point(Fraction(0), Fraction(0), math.inf), *curve.points]
     if not curve.straight:
-        return coordinates([b for a, b in pairwise(path) if b.x > a.x])
+        rises = [b for a, b in pairwise(path) if b.x > a.x]
+        return coordinates([*(a for a, b in pairwise(rises) if a.y != b.y), rises[-1]])
     turns = [
         b
         for a, b, c in zip(path, path[1:], path[2:], strict=False)

@@ -10,7 +10,6 @@ from enew.properties.metrics.law import Law, Test
 from enew.properties.metrics.session import TooSlow
 from enew.properties.metrics.shrink import shrink
 from enew.properties.metrics.trial import Judgement, Trial
-from enew.properties.plan import stream
 from enew.properties.results import Result, Settings
 
 
@@ -43,11 +42,14 @@ def examine(trial: Trial, family: Family, laws: dict[str, Law], settings: Settin
     tallies = [Tally(law, id) for id, law in laws.items()]
     stopped = ""
     form = family.id.removeprefix("as-") if "representation" in family.tags else None
-    for case, costly, searched in _cases(trial, family, settings):
+    kind, single = trial.formula.inputs, trial.reading.precision == "float32"
+    for case, thorough, searched in corpus.items(
+        family, kind, single, settings.seed, settings.effort
+    ):
         case = replace(trial.prepare(case), form=form)
         try:
             for tally in tallies:
-                if not tally.failed and (costly or not tally.law.costly):
+                if not tally.failed and (thorough or not tally.law.costly):
                     tally.add(trial, case, searched)
         except TooSlow as reason:
             stopped = str(reason)
@@ -56,23 +58,6 @@ def examine(trial: Trial, family: Family, laws: dict[str, Law], settings: Settin
             stopped = "a call ended the worker"
             break
     return [_result(trial, tally, stopped) for tally in tallies]
-
-
-def _cases(trial: Trial, family: Family, settings: Settings) -> list[tuple[Case, bool, bool]]:
-    """Each case, whether it meets the costly laws, and whether it comes from the search."""
-    kind = trial.formula.inputs
-    sizes = corpus.sizes(kind, family, settings.effort)
-    rng = stream(settings.seed, f"{trial.formula.id}/{family.id}")
-    source = corpus.seeded_draw(rng, kind, single=trial.reading.precision == "float32")
-    drawn = corpus.corpus(family, source, sizes.draws, settings.effort)
-    stride = max(1, len(drawn) // sizes.costly) if family.listed else 1
-    costly = set(drawn[::-stride] if family.listed else drawn[: sizes.costly])
-    found = (
-        corpus.search(family, source, sizes.search, int(rng.integers(2**32))) if family.draw else []
-    )
-    return [(case, case in costly, False) for case in drawn] + [
-        (case, index % 3 == 2, True) for index, case in enumerate(found)
-    ]
 
 
 def _ended_worker(trial: Trial, judgement: Judgement) -> bool:
@@ -117,7 +102,7 @@ def _result(trial: Trial, tally: Tally, stopped: str) -> Result:
         done = f"; right on the {tally.cases} smaller cases" if tally.cases else ""
         update = {"verdict": "skip", "summary": stopped + done}
     elif not tally.cases + tally.searched:
-        update = {"verdict": "skip", "summary": "no case met the law's conditions"}
+        update = {"verdict": "skip", "summary": "no case at this effort met the law's conditions"}
     else:
         update = {"worst_error": float(f"{tally.worst:.2g}")}
     return result.model_copy(update=update)

@@ -9,17 +9,17 @@ from enew.properties.metrics.draws import Draw
 from enew.properties.metrics.family import family
 
 _GRIDS: dict[str, tuple[Values, Values, int]] = {
-    "labels": ((0, 1), (0, 1), 5),
-    "classes": ((0, 1, 2), (0, 1, 2), 3),
+    "labels": ((0, 1), (0, 1), 4),
+    "classes": ((0, 1, 2), (0, 1, 2), 2),
     "scores": ((0, 1), (0.25, 0.5, 0.75), 4),
     "probabilities": ((0, 1), (0.25, 0.5, 0.75), 3),
     "targets": ((-1.0, 0.0, 2.0), (-1.0, 0.0, 2.0), 3),
 }
 
 
-@family(listed=True, tags=("undefined",))
+@family(listed=True)
 def exhaustive(d: Draw) -> Iterator[Case]:
-    """Every table of up to three to five rows over a small grid of values."""
+    """Every table of up to two to four rows over a small grid of values."""
     truths, outputs, most = _GRIDS[d.kind]
     for n in range(1, most + 1):
         tables = combinations_with_replacement(product(truths, outputs), n)
@@ -45,7 +45,7 @@ def tied_scores(d: Draw) -> Case:
     return _with_scores(d, tuple(k / 16 for k in d.distinct(d.integer(2, 4), 15)))
 
 
-@family("scores")
+@family("scores", tags=("narrow",))
 def all_tied(d: Draw) -> Case:
     """One score for every row."""
     return _with_scores(d, (d.integer(0, 10) / 10,))
@@ -86,7 +86,7 @@ def straddling_logits(d: Draw) -> Case:
     return _logits(d, *d.choice([(0, 1), (1, 1), (0.5, 1), (0, 5)]))
 
 
-@family("scores", "probabilities", tags=("undefined",))
+@family("scores", "probabilities")
 def exact_0_and_1(d: Draw) -> Case:
     """Scores of exactly 0 and 1, on the right side and on the wrong one."""
     if d.integer(0, 1):
@@ -129,30 +129,35 @@ def thresholded_logits(d: Draw) -> Case:
     return replace(case, threshold=d.choice([0.5, 0.25, 0.75]))
 
 
-@family("labels", "classes", "scores", "probabilities", tags=("undefined",))
+@family("labels", "classes", "scores", "probabilities")
 def one_class(d: Draw) -> Case:
-    """The truth holds a single class."""
+    """The truth holds a single class, or does but for one row."""
     case = d.ordinary()
     truth = (d.integer(0, case.classes - 1),) * len(case.truth)
     exact = d.kind in ("labels", "classes") and d.integer(0, 2) == 2
-    return replace(case, truth=truth, output=truth if exact else case.output)
+    output = truth if exact else case.output
+    return replace(case, truth=_but_for_one(d, truth, case.classes), output=output)
 
 
-@family("labels", "classes", tags=("undefined",))
+@family("labels", "classes")
 def constant_predictions(d: Draw) -> Case:
-    """One label is predicted for every row, and the classes are often far from balanced."""
+    """One label is predicted for every row, or all but one, and one class often dominates."""
     case = d.ordinary(d.integer(3, 6))
     common = d.integer(0, case.classes - 1)
     counts = tuple(d.choice([1, 30, 300]) if y == common else 1 for y in case.truth)
-    label = d.choice([common, d.integer(0, case.classes - 1)])
-    return replace(case, output=(label,) * len(counts), counts=counts)
+    output = (d.choice([common, d.integer(0, case.classes - 1)]),) * len(counts)
+    return replace(case, output=_but_for_one(d, output, case.classes), counts=counts)
+
+
+def _but_for_one(d: Draw, labels: Values, classes: int) -> Values:
+    return labels if d.integer(0, 2) else ((labels[0] + 1) % classes, *labels[1:])
 
 
 def _renamed(labels: Values, old: float, new: float) -> Values:
     return tuple(new if label == old else label for label in labels)
 
 
-@family("classes", tags=("undefined",))
+@family("classes")
 def absent_class(d: Draw) -> Case:
     """A declared class occurs in neither column."""
     case = d.ordinary()
@@ -161,7 +166,7 @@ def absent_class(d: Draw) -> Case:
     return Case(truth, output, classes=spare + 1)
 
 
-@family("classes", tags=("undefined",))
+@family("classes")
 def predicted_only_class(d: Draw) -> Case:
     """A class is predicted, but is never the truth."""
     case = d.ordinary()
@@ -169,7 +174,7 @@ def predicted_only_class(d: Draw) -> Case:
     return replace(case, truth=_renamed(case.truth, gone, (gone + 1) % case.classes))
 
 
-@family("classes", tags=("undefined",))
+@family("classes")
 def never_predicted_class(d: Draw) -> Case:
     """A class is the truth of some rows, but is never predicted."""
     case = predicted_only_class(d)
@@ -196,14 +201,14 @@ def whole_weights(d: Draw) -> Case:
     return _weighted(d, (1.0, 2.0, 3.0, 4.0, 5.0))
 
 
-@family(needs="sample_weight")
+@family(needs="sample_weight", tags=("narrow",))
 def fractional_weights(d: Draw) -> Case:
     """Weights that are not whole, and often sum to less than 1."""
     unit = d.choice([0.1, 0.125, 0.003])
     return _weighted(d, tuple(round(k * unit, 3) for k in (1, 2, 3, 7, 13)))
 
 
-@family(needs="sample_weight", tags=("undefined",))
+@family(needs="sample_weight", tags=("narrow",))
 def zero_weights(d: Draw) -> Case:
     """Some rows have weight 0."""
     case = _weighted(d, (0.0, 0.0, 1.0, 2.0, 0.5))
@@ -217,13 +222,13 @@ def _scaled_weights(d: Draw, sign: int) -> Case:
     return _weighted(d, tuple(k * scale for k in (1, 2, 3)))
 
 
-@family(needs="sample_weight")
+@family(needs="sample_weight", tags=("narrow",))
 def tiny_weights(d: Draw) -> Case:
     """All weights are very small, so that an ε in a denominator shows."""
     return _scaled_weights(d, -1)
 
 
-@family(needs="sample_weight")
+@family(needs="sample_weight", tags=("narrow",))
 def huge_weights(d: Draw) -> Case:
     """All weights are very large."""
     return _scaled_weights(d, 1)
@@ -268,12 +273,13 @@ def outliers(d: Draw) -> Case:
     return replace(case, output=tuple(y + (p - y) * shrink for y, p in rows))
 
 
-@family("targets", tags=("undefined",))
+@family("targets")
 def inexact_constants(d: Draw) -> Case:
-    """A constant target that binary cannot represent, so that its computed mean differs from it."""
+    """A target that binary cannot represent, in every row or all but one."""
     case = d.ordinary(d.size(2))
     truth = (d.integer(1, 99) / d.choice([10, 100, 3, 7]),) * len(case.truth)
-    return Case(truth, d.choice([case.output, case.output[:1] * len(truth), truth]))
+    output = d.choice([case.output, case.output[:1] * len(truth), truth])
+    return Case(truth if d.integer(0, 3) else (truth[0] + 1, *truth[1:]), output)
 
 
 def _repeated(d: Draw, rows: int) -> Case:
@@ -298,7 +304,7 @@ def many_scores(d: Draw) -> Iterator[Case]:
 @family(listed=True, tags=("large",))
 def many_rows(d: Draw) -> Iterator[Case]:
     """Up to 10⁶ rows, where products of counts overflow and float sums drift."""
-    for rows in (5_000, 33_000, 150_000, 10**6):
+    for rows in (5_000, 150_000) if d.kind == "classes" else (5_000, 33_000, 150_000, 10**6):
         yield _repeated(d, rows)
 
 

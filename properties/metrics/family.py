@@ -13,7 +13,7 @@ ANY: tuple[Inputs, ...] = get_args(Inputs)
 
 Tag = Literal[
     "relations",  # the laws that transform an input start from these
-    "undefined",  # the formula often has no value here
+    "narrow",  # one change to ordinary input, which half as many draws cover
     "large",  # too costly to search, or to repeat
     "representation",
     "long",  # only a stream can take it

@@ -20,7 +20,7 @@ HINTS = {
     "many-classes": "It takes many classes.",
     "absent-class": "It takes a class that is missing from the truth or from the predictions.",
     "offset": "It takes a large offset: look for a one-pass variance or a cast to float32.",
-    "small-scale": "It takes small values: look for an absolute ε.",
+    "small-scale": "It takes small values or small errors: look for an absolute ε.",
     "large-scale": "It takes large values.",
 }
 
@@ -59,9 +59,10 @@ def _of_scores(case: Case, ranked: bool) -> dict[str, bool]:
 def _of_targets(case: Case) -> dict[str, bool]:
     values = np.array([*case.truth, *case.output])
     largest, spread = np.abs(values).max(), np.ptp(values)
+    error = np.abs(np.subtract(case.truth, case.output)).max()
     truth_spread = np.ptp(case.truth) or spread
     return {
         "offset": bool(0 < truth_spread < np.abs(case.truth).max() / 50),
-        "small-scale": bool(0 < truth_spread < 0.1),
+        "small-scale": bool(0 < truth_spread < 0.1 or 0 < error < 0.01),
         "large-scale": bool(largest > 100),
     }

@@ -1,7 +1,7 @@
 """Laws that say how the answer changes with the input. Each compares two answers."""
 
+from collections.abc import Callable
 from dataclasses import replace
-from fractions import Fraction
 
 from enew.properties.metrics.case import Case, Values
 from enew.properties.metrics.law import first_broken, law, relation
@@ -75,22 +75,19 @@ def complement(trial: Trial, case: Case) -> Judgement | None:
     return trial.related(case, backwards, "reversing the scores", lambda x: 1 - x)
 
 
-def _moved(case: Case, scale: int, shift: int) -> Case | None:
-    """None unless every value moves without rounding."""
-    exact = [Fraction(value) * scale + shift for value in (*case.truth, *case.output)]
-    values, n = tuple(map(float, exact)), len(case.truth)
-    return replace(case, truth=values[:n], output=values[n:]) if list(values) == exact else None
+def _moved(case: Case, move: Callable[[float], float]) -> Case:
+    return replace(case, truth=tuple(map(move, case.truth)), output=tuple(map(move, case.output)))
 
 
 @relation(lambda formula: "shift-invariant" in formula.traits)
 def shift(trial: Trial, case: Case) -> Judgement | None:
     """Adding a constant to truth and prediction changes nothing."""
-    shifted = _moved(case, 1, -37)
-    return shifted and trial.related(case, shifted, "subtracting 37 from all values")
+    case = _moved(case, lambda value: round(value * 8) / 8)  # eighths shift without rounding
+    return trial.related(case, _moved(case, lambda value: value - 37), "subtracting 37")
 
 
 @relation(lambda formula: formula.degree is not None)
 def scale(trial: Trial, case: Case) -> Judgement | None:
     """Scaling truth and prediction by c scales the value by a fixed power of |c|."""
-    scaled, factor = _moved(case, -4, 0), 4 ** (trial.formula.degree or 0)
-    return scaled and trial.related(case, scaled, "scaling by −4", lambda x: x * factor)
+    scaled, factor = _moved(case, lambda value: -4 * value), 4 ** (trial.formula.degree or 0)
+    return trial.related(case, scaled, "scaling by −4", lambda x: x * factor)

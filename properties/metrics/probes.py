@@ -16,11 +16,14 @@ HABITS = {
     "outside-0-1": ("as given", "sigmoid"),
     "layout": ("columns", "points"),
 }
+# In each, the first two rows, one of either class, are those on which the choices differ.
+_WITNESS_TRUTH = (1, 0, 1, 1, 1, 1, 0, 0, 0, 0, 0, 0, 0)
 HABIT_WITNESSES = {
-    "at-threshold": Case(
-        (1, 1, 1, 0, 0, 0, 0), (0.5, 0.75, 0.25, 0.25, 0.25, 0.75, 0.125), threshold=0.5
-    ),
-    "outside-0-1": Case((1, 1, 1, 0, 0, 0, 0), (0.25, 3, -1, -2, -2, 4, -3), threshold=0.5),
+    name: Case(_WITNESS_TRUTH, (moot, moot, high, high, high, low, high, *[low] * 6), threshold=0.5)
+    for name, (moot, low, high) in {
+        "at-threshold": (0.5, 0.25, 0.75),
+        "outside-0-1": (0.25, -2.0, 3.0),
+    }.items()
 }
 
 # Families on which accepted definitions part ways.
@@ -63,6 +66,9 @@ def telling(formula: Formula, weights: bool) -> list[list[Case]]:
     tiny = list(islice(families.exhaustive(source), 34 if formula.inputs == "labels" else 54))
     names = [name for name in _TELLING if weights or name != "whole-weights"]
     drawn = [list(_drawn(formula.inputs, name, 4)) for name in names]
+    if weights and formula.inputs == "classes":
+        # Class 2 is seen, but every one of its cells is empty.
+        drawn.append([Case((0, 1, 1, 2), (0, 1, 0, 2), (1.0, 1.0, 1.0, 0.0), classes=3)])
     if formula.inputs == "scores":
         # Rounded to float32, these scores are tied.
         drawn.append([Case((0, 1, 1), (0.3, 0.3 + gap, 0.7)) for gap in (1e-10, -1e-10)])

@@ -1,7 +1,9 @@
 """The same data in other containers, types, shapes and label codes."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from functools import partial
+from itertools import product
 from typing import Any
 
 import numpy as np
@@ -55,34 +57,36 @@ FORMS = {
 }
 
 
-def _whole(d: Draw, largest: int) -> Case:
+def _everyday(d: Draw) -> Iterator[Case]:
+    yield from (d.ordinary(n).in_float32() for n in (5, 9, 30))
+    if d.kind in ("scores", "probabilities"):
+        yield from (families.certain_and_right(d).in_float32() for _ in range(3))
+
+
+def _whole(d: Draw, largest: int) -> Iterator[Case]:
     """Values that fit an integer type, though their differences, squares or counts may not."""
     if d.kind == "targets":
-        n, top = d.size(), d.choice([largest, largest // 16, 9])
-        truth, output = (tuple(map(float, d.integers(0, top, n))) for _ in range(2))
-        return Case(truth, output)
-    case: Case = (
-        families.many_classes(d) if d.kind == "classes" and d.integer(0, 1) else d.ordinary()
-    )
-    return case.scaled_to(d.choice([700, 3000])) if d.integer(0, 2) == 2 else case
+        for top, n in product((9, largest // 16, largest), (3, 12)):
+            truth, output = (tuple(map(float, d.integers(0, top, n))) for _ in range(2))
+            yield Case(truth, output)
+        return
+    yield from _everyday(d)
+    yield d.ordinary(12).in_float32().scaled_to(3000)
+    if d.kind == "classes":
+        yield families.many_classes(d)
 
 
-def _draw_for(form: str) -> Callable[[Draw], Case]:
-    def draw(d: Draw) -> Case:
-        if form in ("uint8", "int32", "bool"):
-            return _whole(d, 10**9 if form == "int32" else 255)
-        if d.kind == "probabilities" and d.integer(0, 1):
-            return families.certain_and_right(d).in_float32()
-        return d.ordinary().in_float32()
-
-    return draw
-
+_CASES: dict[str, Callable[[Draw], Iterator[Case]]] = {
+    "bool": partial(_whole, largest=1),
+    "uint8": partial(_whole, largest=255),
+    "int32": partial(_whole, largest=10**9),
+}
 
 for _name, _form in FORMS.items():
     FAMILIES[f"as-{_name}"] = Family(
         f"as-{_name}",
         f"The same data as {_form.description}.",
         _form.kinds,
-        _draw_for(_name),
+        listed=_CASES.get(_name, _everyday),
         tags=("representation",),
     )

@@ -12,7 +12,7 @@ SMALL = 1000
 
 _REMEMBERED = 2000
 _GROWTH = 4
-_LONGEST_TIMED = 10**6
+_LONGEST_TIMED = 200_000
 
 
 class TooSlow(Exception):

@@ -31,7 +31,8 @@ def tolerance(
     counting = formula.shape == "array" and formula.inputs != "targets"
     if counting and case.weights is None:
         return Tolerance(0.0, 0.0)
-    single = precision == "float32" or case.form == "float32"
+    # A library may turn any other type into its default float.
+    single = precision == "float32" or case.form is not None
     unit = UNIT_ROUNDOFF["float32" if single else "float64"]
     if "total" in formula.traits:
         scale: NDArray[Any] | float = float(table.total)

@@ -9,28 +9,25 @@ from enew.estimators.formulas.exact import Curve, Undefined
 from enew.properties.metrics import answers, curve_points
 from enew.properties.metrics.case import Case
 from enew.properties.metrics.law import first_broken, law, on_base_domain, relation
-from enew.properties.metrics.trial import Judgement, Trial, as_floats
+from enew.properties.metrics.trial import Judgement, Trial
 
 
 @law(lambda formula, offer, family: on_base_domain(family))
 def definition(trial: Trial, case: Case) -> Judgement | None:
-    """The answer is the exact value of the definition, up to rounding."""
-    judgement = trial.judge(case)
-    crashed = judgement and judgement.fault == "crash"
-    return judgement if trial.is_defined(case) or crashed else None
+    """The answer is the exact value up to rounding or, where there is none, a known stand-in."""
+    return trial.judge(case)
 
 
 @law(lambda formula, offer, family: formula.bounds and on_base_domain(family), id="range")
 def within_range(trial: Trial, case: Case) -> Judgement | None:
     """The answer lies in the formula's range."""
     judgement, got = trial.judge(case), answers.floats(trial.ask(case).value)
-    if not judgement or isinstance(judgement.expected, Undefined) or trial.ask(case).raised:
-        return None
     low, high = trial.formula.bounds or (-np.inf, np.inf)
-    if got is None or np.max(as_floats(judgement.expected)) > high:
+    if judgement is None or got is None:
         return None
-    beyond = np.max(np.maximum(low - got, got - high), initial=0)
-    if beyond <= (judgement.tolerance or 0):
+    # Being right is enough, since an accepted variant may have another range.
+    beyond = (got < low - (judgement.tolerance or 0)) | (got > high + (judgement.tolerance or 0))
+    if judgement.holds or not beyond.any():
         return replace(judgement, verdict="pass", share=0.0)
     return replace(judgement, note=f"the range is [{low:g}, {high:g}]")
 
@@ -43,10 +40,11 @@ def inputs_unchanged(trial: Trial, case: Case) -> Judgement | None:
     return Judgement(verdict, case, expected, fault="mutation", note=", ".join(mutated))  # type: ignore[arg-type]
 
 
-@law(lambda formula, offer, family: formula.may_be_undefined and "undefined" in family.tags)
+@law(lambda formula, offer, family: formula.may_be_undefined and family.id == "exhaustive")
 def undefined(trial: Trial, case: Case) -> Judgement | None:
-    """Where the formula has no value, the answer is a known stand-in, the same for one cause."""
-    return None if trial.is_defined(case) else trial.judge(case)
+    """Wherever the formula has no value for one cause, the answer follows one convention."""
+    literal = trial.evaluate(trial.formula.definition, case)
+    return trial.judge(case) if isinstance(literal, Undefined) else None
 
 
 @relation(lambda formula: formula.identity)
@@ -68,15 +66,15 @@ def perfect(trial: Trial, case: Case) -> Judgement | None:
     return trial.predicts(replace(case, output=output), expected)
 
 
-def _constant(case: Case, row: int) -> Case:
-    return replace(case, output=(case.output[row],) * len(case.output))
+def _constant(case: Case, output: float) -> Case:
+    return replace(case, output=(output,) * len(case.output))
 
 
 @relation(lambda formula: formula.constant)
 def constant(trial: Trial, case: Case) -> Judgement | None:
     """A predictor that always says the same gets the value that chance gives."""
     assert trial.formula.constant
-    cases = _constant(case, 0), _constant(case, -1)
+    cases = _constant(case, min(case.output)), _constant(case, max(case.output))
     values = [trial.evaluate(trial.formula.constant, each) for each in cases]
     return first_broken(*map(trial.predicts, cases, values))
 
@@ -89,7 +87,7 @@ def constant(trial: Trial, case: Case) -> Judgement | None:
 )
 def no_skill(trial: Trial, case: Case) -> Judgement | None:
     """A constant predictor shows no skill, even where the formula has no value."""
-    case = _constant(case, 0)
+    case = _constant(case, case.output[0])
     judgement, got = trial.judge(case), answers.number(trial.ask(case))
     if judgement is None or len(set(case.truth)) < 2:
         return None
