@@ -1,0 +1,121 @@
+"""Does enew find the defects that real libraries shipped, and only where they are?
+
+    python benchmarks/defects.py              every defect
+    python benchmarks/defects.py 3 4 21       some
+
+Each release is installed once, in its own environment under --cache. Old releases need Python 3.7
+to 3.9, as pythonX.Y on PATH or in pyenv. Exits with 1 on a miss.
+"""
+
+import argparse
+import os
+import shutil
+import subprocess
+import sys
+import tempfile
+import tomllib
+from fnmatch import fnmatchcase
+from pathlib import Path
+from typing import Any
+
+import enew
+from enew.properties.results import Finding
+
+Table = dict[str, Any]
+
+
+def catalogue() -> tuple[list[Table], dict[str, Table]]:
+    files = [tomllib.loads(p.read_text()) for p in Path(__file__).with_suffix("").glob("*.toml")]
+    defects = sorted((d for file in files for d in file["defect"]), key=lambda d: d["number"])
+    return defects, {name: e for file in files for name, e in file.get("environment", {}).items()}
+
+
+def interpreter(version: str) -> str:
+    if sys.version.startswith(f"{version}."):
+        return sys.executable
+    pyenv = Path(os.environ.get("PYENV_ROOT", Path.home() / ".pyenv"))
+    found = [*pyenv.glob(f"versions/{version}.*/bin/python"), shutil.which(f"python{version}")]
+    return str(found[0] or sys.exit(f"Python {version} is needed, on PATH or in pyenv"))
+
+
+def site_packages(python: Path | str) -> Path:
+    code = "import sysconfig; print(sysconfig.get_path('purelib'))"
+    return Path(subprocess.check_output([python, "-c", code], text=True).strip())
+
+
+def build(name: str, environments: dict[str, Table], options: argparse.Namespace) -> str:
+    """The environment's Python. One laid ``over`` another borrows all that it does not name."""
+    if name == "current" and options.current:
+        return str(options.current)
+    spec, folder = environments[name], options.cache / name
+    python, done = folder / "bin" / "python", folder / "built"
+    if not done.exists() or done.read_text() != repr(spec):
+        print(f"building {name}", file=sys.stderr)
+        base = interpreter(spec.get("python", "3.11"))
+        subprocess.run([base, "-m", "venv", "--clear", folder], check=True)
+        flags = [
+            "--quiet",
+            "--no-compile",
+            "--only-binary=:all:",
+            *["--no-deps"] * ("over" in spec),
+        ]
+        subprocess.run([python, "-m", "pip", "install", *flags, *spec["packages"]], check=True)
+        if "over" in spec:
+            below = site_packages(build(spec["over"], environments, options))
+            (site_packages(python) / "below.pth").write_text(f"{below}\n")
+        done.write_text(repr(spec))
+    return str(python)
+
+
+def look(defect: Table, python: str, jobs: int | None) -> tuple[str, Finding | None]:
+    """The release, and the finding that is this defect if the run has it."""
+    run = enew.check(defect["subject"], only=defect["only"], python=python, jobs=jobs)
+    for result in run.results:
+        if result.verdict == "error":
+            sys.exit(f"defect {defect['number']}: {result.id}: {result.summary}")
+    matches = (f for f in run.findings if fnmatchcase(f.id, defect["finding"]))
+    return run.subjects[0].version, next(matches, None)
+
+
+def confirmed(finding: Finding, python: str) -> bool:
+    """Its standalone script shows the fault too."""
+    return subprocess.run([python, "-c", finding.script], capture_output=True).returncode == 1
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("numbers", nargs="*", type=int)
+    parser.add_argument("--cache", type=Path, default=Path(tempfile.gettempdir(), "enew-releases"))
+    parser.add_argument("--current", help="a Python that already has the current releases")
+    parser.add_argument("--jobs", type=int)
+    parser.add_argument("--verbose", action="store_true", help="also print each counterexample")
+    options = parser.parse_args()
+    defects, environments = catalogue()
+    defects = [d for d in defects if not options.numbers or d["number"] in options.numbers]
+    print("| # | library | defect | wrong in | found as | right in | gone there |")
+    print("|---|---|---|---|---|---|---|")
+    hits = 0
+    for defect in defects:
+        python = build(defect["wrong"], environments, options)
+        wrong, found = look(defect, python, options.jobs)
+        right, lingers = "", None
+        if "right" in defect:
+            right, lingers = look(
+                defect, build(defect["right"], environments, options), options.jobs
+            )
+        shown = bool(found and confirmed(found, python))
+        hits += shown and not lingers
+        outcome = f"{found.verdict} `{found.id}`" if found else "**missed**"
+        outcome += " **but its script passes**" * bool(found and not shown)
+        gone = right and ("**no**" if lingers else "yes")
+        cells = defect["number"], defect["subject"], defect["what"], wrong, outcome, right, gone
+        print(f"| {' | '.join(map(str, cells))} |", flush=True)
+        for finding in (found, lingers) if options.verbose else ():
+            if finding and (example := finding.counterexample):
+                print(f"    {example.shown}: got {example.got}, exact {example.exact}")
+    print(f"\n{hits} of {len(defects)} found, and gone in the release that is right.")
+    return int(hits < len(defects))
+
+
+if __name__ == "__main__":
+    sys.exit(main())
