@@ -9,12 +9,12 @@ from enew.properties.procedures import judging, pipelines
 from enew.properties.procedures.broken import Broken
 from enew.properties.procedures.caller import Caller
 from enew.properties.procedures.catalogue import FAMILIES, LAWS, PROCEDURES, SECTIONS
+from enew.properties.procedures.conventions import require_known
 from enew.properties.procedures.reproduction import law_behind, standalone
 from enew.properties.records import as_data
 from enew.properties.results import Counterexample, Settings, Topic
 
 __all__ = [
-    "CONVENTIONS",
     "FAMILIES",
     "LAWS",
     "SIGNATURES",
@@ -26,10 +26,6 @@ __all__ = [
 ]
 
 SIGNATURES = {name: procedure.signature for name, procedure in PROCEDURES.items()}
-CONVENTIONS = {
-    name: {probe.name: tuple(probe.choices) for probe in procedure.probes}
-    for name, procedure in PROCEDURES.items()
-}
 
 
 def topics() -> dict[str, Topic]:
@@ -49,6 +45,7 @@ def topics() -> dict[str, Topic]:
 
 def units(implementation: Implementation, settings: Settings) -> list[Unit]:
     procedure = PROCEDURES[implementation.offer.formula]
+    require_known(procedure, implementation.offer)
     if procedure in pipelines.PIPELINES:
         return pipelines.plan(implementation, settings)
     return judging.plan(procedure, implementation, settings)
@@ -63,10 +60,7 @@ def replay(
     try:
         law(Caller(implementation, procedure.signature), **counterexample.inputs)
     except Broken as broken:
-        now, before = as_data(broken.got), counterexample.got
-        if isinstance(now, float) and isinstance(before, float):
-            now = before if abs(now - before) <= (counterexample.tolerance or 0) else now
-        return counterexample.model_copy(update={"got": now})
+        return counterexample.model_copy(update={"got": as_data(broken.got)})
     return None
 
 

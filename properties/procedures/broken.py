@@ -67,10 +67,10 @@ def parts(answer: Any, names: Sequence[str]) -> list[Any]:
 
 def number(answer: Any) -> float:
     """One number, which may be NaN."""
-    value = np.asarray(answer)
-    if value.size != 1 or value.dtype.kind not in "fiu":
+    values = np.ravel(np.array(answer, dtype=object))
+    if len(values) != 1 or not hasattr(values[0], "__float__"):
         raise malformed(answer, "a number")
-    return float(value.item())
+    return float(values[0])
 
 
 def finite(answer: Any) -> float:
@@ -80,17 +80,25 @@ def finite(answer: Any) -> float:
     return value
 
 
-def rows(answer: Any, n: int) -> list[int]:
-    """Row numbers, from indices or from a Boolean mask."""
+def indices_from(answer: Any, n: int) -> list[int]:
     values = answer.tolist() if hasattr(answer, "tolist") else answer
     values = list(values) if np.iterable(values) else [None]
     kinds = set(map(type, values))
-    if kinds == {bool} and len(values) == n:
+    if kinds <= {bool, np.bool_} and len(values) == n:
         return [row for row in range(n) if values[row]]
     if not all(kind is int or issubclass(kind, np.integer) for kind in kinds):
         raise malformed(answer, "an array of integer indices or a Boolean mask")
+    return list(map(int, values))
+
+
+def rows(answer: Any, n: int) -> list[int]:
+    """Row numbers, from indices or from a Boolean mask."""
+    if isinstance(answer, np.ndarray) and answer.ndim == 1 and answer.dtype.kind in "iu":
+        values: list[int] = answer.tolist()
+    else:
+        values = indices_from(answer, n)
     if values and not 0 <= min(values) <= max(values) < n:
-        stray = int(min(values) if min(values) < 0 else max(values))
+        stray = min(values) if min(values) < 0 else max(values)
         summary = f"It names row {stray} of {n}."
         raise Broken("index-out-of-range", summary, stray, f"0 to {n - 1}")
     return values

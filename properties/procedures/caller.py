@@ -38,10 +38,10 @@ class Caller:
 
 def _value(answer: Answer) -> Any:
     if answer.raised:
-        raise _broken(answer.raised)
+        raise as_broken(answer.raised)
     return answer.value
 
 
-def _broken(raised: Raised) -> Broken:
+def as_broken(raised: Raised) -> Broken:
     cause = "refuses" if raised.refusal else f"raises-{raised.type}"
     return Broken(cause, f"It {raised}", f"raises {raised.type}", "an answer")

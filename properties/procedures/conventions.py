@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from typing import Any
 
+from enew.properties.errors import UsageError
 from enew.properties.implementation import Offer
 from enew.properties.procedures.broken import Broken, Subject
 from enew.properties.procedures.findings import failure
@@ -19,6 +20,17 @@ def convention_holds(
     if declared and found != declared:
         summary = f"{convention} is declared as {declared!r}, but it behaves as {found!r}."
         raise Broken(f"convention-{convention}", summary, found, declared)
+
+
+def require_known(procedure: Procedure, offer: Offer) -> None:
+    probes = {probe.name: probe for probe in procedure.probes}
+    for name, choice in offer.conventions.items():
+        if name not in probes:
+            known = ", ".join(probes) or "none"
+            raise UsageError(f"{offer.key} has no convention {name!r}. It has: {known}")
+        if choice not in probes[name].choices:
+            known = ", ".join(map(repr, probes[name].choices))
+            raise UsageError(f"{offer.key}: {name} cannot be {choice!r}. It is one of {known}")
 
 
 class Conventions:

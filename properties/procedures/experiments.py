@@ -1,11 +1,12 @@
 """Running an Experiment under the decision rule, or by betting."""
 
+import sys
 import time
 from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from enew.properties.decision import Looks, Outcome, Target, combine, decide
+from enew.properties.decision import STANDARD, Looks, Outcome, Target, combine, decide
 from enew.properties.procedures import betting
 from enew.properties.procedures.broken import Array, Broken, Case, Subject
 from enew.properties.procedures.draws import draw
@@ -14,12 +15,12 @@ from enew.properties.procedures.procedure import Experiment
 from enew.properties.results import Effort, Interval, Result, Settings
 
 LARGEST_LOOK: dict[Effort, int] = {"quick": 2**14, "standard": 2**16, "deep": 2**21}
-LONGEST_BET: dict[Effort, int] = {"quick": 1000, "standard": 3000, "deep": 60_000}
+LONGEST_BET: dict[Effort, int] = {"quick": 8000, "standard": 16_000, "deep": 320_000}
 BUDGET_SECONDS: dict[Effort, float] = {"quick": 120, "standard": 600, "deep": 12_000}
 
 
-class _OutOfTime(Exception):
-    pass
+class OutOfTime(Exception):
+    """The budget of seconds is spent."""
 
 
 class _Outcomes:
@@ -28,14 +29,16 @@ class _Outcomes:
     def __init__(self, f: Subject, experiment: Experiment, case: Case, seconds: float) -> None:
         self.f, self.experiment, self.case = f, experiment, case
         self.deadline = time.monotonic() + seconds
-        self.replicates = 0
+        self.replicates = self.reached = 0
+        self.most = sys.maxsize
+        """A limit on the outcomes, beyond the effort's own."""
 
     def peek(self, count: int) -> Mapping[str, Array]:
         start, sample = self.replicates, self.experiment.sample
         stop = start + count * self.experiment.per_outcome
         for first in range(start, stop, self.case["block"]):
             if time.monotonic() > self.deadline:
-                raise _OutOfTime
+                raise OutOfTime
             self.reached = first + self.case["block"]
             draw(self.f, sample, self.case, first, self.reached)
         return self.experiment.observe(draw(self.f, sample, self.case, start, stop), self.case)
@@ -47,15 +50,18 @@ class _Outcomes:
 
 
 def run_experiment(
-    f: Subject, check: str, experiment: Experiment, case: Case, settings: Settings
+    f: Subject, check: str, experiment: Experiment, case: Case, settings: Settings, *, thrifty: bool
 ) -> Result:
+    """A ``thrifty`` run makes do with the replicates that other laws have drawn."""
     seconds = settings.budget or BUDGET_SECONDS[settings.effort]
     outcomes = _Outcomes(f, experiment, case, seconds)
+    if thrifty:
+        outcomes.most = len(f.blocks) * case["block"] // experiment.per_outcome
     targets = experiment.targets(case)
     weigh = _bet if experiment.by_betting else _look
     try:
         intervals = weigh(outcomes, targets, settings)
-    except _OutOfTime:
+    except OutOfTime:
         summary = f"Undecided when the budget of {seconds:g} s ran out. Raise it with --budget."
         result = Result(id=check, verdict="inconclusive", summary=summary)
     except Broken as broken:
@@ -67,7 +73,7 @@ def run_experiment(
 
 
 def _look(outcomes: _Outcomes, targets: Sequence[Target], settings: Settings) -> list[Interval]:
-    looks = Looks(largest=LARGEST_LOOK[settings.effort])
+    looks = Looks(largest=max(STANDARD.first, min(outcomes.most, LARGEST_LOOK[settings.effort])))
     if stuck := _stuck(outcomes.peek(looks.first), targets, settings.seed):
         outcomes.take(looks.first)
         return stuck
@@ -109,10 +115,9 @@ def _bet(outcomes: _Outcomes, targets: Sequence[Target], settings: Settings) -> 
     seen = {target.label: np.empty(0) for target in targets}
     verdicts: list[Outcome] = ["inconclusive"]
     block = outcomes.case["block"]
-    while (
-        combine(verdicts) == "inconclusive" and outcomes.replicates < LONGEST_BET[settings.effort]
-    ):
-        new = outcomes.take(block * (1 + outcomes.replicates // (16 * block)))
+    most = max(block, min(outcomes.most, LONGEST_BET[settings.effort]))
+    while combine(verdicts) == "inconclusive" and outcomes.replicates < most:
+        new = outcomes.take(block * (1 + outcomes.replicates // (32 * block)))
         seen = {label: np.append(values, new[label]) for label, values in seen.items()}
         verdicts = [_bet_verdict(seen[target.label], target, level) for target in targets]
     return [_bet_interval(seen[target.label], target, level, settings.seed) for target in targets]

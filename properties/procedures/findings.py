@@ -6,7 +6,7 @@ from enew.properties.procedures.broken import Broken, Case
 from enew.properties.records import as_data
 from enew.properties.results import Counterexample, Result
 
-WARNINGS = {"refuses", "binary-rounding", "integers-misread", "column-misread"}
+WARNINGS = {"refuses", "binary-rounding", "integers-misread", "column-misread", "undefined-scores"}
 
 DIAGNOSES = {
     "not-a-partition": "Some rows are never tested, tested twice, or both trained and tested on.",
@@ -20,7 +20,7 @@ DIAGNOSES = {
     "mutates-input": "It shuffles, sorts or overwrites the caller's array in place.",
     "not-uniform": "The shuffle is not uniform, so the order in which rows are stored shows in"
     " the estimate.",
-    "adjacent-seeds": "Seeds s and s + 1 give related results, so repeats are not independent.",
+    "related-seeds": "Seeds s and s + 1 give related results, so repeats are not independent.",
     "wrong-sample-size": "A bootstrap sample has as many rows as the data.",
     "not-with-replacement": "Rows are not drawn independently, uniformly and with replacement.",
     "cancellation": "Right once the offset is taken away. Behaves like: E θ² − (E θ)², which"
@@ -35,12 +35,17 @@ DIAGNOSES = {
     " it, as in a BCa bias correction with a strict inequality. They should count half.",
     "wrong-level": "The interval does not have its stated level. One that is 0.84 of the right"
     " width leaves α in each tail, not α/2.",
-    "batches-lost": "Some batches do not reach the resampled values.",
+    "undefined-scores": "A test fold probably has only one class at times. Stratify the split.",
+    "batches-lost": "Some batches do not reach the resampled values, which may leave them empty.",
     "stream-variance": "If it is right on one batch, each batch is probably resampled to its own"
     " size, which hides all variation between batches. Poisson weights avoid that.",
 }
 
-_BOOKKEEPING = {"accept", "block", "margin", "outcome", "precision", "strata", "stream", "truth"}
+_SHOWN = {
+    *("y", "k", "test_fraction", "n", "x", "statistic", "scale", "shift", "batch_size"),
+    *("learner", "x_test", "slope", "noise", "arguments", "seed"),
+}
+"""The inputs that a reader needs. The rest are kept only for replay."""
 
 
 def failure(check: str, broken: Broken, inputs: Case, shown: str = "") -> Result:
@@ -61,16 +66,14 @@ def failure(check: str, broken: Broken, inputs: Case, shown: str = "") -> Result
 
 
 def _shown(inputs: Case) -> str:
-    return "  ".join(
-        f"{name}={_brief(value)}" for name, value in inputs.items() if name not in _BOOKKEEPING
-    )
+    return "  ".join(f"{name}={_brief(value)}" for name, value in inputs.items() if name in _SHOWN)
 
 
 def _brief(value: object) -> str:
+    if isinstance(value, list) and value and isinstance(value[0], list):
+        return f"({', '.join(map(_brief, value))})"
     values = np.asarray(value)
     if values.size <= 16:
         return str(values.tolist())
-    if values.ndim > 1:
-        return f"array of shape {values.shape}"
     ends = [*values[:4].tolist(), "…", *values[-2:].tolist()]
     return f"[{', '.join(map(str, ends))}] ({values.size} rows)"

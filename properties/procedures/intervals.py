@@ -23,7 +23,7 @@ from enew.properties.procedures.procedure import (
     experiment,
     near,
 )
-from enew.properties.procedures.repeatability import INPUT_UNCHANGED, SAME_SEED, seeded_cases
+from enew.properties.procedures.repeatability import INPUTS_UNCHANGED, SAME_SEED, seeded_cases
 
 Z = 1.959963984540054
 """The normal quantile for a two-sided 95% interval."""
@@ -95,7 +95,7 @@ def coverage(found: Array, case: Case) -> dict[str, Array]:
 
 def coverage_targets(case: Case) -> list[Target]:
     """The region is wide because a right interval covers a little less on finite data."""
-    return [Target(COVERAGE, (0.90, 0.99), binary=True, centre=0.95)]
+    return [Target(COVERAGE, (0.90, 0.99), bounds=(0, 1), centre=0.95)]
 
 
 def width(found: Array, case: Case) -> dict[str, Array]:
@@ -151,16 +151,23 @@ BOOTSTRAP_INTERVAL = Procedure(
     ("x", "statistic", "confidence", "seed"),
     [
         Family(
-            "seeds", lambda s: seeded_cases(s, _WAVE, "mean", 0.95), (SAME_SEED, INPUT_UNCHANGED)
+            "seeds", lambda s: seeded_cases(s, _WAVE, "mean", 0.95), (SAME_SEED, INPUTS_UNCHANGED)
         ),
         Family("small", _data, (Law("nested", nested),)),
         Family("rescaled", changes_of_unit, (Law("equivariance", equivariance),)),
         Family(
             "normal-mean",
-            lambda setting: experiment(setting, 128, n=100),
+            lambda setting: experiment(setting, 64, n=100),
             (
                 Experiment("width", sample_normal, width, width_targets, "wrong-level"),
-                Experiment("coverage", sample_normal, coverage, coverage_targets, "wrong-level"),
+                Experiment(
+                    "coverage",
+                    sample_normal,
+                    coverage,
+                    coverage_targets,
+                    "wrong-level",
+                    by_betting=True,
+                ),
             ),
             10,
         ),

@@ -106,7 +106,7 @@ def integers(f: Subject, x: Sequence[float], statistic: str, centre: str, precis
             raise Broken("integers-misread", str(broken), broken.got, broken.expected) from None
 
 
-def input_unchanged(f: Subject, x: Sequence[float], statistic: str) -> None:
+def inputs_unchanged(f: Subject, x: Sequence[float], statistic: str) -> None:
     """The caller's array is left as it was."""
     if f.changes(np.array(x, dtype=float), statistic):
         raise Broken("mutates-input", "It changes the data it is given.", "changed", "unchanged")
@@ -165,7 +165,7 @@ JACKKNIFE_VARIANCE = Procedure(
         Family(
             "small",
             partial(_cases, small, SMOOTH_AND_NOT),
-            (_DEFINITION, Law("input-unchanged", input_unchanged)),
+            (_DEFINITION, Law("inputs-unchanged", inputs_unchanged)),
         ),
         Family(
             "tied-values",

@@ -22,6 +22,7 @@ from enew.properties.procedures.procedure import (
 from enew.properties.results import Result, Settings
 
 _TOO_BIG = {"raises-Timeout", "raises-MemoryError"}
+_TOO_SLOW = "Too slow, or out of memory, at this size."
 
 
 def plan(procedure: Procedure, implementation: Implementation, settings: Settings) -> list[Unit]:
@@ -60,13 +61,27 @@ def _judge_family(
         cases = list(family.cases(Setting(rng, settings.effort, conventions.choice)))
     except NotApplicable as reason:
         return [Result(id=check, verdict="skip", summary=str(reason)) for check in checks]
-    results = [
-        run_experiment(f, check, law, cases[0], settings)
-        if isinstance(law, Experiment)
-        else _try_cases(f, check, law, cases)
-        for check, law in zip(checks, family.laws, strict=True)
-    ]
+    results: list[Result] = []
+    for check, law in zip(checks, family.laws, strict=True):
+        settled = any(result.verdict == "fail" for result in results)
+        if results and results[-1].summary.startswith(_TOO_SLOW):
+            result = results[-1].model_copy(update={"id": check})
+        elif isinstance(law, Experiment):
+            result = run_experiment(f, check, law, cases[0], settings, thrifty=settled)
+        else:
+            result = _try_cases(f, check, law, cases)
+        results.append(_excused(result, settled))
     return _share_cause(results, conventions.breach)
+
+
+def _excused(result: Result, settled: bool) -> Result:
+    """A slow subject is not a wrong one, and one that has failed need not be pursued."""
+    if result.cause in _TOO_BIG and (result.family == "large" or result.method == "Monte Carlo"):
+        return Result(id=result.id, verdict="skip", summary=f"{_TOO_SLOW} {result.summary}")
+    if settled and result.verdict == "inconclusive":
+        summary = "Not pursued, since another law has failed on the same calls."
+        return Result(id=result.id, verdict="skip", summary=summary)
+    return result
 
 
 def _try_cases(f: Caller, check: str, law: Law, cases: Sequence[Case]) -> Result:
@@ -78,8 +93,6 @@ def _try_cases(f: Caller, check: str, law: Law, cases: Sequence[Case]) -> Result
         try:
             law.check(f, **inputs)
         except Broken as broken:
-            if broken.cause in _TOO_BIG and result.family == "large":
-                return Result(id=check, verdict="skip", summary=f"Too large an input. {broken}")
             found = failure(check, broken, inputs)
             if found.verdict == "fail" or result.verdict == "pass":
                 result = found

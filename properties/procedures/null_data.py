@@ -10,10 +10,11 @@ from typing import Any
 
 import numpy as np
 
-from enew.properties.procedures.broken import Array, Broken, Case, Subject, number
+from enew.properties.procedures.broken import Array, Broken, Case, Subject, finite, number
 
 NULLS = ("independent labels", "fixed class counts")
 DIRECTIONS = 4
+UNDEFINED = ("refuses", "raises-ZeroDivisionError")
 
 
 def features(rng: np.random.RandomState, y: Array, case: Case) -> Array:
@@ -22,7 +23,7 @@ def features(rng: np.random.RandomState, y: Array, case: Case) -> Array:
     if case["kind"] == "independent":
         return rng.standard_normal((n, p))
     if case["kind"] == "row markers":  # each column marks one row, and says nothing of any other
-        return np.asarray(np.arange(n)[:, None] == np.arange(p) % n, dtype=float) * 4
+        return np.where(np.arange(n)[:, None] == np.arange(p) % n, 4.0, 0.0)
     directions = rng.standard_normal((n, DIRECTIONS))
     if case["kind"] == "overlapping":
         # A cluster holds all the positives and, on average, as many negatives. Inside it the
@@ -56,16 +57,21 @@ def score_or_nan(f: Subject, arguments: tuple[Any, ...]) -> float:
     try:
         return as_score(f.each([arguments])[0])
     except Broken as broken:
-        if broken.cause != "refuses":
+        if broken.cause not in UNDEFINED:
             raise
         return np.nan
+
+
+def gives_a_score(f: Subject, **case: Any) -> None:
+    """Repeat the one call on which a pipeline gave no score."""
+    finite(as_score(f(*null_arguments(case, case["null"], case["call"]))))
 
 
 def no_better_than_chance(f: Subject, **case: Any) -> None:
     """Repeat the calls that exposed a pipeline. An undefined score counts as 0."""
     means = [
         np.nansum([score_or_nan(f, null_arguments(case, null, call)) for call in range(calls)])
-        / max(calls, 1)
+        / calls
         for null, calls in enumerate(case["calls"])
     ]
     got, chance = float(min(means)), case["truth"]

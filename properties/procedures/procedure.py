@@ -103,4 +103,4 @@ def near(label: str, truth: float, margin: float, *, reach: tuple[float, float] 
 
 def experiment(setting: Setting, block: int, **inputs: Any) -> list[Case]:
     """The single case of a Monte Carlo family."""
-    return [{**inputs, "margin": setting.margin, "block": block, "stream": setting.seed()}]
+    return [{"margin": setting.margin, **inputs, "block": block, "stream": setting.seed()}]

@@ -41,7 +41,7 @@ def seed_matters(f: Subject, arguments: Sequence[Any], seed: int) -> None:
         raise Broken("ignores-seed", summary, "one answer", "different answers")
 
 
-def input_unchanged(f: Subject, arguments: Sequence[Any], seed: int) -> None:
+def inputs_unchanged(f: Subject, arguments: Sequence[Any], seed: int) -> None:
     """The caller's arrays are left as they were."""
     if f.changes(*with_seed(arguments, seed)):
         raise Broken("mutates-input", "It changes the data it is given.", "changed", "unchanged")
@@ -55,4 +55,4 @@ def seeded_cases(setting: Setting, *arguments: Any) -> list[dict[str, Any]]:
 
 SAME_SEED = Law("same-seed", same_seed)
 SEED_MATTERS = Law("seed-matters", seed_matters)
-INPUT_UNCHANGED = Law("input-unchanged", input_unchanged)
+INPUTS_UNCHANGED = Law("inputs-unchanged", inputs_unchanged)

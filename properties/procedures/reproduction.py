@@ -8,10 +8,11 @@ from typing import Any
 
 import numpy as np
 
-from enew.properties.procedures import null_data, pipelines
+from enew.properties.procedures import pipelines
 from enew.properties.procedures.broken import Broken
 from enew.properties.procedures.conventions import convention_holds
 from enew.properties.procedures.draws import mean_is_right
+from enew.properties.procedures.null_data import gives_a_score, no_better_than_chance
 from enew.properties.procedures.procedure import Law, Procedure
 from enew.properties.procedures.source import Source
 from enew.properties.results import Counterexample
@@ -21,7 +22,8 @@ def law_behind(procedure: Procedure, check: str, inputs: dict[str, Any]) -> "par
     """The function of (subject, **inputs) that raises Broken while the fault is there."""
     _, name, family = check.partition("@")[0].split("/")
     if name == pipelines.LAW:
-        return partial(null_data.no_better_than_chance)
+        is_single_call = "call" in inputs
+        return partial(gives_a_score if is_single_call else no_better_than_chance)
     if name == "convention":
         probe = next(probe for probe in procedure.probes if probe.name == inputs["convention"])
         return partial(convention_holds, identify=probe.identify)
@@ -57,7 +59,7 @@ class Direct:
             )
             return list(answer) if hasattr(answer, "__next__") else answer
         except Exception as error:
-            cause = "refuses" if isinstance(error, ValueError) else "raises"
+            cause = "refuses" if isinstance(error, ValueError) else f"raises-{type(error).__name__}"
             raise Broken(cause, f"It raises {error!r}.", repr(error), "an answer") from error
 
 

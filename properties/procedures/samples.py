@@ -146,11 +146,11 @@ BOOTSTRAP_SAMPLE = Procedure(
                     "distinct-share", sample_counts, distinct_share, distinct_targets, CAUSE
                 ),
                 Experiment(
-                    "adjacent-seeds",
+                    "seed-independence",
                     sample_counts,
                     adjacent_seeds,
                     adjacent_targets,
-                    "adjacent-seeds",
+                    "related-seeds",
                     per_outcome=2,
                 ),
             ),

@@ -114,7 +114,7 @@ def error_targets(case: Case) -> list[Target]:
     return [near("the hold-out error", 0.5, case["margin"]).within(0, 1)]
 
 
-def every_split(f: Subject, **case: Any) -> None:
+def uniform_split(f: Subject, **case: Any) -> None:
     """All possible splits are equally likely. This sees biases too slight for the margins.
 
     The evidence is a Bayes factor against the uniform law, from an even mixture of Dirichlet
@@ -186,12 +186,12 @@ def spread_around(case: Case, chance: float = SHARE) -> list[Target]:
 
 
 ON_FEW_ROWS = (
+    Law("uniform-split", uniform_split, "Monte Carlo"),
     Experiment("row-chance", sample_folds, row_chance, row_targets, "not-uniform"),
     Experiment("pair-chance", sample_folds, pair_chance, pair_targets, "not-uniform"),
-    Law("every-split", every_split, "Monte Carlo"),
     Experiment("unbiased-error", sample_folds, holdout_error, error_targets, "not-uniform"),
     Experiment(
-        "adjacent-seeds", sample_folds, adjacent_seeds, adjacent_targets, "adjacent-seeds", 2
+        "seed-independence", sample_folds, adjacent_seeds, adjacent_targets, "related-seeds", 2
     ),
 )
 ON_LONG_INPUT = (

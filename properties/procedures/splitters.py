@@ -16,7 +16,7 @@ from enew.properties.procedures.procedure import (
     Setting,
     experiment,
 )
-from enew.properties.procedures.repeatability import INPUT_UNCHANGED, SAME_SEED, seeded_cases
+from enew.properties.procedures.repeatability import INPUTS_UNCHANGED, SAME_SEED, seeded_cases
 from enew.properties.procedures.split_conventions import (
     FOLDS_SHUFFLE,
     FOLDS_STRATIFY,
@@ -24,6 +24,8 @@ from enew.properties.procedures.split_conventions import (
 )
 
 Cases = Callable[[Setting], Iterator[Case]]
+_FEW_ROWS_EFFORT = {"quick": (2048, 0.1), "standard": (8192, 0.05), "deep": (262_144, 0.01)}
+"""The calls that a right splitter usually needs at each margin."""
 MIXED = [1, 0, 0, 1, 1, 0, 1, 0, 0, 0, 1, 1, 0, 1, 0, 1, 1, 0, 0, 1]
 
 
@@ -130,8 +132,10 @@ def few_rows(size: Case, stratified: bool, setting: Setting) -> list[Case]:
     y = labels([4, 4])
     strata = _shuffled_strata(setting, y, stratified)
     possible = shuffles.possible_splits(strata, size.get("k"))
-    calls = {"quick": 2048, "standard": 8192, "deep": 163_840}[setting.effort]
-    return experiment(setting, 256, y=y, **size, strata=strata, possible=possible, calls=calls)
+    calls, margin = _FEW_ROWS_EFFORT[setting.effort]
+    return experiment(
+        setting, 256, y=y, **size, strata=strata, possible=possible, calls=calls, margin=margin
+    )
 
 
 def long_sorted(size: Case, stratified: bool, setting: Setting) -> list[Case]:
@@ -143,7 +147,7 @@ def long_sorted(size: Case, stratified: bool, setting: Setting) -> list[Case]:
 def _randomness(size: Case, stratified: bool = False) -> list[Family]:
     (value,) = size.values()
     return [
-        Family("seeds", lambda s: seeded_cases(s, MIXED, value), (SAME_SEED, INPUT_UNCHANGED)),
+        Family("seeds", lambda s: seeded_cases(s, MIXED, value), (SAME_SEED, INPUTS_UNCHANGED)),
         Family("few-rows", partial(few_rows, size, stratified), shuffles.ON_FEW_ROWS, 5),
         Family("long-sorted", partial(long_sorted, size, stratified), shuffles.ON_LONG_INPUT, 1),
     ]

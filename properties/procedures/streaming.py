@@ -5,7 +5,7 @@ from functools import partial
 import numpy as np
 
 from enew.properties.decision import Target
-from enew.properties.procedures.broken import Array, Case, Subject, finite, parts
+from enew.properties.procedures.broken import Array, Broken, Case, Subject, number, parts
 from enew.properties.procedures.draws import seeds
 from enew.properties.procedures.procedure import (
     Experiment,
@@ -26,7 +26,11 @@ def sample_stream(f: Subject, rng: np.random.RandomState, case: Case) -> Array:
     """The data rise evenly from 0 to 1, so that batches differ."""
     x = np.linspace(0, 1, case["n"])
     answers = f.each([(x, case["batch_size"], RESAMPLES, seed) for seed in seeds(rng, case)])
-    return np.array([[finite(part) for part in parts(a, ("mean", "error"))] for a in answers])
+    found = np.array([[number(part) for part in parts(a, ("mean", "error"))] for a in answers])
+    if not np.isfinite(found).all():
+        summary = f"After {len(x)} rows its mean or standard error is not a finite number."
+        raise Broken("batches-lost", summary, found[~np.isfinite(found)][0], "a finite number")
+    return found
 
 
 def centre(found: Array, case: Case) -> dict[str, Array]:
@@ -73,6 +77,6 @@ STREAMING_BOOTSTRAP = Procedure(
     ("x", "batch_size", "n_resamples", "seed"),
     [
         Family(name, partial(_batches, size), _LAWS, ROWS / size)
-        for name, size in (("one-batch", ROWS), ("sorted-batches", 7), ("single-rows", 1))
+        for name, size in (("one-batch", ROWS), ("sorted-batches", ROWS // 2), ("single-rows", 1))
     ],
 )

@@ -10,9 +10,9 @@ import numpy as np
 
 from enew.properties.decision import Outcome
 from enew.properties.procedures import betting
-from enew.properties.procedures.broken import Case
+from enew.properties.procedures.broken import Broken, Case
 from enew.properties.procedures.null_data import NULLS
-from enew.properties.results import Effort, Interval
+from enew.properties.results import Effort, Interval, Settings
 
 MARGINS: dict[Effort, tuple[float, float]] = {
     "quick": (0.01, 0.05),
@@ -30,10 +30,28 @@ class Trial:
     scenario: str
     case: Case
     chance: float
-    margins: tuple[float, float]
+    settings: Settings
     scores: tuple[list[float], list[float]] = field(default_factory=lambda: ([], []))
     too_high: set[int] = field(default_factory=set)
     verdict: Outcome = "inconclusive"
+    mishap: tuple[Broken, Case] | None = None
+    """A call that gave no score, and what it takes to repeat it."""
+    crashed: bool = False
+    _defined: list[int] = field(default_factory=lambda: [0, 0])
+    _totals: list[float] = field(default_factory=lambda: [0.0, 0.0])
+
+    @property
+    def margins(self) -> tuple[float, float]:
+        return MARGINS[self.settings.effort]
+
+    @property
+    def has_failed(self) -> bool:
+        return self.verdict == "fail" or self.crashed
+
+    @property
+    def is_unusable(self) -> bool:
+        """Undefined scores count against both verdicts, so this many rule out either."""
+        return self.verdict == "inconclusive" and self.undefined >= max(12, sum(self.calls) / 12)
 
     @property
     def calls(self) -> list[int]:
@@ -41,12 +59,11 @@ class Trial:
 
     @property
     def undefined(self) -> int:
-        return sum(int(np.isnan(scores).sum()) for scores in self.scores)
+        return sum(self.calls) - sum(self._defined)
 
     def mean(self, null: int) -> float:
         """Of the scores that are defined."""
-        defined = [score for score in self.scores[null] if not np.isnan(score)]
-        return sum(defined) / len(defined) if defined else self.chance
+        return self._totals[null] / self._defined[null] if self._defined[null] else self.chance
 
     @property
     def reported(self) -> float:
@@ -64,6 +81,11 @@ class Trial:
 
     def record(self, null: int, score: float) -> None:
         self.scores[null].append(score)
+        if not np.isnan(score):
+            self._defined[null] += 1
+            self._totals[null] += score
+        if self.calls[null] % (1 + self.calls[null] // 256):
+            return  # a long run is weighed less often, since each look reads all of it
         scores = np.array(self.scores[null])
         if betting.exceeds(scores, self.chance + self.margins[0], LEVEL):
             self.too_high.add(null)
@@ -72,12 +94,12 @@ class Trial:
         elif betting.falls_short(scores, self.chance + self.margins[1], LEVEL):
             self.verdict = "pass"
 
-    def intervals(self, seed: int) -> list[Interval]:
+    def intervals(self) -> list[Interval]:
         """One for each null that was used, the one that settles the matter first."""
-        found = [self._interval(null, seed) for null in range(len(NULLS)) if self.scores[null]]
+        found = [self._interval(null) for null in range(len(NULLS)) if self.scores[null]]
         return sorted(found, key=lambda i: i.mean if self.verdict == "fail" else i.high)
 
-    def _interval(self, null: int, seed: int) -> Interval:
+    def _interval(self, null: int) -> Interval:
         low, high = betting.bounds(np.array(self.scores[null]), LEVEL)
         limit = self.chance + self.margins[0 if self.verdict == "fail" else 1]
         verdict: Outcome = "fail" if low > limit else "pass" if high < limit else "inconclusive"
@@ -92,6 +114,6 @@ class Trial:
             region=(-np.inf, limit),
             method=betting.METHOD,
             level=2 * LEVEL,
-            seed=seed,
+            seed=self.settings.seed,
             guarantee="exact",
         )

@@ -27,7 +27,7 @@ from enew.properties.procedures.procedure import (
     near,
 )
 from enew.properties.procedures.repeatability import (
-    INPUT_UNCHANGED,
+    INPUTS_UNCHANGED,
     SAME_SEED,
     SEED_MATTERS,
     seeded_cases,
@@ -98,7 +98,11 @@ def constant_data(f: Subject, x: Sequence[float], seed: int, precision: str) -> 
     got = finite(f(np.array(x), "mean", RESAMPLES, seed))
     tolerance = (4 * statistic_error(abs(x[0]), len(x) + RESAMPLES, precision)) ** 2
     if abs(got) > tolerance:
-        cause = "cancellation" if abs(got) < 1e-6 * x[0] ** 2 else "wrong-variance"
+        cause = (
+            "cancellation"
+            if abs(got) < statistic_error(x[0] ** 2, RESAMPLES, precision)
+            else "not-equivariant"
+        )
         summary = f"Constant data get the variance {got:.3g}."
         raise Broken(cause, summary, got, 0).explained(tolerance=tolerance)
 
@@ -143,7 +147,7 @@ def _unbiased_case(x: Sequence[float], statistic: str, setting: Setting) -> list
 
 def _constant_cases(setting: Setting) -> Iterator[Case]:
     precision = setting.convention("precision")
-    return ({"x": [c] * 40, "seed": 1, "precision": precision} for c in (1.0, 0.0, -0.1, 1e6 / 3))
+    return ({"x": [c] * 40, "seed": 1, "precision": precision} for c in (0.0, 1.0, -0.1, 1e6 / 3))
 
 
 _UNBIASED = (Experiment("ideal-variance", sample_ratios, ratios, ratio_targets, "wrong-variance"),)
@@ -163,7 +167,7 @@ BOOTSTRAP_VARIANCE = Procedure(
         Family(
             "seeds",
             lambda s: seeded_cases(s, np.sin(np.arange(32.0)).round(2).tolist(), "mean", RESAMPLES),
-            (SAME_SEED, SEED_MATTERS, INPUT_UNCHANGED),
+            (SAME_SEED, SEED_MATTERS, INPUTS_UNCHANGED),
         ),
         Family("rescaled", changes_of_unit, (Law("equivariance", equivariance),)),
         Family("constant", _constant_cases, (Law("no-spread", constant_data),)),
