@@ -79,10 +79,15 @@ def paired_errors(
     learners: Sequence[est.BatchedLearner], rng: Rng, sets: int
 ) -> list[tuple[Any, Any]]:
     """E_train and E_new of each learner, on the same data sets."""
-    x, y = data_sets(CAPPED, rng, sets, 10)
+    return _errors(learners, rng, *data_sets(CAPPED, rng, sets, 10))
+
+
+def _errors(
+    learners: Sequence[est.BatchedLearner], rng: Rng, x: Any, y: Any
+) -> list[tuple[Any, Any]]:
     # A polynomial's error is integrated exactly. A tree's is averaged over a randomly shifted
     # grid, which is unbiased and far steadier than random inputs.
-    grid = -5 + 15 * (np.arange(_SLICES) + rng.random((sets, 1)))[..., None] / _SLICES
+    grid = -5 + 15 * (np.arange(_SLICES) + rng.random((len(y), 1)))[..., None] / _SLICES
     errors = []
     for learner in learners:
         model = learner.fit(x, y, rng)
@@ -94,10 +99,26 @@ def paired_errors(
     return errors
 
 
+def _tilted(rng: Rng, sets: int) -> tuple[Any, Any, Any]:
+    """Data sets that are often narrow, with the importance weights that undo this.
+
+    A cubic's E_new is huge on the rare data set that has no large x. Drawn plainly its kurtosis
+    is near 10⁴, and the tail guard would ask for a million replicates.
+    """
+    widths, chances = np.array([15, 12, 10, 8]), np.array([0.7, 0.1, 0.1, 0.1])
+    offsets = rng.choice(widths, (sets, 1), p=chances) * rng.random((sets, 10))
+    density_ratio = (offsets.max(axis=1, keepdims=True) < widths) @ (chances * (15 / widths) ** 10)
+    x = offsets - 5
+    return x[..., None], capped_parabola(x) + rng.standard_normal(x.shape), 1 / density_ratio
+
+
 def _draw(learners: Sequence[est.BatchedLearner], rng: Rng, sets: int) -> Draws:
+    x, y, weight = _tilted(rng, sets)
     draws = {}
-    for learner, (train, new) in zip(learners, paired_errors(learners, rng, sets), strict=True):
-        draws[_label("E_train", learner)], draws[_label("E_new", learner)] = train, new
+    for learner, errors in zip(learners, _errors(learners, rng, x, y), strict=True):
+        for quantity, values, centre in zip(("E_train", "E_new"), errors, (1, 2), strict=True):
+            # The weights have mean 1, so any centre is unbiased, and a near one varies less.
+            draws[_label(quantity, learner)] = centre + weight * (values - centre)
     return draws
 
 
@@ -107,14 +128,9 @@ def _match(c: Check, *methods: str) -> None:
     for learner in learners:
         train, new, error = _TABLE[learner]
         targets.append(equal(_label("E_new", learner), new, margin=0.05).simulated(error, 5e-4))
-        # A full tree's E_train is always 0, and a constant has no interval.
-        if train:
-            claim = equal(_label("E_train", learner), train, scale=new, margin=0.05)
-            targets.append(claim.simulated(0.003, 5e-4))
-    found = c.simulate(partial(_draw, learners), *targets)
-    for learner in learners:
-        if not _TABLE[learner][0]:
-            c.equal(found.moments[_label("E_train", learner)].mean, 0)
+        claim = equal(_label("E_train", learner), train, scale=new, margin=0.05)
+        targets.append(claim.simulated(0.003, 5e-4))
+    c.simulate(partial(_draw, learners), *targets)
 
 
 @monte_carlo("example-methods/lines-and-quadratics", seconds=0.6)

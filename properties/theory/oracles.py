@@ -111,7 +111,7 @@ def distinct_share(n: int) -> Fraction:
 
 
 def random_average_precision(n: int, positives: int) -> Fraction:
-    harmonic = sum(Fraction(1, i) for i in range(1, n + 1))
+    harmonic = n * mean(Fraction(1, i) for i in range(1, n + 1))
     return Fraction(positives - 1, n - 1) + (n - positives) * harmonic / (n * (n - 1))
 
 
