@@ -75,7 +75,7 @@ def _digits(value: float | None, digits: int = 4) -> str:
 
 def _against_claim(claim: Claim, value: float) -> str:
     """With enough digits to show how it differs from what was stated."""
-    return number(value, min(max(sum(map(str.isdigit, claim.stated)) + 1, 6), 16))
+    return number(value, min(max(sum(map(str.isdigit, claim.stated)) + 1, 6), 15))
 
 
 def _groups(audit: Audit) -> tuple[list[Measure], list[Measure]]:

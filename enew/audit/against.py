@@ -59,6 +59,12 @@ def _asked(data: Predictions) -> set[str]:
     return {f.id for f in data.formulas() if data.binary or f.inputs != "labels"}
 
 
+def _symptom(answer: Answer, reference: float) -> object:
+    """Whether it raises, whether there is a value and, if not, whether it gives a stand-in."""
+    undefined = math.isnan(reference)
+    return bool(answer.raised), undefined, undefined and answers.number(answer) in (-1, 0, 0.5, 1)
+
+
 @dataclass(frozen=True)
 class Comparison:
     implementation: Implementation
@@ -91,7 +97,9 @@ class Comparison:
         if self._fits(answer, claim.reference, self.data):
             return claim
         found = self._explanations(answer, self.data)
-        small = self._shrunk(case, claim.reference, found[0].way if found else None)
+        small = self._shrunk(
+            case, _symptom(answer, claim.reference), found[0].way if found else None
+        )
         return claims.explained(claim, found).model_copy(update={"counterexample": small})
 
     def _case(self) -> Case:
@@ -141,19 +149,16 @@ class Comparison:
             return []
         return claims.explanations(self.formula, data, lambda one: self._fits(answer, one, data))
 
-    def _shrunk(self, case: Case, reference: float, way: str | None) -> Counterexample:
+    def _shrunk(self, case: Case, symptom: object, way: str | None) -> Counterexample:
         def differs(smaller: Case) -> bool:
             """In the same way: a tiny input offers many other differences to slide into."""
             data = self._predictions(smaller)
-            expected = data.value(self.formula)
-            if not data.rows(self.formula) or math.isnan(expected) != math.isnan(reference):
-                return False
-            answer = self._ask(smaller)
-            if self._fits(answer, expected, data) or bool(answer.raised) != raises:
+            answer, expected = self._ask(smaller), data.value(self.formula)
+            if self._fits(answer, expected, data) or _symptom(answer, expected) != symptom:
                 return False
             return way is None or way in (one.way for one in self._explanations(answer, data))
 
-        raises, rng = bool(self._ask(case).raised), np.random.default_rng(0)
+        rng = np.random.default_rng(0)
         while case.rows > _FEW_ROWS:
             orders = (np.sort(rng.permutation(case.rows)[::2]) for _ in range(_CUTS))
             half = next(filter(differs, (case.take(order.tolist()) for order in orders)), None)

@@ -6,6 +6,7 @@ from array import array
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from itertools import islice
+from operator import itemgetter
 from pathlib import Path
 from typing import Any, TextIO
 
@@ -23,7 +24,7 @@ MAX_BYTES = 2 * 2**30
 HEADER_WITHIN = 100
 """How far down the header may be."""
 _LONGEST_CELL = 2**24
-_CHUNK = 50_000
+_CHUNK = 10_000
 _TOTALS = re.compile(r"\s*((grand |sub)?totals?|sum):?\s*", re.IGNORECASE)
 
 
@@ -54,7 +55,7 @@ class Sheet:
 
 
 def read_sheet(path: Path, wanted: Mapping[str, str]) -> Sheet:
-    """``wanted`` maps options to the names of columns."""
+    """``wanted`` maps options to the names of columns, at least two."""
     try:
         if path.exists() and not path.is_file():
             raise UsageError(f"{path} is not a file. Name a CSV, TSV or Parquet file.")
@@ -102,9 +103,9 @@ def _delimited(path: Path, wanted: Mapping[str, str]) -> Sheet:
         rows = array("q")
         body = _body(file, delimiter, above, rows)
         chunks: dict[str, list[Any]] = {option: [] for option in places}
-        while chunk := [[row[at] for at in places.values()] for row in islice(body, _CHUNK)]:
-            for option, cells in zip(places, zip(*chunk, strict=True), strict=True):
-                chunks[option].append(_trim(pa.array(cells, pa.string())))
+        while chunk := list(map(itemgetter(*places.values()), islice(body, _CHUNK))):
+            for place, option in enumerate(places):
+                chunks[option].append(_trim(pa.array([row[place] for row in chunk], pa.string())))
             if len(rows) > MAX_ROWS:
                 raise _too_large(path, f"{MAX_ROWS:,} rows")
     numbers = np.frombuffer(rows, np.int64)

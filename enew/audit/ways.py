@@ -44,7 +44,7 @@ def absent_classes(data: Predictions, formulas: list[Formula]) -> Found:
     for formula in formulas:
         if np.isnan(data.value(formula)) and ":" not in formula.id:
             for stand_in in (0, 0.5, 1) if formula.id == "roc-auc" else (0, 1):
-                yield formula.id, f"an undefined value is reported as {stand_in}", stand_in
+                yield formula.id, f"0/0 is reported as {stand_in}", stand_in
         name, _, average = formula.id.partition(":")
         if average in ("macro", "weighted") or formula.id == "balanced-accuracy:multiclass":
             yield from ((formula.id, *pair) for pair in _filled(data, name, average))
@@ -165,7 +165,7 @@ def regression_forms(data: Predictions, formulas: list[Formula]) -> Found:
     yield (
         "r2",
         "the squared correlation is taken",
-        mean(dy * dp, weight) ** 2 / (variance * mean(dp**2, weight)),
+        (mean(dy * dp, weight) / np.sqrt(variance) / np.sqrt(mean(dp**2, weight))) ** 2,
     )
     yield "r2", "a bias goes unpunished", 1 - mean((dp - dy) ** 2, weight) / variance
 

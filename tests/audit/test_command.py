@@ -1,4 +1,6 @@
 import json
+import re
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -96,3 +98,13 @@ def test_an_unknown_fault_is_unexplained_and_still_shrunk(file):
 def test_a_subject_with_nothing_to_say_is_not_a_pass(file):
     with pytest.raises(UsageError, match="has no answer for these columns"):
         examine(file, COLUMNS, positive=MARKUP, against=source_of("reference", "mse"))
+
+
+def test_the_example_in_the_docs_runs_and_says_what_they_quote(tmp_path, monkeypatch):
+    page = (Path(__file__).parents[2] / "docs" / "audit.md").read_text("utf-8")
+    blocks = dict(re.findall(r"```(\w+)\n(.*?)```", page, re.DOTALL))
+    monkeypatch.chdir(tmp_path)
+    exec(blocks["python"], {})
+    result = CliRunner().invoke(app, [*blocks["sh"].split()[1:], "--claim", "roc-auc=0.6888"])
+    assert "roc-auc = 0.849   RIGHT" in result.output
+    assert blocks["text"] in result.output
