@@ -19,7 +19,7 @@ from pathlib import Path
 from typing import Any
 
 import enew
-from enew.properties.results import Finding
+from enew.properties.results import Finding, Run
 
 Table = dict[str, Any]
 
@@ -67,14 +67,22 @@ def build(name: str, environments: dict[str, Table], options: argparse.Namespace
     return str(python)
 
 
-def look(defect: Table, python: str, jobs: int | None) -> tuple[str, Finding | None]:
-    """The release, and the finding that is this defect if the run has it."""
+def look(defect: Table, python: str, jobs: int | None) -> tuple[Run, Finding | None]:
+    """The run, and the finding that is this defect if it has one."""
     run = enew.check(defect["subject"], only=defect["only"], python=python, jobs=jobs)
     for result in run.results:
         if result.verdict == "error":
             sys.exit(f"defect {defect['number']}: {result.id}: {result.summary}")
     matches = (f for f in run.findings if fnmatchcase(f.id, defect["finding"]))
-    return run.subjects[0].version, next(matches, None)
+    return run, next(matches, None)
+
+
+def named(run: Run, conventions: dict[str, str]) -> str | None:
+    """What the run says of these conventions, if it identifies them."""
+    for result in run.results:
+        if conventions.items() <= {c.name: c.choice for c in result.conventions}.items():
+            return result.summary
+    return None
 
 
 def confirmed(finding: Finding, python: str) -> bool:
@@ -95,16 +103,20 @@ def main() -> int:
     print("| # | library | defect | wrong in | found as | right in | gone there |")
     print("|---|---|---|---|---|---|---|")
     hits = 0
+    notes: list[str] = []
     for defect in defects:
         python = build(defect["wrong"], environments, options)
-        wrong, found = look(defect, python, options.jobs)
-        right, lingers = "", None
+        run, found = look(defect, python, options.jobs)
+        wrong, right, lingers = run.subjects[0].version, "", None
         if "right" in defect:
-            right, lingers = look(
+            later, lingers = look(
                 defect, build(defect["right"], environments, options), options.jobs
             )
+            right = later.subjects[0].version
+        note = named(run, defect["conventions"]) if "conventions" in defect else ""
+        notes += [f"{defect['subject']}: {note or 'conventions **missed**'}"] * (note != "")
         shown = bool(found and confirmed(found, python))
-        hits += shown and not lingers
+        hits += shown and not lingers and note is not None
         outcome = f"{found.verdict} `{found.id}`" if found else "**missed**"
         outcome += " **but its script passes**" * bool(found and not shown)
         gone = right and ("**no**" if lingers else "yes")
@@ -113,7 +125,11 @@ def main() -> int:
         for finding in (found, lingers) if options.verbose else ():
             if finding and (example := finding.counterexample):
                 print(f"    {example.shown}: got {example.got}, exact {example.exact}")
-    print(f"\n{hits} of {len(defects)} found, and gone in the release that is right.")
+    print(
+        f"\n{hits} of {len(defects)} found, and gone in the release that is right.",
+        *notes,
+        sep="\n",
+    )
     return int(hits < len(defects))
 
 

@@ -1,10 +1,13 @@
-"""The messages between enew and a worker, one JSON object a line. docs/protocol.md is the guide."""
+"""The messages between enew and a worker, one JSON object a line. See docs/languages.md."""
 
-from typing import Annotated, Any, Literal
+from typing import Any, Literal
 
-from pydantic import BaseModel, Field, TypeAdapter
+from pydantic import BaseModel, ConfigDict, Field
 
 from enew.properties.implementation import Offer
+
+
+_OTHER_MESSAGES: list[Any] = [{"required": [field]} for field in ("op", "protocol", "replies")]
 
 
 class Hello(BaseModel):
@@ -67,6 +70,8 @@ class Greeting(BaseModel):
 class Reply(BaseModel):
     """The reply to call and to stream."""
 
+    model_config = ConfigDict(json_schema_extra={"not": {"anyOf": _OTHER_MESSAGES}})
+
     value: Any = None
     error: Failure | None = None
     mutated: list[str] = []
@@ -79,7 +84,4 @@ class Replies(BaseModel):
     replies: list[Reply]
 
 
-def schema() -> dict[str, Any]:
-    request = Annotated[Hello | Call | Calls | Stream, Field(discriminator="op")]
-    adapter: TypeAdapter[Any] = TypeAdapter(request | Greeting | Replies | Reply)
-    return adapter.json_schema()
+Message = Hello | Call | Calls | Stream | Greeting | Replies | Reply

@@ -62,7 +62,7 @@ def _of_targets(case: Case) -> dict[str, bool]:
     error = np.abs(np.subtract(case.truth, case.output)).max()
     truth_spread = np.ptp(case.truth) or spread
     return {
-        "offset": bool(0 < truth_spread < np.abs(case.truth).max() / 50),
+        "offset": bool(0 < truth_spread < np.abs(case.truth).max() / 8),
         "small-scale": bool(0 < truth_spread < 0.1 or 0 < error < 0.01),
         "large-scale": bool(largest > 100),
     }

@@ -16,10 +16,10 @@ HABITS = {
     "outside-0-1": ("as given", "sigmoid"),
     "layout": ("columns", "points"),
 }
-# In each, the first two rows, one of either class, are those on which the choices differ.
-_WITNESS_TRUTH = (1, 0, 1, 1, 1, 1, 0, 0, 0, 0, 0, 0, 0)
+# In each, the choices differ on the first three rows, which is enough to move every ratio.
+_WITNESS_TRUTH = (1, 1, 0, 1, 1, 1, 1, 0, 0, 0, 0, 0, 0, 0)
 HABIT_WITNESSES = {
-    name: Case(_WITNESS_TRUTH, (moot, moot, high, high, high, low, high, *[low] * 6), threshold=0.5)
+    name: Case(_WITNESS_TRUTH, (*[moot] * 3, *[high] * 3, low, high, *[low] * 6), threshold=0.5)
     for name, (moot, low, high) in {
         "at-threshold": (0.5, 0.25, 0.75),
         "outside-0-1": (0.25, -2.0, 3.0),

@@ -16,6 +16,7 @@ UNIT_ROUNDOFF: dict[Precision, float] = {"float64": 2.0**-53, "float32": 2.0**-2
 
 # Roundings outside the sums. A sum of n terms adds at most n more.
 _FIXED_UNITS = 32
+_FEW_ROWS = 4096  # its square is the last count that float32 holds exactly
 
 
 @dataclass(frozen=True)
@@ -44,5 +45,10 @@ def tolerance(
     updates = len(FEEDS[case.feed].moves(case)) if case.feed else 0
     worst = (_FIXED_UNITS + case.rows + updates) * unit
     usual = (_FIXED_UNITS + updates) * unit if single else worst
+    if case.rows > _FEW_ROWS:
+        # Sums of few small numbers are exact in float32, so a float32 step may show only here.
+        fails = max(worst, _FIXED_UNITS * UNIT_ROUNDOFF["float32"])
+    else:
+        fails = worst
     extra = formula.conditioning(table, worst) if formula.conditioning else 0.0
-    return Tolerance(usual * scale + extra, worst * scale + extra)
+    return Tolerance(usual * scale + extra, fails * scale + extra)

@@ -1,0 +1,78 @@
+"""Writes formulas.md and the JSON Schemas from the code:  python docs/generate.py"""
+
+import json
+from collections.abc import Iterator
+from itertools import groupby
+from pathlib import Path
+from typing import Any
+
+from pydantic import TypeAdapter
+from pydantic.json_schema import GenerateJsonSchema
+
+from enew import catalogue, manual, protocol
+from enew.baseline import Baseline
+from enew.estimators.formulas.formula import FORMULAS
+from enew.properties.audit import Audit
+from enew.properties.results import Run, Topic
+
+FORMATS: dict[str, Any] = {
+    "run": Run,
+    "audit": Audit,
+    "baseline": Baseline,
+    "protocol": protocol.Message,
+}
+
+
+class WithSpelledFloats(GenerateJsonSchema):
+    def float_schema(self, schema: Any) -> dict[str, Any]:
+        return {"anyOf": [{"type": "number"}, {"enum": ["NaN", "Infinity", "-Infinity"]}]}
+
+
+def schema(format: Any) -> dict[str, Any]:
+    generated = TypeAdapter(format).json_schema(schema_generator=WithSpelledFloats)
+    return {"$schema": WithSpelledFloats.schema_dialect, **generated}
+
+
+def cell(text: str) -> str:
+    return text.replace("|", r"\|").replace("*", r"\*")
+
+
+def row(topic: Topic) -> str:
+    names = ", ".join(f"`{name}`" for name in (topic.id, *topic.aliases))
+    kind = topic.kind + f" {topic.equation}" * bool(topic.equation)
+    text = cell(f"{topic.title}. {topic.statement}")
+    if topic.id in FORMULAS:
+        for name, choices in manual.conventions_of(FORMULAS[topic.id]).items():
+            text += f" `{name}`: {' / '.join(choices)}." * (len(choices) > 1)
+    return f"| {names} | {kind} | {text} |"
+
+
+def page() -> Iterator[str]:
+    yield "# Formulas and claims\n"
+    yield "<!-- Written by docs/generate.py. -->\n"
+    yield (
+        "`enew explain ID` shows an entry with its equation, laws and families. A tendency holds in "
+        "its named scenario, and is shown with a counterexample. After a formula come its "
+        "conventions, with the reference's choice first. Each ratio also has the averages "
+        "`:macro`, `:micro` and `:weighted`, for which `f1` stands here."
+    )
+    topics = [
+        topic
+        for id, topic in catalogue.topics().items()
+        if id.partition(":")[2] in ("", "multiclass") or id.startswith("f1:")
+    ]
+    sections = list(dict.fromkeys(topic.section for topic in topics))
+    topics.sort(key=lambda topic: sections.index(topic.section))
+    for section, members in groupby(topics, lambda topic: topic.section):
+        yield f"\n## {section}\n\n| Id | Kind | Statement |\n|---|---|---|"
+        yield from map(row, members)
+    for title, described in (("Laws", catalogue.LAWS), ("Input families", catalogue.FAMILIES)):
+        yield f"\n## {title}\n\n| Id | Meaning |\n|---|---|"
+        yield from (f"| `{id}` | {cell(text)} |" for id, text in sorted(described.items()))
+
+
+if __name__ == "__main__":
+    docs = Path(__file__).parent
+    (docs / "formulas.md").write_text("\n".join(page()) + "\n", encoding="utf-8")
+    for name, format in FORMATS.items():
+        (docs / "schemas" / f"{name}.json").write_text(json.dumps(schema(format), indent=1) + "\n")

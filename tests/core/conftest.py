@@ -1,0 +1,46 @@
+import json
+import subprocess
+import sys
+import textwrap
+
+import pytest
+
+METRICS = """
+import numpy as np
+
+def auc(y_true, y_score):
+    high, low = y_score[y_true == 1, None], y_score[y_true == 0]
+    return np.mean((high > low) + TIE * (high == low)) if high.size * low.size else ONE_CLASS
+"""
+
+
+class Project:
+    """A user's folder, with enew run in it as they would run it."""
+
+    def __init__(self, folder):
+        self.folder = folder
+
+    def write(self, name, text):
+        (self.folder / name).parent.mkdir(exist_ok=True)
+        (self.folder / name).write_text(textwrap.dedent(text))
+
+    def write_auc(self, tie=0.5, one_class="np.nan"):
+        self.write("metrics.py", METRICS.replace("TIE", str(tie)).replace("ONE_CLASS", one_class))
+
+    def python(self, *arguments):
+        command = [sys.executable, "-B", *arguments]
+        return subprocess.run(command, cwd=self.folder, capture_output=True, text=True)
+
+    def enew(self, *arguments):
+        return self.python("-m", "enew", *arguments)
+
+    @property
+    def run(self):
+        return json.loads((self.folder / "enew-report/run.json").read_text())
+
+
+@pytest.fixture
+def project(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("PYTHONDONTWRITEBYTECODE", "1")
+    return Project(tmp_path)

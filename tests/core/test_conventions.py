@@ -1,0 +1,96 @@
+import numpy as np
+import pytest
+from core import correct
+from core.correct import CORRECT
+
+import enew
+from enew import Subject
+from enew.estimators.formulas.formula import FORMULAS
+from enew.properties.metrics import probes
+from enew.properties.metrics.reading import Reading
+
+
+def convention_check(*subject):
+    (result,) = enew.check(*subject, only="*/convention").results
+    return result, {convention.name: convention.choice for convention in result.conventions}
+
+
+@pytest.mark.parametrize(
+    ("name", "expected"),
+    [
+        ("precision_that_raises", {"if-no-predicted-positives": "raises", "precision": "float64"}),
+        ("precision_with_zero_division", {"if-no-predicted-positives": "0"}),
+        ("recall_of_scores", {"at-threshold": "positive", "outside-0-1": "as given"}),
+        ("f1_harmonic", {"form": "harmonic"}),
+        ("f1_in_float32", {"form": "counts", "precision": "float32"}),
+        ("matrix_with_truth_in_rows", {"rows": "truth", "classes": "declared"}),
+        ("macro_precision_skipping_empty_classes", {"undefined-class": "left out"}),
+        ("auc_of_float32_scores", {"precision": "float32"}),
+        ("ap_by_trapezoids", {"area": "trapezoid"}),
+        ("roc_as_points", {"layout": "points"}),
+        ("log_loss_clipped", {"zero-probability": "clips at 1e-15"}),
+        ("log_loss_with_a_floor", {"zero-probability": "raises to 3e-13"}),
+        ("log_loss_adding_epsilon", {"zero-probability": "adds 1e-12"}),
+        ("brier_over_both_classes", {"classes-summed": "both"}),
+        ("mse_by_a_float32_dot_product", {"precision": "float32"}),
+    ],
+)
+def test_conventions_are_named(name, expected):
+    result, choices = convention_check(*CORRECT[name])
+    assert result.verdict == "pass"
+    assert expected.items() <= choices.items()
+
+
+def test_a_declared_convention_is_enforced():
+    def declaring(area):
+        formulas = {"average-precision": correct.ap_by_trapezoids}
+        return Subject("s", formulas, conventions={"average-precision": {"area": area}})
+
+    assert convention_check(declaring("trapezoid"))[0].verdict == "pass"
+    result, _ = convention_check(declaring("step"))
+    assert result.verdict == "fail"
+    assert "declares area = step, but behaves as trapezoid" in result.summary
+
+
+def test_a_declared_precision_is_enforced():
+    subject = Subject("s", {"f1": correct.f1_in_float32}, precision="float64")
+    assert convention_check(subject)[0].verdict == "fail"
+
+
+def test_a_representation_that_is_accepted_must_be_read_right():
+    formulas = {"mse": lambda y, p: np.mean((y - p) ** 2)}
+    for accepts, verdict in (([], "warn"), (["uint8"], "fail")):
+        run = enew.check(Subject("s", formulas, accepts=accepts), only="*/as-uint8")
+        assert [result.verdict for result in run.results] == [verdict]
+
+
+def test_binning_warns_and_choosing_the_direction_fails_unless_declared():
+    def binned(y, s):
+        return correct.auc_by_mid_ranks(y, np.minimum(np.floor(s * 199), 198))
+
+    def either_way(y, s):
+        return max(correct.auc_by_mid_ranks(y, s), correct.auc_by_mid_ranks(y, -s))
+
+    for function, verdict, choice in (
+        (binned, "warn", {"thresholds": "200"}),
+        (either_way, "fail", {"direction": "whichever scores better"}),
+    ):
+        result, choices = convention_check(function, "roc-auc")
+        assert result.verdict == verdict
+        assert choice.items() <= choices.items()
+        declared = Subject("s", {"roc-auc": function}, conventions={"roc-auc": choice})
+        assert enew.check(declared, only=["*/convention", "*/ordinary"]).findings == []
+
+
+@pytest.mark.parametrize("id", [id for id, f in FORMULAS.items() if f.inputs == "labels"])
+@pytest.mark.parametrize("habit", probes.HABIT_WITNESSES)
+def test_a_habit_s_witness_moves_every_label_metric(id, habit):
+    formula = FORMULAS[id]
+    readings = [Reading(formula, None, habits={habit: choice}) for choice in probes.HABITS[habit]]
+    first, second = (formula.definition(r.table(probes.HABIT_WITNESSES[habit])) for r in readings)
+    assert first != second or id == "prevalence"
+
+
+@pytest.mark.parametrize("id", FORMULAS)
+def test_every_convention_has_a_witness(id):
+    assert set(FORMULAS[id].witnesses) == set(FORMULAS[id].choices)

@@ -1,0 +1,52 @@
+"""The manual's examples run, and its generated pages are current."""
+
+import os
+import re
+import runpy
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).parents[2]
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+BLOCK = re.compile(r"^```(python|sh|toml)\n(.*?)^```", re.M | re.S)
+# Installing, measuring and the whole main job have their own runs, in .ci/ and benchmarks/.
+ELSEWHERE = re.compile(r"pip install|benchmarks/|\.ci/")
+
+
+def blocks(page):
+    return [block for block in BLOCK.findall(page.read_text()) if not ELSEWHERE.search(block[1])]
+
+
+@pytest.mark.parametrize("page", [p for p in PAGES if blocks(p)], ids=lambda page: page.name)
+def test_examples_run(page, project, monkeypatch):
+    """A block that opens with a file name in a comment is that file."""
+    monkeypatch.setenv("PATH", f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}")
+    for language, code in blocks(page):
+        if name := re.match(r"# (\S+\.(py|toml))\n", code):
+            project.write(name[1], code)
+        elif language == "python":
+            done = project.python("-c", code)
+            assert done.returncode == 0, done.stderr
+        elif language == "sh":
+            for line in code.replace("\\\n", "").splitlines():
+                expected = re.search(r"# exits with (\d)", line)
+                done = subprocess.run(line, shell=True, capture_output=True, text=True)
+                assert done.returncode == (int(expected[1]) if expected else 0), (line, done)
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_somewhere(page):
+    for path, anchor in re.findall(r"\]\((?!https?:)([^)#\s]*)(?:#([^)\s]*))?\)", page.read_text()):
+        target = page.parent / path if path else page
+        assert target.exists(), path
+        if anchor:
+            titles = re.findall(r"^#+ (.*)", target.read_text(), re.M)
+            assert anchor in [re.sub(r"[^\w -]", "", t.lower()).replace(" ", "-") for t in titles]
+
+
+def test_the_catalogue_page_is_current():
+    page = runpy.run_path(str(ROOT / "docs/generate.py"))["page"]
+    assert (ROOT / "docs/formulas.md").read_text() == "\n".join(page()) + "\n"

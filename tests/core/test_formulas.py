@@ -1,0 +1,134 @@
+import math
+
+import numpy as np
+import pandas as pd
+import pytest
+from sklearn import metrics
+
+import enew
+from enew import estimators as e
+from enew.estimators.formulas.exact import Table
+from enew.estimators.formulas.formula import FORMULAS
+
+RNG = np.random.default_rng(0)
+Y, P = RNG.integers(2, size=(2, 200))
+CLASSES, GUESSES = RNG.integers(4, size=(2, 200))
+SCORES, WEIGHTS = RNG.integers(1, 20, 200) / 20, RNG.random(200)
+
+
+@pytest.mark.parametrize(
+    ("ours", "theirs", "columns"),
+    [
+        (e.accuracy, metrics.accuracy_score, (CLASSES, GUESSES)),
+        (e.precision, metrics.precision_score, (Y, P)),
+        (e.tpr, metrics.recall_score, (Y, P)),
+        (e.f1, metrics.f1_score, (Y, P)),
+        (e.mcc, metrics.matthews_corrcoef, (CLASSES, GUESSES)),
+        (e.balanced_accuracy, metrics.balanced_accuracy_score, (CLASSES, GUESSES)),
+        (e.roc_auc, metrics.roc_auc_score, (Y, SCORES)),
+        (e.average_precision, metrics.average_precision_score, (Y, SCORES)),
+        (e.log_loss, metrics.log_loss, (Y, SCORES)),
+        (e.brier, metrics.brier_score_loss, (Y, SCORES)),
+        (e.mse, metrics.mean_squared_error, (WEIGHTS, SCORES)),
+        (e.mae, metrics.mean_absolute_error, (WEIGHTS, SCORES)),
+        (e.r2, metrics.r2_score, (WEIGHTS, SCORES)),
+    ],
+)
+@pytest.mark.parametrize("container", [list, pd.Series, np.asarray])
+def test_values_agree_with_scikit_learn(ours, theirs, columns, container):
+    given = [container(column.tolist()) for column in columns]
+    assert ours(*given) == pytest.approx(theirs(*columns), rel=1e-12)
+    weighted = theirs(*columns, sample_weight=WEIGHTS)
+    assert ours(*given, sample_weight=container(WEIGHTS)) == pytest.approx(weighted, rel=1e-12)
+
+
+@pytest.mark.parametrize("average", ["macro", "micro", "weighted"])
+def test_averages_agree_with_scikit_learn(average):
+    theirs = metrics.fbeta_score(CLASSES, GUESSES, beta=2, average=average)
+    assert e.f_beta(CLASSES, GUESSES, 2, average=average) == pytest.approx(theirs, rel=1e-12)
+
+
+def test_the_matrix_is_the_transpose_of_scikit_learn_s():
+    assert (e.confusion_matrix(Y, P) == metrics.confusion_matrix(Y, P).T).all()
+
+
+def test_any_two_labels_serve_once_the_positive_one_is_named():
+    truth = pd.Series(["ill", "well", "ill"], dtype="category")
+    assert e.tpr(truth, ["ill", "ill", "well"], positive="ill") == 0.5
+    assert e.roc_auc([-1, 1], [0.1, 0.2], positive=1) == 1
+
+
+@pytest.mark.parametrize(
+    "value",
+    [
+        e.precision([1, 0], [0, 0]),
+        e.f1([0], [0]),
+        e.roc_auc([1, 1], [0.1, 0.2]),
+        e.average_precision([0, 0], [0.1, 0.2]),
+        e.mcc([0, 1], [1, 1]),
+        e.r2([0.1] * 3, [0.2] * 3),
+        e.precision([0, 1, 2], [0, 1, 1], average="macro"),
+        e.mse([1], [2], sample_weight=[0]),
+    ],
+)
+def test_an_undefined_value_is_nan(value):
+    assert math.isnan(value)
+
+
+@pytest.mark.parametrize(
+    ("call", "message"),
+    [
+        (lambda: e.f1([0, 1], [0]), "y_pred has length 1, but y_true has length 2"),
+        (lambda: e.mse([], []), "y_true is empty"),
+        (lambda: e.roc_auc([0, 1], [0.5, math.nan]), "y_score holds NaN.* at position 1"),
+        (lambda: e.mae([1], [1], sample_weight=[-1]), "sample_weight holds a negative weight"),
+        (lambda: e.mae([1], [1], sample_weight=[1, 1]), "sample_weight has length 2"),
+        (lambda: e.precision([0, 1], [0, 2]), "y_pred holds a stray label.*2 at position 1"),
+        (lambda: e.tpr(["a", "b"], ["a", "b"]), "y_true holds a stray label.*positive="),
+        (lambda: e.tpr(["a", "b"], ["a", "b"], positive="A"), "y_true holds a stray label"),
+        (lambda: e.accuracy([0, 1], [0.2, 0.9]), "y_pred holds a stray label that is not whole"),
+        (lambda: e.accuracy([0, 1], ["0", "1"]), "mix text labels with numbers"),
+        (lambda: e.f1(pd.array([1, None], "Int64"), [1, 1]), "y_true holds.*missing"),
+        (lambda: e.mse([[1], [2]], [1, 2]), r"y_true must be one-dimensional.*\(2, 1\)"),
+        (lambda: e.log_loss([1], [1.5]), r"y_score holds a probability outside \[0, 1\]"),
+        (lambda: e.mse(["1"], [1]), "y_true must hold real numbers"),
+        (lambda: e.f_beta([1], [1], -1), "beta must be"),
+        (lambda: e.f1([1], [1], average="mean"), "average must be"),
+    ],
+)
+def test_bad_input_is_named(call, message):
+    with pytest.raises(ValueError, match=message):
+        call()
+
+
+@pytest.mark.parametrize(
+    ("area", "value"), [("step", 0.8333), ("Davis-Goadrich", 0.7973), ("trapezoid", 0.7917)]
+)
+def test_the_areas_under_a_precision_recall_curve(area, value):
+    (variant,) = (v for v in FORMULAS["average-precision"].variants if v.choices == {"area": area})
+    table = Table((0, 0, 1, 1), (0.1, 0.4, 0.35, 0.8), (1, 1, 1, 1))
+    assert round(float(variant.definition(table)), 4) == value
+
+
+@pytest.mark.parametrize(
+    "formula",
+    [f for f in FORMULAS.values() if f.inputs in ("labels", "targets")],
+    ids=lambda f: f.id,
+)
+def test_a_formula_is_symmetric_exactly_if_it_says_so(formula):
+    truth, output, weight = (0, 1, 0, 1), (0, 0, 1, 1), (7, 1, 3, 5)
+    there, back = (
+        formula.definition(Table(a, b, weight, beta=2))
+        for a, b in ((truth, output), (output, truth))
+    )
+    assert (there == back) == ("symmetric" in formula.traits)
+
+
+def test_every_formula_is_a_public_function():
+    assert {id.partition(":")[0].replace("-", "_") for id in FORMULAS} <= set(e.__all__)
+
+
+def test_the_fast_functions_pass_their_own_laws():
+    run = enew.check(only=[f"{id}/*/ordinary" for id in FORMULAS], jobs=1)
+    assert set(FORMULAS) <= {result.topic for result in run.results}
+    assert {result.verdict for result in run.results} == {"pass"}

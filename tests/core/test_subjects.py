@@ -1,0 +1,49 @@
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+from core import correct
+from core.test_laws import PLANTED
+
+import enew
+from enew import adapters, subjects
+from enew.properties import metrics
+from enew.properties.implementation import Offer
+from enew.worker.calling import Callee
+
+
+@pytest.mark.parametrize("name", subjects.built_in())
+def test_a_built_in_subject_is_well_formed(name):
+    assert all(list(adapters.read(path).each()) for path in subjects.built_in()[name])
+
+
+def test_scikit_learn_s_findings_are_known_and_their_scripts_show_them():
+    run = enew.check("sklearn", only=["r2", "roc-auc/*/tied-scores", "f1:macro/*/zero-weights"])
+    assert run.counts["pass"] > 50
+    for finding in run.findings:
+        assert finding.id == "r2/if-constant-target"
+        shown = subprocess.run([sys.executable, "-c", finding.script], capture_output=True)
+        assert (shown.returncode, shown.stderr) == (1, b"")
+
+
+def exit_code(script, subject):
+    try:
+        with np.errstate(all="ignore"):
+            exec(script, {"np": np, "subject": subject})
+    except SystemExit as stop:
+        return int(stop.code)
+
+
+@pytest.mark.filterwarnings("ignore")
+@pytest.mark.parametrize("law", PLANTED)
+def test_a_script_shows_the_fault_and_clears_a_mended_subject(law):
+    faulty, formula, family, _ = PLANTED[law]
+    (result,) = enew.check(faulty, formula, only=f"*/{law}/{family}").results
+    callee = Callee(faulty, formula, None)
+    offer = Offer(formula=formula, takes=callee.takes, methods=callee.methods)
+    script = metrics.script(offer, result.id, result.counterexample)
+    assert exit_code(script, faulty) == 1
+    mended = correct.StreamingAccuracy if callee.methods else metrics.FORMULAS[formula].fast
+    if law not in ("options", "undefined"):  # these are about conventions that the twin lacks
+        assert exit_code(script, mended) == 0
