@@ -20,7 +20,8 @@ TOLERANCE = 1e-11
 """For rounding, relative to the largest expected value or to 1, whichever is greater."""
 
 _SEARCH = {"quick": 0.25, "standard": 1, "deep": 20}
-_MARGIN = {"quick": 2, "standard": 1, "deep": 0.5}
+_MARGIN = {"quick": 2, "standard": 1, "deep": 0.75}
+"""Any tighter, and twelve looks would not always settle the most variable equalities."""
 
 
 class Broken(Exception):

@@ -28,7 +28,7 @@ RESAMPLING.definition(
     "Empirical risk minimisation",
     "Choose the member of a class with the least training loss. Among nested classes the largest "
     "always attains the minimum.",
-    r"\hat f=\arg\min_{f\in\mathcal F}\frac1n\sum_{i=1}^nL(f(x_i),y_i)",
+    r"\hat f=\operatorname{argmin}_{f\in\mathcal F}\frac1n\sum_{i=1}^nL(f(x_i),y_i)",
 )
 
 
@@ -50,7 +50,7 @@ RESAMPLING.definition(
     "Structural risk minimisation",
     "Choose the least training loss plus a penalty on the model's complexity. Ties go to the "
     "simpler model.",
-    r"\hat f=\arg\min_f\ \text{loss}(f)+w\,K(f)",
+    r"\hat f=\operatorname{argmin}_f\ \text{loss}(f)+w\,K(f)",
 )
 
 
@@ -76,7 +76,7 @@ RESAMPLING.definition(
     "Minimum description length",
     "Choose the model that gives the shortest description of itself and the data. Kolmogorov "
     "complexity cannot be computed, so a real code stands in for it.",
-    r"\hat M=\arg\min_M\ L(M)+L(D\mid M)",
+    r"\hat M=\operatorname{argmin}_M\ L(M)+L(D\mid M)",
 )
 
 
