@@ -10,6 +10,7 @@ import threading
 import time
 import weakref
 from collections import deque
+from collections.abc import Collection
 from typing import IO, Any
 
 from enew.properties.errors import UsageError
@@ -22,8 +23,8 @@ _OPEN: "weakref.WeakSet[Channel]" = weakref.WeakSet()
 
 
 class Channel:
-    def __init__(self, command: list[str], hello: dict[str, Any], folder: str) -> None:
-        self._command, self._hello, self._folder = command, hello, folder
+    def __init__(self, command: list[str], hello: dict[str, Any], folder: str, key: str) -> None:
+        self._command, self._hello, self._folder, self._key = command, hello, folder, key
         self._process: subprocess.Popen[bytes] | None = None
         self._deadline = float("inf")
         self._errors: deque[bytes] = deque(maxlen=4)
@@ -115,10 +116,10 @@ def disown_all() -> None:
     _OPEN.clear()
 
 
-def kill_all() -> None:
-    """For a signal handler, which must not wait for a pipe that is in use."""
+def kill_all(keys: Collection[str] | None = None) -> None:
+    """End these sources' workers, or all, without waiting for a pipe that may be in use."""
     for channel in list(_OPEN):
-        if channel._process:
+        if channel._process and (keys is None or channel._key in keys):
             _kill(channel._process)
 
 

@@ -101,7 +101,7 @@ def connect(source: Source) -> Connection:
     if not source.command:
         host = Host()
         return _connection(source, host.handle(hello), lambda r, _: host.handle(r), lambda: None)
-    channel = Channel(list(source.command), hello, source.folder)
+    channel = Channel(list(source.command), hello, source.folder, source.key)
     try:
         return _connection(source, channel.greet(), channel.send, channel.close)
     except BaseException:

@@ -31,10 +31,11 @@ class Inline(Executor):
 
 
 @contextmanager
-def executor(jobs: int, scheduler: str | None) -> Iterator[Executor]:
+def executor(jobs: int, scheduler: str | None, keys: list[str]) -> Iterator[Executor]:
+    """``keys`` names this run's sources, since a cluster may serve other runs too."""
     # One BLAS thread everywhere: sums then come out the same however the work is spread.
     if scheduler:
-        with _dask(scheduler) as cluster:
+        with _dask(scheduler, keys) as cluster:
             yield cluster
     elif jobs == 1:
         with threadpool_limits(1):
@@ -75,7 +76,7 @@ def _start_process() -> None:
 
 
 @contextmanager
-def _dask(address: str) -> Iterator[Executor]:
+def _dask(address: str, keys: list[str]) -> Iterator[Executor]:
     try:
         from distributed import Client
     except ImportError as error:
@@ -89,7 +90,7 @@ def _dask(address: str) -> Iterator[Executor]:
         try:
             yield client.get_executor(pure=False)
         finally:
-            client.run(channel.kill_all, on_error="ignore")
+            client.run(channel.kill_all, keys, on_error="ignore")
 
 
 def _one_blas_thread() -> None:

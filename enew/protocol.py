@@ -6,7 +6,6 @@ from pydantic import BaseModel, ConfigDict, Field
 
 from enew.properties.implementation import Offer
 
-
 _OTHER_MESSAGES: list[Any] = [{"required": [field]} for field in ("op", "protocol", "replies")]
 
 

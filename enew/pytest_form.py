@@ -98,7 +98,7 @@ def _conclude(run: Run, result: Result, outcome: dict[str, str]) -> None:
         if not fixed and finding.id != result.finding:
             continue
         note = terminal.plain(f"{finding.subject} {finding.id}: {finding.summary}")
-        if run.fails_the_run(finding) and (run.strict or result.verdict == "fail"):
+        if run.fails_the_run(finding):
             change = f"\n  {terminal.plain(finding.reason)}" * (finding.status == "changed")
             pytest.fail(note if fixed else terminal.explain(run, result) + change, pytrace=False)
         if finding.status == "known":

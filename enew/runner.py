@@ -3,35 +3,33 @@
 import os
 import platform
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Executor, Future, wait
 from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 from fnmatch import fnmatchcase
 from functools import cache
 from importlib.metadata import version
-from itertools import groupby
 from pathlib import Path
 from typing import Any
 
 from pydantic import ValidationError
 
 from enew import baseline as baselines
-from enew import catalogue, executors, findings, statuses, tasks
-from enew.baseline import Baseline, Entry
+from enew import catalogue, executors, tasks
+from enew.baseline import Baseline
+from enew.ledger import Ledger
 from enew.properties import metrics
 from enew.properties.errors import UsageError, first_problem, unknown
 from enew.properties.results import (
-    Counterexample,
     Effort,
     Environment,
-    Finding,
     Result,
     Run,
     Settings,
 )
 from enew.sources import REFERENCE, Source, source_of
-from enew.tasks import Plan, Work
+from enew.tasks import Plan
 
 Progress = Callable[[int, int], None]
 """Is told how many checks are done, and how many there are."""
@@ -119,7 +117,8 @@ def run(sources: Sequence[Source], settings: Settings, options: Options) -> Run:
     started, clock = datetime.now(UTC), time.monotonic()
     if any(source.is_local for source in sources):
         options = replace(options, jobs=1, scheduler=None)
-    with executors.executor(options.jobs, options.scheduler) as executor:
+    keys = [source.key for source in sources]
+    with executors.executor(options.jobs, options.scheduler, keys) as executor:
         subjects = _plan(executor, sources, settings, options.jobs)
         partial = not _execute(executor, subjects, settings, options)
         for subject in subjects:
@@ -154,60 +153,12 @@ def selects(only: Sequence[str], check: str) -> bool:
     return not only or any(fnmatchcase(check, g) or fnmatchcase(plain, g) for g in globs)
 
 
-@dataclass
-class _Subject:
-    source: Source
-    plan: Plan
-    checks: dict[str, Result | None]
-    """The selected checks in their planned order, each with its result once it is in."""
-    results: list[Result] = field(default_factory=list)
-    findings: list[Finding] = field(default_factory=list)
-
-    def batches(self, jobs: int) -> Iterator[list[Work]]:
-        """A metric's units stay together where there is enough else, to identify it only once."""
-        selected = [
-            work for work in self.plan.work if not self.checks.keys().isdisjoint(work.checks)
-        ]
-        plenty = len({work.owner for work in selected}) > 4 * jobs
-        for owner, units in groupby(selected, lambda work: work.owner):
-            batch = list(units)
-            together = plenty and owner.partition("@")[0] in metrics.SIGNATURES
-            yield from [batch] if together else ([work] for work in batch)
-
-    def settle(self, executor: Executor | None, settings: Settings, baseline: Baseline) -> None:
-        info, name = self.plan.info, baseline.name_for(self.plan.info.name)
-
-        def replay(entry: Entry) -> Counterexample | None:
-            key = findings.key_of(entry.check)
-            if executor is None or entry.counterexample is None or key not in self.plan.offers:
-                return entry.counterexample
-            task = (self.source, key, entry.check, entry.counterexample, settings)
-            try:
-                return executor.submit(tasks.replay, *task).result()
-            except (TypeError, KeyError, ValueError, IndexError) as error:
-                problem = f"the baseline's counterexample for {entry.id} is damaged: {error}"
-                raise UsageError(problem) from error
-
-        pins = baseline.conventions.get(name, {})
-        named = (r.model_copy(update={"subject": info.name}) for r in self.checks.values() if r)
-        results = [findings.tagged(statuses.pinned(result, pins)) for result in named]
-        entries = [entry for entry in baseline.finding if entry.subject == name]
-        self.results, replays = statuses.replayed(results, entries, replay)
-        known = [k for a in self.source.adapters for k in a.known if k.covers(info.version)]
-        for finding in findings.group(self.results, info.calls):
-            offer = self.plan.offers.get(findings.key_of(finding.check))
-            if finding.counterexample and finding.counterexample.inputs:
-                finding = findings.with_script(finding, self.source, offer, info.version)
-            self.findings.append(statuses.with_status(finding, replays, known))
-        self.findings += statuses.fixed(info.name, self.findings, replays)
-
-
 def _plan(
     executor: Executor, sources: Sequence[Source], settings: Settings, jobs: int
-) -> list[_Subject]:
+) -> list[Ledger]:
     # Asking every process makes them all load a slow library at the same time.
     asked = [[executor.submit(tasks.plan, s, settings) for _ in range(jobs)] for s in sources]
-    subjects: list[_Subject] = []
+    subjects: list[Ledger] = []
     planned: list[str] = []
     for source, futures in zip(sources, asked, strict=True):
         plan: Plan = futures[0].result()
@@ -218,7 +169,7 @@ def _plan(
             plan = replace(plan, info=plan.info.model_copy(update={"name": name}))
         ids = [id for work in plan.work for id in work.checks]
         selected = dict.fromkeys(id for id in ids if selects(settings.only, id))
-        subjects.append(_Subject(source, plan, selected))
+        subjects.append(Ledger(source, plan, selected))
         planned += ids
     if not any(subject.checks for subject in subjects):
         raise nothing_selected(settings.only, planned)
@@ -231,13 +182,13 @@ def nothing_selected(only: Sequence[str], checks: list[str]) -> UsageError:
 
 
 def _execute(
-    executor: Executor, subjects: list[_Subject], settings: Settings, options: Options
+    executor: Executor, subjects: list[Ledger], settings: Settings, options: Options
 ) -> bool:
     """Fill in the subjects' results. False if an interrupt cut that short."""
     queue = [(subject, batch) for subject in subjects for batch in subject.batches(options.jobs)]
     queue.sort(key=lambda item: -sum(work.seconds for work in item[1]))
     total, done = sum(len(subject.checks) for subject in subjects), 0
-    running: dict[Future[list[Result]], _Subject] = {}
+    running: dict[Future[list[Result]], Ledger] = {}
     inline = isinstance(executor, executors.Inline)
     try:
         while queue or running:
@@ -256,7 +207,7 @@ def _execute(
     return True
 
 
-def _compare(executor: Executor, subjects: list[_Subject]) -> None:
+def _compare(executor: Executor, subjects: list[Ledger]) -> None:
     """Put each metric's counterexample to the other subjects that offer the formula."""
     for subject in subjects:
         for index, finding in enumerate(subject.findings):

@@ -217,7 +217,8 @@ class Run(Record):
         return sum(result.cases + result.searched for result in self.results)
 
     def fails_the_run(self, finding: Finding) -> bool:
-        return self.strict or (finding.verdict == "fail" and finding.status in ("new", "changed"))
+        new_failure = (finding.verdict, finding.status) == ("fail", "new")
+        return self.strict or new_failure or finding.status == "changed"
 
     @property
     def exit_code(self) -> int:

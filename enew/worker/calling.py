@@ -15,7 +15,7 @@ import numpy as np
 from .loading import LoadError
 from .procedures import adapt, resolve
 
-_OPTIONAL = ("sample_weight", "threshold", "beta", "num_classes", "zero_division")
+_OPTIONAL = ("sample_weight", "threshold", "beta", "num_classes", "average", "zero_division")
 _METHODS = ("update", "compute", "reset", "merge")
 
 
@@ -29,6 +29,8 @@ class Callee:
         self.methods = [name for name in _METHODS if streams and hasattr(kind, name)]
         self.names = parameters(self.target)
         named = set(self.names)
+        if "average" in getattr(self.target, "keywords", ()):  # a partial has chosen already
+            named.discard("average")
         if streams:
             named = named - {"sample_weight"} | {"sample_weight"} & set(parameters(kind.update))
         self.takes = [name for name in _OPTIONAL if name in named]

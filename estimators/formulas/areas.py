@@ -142,6 +142,14 @@ def _tie_breakers(area: Area) -> Iterator[WrongForm]:
         yield WrongForm("ties-by-row", "ties are broken by row order", _ties_broken(area, sign))
 
 
+def _by_lowest_ranks(table: Table) -> Scalar:
+    """The rank-sum form, with tied scores all given the lowest of their ranks, as SQL's rank()."""
+    steps = cuts(table)
+    _, n, p = steps[-1]
+    ranks = sum((b.tp - a.tp) * (1 + n + p - b.fp - b.tp) for a, b in pairwise([_START, *steps]))
+    return missing_class(table) or Fraction(2 * ranks - p * (p + 1), 2 * n * p)
+
+
 def _binned(area: Area, thresholds: int) -> Area:
     """Scores are compared with evenly spaced thresholds, the outer two just beyond 0 and 1."""
 
@@ -183,11 +191,19 @@ def _davis_goadrich(a: Cut, b: Cut) -> Number:
     return slope * (b.tp - a.tp + curved)
 
 
-def _max_interpolated(table: Table) -> Scalar:
-    """Each precision is replaced by the best one at that recall or beyond."""
-    steps = cuts(table)
-    best = dict(zip(steps[::-1], accumulate(map(_precision, steps[::-1]), max), strict=True))
-    return _pr_area(lambda a, b: (b.tp - a.tp) * best[b])(table)
+def _max_interpolated(slope: Fraction) -> Area:
+    """Each precision becomes the best one from there on. ``slope`` is 0 for steps."""
+
+    def area(table: Table) -> Scalar:
+        backwards = [_START, *cuts(table)][::-1]
+        best = dict(zip(backwards, accumulate(map(_precision, backwards), max), strict=True))
+        return _pr_area(lambda a, b: (b.tp - a.tp) * (best[b] + slope * (best[a] - best[b])))(table)
+
+    return area
+
+
+def _needing_negatives(area: Area) -> Area:
+    return lambda table: missing_class(table) or area(table)
 
 
 def _mean_precision_at_positives(table: Table) -> Scalar:
@@ -205,7 +221,8 @@ _PR_AREAS: dict[str, Area] = {
     "step": _steps,
     "trapezoid": _pr_area(lambda a, b: (b.tp - a.tp) * (_precision(a) + _precision(b)) / 2),
     "Davis-Goadrich": _pr_area(_davis_goadrich),
-    "max-interpolated": _max_interpolated,
+    "max-interpolated": _max_interpolated(Fraction(0)),
+    "max-interpolated trapezoid": _max_interpolated(Fraction(1, 2)),
 }
 _THRESHOLDS = (200, 10, 100, 1000)
 _CLOSE_SCORES = ([0, 1] * 5, [k / 2**14 for k in (2, 6, 24, 48, 100, 140, 700, 1500, 9000, 9500)])
@@ -242,6 +259,7 @@ declare(
             WrongForm("ties-as-0", "ties count as 0", _roc_area(Fraction(0))),
             WrongForm("ties-as-1", "ties count as 1", _roc_area(Fraction(1))),
             *_tie_breakers(_by_trapezoids),
+            WrongForm("lowest-ranks", "ties get their lowest rank, not the mean", _by_lowest_ranks),
             WrongForm(
                 "hard-labels",
                 "scores are cut at 0.5 first",
@@ -268,9 +286,13 @@ declare(
         identity=_mean_precision_at_positives,
         identity_statement="It is the mean, over the positives, of the precision at their score.",
         may_be_undefined=True,
-        choices={"area": "step", "thresholds": "every score"},
+        choices={"area": "step", "thresholds": "every score", "no-negatives": "1"},
         variants=(
             *(Variant({"area": name}, area) for name, area in _PR_AREAS.items()),
+            *(
+                Variant({"area": name, "no-negatives": "undefined"}, _needing_negatives(area))
+                for name, area in _PR_AREAS.items()
+            ),
             *(
                 Variant({"area": name, "thresholds": str(n)}, _binned(area, n), "approximate")
                 for name, area in _PR_AREAS.items()
@@ -278,7 +300,8 @@ declare(
             ),
         ),
         witnesses={
-            "area": ([0, 0, 1, 1, 0, 1], [0.125, 0.75, 0.375, 0.5, 0.25, 0.875]),
+            "area": ([1, 0, 0, 1, 1, 0], [0.875, 0.875, 0.75, 0.5, 0.375, 0.125]),
+            "no-negatives": ([1, 1], [0.25, 0.75]),
             "thresholds": _CLOSE_SCORES,
         },
         wrong_forms=tuple(_tie_breakers(_steps)),

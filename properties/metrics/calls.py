@@ -2,11 +2,12 @@
 
 from dataclasses import dataclass
 from functools import lru_cache
-from typing import Any
+from typing import Any, get_args
 
 import numpy as np
 from numpy.typing import NDArray
 
+from enew.estimators.formulas.averaging import Average
 from enew.estimators.formulas.formula import Formula
 from enew.properties.implementation import Offer, Step
 from enew.properties.metrics.case import Case
@@ -59,6 +60,9 @@ class Caller:
             options["threshold"] = 0.5 if case.threshold is None else case.threshold
         if "num_classes" in self.offer.takes:
             options["num_classes"] = case.classes
+        average = self.formula.id.partition(":")[2]
+        if "average" in self.offer.takes and average in get_args(Average):
+            options["average"] = average
         if case.zero_division is not None:
             options["zero_division"] = case.zero_division
         return options

@@ -1,11 +1,11 @@
 """A family's cases: the seeded corpus, then the search."""
 
 import math
-import os
-import tempfile
+import sys
 from collections.abc import Callable, Iterable
 from dataclasses import replace
 from functools import cache, lru_cache
+from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -25,14 +25,14 @@ class Item(NamedTuple):
     searched: bool
 
 
-# Draws, and how many of them are thorough. The search adds half as many again. Real-valued inputs
-# have more room for a fault to hide in than tables of counts.
-_STANDARD: dict[Inputs, tuple[int, int]] = {
-    "classes": (12, 3),
-    "labels": (16, 5),
-    "scores": (30, 8),
-    "probabilities": (30, 8),
-    "targets": (40, 10),
+# Draws, how many of them are thorough, and searched examples. Real-valued inputs have more room
+# for a fault to hide in than tables of counts.
+_STANDARD: dict[Inputs, tuple[int, int, int]] = {
+    "classes": (12, 3, 6),
+    "labels": (16, 5, 8),
+    "scores": (30, 8, 15),
+    "probabilities": (30, 8, 15),
+    "targets": (40, 10, 20),
 }
 _SCALE: dict[Effort, float] = {"quick": 0.3, "standard": 1, "deep": 20}
 
@@ -44,8 +44,10 @@ def seeded_draw(rng: np.random.Generator, kind: Inputs, single: bool) -> Draw:
 @lru_cache(maxsize=256)
 def items(family: Family, kind: Inputs, single: bool, seed: int, effort: Effort) -> list[Item]:
     """The same for every formula of a kind, and for every subject of one precision."""
-    scale = _SCALE[effort] / (2 if "narrow" in family.tags else 1)
-    draws, thorough = (math.ceil(size * scale) for size in _STANDARD[kind])
+    share = 0.5 if "narrow" in family.tags else 1
+    draws, thorough, examples = (
+        math.ceil(math.ceil(size * share) * _SCALE[effort]) for size in _STANDARD[kind]
+    )
     # Representations share their draws, so that the base domain's answers serve them all.
     name = "representations" if "representation" in family.tags else family.id
     rng = stream(seed, f"{kind}/{name}")
@@ -57,7 +59,7 @@ def items(family: Family, kind: Inputs, single: bool, seed: int, effort: Effort)
     assert family.draw
     # Small cases come first: they meet the costly laws, and they shrink fastest.
     drawn = [family.draw(replace(source, most_rows=min(8 + 4 * i, 40))) for i in range(draws)]
-    found = search(family.draw, source, (draws + 1) // 2, int(rng.integers(2**32)))
+    found = search(family.draw, source, examples, int(rng.integers(2**32)))
     return [Item(case, i < thorough, False) for i, case in enumerate(drawn)] + [
         Item(case, i % 4 == 1, True) for i, case in enumerate(found)
     ]
@@ -83,13 +85,12 @@ def _digits(base: int, n: int) -> Any:
 
 def search(draw_case: Callable[[Draw], Case], source: Draw, examples: int, seed: int) -> list[Case]:
     """Let Hypothesis drive the family, which it steers to extreme and repeated values."""
-    # Otherwise Hypothesis keeps its cache in the working directory.
-    os.environ.setdefault(
-        "HYPOTHESIS_STORAGE_DIRECTORY", os.path.join(tempfile.gettempdir(), "enew-hypothesis")
-    )
-    import hypothesis
+    used_by_the_caller = "hypothesis" in sys.modules
+    import hypothesis.configuration
     from hypothesis import strategies as st
 
+    if not used_by_the_caller:  # or its cache would land in the working directory
+        hypothesis.configuration.set_hypothesis_home_dir(Path.home() / ".cache" / "enew")
     cases: list[Case] = []
 
     @hypothesis.seed(seed)

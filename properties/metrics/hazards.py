@@ -19,6 +19,7 @@ HINTS = {
     "extreme-probabilities": "It takes a probability very near 0 or 1.",
     "many-classes": "It takes many classes.",
     "absent-class": "It takes a class that is missing from the truth or from the predictions.",
+    "one-class": "It takes a truth with a single class.",
     "offset": "It takes a large offset: look for a one-pass variance or a cast to float32.",
     "small-scale": "It takes small values or small errors: look for an absolute ε.",
     "large-scale": "It takes large values.",
@@ -31,6 +32,7 @@ def hazards(case: Case, kind: Inputs) -> list[str]:
         "many-rows": case.rows > 50,
         "zero-weights": case.weights is not None and not all(case.weights),
         "weights": case.weights is not None,
+        "one-class": kind not in ("targets", "classes") and len(set(case.truth)) == 1,
     }
     if kind == "targets":
         found |= _of_targets(case)

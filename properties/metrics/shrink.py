@@ -22,11 +22,14 @@ def shrink(
     tried = {case}
     budget = float(attempts)
     while budget > 0:
-        size = _size(case, kind)
+        size, allowed = _size(case, kind), set(hazards(case, kind))
         for candidate in _candidates(case, kind):
             if candidate in tried or _size(candidate, kind) >= size:
                 continue
             tried.add(candidate)
+            # A new hazard could bring in another fault, and lose this one.
+            if not allowed.issuperset(hazards(candidate, kind)):
+                continue
             budget -= 1 + candidate.rows / _ROWS_PER_ATTEMPT + len(candidate.truth) / 200
             if fails(candidate):
                 case = candidate
@@ -39,7 +42,6 @@ def shrink(
 
 
 def _size(case: Case, kind: Inputs) -> tuple[Any, ...]:
-    """Hazards outweigh rows, so that shrinking never brings in a second possible cause."""
     extras = (case.form, case.feed, case.zero_division)
     found = hazards(case, kind)
     numbers = (*case.truth, *case.output, *(case.weights or ()))

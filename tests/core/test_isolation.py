@@ -142,7 +142,7 @@ def test_a_program_may_chatter_and_its_script_runs(project):
 
 def test_the_sql_example():
     run = findings_of(f"{sys.executable} {EXAMPLES / 'sql.py'}", "*/definition/all-tied")
-    assert [finding.id for finding in run.findings] == ["roc-auc/ties@rank"]
+    assert [finding.id for finding in run.findings] == ["roc-auc/lowest-ranks@rank"]
 
 
 def succeeds(*command):
