@@ -196,5 +196,5 @@ def main() -> None:
         raise SystemExit(2) from None
     except Exception:
         # Python's own exit code, 1, would read as a failure of the subject.
-        sys.excepthook(*sys.exc_info())  # type: ignore[arg-type]
+        sys.excepthook(*sys.exc_info())
         raise SystemExit(2) from None

@@ -12,7 +12,7 @@ import pytest
 
 from enew import baseline as baselines
 from enew import runner, tasks
-from enew.properties.results import Effort, Finding, Result, Run
+from enew.properties.results import Effort, Finding, Result, Run, SubjectInfo
 from enew.pytest_plugin import OUTCOME
 from enew.reports import terminal
 from enew.sources import source_of
@@ -59,7 +59,8 @@ def conformance(
         chosen = runner.settings_of(**dict(settings) | given | {"only": tuple(map(escape, checks))})
         options = runner.Options(
             baseline=_baseline(
-                config.getoption("enew_baseline", None) or baseline, config.rootpath
+                os.fspath(config.getoption("enew_baseline", None) or baseline or ""),
+                config.rootpath,
             ),
             strict=strict or config.getoption("enew_strict", False),
         )
@@ -83,7 +84,7 @@ def conformance(
 
 
 @cache
-def _baseline(path: str | os.PathLike[str] | None, root: Path) -> baselines.Baseline:
+def _baseline(path: str, root: Path) -> baselines.Baseline:
     default = root / baselines.DEFAULT_NAME
     return (
         baselines.read(Path(path or default)) if path or default.exists() else baselines.Baseline()
@@ -117,7 +118,7 @@ def merged(texts: list[str], partial: bool) -> Run:
         best = findings.get((finding.subject, finding.id), finding)
         checks = sorted({*best.checks, *finding.checks})
         findings[finding.subject, finding.id] = best.model_copy(update={"checks": checks})
-    infos = {}
+    infos: dict[str, SubjectInfo] = {}
     for info in (info for run in runs for info in run.subjects):
         calls = infos.get(info.name, info).calls | info.calls
         infos[info.name] = info.model_copy(update={"calls": calls})

@@ -20,6 +20,7 @@ from enew import catalogue, executors, tasks
 from enew.baseline import Baseline
 from enew.ledger import Ledger
 from enew.properties import metrics
+from enew.properties.decision import SLOTS
 from enew.properties.errors import UsageError, first_problem, unknown
 from enew.properties.results import (
     Effort,
@@ -33,9 +34,6 @@ from enew.tasks import Plan
 
 Progress = Callable[[int, int], None]
 """Is told how many checks are done, and how many there are."""
-
-SLOTS = 256
-"""The error budget of one subject is split over this many Monte Carlo checks."""
 
 
 @dataclass(frozen=True)

@@ -14,7 +14,7 @@ class UsageError(ValueError):
 
 def unknown(kind: str, name: str, known: Iterable[str]) -> UsageError:
     """The error for a mistyped name, with the nearest right ones."""
-    nearest = get_close_matches(name.lower().replace("_", "-"), list(known), n=3, cutoff=0.5)
+    nearest = get_close_matches(name.lower().replace("_", "-"), list(known), n=3, cutoff=0.6)
     hint = f"Did you mean {', '.join(nearest)}?" if nearest else "See 'enew list'."
     return UsageError(f"unknown {kind} {name!r}. {hint}")
 

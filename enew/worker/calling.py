@@ -22,7 +22,7 @@ _METHODS = ("update", "compute", "reset", "merge")
 class Callee:
     def __init__(self, target: Any, formula: str, signature: list[str] | None) -> None:
         self.target: Any = adapt(formula, target)
-        kind = getattr(self.target, "func", self.target)  # a partial of a class builds one too
+        kind: Any = getattr(self.target, "func", self.target)  # a partial of a class builds one too
         streams = isinstance(kind, type) and hasattr(kind, "update") and hasattr(kind, "compute")
         if not streams and (isinstance(kind, type) or not callable(kind)):
             raise LoadError("it must be a function, or a class with update() and compute()")
@@ -53,7 +53,7 @@ class Callee:
     def _spread(self, arguments: dict[str, Any], leading: int) -> tuple[list[Any], dict[str, Any]]:
         """By position, except for a later argument that the function names somewhere else."""
         args: list[Any] = []
-        kwargs = {}
+        kwargs: dict[str, Any] = {}
         for place, (name, value) in enumerate(arguments.items()):
             elsewhere = name in self.names and self.names[name] != place
             if kwargs or (elsewhere and (place >= leading or self.names[name] is None)):

@@ -77,6 +77,9 @@ class _Layout:
             cell[y, p] = cell.get((y, p), 0) + w
         if self.classes == "seen on each axis":
             true, predicted = sorted(set(table.truth)), sorted(set(table.output))
+        elif self.classes == "seen, and at least two":
+            seen = CLASSES["seen"](table)
+            true = predicted = seen if len(seen) > 1 else [0, seen[0] or 1]
         else:
             true = predicted = CLASSES[self.classes](table)
         if self.order != "ascending":
@@ -86,11 +89,13 @@ class _Layout:
         return tuple(tuple(cell.get((y, p), 0) for y in true) for p in predicted)
 
 
-def _layouts(*orders: str) -> tuple[Variant, ...]:
-    choices = product(("predictions", "truth"), ("declared", "seen", "seen on each axis"), orders)
+def _layouts() -> tuple[Variant, ...]:
+    classes = ("declared", "seen", "seen on each axis", "seen, and at least two")
+    choices = product(("predictions", "truth"), classes, ("ascending", "descending"))
     return tuple(Variant(vars(layout), layout) for layout in (_Layout(*c) for c in choices))
 
 
+_THREE_CLASSES = ([0, 1, 2, 2], [0, 1, 2, 1])
 _LOPSIDED = ([0, 0, 0, 0, 0, 1, 1, 1, 1, 1], [0, 0, 0, 0, 1, 0, 0, 1, 1, 1])
 _matrix = declare(
     Formula(
@@ -106,7 +111,7 @@ _matrix = declare(
         traits=frozenset({"total"}),
         bounds=(0, np.inf),
         choices=vars(_Layout()),
-        variants=_layouts("ascending", "positive first"),
+        variants=_layouts(),
         witnesses={"rows": _LOPSIDED, "order": _LOPSIDED, "classes": ([1, 1], [1, 1])},
     )
 )
@@ -122,8 +127,7 @@ declare(
         fast=partial(confusion_matrix, multiclass=True),
         working=show_classes,
         choices=vars(_Layout(classes="seen")),
-        variants=_layouts("ascending"),
-        witnesses={"rows": ([0, 1, 2, 2], [0, 1, 2, 1]), "classes": ([0, 3, 3], [0, 3, 2])},
+        witnesses={"rows": _THREE_CLASSES, "order": _THREE_CLASSES, "classes": ([0, 3], [0, 2])},
     )
 )
 

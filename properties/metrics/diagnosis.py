@@ -25,12 +25,13 @@ def diagnose(trial: Trial, judgement: Judgement) -> tuple[str, str]:
         return "changes-input", f"It overwrites {judgement.note}."
     if judgement.fault == "precision":
         return "float32-drift", "Rounding in float32 adds up over the rows."
-    form = _wrong_form(trial, case) if judgement.fault in ("value", "undefined") else None
+    raised = trial.ask(case).raised
+    form = None if raised and raised.fatal else _wrong_form(trial, case)
     likeness = f" Behaves like: {form.description}." if form else ""
     name, sentence = _circumstance(trial, judgement)
     if form and not (case.form or case.feed):
         name = form.id
-    if judgement.fault in ("crash", "refusal"):
+    elif judgement.fault in ("crash", "refusal"):
         name = f"{judgement.fault}-{name}"
     return name, (sentence + likeness).strip()
 
@@ -71,7 +72,7 @@ def _wrong_form(trial: Trial, case: Case) -> WrongForm | None:
     """A known mistake that gives the subject's answer here and on every probe."""
     cases = [trial.prepare(probe) for probe in probe_cases(trial.session)]
     for form in wrong_forms(trial):
-        here = _fits(trial, form.definition, case)
+        here = _fits(trial, form.definition, case) or _gives_up_too(trial, form.definition, case)
         if here and all(_fits(trial, form.definition, c) is not False for c in cases):
             return form
     return None
@@ -81,10 +82,14 @@ def _fits(trial: Trial, definition: Definition, case: Case) -> bool | None:
     value = trial.evaluate(definition, case)
     if value is None or isinstance(value, Undefined) or trial.ask(case).raised:
         return None
-    if not trial.is_defined(case) and trial.formula.shape == "scalar":
-        return None
-    judgement = trial.against(case, value)
-    return judgement and judgement.holds
+    judgement = trial.against(case, value) if trial.is_defined(case) else None
+    return None if judgement is None else judgement.holds
+
+
+def _gives_up_too(trial: Trial, definition: Definition, case: Case) -> bool:
+    """The formula has a value here, but neither the wrong form nor the subject has."""
+    undefined = isinstance(trial.evaluate(definition, case), Undefined)
+    return undefined and trial.is_defined(case) and trial.stand_in(case) in ("NaN", "raises")
 
 
 def wrong_forms(trial: Trial) -> Iterator[WrongForm]:

@@ -69,6 +69,9 @@ def telling(formula: Formula, weights: bool) -> list[list[Case]]:
     if weights and formula.inputs == "classes":
         # Class 2 is seen, but every one of its cells is empty.
         drawn.append([Case((0, 1, 1, 2), (0, 1, 0, 2), (1.0, 1.0, 1.0, 0.0), classes=3)])
+    if formula.inputs == "probabilities":
+        # Only on certain, right predictions does a guard's upper clip stand out.
+        drawn.append([Case((0, 1), (0.0, 1.0))])
     if formula.inputs == "scores":
         # Rounded to float32, these scores are tied.
         drawn.append([Case((0, 1, 1), (0.3, 0.3 + gap, 0.7)) for gap in (1e-10, -1e-10)])

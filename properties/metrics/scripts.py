@@ -131,7 +131,7 @@ def _verdict(counterexample: Counterexample, names: list[str]) -> list[str]:
     return [
         *shown,
         f"got, right = np.squeeze(np.asarray(got, dtype=float)), np.squeeze({expected!r})",
-        f"tolerance = {counterexample.tolerance or 1e-6!r}",
+        f"tolerance = {1e-6 if counterexample.tolerance is None else counterexample.tolerance!r}",
         "close = got.shape == right.shape and np.all(abs(got - right) <= tolerance)",
         "raise SystemExit(not close)",
     ]

@@ -45,10 +45,7 @@ def tolerance(
     updates = len(FEEDS[case.feed].moves(case)) if case.feed else 0
     worst = (_FIXED_UNITS + case.rows + updates) * unit
     usual = (_FIXED_UNITS + updates) * unit if single else worst
-    if case.rows > _FEW_ROWS:
-        # Sums of few small numbers are exact in float32, so a float32 step may show only here.
-        fails = max(worst, _FIXED_UNITS * UNIT_ROUNDOFF["float32"])
-    else:
-        fails = worst
+    # Sums of few small numbers are exact in float32, so a float32 step may show only on many rows.
+    fails = max(worst, _FIXED_UNITS * UNIT_ROUNDOFF["float32"] * (case.rows > _FEW_ROWS))
     extra = formula.conditioning(table, worst) if formula.conditioning else 0.0
     return Tolerance(usual * scale + extra, fails * scale + extra)

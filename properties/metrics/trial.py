@@ -139,7 +139,7 @@ class Trial:
             return math.inf
         return np.asarray(np.abs(got.reshape(np.shape(exact)) - exact))
 
-    def read_curve(self, answer: Answer, curve: Curve) -> Any:
+    def read_curve(self, answer: Answer, curve: Curve) -> tuple[Any, Any] | None:
         by_point = self.reading.habits.get("layout") == "points"
         return curve_points.read(answer.value, curve, by_point)
 

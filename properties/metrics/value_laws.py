@@ -117,7 +117,7 @@ def thresholds(trial: Trial, case: Case) -> Judgement | None:
     if not isinstance(exact, Curve) or answer.raised:
         return None
     points, cuts = trial.read_curve(answer, exact) or (None, None)
-    if cuts is None:
+    if points is None or cuts is None:
         return None
     logits = not all(0 <= score <= 1 for score in case.output)
     if logits and trial.reading.habits.get("outside-0-1") == "sigmoid":

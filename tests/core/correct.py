@@ -174,7 +174,7 @@ def auc_by_float32_trapezoids(y, s, sample_weight=None):
 @implements("roc")
 def roc_as_points(y, s):
     fp, tp, _ = sweep(y, s)
-    return [*zip(fp / fp[-1], tp / tp[-1], strict=True)][::-1] + [(0, 0)]
+    return [(0, 0), *zip(fp / fp[-1], tp / tp[-1], strict=True)][::-1]
 
 
 @implements("roc")

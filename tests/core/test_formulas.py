@@ -117,8 +117,9 @@ def test_the_areas_under_a_precision_recall_curve(area, value):
 )
 def test_a_formula_is_symmetric_exactly_if_it_says_so(formula):
     truth, output, weight = (0, 1, 0, 1), (0, 0, 1, 1), (7, 1, 3, 5)
+    beta = 2 if formula.parameter == "beta" else 1
     there, back = (
-        formula.definition(Table(a, b, weight, beta=2))
+        formula.definition(Table(a, b, weight, beta=beta))
         for a, b in ((truth, output), (output, truth))
     )
     assert (there == back) == ("symmetric" in formula.traits)

@@ -217,7 +217,12 @@ HIDDEN = {
     "tied-at-the-threshold": (precision_of(lambda s, r: s > r + 1e-6), "precision"),
     "thresholded-logits": (precision_of(lambda s, r: np.abs(s) > r), "precision"),
     "one-class": (lambda y, p: np.mean((p - (y != y.min())) ** 2), "brier"),
-    "absent-class": (macro_recall(lambda y, p: range(len(set(y)))), "recall:macro"),
+    "absent-class": (
+        lambda y, p: np.mean(
+            [np.sum(p[y == k] == k) / max(1, sum(y == k)) for k in range(len({*y}))]
+        ),
+        "recall:macro",
+    ),
     "predicted-only-class": (
         lambda y, p: np.mean([np.sum(p[y == k] == k) / max(1, np.sum(y == k)) for k in {*y, *p}]),
         "balanced-accuracy:multiclass",

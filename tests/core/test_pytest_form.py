@@ -2,7 +2,8 @@ TEST = """
 from enew import conformance
 from metrics import auc
 
-test_auc = conformance(auc, "roc-auc", only=["*/definition/*tied*", "*/range/ordinary", "*/as-signs"])
+ONLY = ["*/definition/*tied*", "*/range/ordinary", "*/as-signs"]
+test_auc = conformance(auc, "roc-auc", only=ONLY)
 """
 PYTEST = ("-m", "pytest", "-q", "-p", "no:cacheprovider", "-W", "error")
 
