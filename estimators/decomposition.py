@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from enew.estimators.data import Data, Floats, batches, whole
-from enew.estimators.fitting import Fitted, Learner, fit, predict
+from enew.estimators.fitting import Fitted, Learner, fit, predict, set_batches
 from enew.estimators.formulas import squared_error
 from enew.estimators.learners.linear import LinearModel
 from enew.estimators.problems import Problem, as_table, draw, evaluate, new_rows
@@ -53,7 +53,7 @@ def bias_variance(
     rng = np.random.default_rng(simulation.seed)
     rows = new_rows(problem, simulation.n_test) if at is None else 0
     terms = np.empty((4, simulation.replicates))
-    for part in batches(simulation.replicates, 3 * whole("n", n, 1) + rows):
+    for part in set_batches([learner], simulation.replicates, 3 * whole("n", n, 1) + rows):
         sets = part.stop - part.start
         fits = [fit(learner, draw(problem, rng, sets, n), rng) for _ in range(3)]
         if at is None:

@@ -7,7 +7,7 @@ from typing import Any, Protocol, TypeAlias
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from enew.estimators.data import Data, Floats, finite
+from enew.estimators.data import BATCH_VALUES, Data, Floats, batches, finite
 from enew.estimators.learners import BatchedLearner, BatchedModel, NearestNeighbours
 from enew.estimators.learners.base import as_inputs
 
@@ -55,6 +55,12 @@ def _fit_copy(learner: Any, x: Any, y: NDArray[Any]) -> Any:
     # Some learners work in place, and the rows are used again.
     model = fresh.fit(x.copy(), y.copy())
     return model if hasattr(model, "predict") else fresh
+
+
+def set_batches(learners: Sequence[Learner], sets: int, rows: int) -> list[slice]:
+    """Batches of training sets. Others' models may be large, so few are kept at once."""
+    batched = all(isinstance(learner, BatchedLearner) for learner in learners)
+    return batches(sets, rows if batched else max(rows, BATCH_VALUES // 64))
 
 
 def for_caller(fitted: Fitted, data: Data) -> Any:

@@ -32,12 +32,15 @@ class Evaluator:
         return plain(self.replicates([np.arange(self.n)[None]], 1)[0])
 
     def replicates(self, selections: Iterable[Indices], count: int) -> Floats:
-        parts = []
+        values, done = np.empty(0), 0
         for rows in selections:
-            parts.append(np.array(self.on_rows(rows), dtype=float))
-        values = np.concatenate(parts)
-        if values.ndim > 2 or len(values) != count:
-            raise ValueError("statistic must give one number or one vector for each sample")
+            part = np.asarray(self.on_rows(rows), dtype=float)
+            if not done:
+                values = np.empty((count, *part.shape[1:]))
+            if part.ndim > 2 or part.shape != (len(rows), *values.shape[1:]):
+                raise ValueError("statistic must give one number or one vector for each sample")
+            values[done : done + len(rows)] = part
+            done += len(rows)
         return values
 
 

@@ -8,7 +8,14 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from enew.estimators.data import Floats, Seed, batches, frame, whole
-from enew.estimators.fitting import ErrorFunction, Learner, Model, predict_with_each, row_errors
+from enew.estimators.fitting import (
+    ErrorFunction,
+    Learner,
+    Model,
+    predict_with_each,
+    row_errors,
+    set_batches,
+)
 from enew.estimators.formulas import squared_error
 from enew.estimators.problems import Problem, draw, new_rows
 
@@ -126,7 +133,7 @@ def compare(
     """The expected errors of several learners, all on the same data sets."""
     rng, rows = np.random.default_rng(simulation.seed), new_rows(problem, simulation.n_test)
     errors: Any = np.empty((2, len(learners), simulation.replicates))
-    for part in batches(simulation.replicates, whole("n", n, 1) + rows):
+    for part in set_batches(learners, simulation.replicates, whole("n", n, 1) + rows):
         train, test = (draw(problem, rng, part.stop - part.start, size) for size in (n, rows))
         predicted = predict_with_each(learners, train, [train.x, test.x], rng)
         for out, data, predictions in zip(errors, (train, test), predicted, strict=True):

@@ -35,6 +35,8 @@ SLOTS = 256
 LOOKS = 12
 LEVEL = BUDGET / (SLOTS * LOOKS)
 MARGIN = 0.01
+LARGEST = 1e70
+"""Much beyond this, a sum of fourth powers would overflow."""
 HEAVY_TAIL = "heavy tail or no variation"
 
 Outcome = Literal["pass", "fail", "inconclusive"]
@@ -181,8 +183,8 @@ def _summarise(
     for label, values in arrays.items():
         if values.shape != (n,):
             raise InvalidReplicate(f"{label}: expected {n} replicates, got shape {values.shape}")
-        if not np.isfinite(values).all():
-            raise InvalidReplicate(f"{label}: a replicate is NaN or infinite")
+        if not (np.abs(values) <= LARGEST).all():
+            raise InvalidReplicate(f"{label}: a replicate is NaN or infinite, or beyond {LARGEST}")
     for target in targets:
         values = arrays[target.label]
         if target.binary and ((values != 0) & (values != 1)).any():

@@ -109,7 +109,9 @@ def _trees(x: Floats, y: Floats, weight: Floats, depth: int | None) -> tuple[Flo
     for _ in range(min(depth or 0, len(x))):
         cut |= _best_cuts(weight, total, allowed & ~cut, cut)
     leaves = np.add(*_sides(np.add, total, cut)) / np.add(*_sides(np.add, weight, cut))
-    return np.where(cut, (x + following) / 2, np.inf), leaves
+    # Between adjacent floats the midpoint may round up, and would then take the next row with it.
+    middle = (x + following) / 2
+    return np.where(cut, np.where(middle < following, middle, x), np.inf), leaves
 
 
 def _best_cuts(weight: Floats, total: Floats, allowed: Cuts, cut: Cuts) -> Cuts:

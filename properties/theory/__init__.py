@@ -17,7 +17,7 @@ _CHAPTERS = (
     *("jackknife", "bootstrap", "penalties", "missing"),
     *("example_ridge", "example_knn", "example_methods"),
     *("wrong_formulas", "wrong_statements"),
-    *("batched", "interface", "refusals"),
+    *("batched", "problems", "interface", "refusals"),
 )
 for _chapter in _CHAPTERS:
     import_module(f"{__name__}.{_chapter}")

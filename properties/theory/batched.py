@@ -137,12 +137,12 @@ MACHINERY.definition(
 @exact("learner-descent/step-by-step")
 def descent_equals_its_loop(c: Check) -> None:
     """After any number of iterations, it predicts what taking them one at a time gives."""
-    for _, intercept in product(c.repeat(2), (True, False)):
+    for _, (degree, intercept) in product(c.repeat(2), [(2, True), (2, False), (0, True)]):
         x, y = c.rng.uniform(-1, 1, (6, 2)), c.rng.normal(size=6)
-        terms = _terms(x, 2, intercept)
+        terms = _terms(x, degree, intercept)
         theta = np.zeros(terms.shape[1])
         for t in range(14):
-            found = est.GradientDescent(0.3, t, 2, intercept).fit(x, y).predict(x)
+            found = est.GradientDescent(0.3, t, degree, intercept).fit(x, y).predict(x)
             c.equal(found, terms @ theta, x=x, y=y, iterations=t, intercept=intercept)
             theta = theta - 0.3 * terms.T @ (terms @ theta - y) / 6
 
@@ -194,6 +194,8 @@ def trees_equal_the_recursion(c: Check) -> None:
         x, y = c.rng.integers(7, size=(2, n, 1)), c.rng.integers(spread, size=(2, n))
         expected = [_tree(a, b, depth) for a, b in zip(x, y, strict=True)]
         c.equal(est.RegressionTree(depth).fit(x, y).predict(_AT), expected, x=x, y=y, depth=depth)
+    adjacent = 1 + np.arange(3) * 2.0**-52
+    c.equal(est.RegressionTree().fit(adjacent, [0, 1, 2]).predict(adjacent), [0, 1, 2], x=adjacent)
 
 
 @exact("learner-tree/forest", seconds=0.3)

@@ -150,9 +150,12 @@ def resampled_auc_counts_pairs(c: Check) -> None:
     def by_pairs(y: Any, scores: Any) -> Any:
         return ordered_pairs(y, scores) if 0 < y.sum() < len(y) else math.nan
 
-    for seed in c.repeat(30):
+    # The first sample has neighbouring scores that are tied across the classes alike.
+    samples: list[Any] = [(np.array([0, 1, 0, 1, 0, 1, 1, 1]), np.arange(8) // 2)]
+    for _ in c.repeat(30):
         n = int(c.rng.integers(2, 14))
-        x = c.rng.integers(2, size=n), c.rng.integers(c.rng.integers(1, 12), size=n)
+        samples.append((c.rng.integers(2, size=n), c.rng.integers(c.rng.integers(1, 12), size=n)))
+    for seed, x in enumerate(samples):
         quick, slow = (est.bootstrap(x, auc, 6, seed) for auc in (est.roc_auc, by_pairs))
         c.equal(
             [*quick.replicates, quick.variance], [*slow.replicates, slow.variance], x=x, seed=seed
@@ -247,7 +250,7 @@ def degenerate_intervals(c: Check) -> None:
     """Constant data give a single point. Where BCa's correction is undefined it gives NaN."""
     c.equal(est.bootstrap([0.1] * 6, np.mean).interval(method="bca"), [0.1, 0.1])
     for sign in 1, -1:
-        one_sided = est.bootstrap([0, sign], np.ptp, 2, Scripted([[0, 0], [1, 1]]))
+        one_sided = est.bootstrap([0, sign], np.mean, 2, Scripted([[0, 0], [0, 0]]))
         c.equal(one_sided.interval(method="bca"), [math.nan] * 2)
         outlier = est.bootstrap([0] * 29 + [sign], np.mean)
         c.equal(outlier.interval(1 - 1e-12, "bca"), [math.nan] * 2)

@@ -54,7 +54,7 @@ def the_table_is_matched(c: Check) -> None:
     rows = [
         [
             "Ē" + name[1:],
-            f"{found.moments[name].mean:.3f}",
+            f"{found.moments[name].mean:.3f} ± {found.moments[name].standard_error:.3f}",
             f"{ours:.4f}",
             f"{published:.2f}",
             _standing(ours, published),
@@ -87,7 +87,7 @@ def the_table_is_matched(c: Check) -> None:
                         "this run",
                         "independent value",
                         "published",
-                        "published figure",
+                        "published figure, by the independent value",
                     ],
                     rows=rows,
                 )

@@ -61,6 +61,7 @@ _TABLE: dict[est.BatchedLearner, tuple[float, float, float]] = {
 }
 _NODES, _WEIGHTS = gauss_nodes(-5, math.sqrt(40), 10)
 _SLICES = 60
+_CENTRES = {"E_train": 1, "E_new": 2}
 
 
 def _names(learner: Any) -> tuple[str, str]:
@@ -114,9 +115,9 @@ def _tilted(rng: Rng, sets: int) -> tuple[Any, Any, Any]:
 
 def _draw(learners: Sequence[est.BatchedLearner], rng: Rng, sets: int) -> Draws:
     x, y, weight = _tilted(rng, sets)
-    draws = {}
+    draws = {"weight": weight}
     for learner, errors in zip(learners, _errors(learners, rng, x, y), strict=True):
-        for quantity, values, centre in zip(("E_train", "E_new"), errors, (1, 2), strict=True):
+        for (quantity, centre), values in zip(_CENTRES.items(), errors, strict=True):
             # The weights have mean 1, so any centre is unbiased, and a near one varies less.
             draws[_label(quantity, learner)] = centre + weight * (values - centre)
     return draws
@@ -167,7 +168,11 @@ def the_penalised_quadratic_is_best(c: Check) -> None:
 
 
 def _figure(found: Decision, best: est.Ridge) -> Figure:
-    means = {k: [found.moments[_label(e, k)].mean for e in ("E_train", "E_new")] for k in _TABLE}
+    def weighted_mean(quantity: str, learner: Any) -> float:
+        centre, mean = _CENTRES[quantity], found.moments[_label(quantity, learner)].mean
+        return abs(centre + (mean - centre) / found.moments["weight"].mean)
+
+    means = {k: [weighted_mean(quantity, k) for quantity in _CENTRES] for k in _TABLE}
     series = []
     for method in dict.fromkeys(_names(learner)[0] for learner in _TABLE):
         train, new = np.transpose([means[k] for k in _TABLE if _names(k)[0] == method])

@@ -31,7 +31,7 @@ def estimates_carry_their_error(c: Check) -> None:
         expected = [oracles.mean(a - b), oracles.variance(a - b, ddof=1) / len(a)]
         c.equal([found.value, found.standard_error**2], expected, a=a, b=b)
     # If 2m replicates are ±1 and the rest are 0, then 2m of them carry the variance.
-    for total, m, heavy in (1000, 9, True), (1000, 10, False), (9000, 49, True), (9000, 50, False):
+    for total, m, heavy in (4950, 49, True), (1000, 10, False), (9000, 49, True), (9000, 50, False):
         found = est.Estimate(5 + np.repeat([2.0, -2, 0], [m, m, total - 2 * m]))
         c.same((found.heavy_tailed, "heavy tail" in repr(found)), (heavy, heavy), total=total, m=m)
     c.same(repr(est.Estimate(np.array([1.0, 3.0]))), "2 ± 1")

@@ -68,6 +68,11 @@ def a_heavier_penalty_picks_a_simpler_model(c: Check) -> None:
             )
             c.same(choice, min(ranked)[2], weight=weight, **inputs)
         c.same(losses[path[0]], min(losses), **inputs)
+        c.equal(
+            est.srm([losses, losses + 9, losses * 4], complexities),
+            [path[3], path[3], path[1]],
+            **inputs,
+        )
         c.at_most(complexities[path[1:]], complexities[path[:-1]], **inputs)
 
 
@@ -114,6 +119,7 @@ def the_score_is_its_formula(c: Check) -> None:
         n, p, error = int(c.rng.integers(1, 99)), int(c.rng.integers(9)), c.rng.uniform(0.1, 9)
         expected = [[p / 2 * math.log2(n)], [n / 2 * math.log2(error)]]
         c.equal(est.regression_code([error], [p], n), expected, n=n, p=p, error=error)
+    c.equal(est.regression_code([4], [3], n=1), [[0], [1]])
 
 
 def _mdl_and_erm(truth: Any, rng: Rng, sets: int) -> Draws:

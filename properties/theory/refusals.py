@@ -106,7 +106,10 @@ def learners_refuse(c: Check) -> None:
         ("trees", lambda: est.Forest(1, 0)),
         ("X holds NaN", lambda: est.Mean().fit([0, math.nan], [0, 1])),
         ("y must hold numbers", lambda: est.Mean().fit([0, 1], ["a", "b"])),
-        ("rows of features", lambda: est.Mean().fit(np.zeros((2, 3, 3, 3)), [0, 1])),
+        (
+            "rows of features; got one of shape (2, 3, 3, 3)",
+            lambda: est.Mean().fit(np.zeros((2, 3, 3, 3)), [0, 1]),
+        ),
         ("X has 4 features", lambda: est.RegressionTree().fit(np.eye(4), _Y)),
         ("0 or 1", lambda: est.vote_error([2], [0.5])),
         ("for each share", lambda: est.vote_error([1, 0], [0.5])),
@@ -143,7 +146,7 @@ def validation_refuses(c: Check) -> None:
         ("at least one name", lambda: est.select_model({}, _X, _Y)),
     ]
     for rows in [0, 0], [-1], [4], _X, np.array([], dtype=int), [True, False]:
-        refusals.append(("once each", partial(est.holdout_error, mean, _X, _Y, rows)))
+        refusals.append(("0 … 3, once each", partial(est.holdout_error, mean, _X, _Y, rows)))
     _all_refused(c, refusals)
 
 
@@ -170,7 +173,7 @@ def simulations_refuse(c: Check) -> None:
         ("probabilities", lambda: est.Classification(inputs, lambda x: 1.5).sample(c.rng, 3)),
         ("probabilities", lambda: est.Classification(inputs, lambda x: -0.5).sample(c.rng, 3)),
         ("sample(rng, n)", lambda: est.expected_errors(mean, nothing, 3)),
-        ("gave X", lambda: est.expected_errors(mean, short_sample, 3)),
+        ("sample(rng, 6) gave X", lambda: est.expected_errors(mean, short_sample, 3, _FEW)),
         ("`truth`", lambda: est.bias_variance(mean, short_sample, 3)),
         ("`noise`", lambda: est.bias_variance(mean, WAVY, 3, at=[[0, 0]])),
         ("at least one input", lambda: est.bias_variance(mean, CUBIC, 3, _FEW, at=[])),

@@ -55,6 +55,7 @@ def the_bound_is_its_formula(c: Check) -> None:
         expected = math.sqrt(8 / n * math.log(4 * labelings / eta))
         c.equal(est.vc_bound(n, dimension, eta), expected, n=n, dimension=dimension, eta=eta)
         c.equal(est.vc_bound(n, {2 * n: labelings}.__getitem__, eta), expected, n=n, eta=eta)
+    c.equal(est.vc_bound(1, 0), math.sqrt(8 * math.log(4 / 0.05)))
     c.equal(est.vc_bound(100, 1), 0.880, 5e-4)
 
 

@@ -238,6 +238,7 @@ def test_each_block_has_its_own_stream_of_seed_and_id(first):
     [
         (math.nan, positive("d"), "d: a replicate is NaN or infinite"),
         (INF, positive("d"), "d: a replicate is NaN or infinite"),
+        (-1.1e70, positive("d"), r"or beyond 1e\+70"),
         (0.5, rate("d", 0.5), "d: a replicate is neither 0 nor 1"),
         (2, rate("d", 0.5), "neither 0 nor 1"),
         (1.001, positive("d").within(0, 1), r"d: a replicate lies outside \(0, 1\)"),
@@ -251,6 +252,10 @@ def test_a_bad_replicate_is_never_dropped(value, target, message):
     assert run(draw(1), target, largest=1024).intervals[0].mean == 0.5
     with pytest.raises(InvalidReplicate, match=message):
         run(draw(value), target)
+
+
+def test_the_largest_replicates_do_not_overflow():
+    assert run(alternating(5e69, 5e69), positive("d")).verdict == "pass"
 
 
 def test_a_short_draw_is_refused():

@@ -16,6 +16,7 @@ from enew.estimators import (
     decomposition,
     fitting,
     jackknifing,
+    problems,
     resampling,
     selection,
     simulation,
@@ -334,6 +335,14 @@ FAULTS = {
     "the mean is the median": (
         edit(est.Mean.fit_stack, "y.mean(axis=1)", "np.median(y, axis=1)"),
         "missing-mcar/observed-mean missing-mcar/mean-filling",
+    ),
+    "the noise is a variance": (
+        edit(est.Regression.sample, "self.noise *", "self.noise**0.5 *"),
+        "simulated-problem/laws",
+    ),
+    "the default test set is smaller": (
+        edit(problems.new_rows, "else 100", "else 50"),
+        "defaults/*",
     ),
     "errors are doubled": (row_errors("2 * errors"), "train-below-bias-noise/* missing-mcar/*"),
     "errors are negated, as scores are": (row_errors("-errors"), "*"),
