@@ -31,7 +31,7 @@ def answer(request):
         return {"protocol": 1, **about, "implementations": offers}
     y, p = map(np.array, request["arguments"].values())
     database.register("predictions", {"y": y, "p": p})
-    (value,) = database.sql(QUERIES[request["formula"], request["label"]]).fetchone()
+    [(value,)] = database.sql(QUERIES[request["formula"], request["label"]]).fetchall()
     return {"value": None if value is None or math.isnan(value) else value}
 
 

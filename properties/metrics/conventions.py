@@ -66,8 +66,8 @@ def out_of_reach(trial: Trial) -> Raised | None:
         raised = trial.ask(trial.prepare(case)).raised
         if not raised or not (raised.refusal or raised.type in _WIRING or trial.offer.adapted):
             return None
-        if raised.fatal:
-            return None
+        if raised.fatal:  # too dear to meet on every probe
+            break
     return raised
 
 
