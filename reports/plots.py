@@ -15,7 +15,7 @@ from matplotlib.axis import Axis
 from matplotlib.figure import Figure
 
 from enew.properties.figures import Mark, Panel, Regions, Series
-from enew.reports.words import plain, shorten
+from enew.reports.words import SUBSCRIPT, plain, shorten
 
 COLOURS = 8
 # matplotlib knows no var(--name), so it draws in stand-ins that are replaced afterwards.
@@ -90,7 +90,7 @@ def _series(axes: Axes, series: Series, index: int) -> None:
         x,
         y,
         color=colour,
-        linestyle={"dashed": "--", "points": "none"}.get(series.style, "-"),
+        linestyle={"dashed": (index * 2.5, (4, 3)), "points": "none"}.get(series.style, "-"),
         linewidth=1.3 if series.style == "dashed" else 1.8,
         marker=MARKERS[index] if "points" in series.style else "",
         markersize=2.8 if crowded else 4.8,
@@ -109,8 +109,8 @@ def _mark(axes: Axes, mark: Mark, position: int) -> None:
         at, frame = (mark.at, 0.96 - 0.07 * position), axes.get_xaxis_transform()
         axes.annotate(label, at, (3, 0), frame, "offset points", fontsize=8)
     else:
-        at, frame = (1.0, mark.at), axes.get_yaxis_transform()
-        axes.annotate(label, at, (0, 3), frame, "offset points", fontsize=8, ha="right")
+        at, frame = (0.55, mark.at), axes.get_yaxis_transform()
+        axes.annotate(label, at, (0, -10), frame, "offset points", fontsize=8, ha="center")
 
 
 def _regions(axes: Axes, regions: Regions) -> None:
@@ -145,6 +145,7 @@ def _text(text: str) -> str:
 
 def _inline(svg: str, panel: Panel) -> Markup:
     body = re.sub(r"<[^>]*>", _tidy_tag, svg[svg.index('<g id="figure_1">') :])
+    body = SUBSCRIPT.sub(r'<tspan baseline-shift="sub" font-size="75%">\1</tspan>', body)
     box = re.findall(r'viewBox="[^"]*"', svg)[0]
     label = panel.title or f"{panel.y_label} against {panel.x_label}"
     opening = Markup('<svg class="plot" role="img" aria-label="{}" ').format(plain(label))

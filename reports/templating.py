@@ -39,7 +39,7 @@ def _environment() -> jinja2.Environment:
     ):
         environment.filters[show.__name__] = show
     environment.filters |= {"of": words.count, "commas": "{:,}".format, "lines": _lines}
-    environment.filters["arguments"] = _arguments
+    environment.filters |= {"arguments": _arguments, "symbols": _symbols}
     script = _source("page.js")
     environment.globals |= {
         "style": Markup("".join(_source(f"{name}.css") for name in ("page", "parts", "print"))),
@@ -66,6 +66,10 @@ def _lines(text: str) -> Markup:
 def _arguments(shown: str) -> Markup:
     """An input, with each argument on a line of its own."""
     return Markup("\n").join(words.plain(part) for part in shown.split("  "))
+
+
+def _symbols(text: str) -> Markup:
+    return Markup(words.SUBSCRIPT.sub(r"<sub>\1</sub>", str(_lines(text))))
 
 
 def _draw(panel: Panel, name: str) -> Markup:

@@ -50,4 +50,6 @@ def _write(element: Element) -> str:
     text = html.escape(plain(html.unescape(element.text or "")))
     if tag == "mi" and text in _OPERATORS:
         attributes += ' class="word"'  # TeX sets a thin space around these, and MathML none
+    if tag == "mo" and text in ("|", "‖") and "lspace" not in attributes:
+        attributes += ' lspace="0" rspace="0"'  # else MathML spaces the first bar as a relation
     return f"<{tag}{attributes}>{text}{''.join(map(_write, element))}</{tag}>"

@@ -10,6 +10,9 @@ _BIDIRECTIONAL = [0x61C, 0x200E, 0x200F, *range(0x2028, 0x202F), *range(0x2066, 
 _UNSAFE = [*range(0x20), *range(0x7F, 0xA0), *_BIDIRECTIONAL, *range(0xD800, 0xE000)]
 _SPELLED_OUT = {code: ascii(chr(code))[1:-1] for code in [*_UNSAFE, 0xFFFE, 0xFFFF]}
 
+SUBSCRIPT = re.compile(r"(?<=\b[EĒVn])_(new|train|hold-out|k-fold|obs|[vJB])\b")
+"""The subscripts of the theory's symbols, which plain text spells as in E_new."""
+
 
 def plain(text: str) -> str:
     r"""``text`` on one line, with whatever could steer a terminal or break XML spelled out.

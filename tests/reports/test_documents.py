@@ -96,7 +96,7 @@ def test_a_reviewer_finds_what_was_shown():
     html = page([everything(), failing("known", name="old")])
     facts = ["<mfrac>", "(4.2)", "theorem", "seed 7", "enew check lib", "Linux", "3.11.9"]
     facts += ["3% of tolerance", "[-0.004, 0.006]", "(-0.01, 0.01)", "0.0205"]
-    facts += ["Approximate guarantee", "Reported upstream.", "takes no weights"]
+    facts += ["65,536<small>approximate", "Reported upstream.", "takes no weights"]
     assert [fact for fact in facts if fact not in html] == []
 
 
