@@ -71,6 +71,9 @@ def areas(data: Predictions, formulas: list[Formula]) -> Found:
     yield AP, "the area under the ROC curve is taken", float(auc := roc_area(fp, tp))
     yield AUC, "the area under the precision-recall curve is taken", float(PR_AREAS["step"](fp, tp))
     yield AUC, "the Gini coefficient, 2·AUC − 1, is given", float(2 * auc - 1)
+    n, p = fp[-1], tp[-1]
+    rank_sum = np.diff(tp) @ (1 + n + p - (fp + tp)[1:])
+    yield AUC, "ties get their lowest rank", float((rank_sum - p * (p + 1) / 2) / (n * p))
     for count in THRESHOLDS:
         for side in ("left", "right"):
             fp, tp = _binned(rows, count, side)

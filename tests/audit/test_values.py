@@ -131,7 +131,7 @@ def test_every_declared_variant_and_wrong_form_is_among_the_explanations(weighte
     binary, many, regression = generated(40, weighted)
     tied = binary.with_scores(np.floor(binary.scores.output * 9) / 9 + 0.0503)
     never_predicted = many.each(lambda rows: rows._replace(output=rows.output % 3))
-    # These need a single class or an integer type, or repeat a way on the other side of 1/2.
+    # These need a single class or an integer type.
     elsewhere = ("lone-class", "integer-wrap-around")
     for data in (tied, never_predicted, regression):
         for formula in data.formulas():
