@@ -1,6 +1,6 @@
 """Judge correct splitters, resamplers and decomposition tools on many seeds.
 
-    python benchmarks/correct_procedures_sweep.py [--seeds 20]
+    python benchmarks/correct_procedures_sweep.py [--seeds 20] [FORMULA ...]
 
 Exits 1 if any of them gets a verdict other than pass or skip.
 """
@@ -21,10 +21,14 @@ EXAMPLES = Path(__file__).parents[1] / "tests" / "correct_procedures.py"
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--seeds", type=int, default=20)
-    seeds = parser.parse_args().seeds
+    parser.add_argument("formulas", nargs="*")
+    options = parser.parse_args()
+    seeds = options.seeds
     total = Counter()
     print("| implementation | as | CPU seconds a run | verdicts |\n|---|---|---|---|")
     for formula, subject in runpy.run_path(str(EXAMPLES))["CORRECT"]:
+        if options.formulas and formula not in options.formulas:
+            continue
         started = time.process_time()
         verdicts = sum(
             (enew.check(subject, formula, seed=s).counts for s in range(seeds)), Counter()

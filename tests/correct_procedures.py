@@ -95,7 +95,7 @@ def variance_about_the_estimate(x, statistic, n_resamples, seed):
 
 
 def poisson_variance(x, statistic, n_resamples, seed):
-    weights = np.random.default_rng(seed).poisson(size=(n_resamples, len(x)))
+    weights = [np.random.default_rng(seed + b).poisson(size=len(x)) for b in range(n_resamples)]
     return np.var([statistic(np.repeat(x, w)) for w in weights], ddof=1)
 
 

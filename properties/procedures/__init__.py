@@ -60,8 +60,18 @@ def replay(
     try:
         law(Caller(implementation, procedure.signature), **counterexample.inputs)
     except Broken as broken:
+        if _same_mean(broken.got, counterexample):
+            return counterexample
         return counterexample.model_copy(update={"got": as_data(broken.got)})
     return None
+
+
+def _same_mean(now: object, before: Counterexample) -> bool:
+    """A Monte Carlo mean moves a little if the subject has randomness that no seed reaches."""
+    got, truth = before.got, before.inputs.get("truth")
+    if isinstance(now, float) and isinstance(got, float) and isinstance(truth, int | float):
+        return abs(now - got) <= abs(got - truth) / 2
+    return False
 
 
 def script(offer: Offer, check: str, counterexample: Counterexample) -> str:

@@ -15,6 +15,8 @@ class Caller:
         self.implementation = implementation
         self.signature = signature
         self.blocks: dict[Any, Array] = {}
+        self.seconds = 0.0
+        """What the latest single call took."""
         self._answers: dict[bytes, Answer] = {}
 
     def __call__(self, *arguments: Any) -> Any:
@@ -30,6 +32,7 @@ class Caller:
         key = pickle.dumps(arguments)
         if key not in self._answers:
             self._answers[key] = self.implementation.call(self._named([arguments])[0])
+        self.seconds = self._answers[key].seconds
         return self._answers[key]
 
     def _named(self, calls: Sequence[tuple[Any, ...]]) -> list[dict[str, Any]]:

@@ -13,8 +13,13 @@ Observe = Callable[[Array, Case], Mapping[str, Array]]
 """Turns replicates into the labelled outcomes whose means a law is about."""
 
 
-def seeds(rng: np.random.RandomState, case: Case) -> range:
-    """Consecutive seeds, as people use them."""
+def seeds(rng: np.random.RandomState, case: Case) -> list[int]:
+    """Far apart, since a right subject may use seed + b for its b-th resample."""
+    return [int(seed) for seed in rng.randint(2**30, size=case["block"])]
+
+
+def consecutive_seeds(rng: np.random.RandomState, case: Case) -> range:
+    """As people use them to repeat a split."""
     first = int(rng.randint(2**31 - case["block"]))
     return range(first, first + case["block"])
 

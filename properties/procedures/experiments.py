@@ -180,7 +180,7 @@ def _result(check: str, experiment: Experiment, case: Case, intervals: list[Inte
     accept = [min(low, (low + worst.mean) / 2), max(high, (high + worst.mean) / 2)]
     replicates = worst.replicates * experiment.per_outcome
     inputs = {"outcome": worst.label, "truth": truth, "accept": accept, "replicates": replicates}
-    broken = Broken(experiment.cause, summary, worst.mean, truth).explained(
+    broken = Broken(experiment.cause, summary, round(worst.mean, 4), truth).explained(
         tolerance=(high - low) / 2
     )
     return failure(check, broken, {**case, **inputs}).model_copy(update={"intervals": [worst]})

@@ -36,6 +36,10 @@ DIAGNOSES = {
     "wrong-level": "The interval does not have its stated level. One that is 0.84 of the right"
     " width leaves α in each tail, not α/2.",
     "undefined-scores": "A test fold probably has only one class at times. Stratify the split.",
+    "wrong-variance": "Check that a resample has n rows, that the divisor is B − 1 or B, and that"
+    " this is the variance, not the standard error.",
+    "wrong-terms": "Check that bias is squared, that each term is a mean over the test rows, and"
+    " that every fit sees a whole training set.",
     "batches-lost": "Some batches do not reach the resampled values, which may leave them empty.",
     "stream-variance": "If it is right on one batch, each batch is probably resampled to its own"
     " size, which hides all variation between batches. Poisson weights avoid that.",
@@ -66,7 +70,10 @@ def failure(check: str, broken: Broken, inputs: Case, shown: str = "") -> Result
 
 
 def _shown(inputs: Case) -> str:
-    return "  ".join(f"{name}={_brief(value)}" for name, value in inputs.items() if name in _SHOWN)
+    shown = [f"{name}={_brief(value)}" for name, value in inputs.items() if name in _SHOWN]
+    if calls := inputs.get("replicates") or inputs.get("calls"):
+        shown.append(f"{calls:,} independent replicates, each with its own seed")
+    return "  ".join(shown)
 
 
 def _brief(value: object) -> str:

@@ -66,7 +66,7 @@ def wrong_form(got: float, exact: float, n: int) -> str:
         "the standard error, not the variance": math.sqrt(exact),
     }
     fitting = [form for form, value in forms.items() if math.isclose(got, value, rel_tol=1e-5)]
-    return f"Behaves like: {fitting[0]}." if fitting else ""
+    return f"Behaves like: {fitting[0]}." if fitting else "It is not ((n − 1)/n)·Σ(θ₋ᵢ − θ̄)²."
 
 
 def definition(f: Subject, x: Sequence[float], statistic: str, centre: str, precision: str) -> None:

@@ -22,6 +22,8 @@ from enew.properties.procedures.procedure import (
 from enew.properties.results import Result, Settings
 
 _TOO_BIG = {"raises-Timeout", "raises-MemoryError"}
+_QUADRATIC = 0.08
+"""Seconds on 4,003 rows that may mean half a minute on 70,003."""
 _TOO_SLOW = "Too slow, or out of memory, at this size."
 
 
@@ -88,7 +90,15 @@ def _try_cases(f: Caller, check: str, law: Law, cases: Sequence[Case]) -> Result
     """The first failure or, if there is none, the first warning."""
     parameters = inspect.signature(law.check).parameters
     result = Result(id=check, verdict="pass")
-    for case in cases:
+    for tried, case in enumerate(cases, start=1):
+        # In this process nothing could interrupt a quadratic subject on the largest input.
+        if result.family == "large" and tried == len(cases) > 2 and f.seconds > _QUADRATIC:
+            summary = f"{_TOO_SLOW} A seventeenth of it took {f.seconds:.2f} s."
+            return (
+                Result(id=check, verdict="skip", summary=summary)
+                if result.verdict == "pass"
+                else result
+            )
         inputs = {name: case[name] for name in case if name in parameters or "case" in parameters}
         try:
             law.check(f, **inputs)
@@ -98,8 +108,7 @@ def _try_cases(f: Caller, check: str, law: Law, cases: Sequence[Case]) -> Result
                 result = found
             if found.verdict == "fail":
                 break
-    tried = cases[0].get("calls", 0) if law.method != "exact" else cases.index(case) + 1
-    return result.model_copy(update={"method": law.method, "cases": tried})
+    return result.model_copy(update={"method": law.method, "cases": cases[0].get("calls", tried)})
 
 
 def _share_cause(results: list[Result], breach: Broken | None) -> list[Result]:

@@ -20,7 +20,8 @@ def optimistic(check: str, trial: Trial, diagnosis: str) -> Result:
     got = float(min(np.nansum(scores) / len(scores) for scores in trial.scores))
     accept = (trial.chance + got) / 2
     inputs = {**trial.case, "calls": trial.calls, "truth": trial.chance, "accept": accept}
-    broken = Broken("optimistic", summary, got, trial.chance).explained(diagnosis, got - accept)
+    broken = Broken("optimistic", summary, round(got, 3), trial.chance)
+    broken.explained(diagnosis, trial.margins[0])
     return failure(check, broken, inputs, _shown(trial)).model_copy(update={"intervals": intervals})
 
 

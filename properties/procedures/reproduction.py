@@ -104,4 +104,6 @@ def standalone(procedure: Procedure, check: str, counterexample: Counterexample)
         named=", ".join(f"{name!r}: {text}" for name, text in named.items()),
         bound="".join(f"{name}={value.__name__}, " for name, value in law.keywords.items()),
     )
-    return source.text + "\n\n" + main
+    # Inside a function, the law's names cannot replace any that the subject relies on.
+    body = textwrap.indent(source.text + "\n" + main, "    ")
+    return f"def main():\n{body}\n\nmain()\n"

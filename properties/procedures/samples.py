@@ -11,7 +11,7 @@ import numpy as np
 
 from enew.properties.decision import Target, rate
 from enew.properties.procedures.broken import Array, Broken, Case, Subject, rows
-from enew.properties.procedures.draws import draw, seeds
+from enew.properties.procedures.draws import consecutive_seeds, draw
 from enew.properties.procedures.procedure import (
     Experiment,
     Family,
@@ -48,7 +48,7 @@ def sample_size(f: Subject, n: int, seed: int, weights: str) -> None:
 
 def sample_counts(f: Subject, rng: np.random.RandomState, case: Case) -> Array:
     n = case["n"]
-    answers = f.each([(n, seed) for seed in seeds(rng, case)])
+    answers = f.each([(n, seed) for seed in consecutive_seeds(rng, case)])
     counts = [np.bincount(np.array(rows(answer, n), dtype=int), minlength=n) for answer in answers]
     return np.array(counts, dtype=np.int16)
 
@@ -116,7 +116,7 @@ def sizes(setting: Setting) -> Iterator[Case]:
 
 
 def large(setting: Setting) -> Iterator[Case]:
-    return ({"n": n, "seed": setting.seed(), **_weights(setting)} for n in (301, 70_003))
+    return ({"n": n, "seed": setting.seed(), **_weights(setting)} for n in (301, 4003, 70_003))
 
 
 def _weights(setting: Setting) -> Case:

@@ -13,7 +13,7 @@ import numpy as np
 
 from enew.properties.decision import Target, rate
 from enew.properties.procedures.broken import Array, Broken, Case, Subject
-from enew.properties.procedures.draws import draw, seeds
+from enew.properties.procedures.draws import consecutive_seeds, draw
 from enew.properties.procedures.procedure import Experiment, Law, near
 from enew.properties.procedures.splits import read_folds, read_split
 
@@ -25,7 +25,9 @@ LAGS = (1, 2, 3, 4, 500)
 def sample_folds(f: Subject, rng: np.random.RandomState, case: Case) -> Array:
     y, size = np.array(case["y"]), case.get("k") or case["test_fraction"]
     folds = np.full((case["block"], len(y)), NOT_TESTED, dtype=np.int16)
-    for call, answer in enumerate(f.each([(y, size, seed) for seed in seeds(rng, case)])):
+    for call, answer in enumerate(
+        f.each([(y, size, seed) for seed in consecutive_seeds(rng, case)])
+    ):
         splits = read_folds(answer, len(y)) if "k" in case else [read_split(answer, len(y))]
         for fold, (_, test) in enumerate(splits):
             folds[call, test] = fold

@@ -18,7 +18,7 @@ class Source:
 
     @property
     def text(self) -> str:
-        return "\n\n\n".join(["\n".join(sorted(self._imports)), *self._definitions.values()])
+        return "\n\n".join(["\n".join(sorted(self._imports)), *self._definitions.values()])
 
     def name_of(self, value: Any, *, call: bool) -> str:
         """An expression that makes the statistic or learner when it is called."""

@@ -79,7 +79,7 @@ def rare_class(setting: Setting) -> Iterator[Case]:
 
 def large(size: Case, setting: Setting) -> Iterator[Case]:
     """Past what 8 and 16 bits can index."""
-    for counts in ((200, 101), (50_000, 20_003)):
+    for counts in ((200, 101), (3000, 1003), (50_000, 20_003)):
         yield {"y": labels(counts), **size, "seed": setting.seed()}
 
 

@@ -53,7 +53,7 @@ def divisor(f: Subject) -> tuple[str, Any]:
     try:
         found = np.array([finite(f(x, "sum", 2, seed)) for seed in range(1, 17)])
     except Broken as broken:
-        if broken.cause != "refuses":
+        if broken.cause not in ("refuses", "raises-AssertionError"):
             raise
         return UNKNOWN, None
     witness = float(found[0])

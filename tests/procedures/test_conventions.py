@@ -28,6 +28,12 @@ NAMED = {
     right.poisson_variance: {"divisor": "B-1", "weights": "poisson"},
     right.plug_in_decomposition: {"noise-in-bias": "excluded", "training-sets": "fresh"},
 }
+LEFT_TO_THE_BENCHMARK = {
+    right.masks_by_hash,
+    right.poisson_variance,
+    right.basic_interval_by_rank,
+    right.sampled_holdout,
+}
 
 
 def choices(run):
@@ -42,7 +48,8 @@ def declaring(formula, function, **conventions):
     ("formula", "subject"), right.CORRECT, ids=lambda v: getattr(v, "__name__", v)
 )
 def test_correct_procedure_passes(formula, subject):
-    run = enew.check(subject, formula, effort="quick")
+    only = ["*/convention", "*/*/small"] if subject in LEFT_TO_THE_BENCHMARK else ()
+    run = enew.check(subject, formula, effort="quick", only=only)
     assert set(run.counts) <= {"pass", "skip"}
     assert NAMED.get(subject, {}).items() <= choices(run).items()
     assert {result.law for result in run.results} <= set(procedures.LAWS)
@@ -81,7 +88,7 @@ def test_decomposition_conventions_are_measured():
             learner, X_sets[0][rows], y_sets[0][rows], X_test, y_test, y_test, seed
         )
 
-    run = enew.check(resamples_first_set, "decomposition")
+    run = enew.check(resamples_first_set, "decomposition", only=["*/convention", "*/*/overfit"])
     assert set(run.counts) == {"pass"}
     noise, sets = run.results[0].conventions
     assert (noise.choice, noise.answer) == ("included", 1.0)
@@ -132,7 +139,20 @@ def test_nonsense_is_a_failure_of_the_subject_and_no_error_of_ours(formula, answ
 
 def test_results_do_not_depend_on_what_else_is_selected():
     def summaries(only):
-        run = enew.check(right.poisson_sample, "bootstrap-sample", only=only)
+        run = enew.check(right.PoissonStream, "streaming-bootstrap", only=only)
         return {result.id: result.summary for result in run.results}
 
-    assert summaries("*/distinct-share").items() <= summaries(()).items()
+    assert summaries("*/standard-error").items() <= summaries(()).items()
+
+
+def test_quadratic_splitter_is_spared_the_largest_input(monkeypatch):
+    clock, sizes = [0.0], set()
+    monkeypatch.setattr("time.process_time", lambda: clock[0])
+
+    def folds(y, k, seed):
+        sizes.add(len(y))
+        clock[0] += 2e-8 * len(y) ** 2
+        return right.array_split_folds(y, k, seed)
+
+    assert set(enew.check(folds, "kfold", only="*/*/large").counts) == {"skip"}
+    assert max(sizes) == 4003

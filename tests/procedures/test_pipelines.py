@@ -7,8 +7,11 @@ import numpy as np
 import pytest
 
 import enew
+from enew.cli import accept
 from enew.estimators import kfold, roc_auc, stratified_kfold
+from enew.properties import procedures
 from enew.properties.errors import UsageError
+from enew.properties.implementation import Offer
 
 
 def best_features(X, y):
@@ -103,9 +106,6 @@ def test_honest_pipeline_passes_even_if_one_null_flatters_it(honest):
 
 
 def test_failure_states_the_score_and_has_a_script(capsys):
-    from enew.properties import procedures
-    from enew.properties.implementation import Offer
-
     run = judged(selected_before_split)
     (failed,) = [result for result in run.results if result.verdict == "fail"]
     assert "where 0.50 is the most that is possible" in failed.summary
@@ -170,3 +170,15 @@ def test_pipeline_that_refuses_the_data_is_told_how_to_get_more():
     assert run.exit_code == 2
     assert "n_components=500" in run.results[0].summary
     assert "--features" in run.results[0].summary
+
+
+def test_unseeded_leak_stays_known_in_a_baseline(tmp_path):
+    rng = np.random.default_rng(0)
+
+    def unseeded(X, y, seed):
+        return rng.uniform(0.6, 1.0)
+
+    judged(unseeded, out=tmp_path)
+    baseline = tmp_path / "baseline.toml"
+    accept(tmp_path / "run.json", "known", baseline)
+    assert [finding.status for finding in judged(unseeded, baseline=baseline).findings] == ["known"]

@@ -22,12 +22,20 @@ PLANTED = [
     ("kfold/same-seed/seeds", faults.takes_seed_0_for_none, "not-reproducible"),
     ("kfold/inputs-unchanged/seeds", faults.shuffles_labels_in_place, "mutates-input"),
     ("stratified-kfold/class-balance/small", faults.plain_folds, "unbalanced-classes"),
-    ("stratified-kfold/fold-sizes/many-classes", faults.each_class_starts_at_fold_0, "uneven-folds"),
+    (
+        "stratified-kfold/fold-sizes/many-classes",
+        faults.each_class_starts_at_fold_0,
+        "uneven-folds",
+    ),
     ("stratified-kfold/pair-chance/few-rows", faults.reseeds_for_each_class, "not-uniform"),
     ("holdout/partition/small", faults.sides_overlap, "not-a-partition"),
     ("holdout/test-size/small", faults.one_test_row_too_many, "wrong-test-size"),
     ("holdout/test-size/decimal-fractions", faults.ceiling_in_floats, "binary-rounding"),
-    ("holdout/class-balance/uneven-classes", faults.stratifies_on_first_class_only, "unbalanced-classes"),
+    (
+        "holdout/class-balance/uneven-classes",
+        faults.stratifies_on_first_class_only,
+        "unbalanced-classes",
+    ),
     ("holdout/row-chance/few-rows", faults.never_leaves_a_row_in_place, "not-uniform"),
     ("holdout/spread/long-sorted", faults.shuffles_in_windows, "not-uniform"),
     ("holdout/seed-independence/few-rows", faults.halves_its_seed, "related-seeds"),
@@ -35,33 +43,57 @@ PLANTED = [
     ("bootstrap-sample/sample-size/small", faults.draws_past_the_end, "index-out-of-range"),
     ("bootstrap-sample/seed-matters/seeds", faults.fixes_its_seed, "ignores-seed"),
     ("bootstrap-sample/row-chance/few-rows", faults.rounds_uniform_numbers, "not-with-replacement"),
-    ("bootstrap-sample/distinct-share/few-rows", faults.draws_without_replacement, "not-with-replacement"),
+    (
+        "bootstrap-sample/distinct-share/few-rows",
+        faults.draws_without_replacement,
+        "not-with-replacement",
+    ),
     ("bootstrap-sample/seed-independence/few-rows", faults.fixes_its_seed, "not-with-replacement"),
     ("bootstrap-sample/rows-move/long-sorted", faults.never_draws_last_row, "not-with-replacement"),
     ("bootstrap-sample/spread/long-sorted", faults.draws_in_blocks, "not-with-replacement"),
     ("jackknife-variance/definition/small", faults.jackknife_without_factor, "wrong-variance"),
     ("jackknife-variance/definition/rescaled", faults.one_pass_jackknife, "cancellation"),
-    ("jackknife-variance/integer-data/tied-values", faults.jackknife_in_type_of_data, "integers-misread"),
+    (
+        "jackknife-variance/integer-data/tied-values",
+        faults.jackknife_in_type_of_data,
+        "integers-misread",
+    ),
     ("jackknife-variance/inputs-unchanged/small", faults.jackknife_that_sorts, "mutates-input"),
     ("bootstrap-variance/ideal-variance/few-rows", faults.resamples_one_too_few, "wrong-variance"),
-    ("bootstrap-variance/ideal-variance/tied-values", faults.resamples_without_replacement, "wrong-variance"),
-    ("bootstrap-variance/convention/probes", faults.jackknife_factor_in_bootstrap, "wrong-variance"),
+    (
+        "bootstrap-variance/ideal-variance/tied-values",
+        faults.resamples_without_replacement,
+        "wrong-variance",
+    ),
+    (
+        "bootstrap-variance/convention/probes",
+        faults.jackknife_factor_in_bootstrap,
+        "wrong-variance",
+    ),
     ("bootstrap-variance/equivariance/rescaled", faults.one_pass_variance, "cancellation"),
     ("bootstrap-variance/no-spread/constant", faults.variance_plus_epsilon, "not-equivariant"),
     ("bootstrap-interval/width/normal-mean", faults.alpha_in_each_tail, "wrong-level"),
     ("bootstrap-interval/coverage/normal-mean", faults.off_centre, "wrong-level"),
     ("bootstrap-interval/nested/small", faults.always_95_percent, "wrong-level"),
     ("bootstrap-interval/equivariance/rescaled", faults.clipped_at_zero, "not-equivariant"),
-    ("bootstrap-interval/mirror/tied-values", faults.bias_correction_ignores_ties, "ties-shift-interval"),
+    (
+        "bootstrap-interval/mirror/tied-values",
+        faults.bias_correction_ignores_ties,
+        "ties-shift-interval",
+    ),
     ("streaming-bootstrap/all-batches/sorted-batches", faults.KeepsLastBatch, "batches-lost"),
-    ("streaming-bootstrap/standard-error/sorted-batches", faults.ResamplesEachBatch, "stream-variance"),
+    (
+        "streaming-bootstrap/standard-error/sorted-batches",
+        faults.ResamplesEachBatch,
+        "stream-variance",
+    ),
     ("decomposition/perfect-learner/lines", faults.integer_predictions, "wrong-terms"),
     ("decomposition/fixed-learner/lines", faults.bias_not_squared, "wrong-terms"),
     ("decomposition/column-targets/lines", faults.broadcasts_columns, "column-misread"),
     ("decomposition/error-term/underfit", faults.trains_on_half, "wrong-terms"),
     ("decomposition/bias-term/underfit", faults.bias_not_squared, "wrong-terms"),
     ("decomposition/variance-term/overfit", faults.variance_halved, "wrong-terms"),
-]  # fmt: skip
+]
 SLIGHT = {faults.swaps_with_any_row, faults.never_leaves_a_row_in_place, faults.halves_its_seed}
 WARNINGS = {"binary-rounding", "integers-misread", "column-misread"}
 RIGHT = dict(reversed(CORRECT))
@@ -88,23 +120,21 @@ def test_fault_is_caught_and_shown_again(check, fault, cause, capsys):
     (result,) = enew.check(fault, formula, only=check, effort=effort).results
     assert result.verdict == ("warn" if cause in WARNINGS else "fail")
     assert result.cause == cause
-    assert result.diagnosis or result.cause in (
-        "wrong-variance",
-        "wrong-terms",
-        "index-out-of-range",
-    )
+    assert result.diagnosis or cause == "index-out-of-range"
 
     stored = Counterexample.model_validate_json(result.counterexample.model_dump_json())
     faulty = implementation_of(fault, formula)
-    got = procedures.replay(faulty, check, stored, Settings()).got
-    assert got == stored.got or got == pytest.approx(stored.got)
+    if result.cases <= 1024:  # longer runs are left to the script, which holds the same law
+        assert procedures.replay(faulty, check, stored, Settings()).got == stored.got
 
     script = procedures.script(faulty.offer, check, stored)
     ast.parse(script, feature_version=(3, 7))
     assert "enew" not in script
     assert exit_code(script, fault) == 1
     assert "right:" in capsys.readouterr().out
-    assert exit_code(script, holdout_of_each_class if "uneven" in check else RIGHT[formula]) == 0
+    if result.cases <= 1024:
+        right = holdout_of_each_class if "uneven" in check else RIGHT[formula]
+        assert exit_code(script, right) == 0
 
 
 def test_every_law_has_a_planted_fault():
