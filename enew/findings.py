@@ -1,12 +1,14 @@
 """Groups failures by cause, and gives each group a script that shows it."""
 
+import math
 import re
 from collections import defaultdict
 
 from enew import catalogue
 from enew.preludes import prelude
 from enew.properties.implementation import Offer
-from enew.properties.results import Finding, Result
+from enew.properties.metrics.trial import SLIGHT
+from enew.properties.results import Counterexample, Finding, Result
 from enew.sources import Source
 
 
@@ -31,7 +33,7 @@ def group(results: list[Result], calls: dict[str, str]) -> list[Finding]:
             by_cause[result.finding].append(result)
     findings = []
     for id, failures in by_cause.items():
-        best = min(failures, key=_obscurity)
+        best = min(failures, key=lambda r: obscurity(r.verdict, r.id, r.counterexample))
         findings.append(
             Finding(
                 subject=best.subject,
@@ -48,9 +50,13 @@ def group(results: list[Result], calls: dict[str, str]) -> list[Finding]:
     return sorted(findings, key=lambda finding: (finding.verdict, finding.id))
 
 
-def _obscurity(result: Result) -> tuple[bool, bool, int, str]:
-    size = len(result.counterexample.shown) if result.counterexample else 10**9
-    return result.verdict != "fail", result.law != "definition", size, result.id
+def obscurity(verdict: str, check: str, example: Counterexample | None) -> tuple[object, ...]:
+    """Least for the failure that persuades best: a plainly wrong value on a short input."""
+    got, right = (example.got, example.expected) if example else (None, None)
+    numbers = isinstance(got, float) and isinstance(right, float)
+    slight = numbers and abs(got - right) < SLIGHT * abs(right)  # type: ignore[operator, arg-type]
+    size = len(example.shown) if example else math.inf
+    return verdict != "fail", slight, "/definition/" not in check, size, check
 
 
 def with_script(finding: Finding, source: Source, offer: Offer | None, version: str) -> Finding:

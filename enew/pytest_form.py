@@ -12,6 +12,7 @@ import pytest
 
 from enew import baseline as baselines
 from enew import runner, tasks
+from enew.findings import obscurity
 from enew.properties.results import Effort, Finding, Result, Run, SubjectInfo
 from enew.pytest_plugin import OUTCOME
 from enew.reports import terminal
@@ -142,5 +143,6 @@ def merged(texts: list[str], partial: bool) -> Run:
 
 
 def _prominence(finding: Finding) -> tuple[object, ...]:
-    size = len(finding.counterexample.shown) if finding.counterexample else 0
-    return finding.status == "fixed", finding.verdict, "/definition/" not in finding.check, size
+    return finding.status == "fixed", obscurity(
+        finding.verdict, finding.check, finding.counterexample
+    )

@@ -62,8 +62,8 @@ class Draw:
         truth = self.every_label(classes, n)
         guesses = self.integers(0, min(2 * classes, 100) - 1, n)
         output = [g if g < classes else y for y, g in zip(truth, guesses, strict=True)]
-        if len(set(output)) < classes:
-            output = list(self.every_label(classes, n))
+        while missing := set(range(classes)) - set(output):
+            output[truth.index(min(missing))] = min(missing)
         return Case(truth, tuple(output), classes=classes)
 
     def ordinary(self, n: int | None = None) -> Case:

@@ -29,12 +29,16 @@ class Tally:
         self.cases += not searched
         self.searched += searched
         self.worst = max(self.worst, judgement.share)
-        if not judgement.holds and (self.broken is None or judgement.verdict == "fail"):
+        if not judgement.holds and (
+            self.broken is None or judgement.gravity > self.broken[1].gravity
+        ):
             self.broken = case, judgement
 
     @property
-    def failed(self) -> bool:
-        return self.broken is not None and self.broken[1].verdict == "fail"
+    def settled(self) -> bool:
+        return (
+            self.broken is not None and self.broken[1].verdict == "fail" and self.broken[1].glaring
+        )
 
 
 def examine(trial: Trial, family: Family, laws: dict[str, Law], settings: Settings) -> list[Result]:
@@ -49,7 +53,7 @@ def examine(trial: Trial, family: Family, laws: dict[str, Law], settings: Settin
         case = replace(trial.prepare(case), form=form)
         try:
             for tally in tallies:
-                if not tally.failed and (thorough or not tally.law.costly):
+                if not tally.settled and (thorough or not tally.law.costly):
                     tally.add(trial, case, searched)
         except TooSlow as reason:
             stopped = str(reason)
@@ -74,7 +78,8 @@ def _shrunk(trial: Trial, test: Test, case: Case, judgement: Judgement) -> Judge
             again = test(trial, trial.prepare(candidate))
         except TooSlow:
             return False
-        return bool(again and (again.verdict, again.fault) == (judgement.verdict, judgement.fault))
+        alike = again and (again.verdict, again.fault) == (judgement.verdict, judgement.fault)
+        return bool(again and alike and again.glaring >= judgement.glaring)
 
     return test(trial, trial.prepare(shrink(case, trial.formula.inputs, fails))) or judgement
 

@@ -50,4 +50,4 @@ def relation(applies: Callable[[Formula], object] = lambda formula: True) -> Cal
 
 def first_broken(*judgements: Judgement | None) -> Judgement | None:
     given = [judgement for judgement in judgements if judgement]
-    return max(given, key=lambda j: (j.verdict == "fail", not j.holds, j.share), default=None)
+    return max(given, key=lambda j: (j.gravity, j.share), default=None)

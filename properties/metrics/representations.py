@@ -73,7 +73,7 @@ def _whole(d: Draw, largest: int) -> Iterator[Case]:
     yield from _everyday(d)
     yield d.ordinary(12).in_float32().scaled_to(3000)
     if d.kind == "classes":
-        yield families.many_classes(d)
+        yield from (families.many_classes(d) for _ in range(2))
 
 
 _CASES: dict[str, Callable[[Draw], Iterator[Case]]] = {

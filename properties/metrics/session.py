@@ -55,13 +55,15 @@ class Session:
 
         A call cannot always be interrupted, and a quadratic one may take all memory.
         """
-        rows, seconds, quadratic = SMALL, self._time(case, SMALL), False
-        patience = self._patience * (2 if case.feed == "long" else 1)
+        rows, quadratic = SMALL, False
+        seconds = overhead = self._time(case, rows)
+        patience = self._patience * (4 if case.feed == "long" else 1)
         while True:
             last = rows * _GROWTH >= min(case.rows, _LONGEST_TIMED)
             factor = case.rows / rows if last else _GROWTH
             # What grows faster than its input often does so in memory too, so it gets less time.
-            if (8 * seconds * factor**2 if quadratic else seconds * factor) > patience:
+            growth = 8 * factor**2 if quadratic else factor
+            if max(seconds - overhead, seconds / _GROWTH) * growth > patience:
                 raise TooSlow(f"too slow for {case.rows:,} rows")
             if last:
                 return

@@ -85,6 +85,9 @@ def _fewer_rows(case: Case) -> Iterator[Case]:
             if smaller.weights is None or any(smaller.weights):
                 yield smaller
         chunk //= 2
+    for first in range(1, min(n, 8)):
+        if case.weights is None or any(case.weights[:first]):
+            yield case.take(list(range(first)))
     for row, count in enumerate(case.counts or ()):
         tidy = int(float(f"{count * 0.95:.0e}"))
         for fewer in (1, count // 10, count // 2, tidy):
@@ -143,6 +146,9 @@ def _plainer_values(case: Case, kind: Inputs) -> Iterator[Case]:
         for plain in maps:
             truth, output = (tuple(float(plain(v)) for v in x) for x in (case.truth, case.output))
             yield replace(case, truth=truth, output=output)
+        yield replace(case, output=(0.0,) * len(case.output))
+        if len(set(case.truth)) == 1:
+            yield from (replace(case, truth=(k / 10,) * len(case.truth)) for k in range(1, 10))
     elif case.threshold is not None:
         sides = tuple(0.5 + ((s > case.threshold) - (s < case.threshold)) / 4 for s in case.output)
         yield replace(case, output=sides, threshold=0.5)

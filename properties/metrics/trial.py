@@ -19,6 +19,7 @@ from enew.properties.metrics.session import Session
 from enew.properties.metrics.tolerance import UNIT_ROUNDOFF, Tolerance, tolerance
 
 Fault = Literal["value", "precision", "crash", "refusal", "undefined", "mutation"]
+SLIGHT = 0.005
 _REMEMBERED = 2000
 
 
@@ -35,10 +36,16 @@ class Judgement:
     tolerance: float | None = None
     fault: Fault = "value"
     note: str = ""
+    glaring: bool = True
+    """The error shows in the first digits. A reader is better persuaded by such a case."""
 
     @property
     def holds(self) -> bool:
         return self.verdict == "pass"
+
+    @property
+    def gravity(self) -> tuple[int, bool]:
+        return ("pass", "warn", "fail").index(self.verdict), self.glaring and not self.holds
 
 
 class Trial:
@@ -122,9 +129,11 @@ class Trial:
         if np.all(error <= allowed.passes):
             share = float(np.max(error / np.maximum(allowed.passes, math.ulp(0))))
             return Judgement("pass", case, expected, share, widest)
+        slight = isinstance(expected, Fraction) and bool(error < SLIGHT * abs(float(expected)))
+        broken = Judgement("fail", case, expected, glaring=not slight)
         if np.all(error <= allowed.fails):
-            return Judgement("warn", case, expected, tolerance=widest, fault="precision")
-        return Judgement("fail", case, expected, tolerance=float(np.max(allowed.fails)))
+            return replace(broken, verdict="warn", tolerance=widest, fault="precision")
+        return replace(broken, tolerance=float(np.max(allowed.fails)))
 
     def allowed(self, case: Case, expected: Exact) -> Tolerance:
         size = 1.0 if isinstance(expected, Curve | Undefined) else as_floats(expected)
