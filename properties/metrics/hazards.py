@@ -10,6 +10,8 @@ from enew.properties.metrics.case import Case
 HINTS = {
     "many-rows": "It takes many rows: look for an overflow, a drifting sum or a lost chunk.",
     "zero-weights": "It takes a row of weight 0.",
+    "tiny-weights": "It takes very small weights: look for an ε in a denominator.",
+    "huge-weights": "It takes very large weights.",
     "weights": "It takes weights: the same rows without them are right.",
     "logits": "It takes scores outside [0, 1]: look for a sigmoid that saturates, or a clip.",
     "at-threshold": "It takes a score equal to the threshold.",
@@ -31,6 +33,8 @@ def hazards(case: Case, kind: Inputs) -> list[str]:
     found = {
         "many-rows": case.rows > 50,
         "zero-weights": case.weights is not None and not all(case.weights),
+        "tiny-weights": case.weights is not None and max(case.weights) < 0.05,
+        "huge-weights": case.weights is not None and max(case.weights) > 1000,
         "weights": case.weights is not None,
         "one-class": kind not in ("targets", "classes") and len(set(case.truth)) == 1,
     }

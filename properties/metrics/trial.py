@@ -20,6 +20,7 @@ from enew.properties.metrics.tolerance import UNIT_ROUNDOFF, Tolerance, toleranc
 
 Fault = Literal["value", "precision", "crash", "refusal", "undefined", "mutation"]
 SLIGHT = 0.005
+_SLIPS = ("IndexError", "KeyError", "RuntimeError", "TypeError")
 _REMEMBERED = 2000
 
 
@@ -161,6 +162,11 @@ class Trial:
             return Judgement("fail", case, undefined, fault="crash")
         if self.formula.shape != "scalar":
             return None
+        if raised and raised.type in _SLIPS and self.formula.inputs == "classes":
+            # A variant may divide by an absent class's 0 rows, but not trip over the class.
+            literal = self.evaluate(self.formula.definition, case)
+            if isinstance(literal, Fraction):
+                return Judgement("fail", case, literal, fault="crash")
         got = self.stand_in(case)
         if undefined.otherwise is not None:
             if got not in ("NaN", "raises"):
