@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable
+from fnmatch import fnmatchcase
 from typing import Any
 
 from enew.adapters import Known
@@ -66,7 +67,7 @@ def with_status(finding: Finding, replays: Replays, known: list[Known]) -> Findi
         status = "changed" if change else "known"
         return finding.model_copy(update={"status": status, "reason": reason})
     for listed in known:
-        if finding.id in listed.findings:
+        if any(fnmatchcase(finding.id, glob) for glob in listed.findings):
             return finding.model_copy(update={"status": "known", "reason": listed.reason})
     return finding
 

@@ -43,7 +43,8 @@ def _circumstance(trial: Trial, judgement: Judgement) -> tuple[str, str]:
             f"as-{case.form}",
             f"Right on the base domain, not on {FORMS[case.form].description}.",
         )
-    if case.feed:
+    # Batches change the rounding, which may be all that an unstable variance needs to show.
+    if case.feed and "offset" not in hazards(case, trial.formula.inputs):
         feed = FEEDS[case.feed]
         return feed.cause, f"Right in one batch, but not when the rows come {feed.description}."
     if case.zero_division is not None:
@@ -70,7 +71,8 @@ def _relative_error(trial: Trial, judgement: Judgement) -> float:
 
 def _wrong_form(trial: Trial, case: Case) -> WrongForm | None:
     """A known mistake that gives the subject's answer here and on every probe."""
-    cases = [trial.prepare(probe) for probe in probe_cases(trial.session)]
+    # What a row of weight 0 means varies even among those who make the same mistake.
+    cases = [trial.prepare(c) for c in probe_cases(trial.session) if all(c.weights or ())]
     for form in wrong_forms(trial):
         here = _fits(trial, form.definition, case) or _gives_up_too(trial, form.definition, case)
         if here and all(_fits(trial, form.definition, c) is not False for c in cases):

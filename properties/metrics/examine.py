@@ -50,7 +50,7 @@ def examine(trial: Trial, family: Family, laws: dict[str, Law], settings: Settin
     for case, thorough, searched in corpus.items(
         family, kind, single, settings.seed, settings.effort
     ):
-        case = replace(trial.prepare(case), form=form)
+        case = trial.prepare(replace(case, form=form))
         try:
             for tally in tallies:
                 if not tally.settled and (thorough or not tally.law.costly):

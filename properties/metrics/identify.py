@@ -96,16 +96,14 @@ def _declared(reading: Reading, session: Session) -> bool:
     return reading.variant.choices.items() <= session.caller.offer.conventions.items()
 
 
-def _misses(trial: Trial, cases: list[Case], limit: float) -> float | None:
+def _misses(trial: Trial, cases: list[Case], limit: float) -> int | None:
     """None once the misses reach ``limit``."""
-    misses = 0.0
+    misses = 0
     for case in map(trial.prepare, cases):
         judgement = trial.judge(case)
-        if judgement and not judgement.holds:
-            # An odd stand-in says less about the variant than a wrong value does.
-            misses += 1 if trial.is_defined(case) else 0.5
-            if misses >= limit:
-                return None
+        misses += judgement is not None and not judgement.holds
+        if misses >= limit:
+            return None
     return misses
 
 

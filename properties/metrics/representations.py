@@ -1,7 +1,7 @@
 """The same data in other containers, types, shapes and label codes."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from itertools import product
 from typing import Any
@@ -32,11 +32,12 @@ def _typed(name: str, **options: Any) -> Form:
 
 
 _EVERY = ("y_true", "y_pred", "y_score", "sample_weight")
+_WHOLE = ("y_true", "y_pred", "sample_weight")
 FORMS = {
     "lists": Form("Python lists", "{}.tolist()", np.ndarray.tolist, columns=_EVERY),
     "bool": _typed("bool", kinds=_BINARY),
-    "uint8": _typed("uint8"),
-    "int32": _typed("int32"),
+    "uint8": _typed("uint8", columns=_WHOLE),
+    "int32": _typed("int32", columns=_WHOLE),
     "float32": _typed("float32", columns=_EVERY),
     "signs": Form("labels −1 and +1", "2 * {} - 1", lambda a: 2 * a - 1, _BINARY),
     "strings": Form(
@@ -45,9 +46,7 @@ FORMS = {
         lambda a: np.where(a == 1, "yes", "no"),
         _BINARY,
     ),
-    "columns": Form(
-        "columns of shape (n, 1)", "{}[:, None]", lambda a: a[:, None], ANY, _EVERY[:3]
-    ),
+    "columns": Form("columns of shape (n, 1)", "{}[:, None]", lambda a: a[:, None], ANY, _EVERY),
     "truth-column": Form(
         "a column of truth beside flat predictions",
         "{}[:, None]",
@@ -57,8 +56,18 @@ FORMS = {
 }
 
 
+def fits_its_form(case: Case, kind: Inputs) -> bool:
+    """Shrinking may bring in a value that an integer type would change."""
+    if case.form not in ("uint8", "int32"):
+        return True
+    limits = np.iinfo(case.form)
+    values = (*case.truth, *(case.output if kind == "targets" else ()), *(case.weights or ()))
+    return all(value % 1 == 0 and limits.min <= value <= limits.max for value in values)
+
+
 def _everyday(d: Draw) -> Iterator[Case]:
     yield from (d.ordinary(n).in_float32() for n in (5, 9, 30))
+    yield replace(d.ordinary(8), weights=d.choices((1.0, 2.0, 50.0, 200.0), 8)).in_float32()
     if d.kind in ("scores", "probabilities"):
         yield from (families.certain_and_right(d).in_float32() for _ in range(3))
 

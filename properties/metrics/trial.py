@@ -15,6 +15,7 @@ from enew.properties.implementation import Answer
 from enew.properties.metrics import answers, curve_points
 from enew.properties.metrics.case import Case
 from enew.properties.metrics.reading import Reading, undefined_name
+from enew.properties.metrics.representations import fits_its_form
 from enew.properties.metrics.session import Session
 from enew.properties.metrics.tolerance import UNIT_ROUNDOFF, Tolerance, tolerance
 
@@ -61,9 +62,12 @@ class Trial:
     def prepare(self, case: Case) -> Case:
         """The case as this implementation can take it. The definition gets the same values."""
         if "per-row" in self.formula.traits:
-            case = replace(case, counts=None)
+            case = replace(case, counts=None, weights=None)
+        if case.weights and "sample_weight" not in self.offer.takes:
+            case = replace(case, weights=None)
         case = with_beta(self.formula, case)
-        return case.in_float32() if self.reading.precision == "float32" else case
+        single = "float32" in (self.reading.precision, case.form)
+        return case.in_float32() if single else case
 
     def ask(self, case: Case) -> Answer:
         return self.session.ask(case)
@@ -96,6 +100,8 @@ class Trial:
         return self._judged[case]
 
     def _judge(self, case: Case) -> Judgement | None:
+        if not fits_its_form(case, self.formula.inputs):
+            return None
         judgement = self.against(case, self.exact(case))
         if judgement is None or judgement.holds:
             return judgement

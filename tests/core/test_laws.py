@@ -281,6 +281,15 @@ def test_a_failure_is_shrunk_and_explained():
     assert (example.got, example.exact, example.working) == (0, "1/2", "one pair, tied")
 
 
+@pytest.mark.parametrize("form", ["uint8", "int32"])
+def test_a_shrunk_case_still_fits_its_integer_type(form):
+    run = enew.check(lambda y, p: np.mean((y - p) ** 2), "mse", only=f"*/as-{form}")
+    (finding,) = run.findings
+    values = np.array(finding.counterexample.inputs["y_true"])
+    assert (values.astype(form) == values).all()
+    assert "integers wrap around" in finding.diagnosis
+
+
 def test_a_deliberate_refusal_warns_and_an_accident_fails():
     def refuses(y, p):
         if len(y) == 1:
