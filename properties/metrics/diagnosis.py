@@ -54,7 +54,7 @@ def _circumstance(trial: Trial, judgement: Judgement) -> tuple[str, str]:
         return undefined_name(cause), f"The formula has no value here ({cause})."
     everyday = [trial.judge(trial.prepare(probe)) for probe in probes.ordinary(trial.formula)]
     wrong = [j for j in everyday if j and not j.holds]
-    if 2 * len(wrong) > len(everyday):
+    if 3 * len(wrong) > len(everyday):
         tiny = all(_relative_error(trial, j) < _EPSILON for j in wrong)
         hint = " The errors are small: look for an ε in a denominator, or rounding." * tiny
         return "everyday-input", "Wrong on everyday input." + hint

@@ -60,7 +60,7 @@ class Draw:
     def labelled(self, classes: int, n: int) -> Case:
         """Predictions that are right more often than chance, and name every class."""
         truth = self.every_label(classes, n)
-        guesses = self.integers(0, min(2 * classes, 100) - 1, n)
+        guesses = self.integers(0, 2 * classes - 1, n)
         output = [g if g < classes else y for y, g in zip(truth, guesses, strict=True)]
         while missing := set(range(classes)) - set(output):
             output[truth.index(min(missing))] = min(missing)

@@ -188,6 +188,12 @@ def many_classes(d: Draw) -> Case:
     return d.labelled(classes, classes + d.size())
 
 
+@family("classes", listed=True, tags=("large",))
+def hundreds_of_classes(d: Draw) -> Iterator[Case]:
+    """More classes than a byte can name."""
+    yield d.labelled(260, 450)
+
+
 def _weighted(d: Draw, levels: Values) -> Case:
     case = d.ordinary(min(d.size(), 24))
     if d.kind == "scores" and d.integer(0, 1):
@@ -320,9 +326,9 @@ def extreme_imbalance(d: Draw) -> Iterator[Case]:
         yield replace(case, truth=(*case.truth, common), output=(*case.output, bulk), counts=counts)
 
 
-@family("labels", listed=True, tags=("long", "large"))
+@family("labels", "targets", listed=True, tags=("long", "large"))
 def past_2_to_the_24(d: Draw) -> Iterator[Case]:
     """A count reaches 2²⁴, where float32 stops counting by ones, and single rows follow."""
-    for label in (1, 0):
+    for label in (1, 0) if d.kind == "labels" else (1,):
         truth, output = (label, label, 1 - label, 1 - label), (label, 1 - label, label, 1 - label)
         yield Case(truth, output, counts=(2**24 + 300, 2**22, 2**22, 2**20))

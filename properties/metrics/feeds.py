@@ -33,6 +33,7 @@ class Feed:
 
 _ALL = slice(None)
 _COMPUTE, _MERGE = Move("compute"), Move("merge")
+_LATER_ROWS = Move("update", 1, _ALL, decoy=True)  # shows whether a merge left state shared
 
 
 def _uneven(case: Case) -> list[Move]:
@@ -47,7 +48,7 @@ def _computing_between(case: Case) -> list[Move]:
 
 def _merging(case: Case) -> list[Move]:
     first, *rest = _uneven(case)
-    return [first, *(m._replace(on=1) for m in rest), _MERGE, Move("update", 1, _ALL, decoy=True)]
+    return [first, *(m._replace(on=1) for m in rest), _MERGE, _LATER_ROWS]
 
 
 def _long(case: Case) -> list[Move]:
@@ -75,7 +76,7 @@ FEEDS: dict[str | None, Feed] = {
     "merge-into-empty": Feed(
         "to an instance that is merged into an empty one",
         "merge",
-        lambda case: [Move("update", 1, _ALL), _MERGE],
+        lambda case: [Move("update", 1, _ALL), _MERGE, _LATER_ROWS],
     ),
     "merge-empty": Feed(
         "before an empty instance is merged in",

@@ -66,9 +66,10 @@ def _of_targets(case: Case) -> dict[str, bool]:
     values = np.array([*case.truth, *case.output])
     largest, spread = np.abs(values).max(), np.ptp(values)
     error = np.abs(np.subtract(case.truth, case.output)).max()
+    deviation = np.std(case.truth) if np.ptp(case.truth) else spread
     truth_spread = np.ptp(case.truth) or spread
     return {
-        "offset": bool(0 < truth_spread < np.abs(case.truth).max() / 8),
+        "offset": bool(0 < deviation < np.abs(case.truth).max() / 12),
         "small-scale": bool(0 < truth_spread < 0.1 or 0 < error < 0.01),
         "large-scale": bool(largest > 100),
     }

@@ -110,11 +110,12 @@ def _misses(trial: Trial, cases: list[Case], limit: float) -> int | None:
 def _plausible_precision(trial: Trial) -> bool:
     """Small errors are put down to float32 only if they look like its rounding.
 
-    Rounding gives float32 numbers, or errors of both signs. An ε in a denominator does neither.
+    That gives float32 numbers, or errors of both signs. An ε in a denominator gives errors of one
+    sign, and round() gives short decimals.
     """
     if trial.reading.precision == "float64" or trial.offer.precision == "float32":
         return True
-    signs, representable = set(), True
+    signs, representable, decimal = set(), True, True
     for case in map(trial.prepare, probes.ordinary(trial.formula)):
         exact, got = trial.exact(case), answers.number(trial.ask(case))
         if not isinstance(exact, Fraction) or got is None or not exact or not abs(got) < 1e38:
@@ -122,7 +123,8 @@ def _plausible_precision(trial: Trial) -> bool:
         error = (got - float(exact)) / abs(float(exact))
         signs.add(0 if abs(error) < 1e-14 else np.sign(error) * _direction(trial.formula, exact))
         representable &= got == float(np.float32(got))
-    return representable or signs not in ({1}, {-1})
+        decimal &= got == round(got, 13)
+    return representable or not (decimal or signs in ({1}, {-1}))
 
 
 def _direction(formula: Formula, exact: Fraction) -> int:

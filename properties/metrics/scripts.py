@@ -50,7 +50,10 @@ def _streamed(caller: Caller, case: Case) -> list[str]:
     build = f"subject({_argument_list({value: value for value in unnamed}, options)})"
     moves = FEEDS[case.feed].moves(case)
     lines = [f"metric = {build}"] + [f"other = {build}"] * any(m.method == "merge" for m in moves)
-    for move in moves:
+    if case.feed == "rows":
+        one_row = _argument_list({name: f"{name}[i : i + 1]" for name in caller.table(case)}, {})
+        lines += ["for i in range(len(y_true)):", f"    metric.update({one_row})"]
+    for move in moves if case.feed != "rows" else ():
         target = "other" if move.on else "metric"
         if move.method == "update":
             call = f"{target}.update({_argument_list(_batch(caller, case, move), {})})"

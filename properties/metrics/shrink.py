@@ -31,6 +31,7 @@ def shrink(
             if not allowed.issuperset(hazards(candidate, kind)):
                 continue
             budget -= 1 + candidate.rows / _ROWS_PER_ATTEMPT + len(candidate.truth) / 200
+            budget -= candidate.rows / 100 * (candidate.feed == "rows")
             if fails(candidate):
                 case = candidate
                 break
@@ -64,6 +65,8 @@ def _candidates(case: Case, kind: Inputs) -> Iterator[Case]:
     yield replace(case, weights=None)
     yield replace(case, counts=None)
     yield from _plainer_values(case, kind)
+    if kind != "targets":
+        yield _with_every_class(case, kind)
     yield from _fewer_rows(case)
     if kind == "classes":
         yield from _fewer_classes(case)
@@ -105,6 +108,17 @@ def _merged(case: Case) -> Case:
         at = first.setdefault(key, row)
         counts[at] = counts.get(at, 0) + count
     return replace(case.take(list(counts)), counts=tuple(counts.values()))
+
+
+def _with_every_class(case: Case, kind: Inputs) -> Case:
+    """Adds a row that is right for each missing class, to learn whether its absence matters."""
+    labelled = kind in ("labels", "classes") and case.threshold is None
+    present = set(case.truth) & set(case.output) if kind == "classes" else set(case.truth)
+    missing = tuple(label for label in range(case.classes) if label not in present)
+    longer = case.take([*range(len(case.truth)), *[0] * len(missing)])
+    output = missing if labelled else tuple(0.125 + 0.75 * label for label in missing)
+    counts = case.counts and case.counts + (1,) * len(missing)
+    return replace(longer, truth=case.truth + missing, output=case.output + output, counts=counts)
 
 
 def _fewer_classes(case: Case) -> Iterator[Case]:

@@ -29,6 +29,12 @@ def batches(trial: Trial, case: Case) -> Judgement | None:
     return _fed(trial, case, "uneven", *["rows"] * (case.rows <= _MOST_SINGLE_ROWS))
 
 
+@law(lambda formula, offer, family: offer.methods and family.id == "awkward-sizes")
+def many_batches(trial: Trial, case: Case) -> Judgement | None:
+    """The first of a thousand batches counts as much as the last."""
+    return _fed(trial, case, "rows") if case.rows <= 64 or case.rows == 1025 else None
+
+
 @law(_has("compute"), costly=True)
 def repeatable(trial: Trial, case: Case) -> Judgement | None:
     """compute() changes nothing: it can be called between batches, and twice."""

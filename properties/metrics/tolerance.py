@@ -39,7 +39,7 @@ def tolerance(
         scale: NDArray[Any] | float = float(table.total)
     else:
         scale = np.abs(exact) if "relative" in formula.traits else np.maximum(1, np.abs(exact))
-    if case.feed == "long":
+    if case.feed == "long" and formula.inputs == "labels":
         # Whole counts carry no rounding, however many rows there are.
         return Tolerance(_FIXED_UNITS * unit * scale, _FIXED_UNITS * unit * scale)
     updates = len(FEEDS[case.feed].moves(case)) if case.feed else 0

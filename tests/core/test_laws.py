@@ -80,6 +80,11 @@ class MergeOverwrites(correct.StreamingAccuracy):
         return other
 
 
+class ForgetsOldBatches(correct.StoringAuc):
+    def update(self, y, s):
+        self.batches = [*self.batches[-500:], (y, s)]
+
+
 class Float32Counts(correct.StreamingAccuracy):
     def reset(self):
         self.right = self.total = np.float32(0)
@@ -133,6 +138,7 @@ PLANTED = {
     "shift": (lambda y, p: 1 - np.sum((y - p) ** 2) / (y @ y), "r2", "ordinary", "r2_in_float32"),
     "scale": (lambda y, p: np.mean((y - p) ** 2), "rmse", "ordinary", "rmse_as_a_norm"),
     "batches": (MeanOfBatches, "accuracy", "ordinary", "StoringAuc"),
+    "many-batches": (ForgetsOldBatches, "roc-auc", "awkward-sizes", "StoringAuc"),
     "repeatable": (ResetsOnCompute, "accuracy", "ordinary", "StreamingR2"),
     "reset": (HalfReset, "accuracy", "ordinary", "StreamingR2"),
     "merge": (MergeOverwrites, "accuracy", "ordinary", "StreamingAccuracy"),
@@ -228,6 +234,7 @@ HIDDEN = {
         "balanced-accuracy:multiclass",
     ),
     "many-classes": (macro_recall(lambda y, p: np.unique(y)[:16]), "recall:macro"),
+    "hundreds-of-classes": (macro_recall(lambda y, p: np.unique(y % 256)), "recall:macro"),
     "fractional-weights": (recall_with(np.ceil), "recall"),
     "zero-weights": (recall_with(lambda w: np.where(w, w, 1)), "recall"),
     "tiny-weights": (recall_with(lambda w: w + 1e-17), "recall"),
@@ -265,6 +272,7 @@ def f_beta_unsquared(y, p, beta):
         (mcc_in_int64, "mcc", "mcc/integer-wrap-around", "64-bit"),
         (lambda y, p: np.mean(y == p), "f1:macro", "f1/micro-average", "micro average"),
         (lambda y, p: (y @ p) / (y.sum() + 1e-9), "recall", "tpr/everyday-input", "an ε"),
+        (lambda y, p: round(np.mean(y == p), 9), "accuracy", "accuracy/everyday-input", "rounding"),
     ],
 )
 def test_the_failures_of_one_cause_are_one_named_finding(faulty, formula, finding, words):

@@ -45,5 +45,7 @@ def test_a_script_shows_the_fault_and_clears_a_mended_subject(law):
     script = metrics.script(offer, result.id, result.counterexample)
     assert exit_code(script, faulty) == 1
     mended = correct.StreamingAccuracy if callee.methods else metrics.FORMULAS[formula].fast
+    if law == "many-batches":
+        mended = correct.StoringAuc
     if law not in ("options", "undefined"):  # these are about conventions that the twin lacks
         assert exit_code(script, mended) == 0

@@ -38,7 +38,15 @@ def with_rows(rows):
         ("f1", with_rows(4096), 0.25, "float64", 4128 * DOUBLE, 4128 * DOUBLE),
         ("f1", with_rows(4097), 0.25, "float64", 4129 * DOUBLE, 32 * SINGLE),
         ("f1", with_rows(4097), 0.25, "float32", 32 * SINGLE, 4129 * SINGLE),
-        ("log-loss", replace(LABELS, feed="long"), 3.0, "float32", 96 * SINGLE, 96 * SINGLE),
+        ("f1", replace(LABELS, feed="long"), 3.0, "float32", 96 * SINGLE, 96 * SINGLE),
+        (
+            "mae",
+            replace(TARGETS, feed="long", counts=(1, 1)),
+            1,
+            "float32",
+            34 * SINGLE,
+            36 * SINGLE,
+        ),
         ("confusion-matrix", LABELS, 3.0, "float32", 0, 0),
         ("misclassification", LABELS, 1.0, "float64", 0, 0),
         # The scale of a weighted count is the total weight.
