@@ -15,7 +15,7 @@ Observe = Callable[[Array, Case], Mapping[str, Array]]
 
 def seeds(rng: np.random.RandomState, case: Case) -> list[int]:
     """Far apart, since a right subject may use seed + b for its b-th resample."""
-    return [int(seed) for seed in rng.randint(2**30, size=case["block"])]
+    return [int(seed) for seed in rng.randint(2**30, size=int(case["block"]))]
 
 
 def consecutive_seeds(rng: np.random.RandomState, case: Case) -> range:
