@@ -109,6 +109,7 @@ def _blank() -> tomlkit.TOMLDocument:
     document = tomlkit.document()
     document.add(tomlkit.comment("Accepted findings and pinned conventions. See 'enew accept'."))
     document["format_version"] = FORMAT_VERSION
+    document.add(tomlkit.nl())
     return document
 
 

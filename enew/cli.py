@@ -106,6 +106,7 @@ def check(
     )
     if baseline is None and Path(baselines.DEFAULT_NAME).exists():
         baseline = Path(baselines.DEFAULT_NAME)
+        print(f"Using the baseline {baseline}", file=sys.stderr)
     accepted = baselines.read(baseline) if baseline else baselines.Baseline()
     out.mkdir(parents=True, exist_ok=True)  # fail now, not after the run
     signal.signal(signal.SIGTERM, signal.default_int_handler)

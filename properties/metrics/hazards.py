@@ -8,6 +8,7 @@ from enew.estimators.formulas.formula import Inputs
 from enew.properties.metrics.case import Case
 
 HINTS = {
+    "many-classes": "It takes many classes.",
     "many-rows": "It takes many rows: look for an overflow, a drifting sum or a lost chunk.",
     "zero-weights": "It takes a row of weight 0.",
     "tiny-weights": "It takes very small weights: look for an ε in a denominator.",
@@ -19,7 +20,6 @@ HINTS = {
     "ties": "It takes tied scores.",
     "tiny-gaps": "It takes scores that are very close: look for rounding or a tolerance.",
     "extreme-probabilities": "It takes a probability very near 0 or 1.",
-    "many-classes": "It takes many classes.",
     "absent-class": "It takes a class that is missing from the truth or from the predictions.",
     "one-class": "It takes a truth with a single class.",
     "offset": "It takes a large offset: look for a one-pass variance or a cast to float32.",

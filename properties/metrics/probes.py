@@ -4,6 +4,7 @@ from dataclasses import replace
 from functools import cache
 from itertools import islice
 
+from enew.estimators.formulas.exact import Table, Undefined
 from enew.estimators.formulas.formula import Formula, Inputs, Rows
 from enew.properties.metrics import families
 from enew.properties.metrics.case import Case
@@ -60,10 +61,21 @@ def witness(rows: Rows) -> Case:
     return Case(tuple(truth), tuple(output), classes=classes)
 
 
+@cache
+def _tiny(kind: Inputs) -> list[Case]:
+    """The smallest of the exhaustive tables, among which is each cause of an undefined value."""
+    source = seeded_draw(stream(0, "probes"), kind, True)
+    return list(islice(families.exhaustive(source), 34 if kind == "labels" else 54))
+
+
+def ever_undefined(formula: Formula) -> bool:
+    tables = (Table(c.truth, c.output, c.mass, c.classes) for c in _tiny(formula.inputs))
+    values = map(formula.definition, tables if formula.shape == "scalar" else ())
+    return any(isinstance(value, Undefined) for value in values)
+
+
 def telling(formula: Formula, weights: bool) -> list[list[Case]]:
     """Groups of inputs that tell variants apart, and some on which the formula has no value."""
-    source = seeded_draw(stream(0, "probes"), formula.inputs, True)
-    tiny = list(islice(families.exhaustive(source), 34 if formula.inputs == "labels" else 54))
     names = [name for name in _TELLING if weights or name != "whole-weights"]
     drawn = [list(_drawn(formula.inputs, name, 4)) for name in names]
     if weights and formula.inputs == "classes":
@@ -75,4 +87,4 @@ def telling(formula: Formula, weights: bool) -> list[list[Case]]:
     if formula.inputs == "scores":
         # Rounded to float32, these scores are tied.
         drawn.append([Case((0, 1, 1), (0.3, 0.3 + gap, 0.7)) for gap in (1e-10, -1e-10)])
-    return [list(map(witness, formula.witnesses.values())), *drawn, tiny]
+    return [list(map(witness, formula.witnesses.values())), *drawn, _tiny(formula.inputs)]

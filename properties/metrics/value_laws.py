@@ -6,7 +6,7 @@ from fractions import Fraction
 import numpy as np
 
 from enew.estimators.formulas.exact import Curve, Undefined
-from enew.properties.metrics import answers, curve_points
+from enew.properties.metrics import answers, curve_points, probes
 from enew.properties.metrics.case import Case
 from enew.properties.metrics.law import first_broken, law, on_base_domain, relation
 from enew.properties.metrics.trial import Judgement, Trial
@@ -40,7 +40,7 @@ def inputs_unchanged(trial: Trial, case: Case) -> Judgement | None:
     return Judgement(verdict, case, expected, fault="mutation", note=", ".join(mutated))  # type: ignore[arg-type]
 
 
-@law(lambda formula, offer, family: formula.may_be_undefined and family.id == "exhaustive")
+@law(lambda formula, offer, family: family.id == "exhaustive" and probes.ever_undefined(formula))
 def undefined(trial: Trial, case: Case) -> Judgement | None:
     """Wherever the formula has no value for one cause, the answer follows one convention."""
     literal = trial.evaluate(trial.formula.definition, case)
