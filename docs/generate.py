@@ -51,8 +51,8 @@ def page() -> Iterator[str]:
     yield "# Formulas and claims\n"
     yield "<!-- Written by docs/generate.py. -->\n"
     yield (
-        "`enew explain ID` shows an entry with its equation, laws and families. A tendency holds in "
-        "its named scenario, and is shown with a counterexample. After a formula come its "
+        "`enew explain ID` shows an entry with its equation, laws and families. A tendency holds "
+        "in its named scenario, and is shown with a counterexample. After a formula come its "
         "conventions, with the reference's choice first. Each ratio also has the averages "
         "`:macro`, `:micro` and `:weighted`, for which `f1` stands here."
     )

@@ -81,9 +81,9 @@ def _readings(session: Session) -> Iterator[Reading]:
             dict(zip(habits, chosen, strict=True)),
             declares_classes="num_classes" in offer.takes,
         )
+        for precision in precisions[offer.precision == "float32" :]
         for variant in variants(session)
         for chosen in product(*habits.values())
-        for precision in precisions[offer.precision == "float32" :]
     ]
 
     def disagreements(reading: Reading) -> int:

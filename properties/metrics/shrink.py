@@ -12,8 +12,6 @@ from enew.properties.metrics.case import Case, Values
 from enew.properties.metrics.hazards import hazards
 
 _ATTEMPTS = 150
-_ROWS_PER_ATTEMPT = 30_000
-"""An attempt on a larger case uses up more of the budget."""
 
 
 def shrink(
@@ -29,9 +27,9 @@ def shrink(
             tried.add(candidate)
             # A new hazard could bring in another fault, and lose this one.
             if not allowed.issuperset(hazards(candidate, kind)):
+                budget -= len(candidate.truth) / 2000
                 continue
-            budget -= 1 + candidate.rows / _ROWS_PER_ATTEMPT + len(candidate.truth) / 200
-            budget -= candidate.rows / 100 * (candidate.feed == "rows")
+            budget -= _cost(candidate)
             if fails(candidate):
                 case = candidate
                 break
@@ -40,6 +38,12 @@ def shrink(
         else:
             break
     return case
+
+
+def _cost(case: Case) -> float:
+    """An attempt on a larger case uses up more of the budget."""
+    updates = case.rows * (case.feed == "rows")
+    return 1 + case.rows / 30_000 + len(case.truth) / 200 + updates / 100 + case.classes / 20
 
 
 def _size(case: Case, kind: Inputs) -> tuple[Any, ...]:
@@ -67,9 +71,9 @@ def _candidates(case: Case, kind: Inputs) -> Iterator[Case]:
     yield from _plainer_values(case, kind)
     if kind != "targets":
         yield _with_every_class(case, kind)
-    yield from _fewer_rows(case)
     if kind == "classes":
         yield from _fewer_classes(case)
+    yield from _fewer_rows(case)
     yield from _plainer_weights(case)
     if len(case.truth) <= 8:
         yield from _one_plainer_value(case, kind)
@@ -122,7 +126,10 @@ def _with_every_class(case: Case, kind: Inputs) -> Case:
 
 
 def _fewer_classes(case: Case) -> Iterator[Case]:
-    for gone in reversed(range(case.classes if case.classes > 2 else 0)):
+    for classes in (3, case.classes // 2) if case.classes > 5 else ():
+        truth, output = (tuple(y % classes for y in x) for x in (case.truth, case.output))
+        yield replace(case, truth=truth, output=output, classes=classes)
+    for gone in reversed(range(case.classes if 2 < case.classes <= 40 else 0)):
         truth, output = (
             tuple(max(0, label - (label >= gone)) for label in column)
             for column in (case.truth, case.output)

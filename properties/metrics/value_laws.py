@@ -25,10 +25,11 @@ def within_range(trial: Trial, case: Case) -> Judgement | None:
     low, high = trial.formula.bounds or (-np.inf, np.inf)
     if judgement is None or got is None:
         return None
-    # Being right is enough, since an accepted variant may have another range.
     beyond = (got < low - (judgement.tolerance or 0)) | (got > high + (judgement.tolerance or 0))
-    if judgement.holds or not beyond.any():
+    # An accepted variant may have another range.
+    if not beyond.any() or (judgement.holds and not trial.reading.is_reference):
         return replace(judgement, verdict="pass", share=0.0)
+    judgement = replace(judgement, verdict="fail") if judgement.holds else judgement
     return replace(judgement, note=f"the range is [{low:g}, {high:g}]")
 
 

@@ -17,17 +17,18 @@ ELSEWHERE = re.compile(r"pip install|benchmarks/|\.ci/")
 
 
 def blocks(page):
-    return [block for block in BLOCK.findall(page.read_text()) if not ELSEWHERE.search(block[1])]
+    text = re.sub(r"<table>.*?</table>", "", page.read_text(), flags=re.S)  # excerpts, side by side
+    return [block for block in BLOCK.findall(text) if not ELSEWHERE.search(block[1])]
 
 
 @pytest.mark.parametrize("page", [p for p in PAGES if blocks(p)], ids=lambda page: page.name)
 def test_examples_run(page, project, monkeypatch):
-    """A block that opens with a file name in a comment is that file."""
+    """A block that opens with a file name in a comment is that file. Sessions are doctests."""
     monkeypatch.setenv("PATH", f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}")
     for language, code in blocks(page):
         if name := re.match(r"# (\S+\.(py|toml))\n", code):
             project.write(name[1], code)
-        elif language == "python":
+        elif language == "python" and not code.startswith(">>>"):
             done = project.python("-c", code)
             assert done.returncode == 0, done.stderr
         elif language == "sh":

@@ -32,7 +32,7 @@ def holds(opened, stored):
     return opened == stored
 
 
-@pytest.mark.parametrize("path", STORED.glob("run-*.json"), ids=lambda path: path.name)
+@pytest.mark.parametrize("path", sorted(STORED.glob("run-*.json")), ids=lambda path: path.name)
 def test_a_stored_run_opens_and_renders(path, tmp_path):
     stored, run = json.loads(path.read_text()), files.load(path)
     jsonschema.validate(stored, schema("run"))
@@ -41,14 +41,14 @@ def test_a_stored_run_opens_and_renders(path, tmp_path):
     assert "ties count as 0" in (tmp_path / "index.html").read_text()
 
 
-@pytest.mark.parametrize("path", STORED.glob("audit-*.json"), ids=lambda path: path.name)
+@pytest.mark.parametrize("path", sorted(STORED.glob("audit-*.json")), ids=lambda path: path.name)
 def test_a_stored_audit_opens(path):
     stored = json.loads(path.read_text())
     jsonschema.validate(stored, schema("audit"))
     assert holds(as_data(Audit.model_validate(stored).model_dump()), stored)
 
 
-@pytest.mark.parametrize("path", STORED.glob("baseline-*.toml"), ids=lambda path: path.name)
+@pytest.mark.parametrize("path", sorted(STORED.glob("baseline-*.toml")), ids=lambda path: path.name)
 def test_a_stored_baseline_still_covers_its_findings(path, project):
     stored = tomllib.loads(path.read_text())
     jsonschema.validate(stored, schema("baseline"))
@@ -60,7 +60,9 @@ def test_a_stored_baseline_still_covers_its_findings(path, project):
     }
 
 
-@pytest.mark.parametrize("path", STORED.glob("protocol-*.jsonl"), ids=lambda path: path.name)
+@pytest.mark.parametrize(
+    "path", sorted(STORED.glob("protocol-*.jsonl")), ids=lambda path: path.name
+)
 def test_a_stored_conversation_fits_the_protocol(path):
     for line in path.read_text().splitlines():
         jsonschema.validate(json.loads(line), schema("protocol"))
