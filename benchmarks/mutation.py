@@ -6,6 +6,7 @@
 It needs `pip install cosmic-ray coverage`. Each place in the code gets one mutant, drawn at random:
 otherwise the dozen swaps of every arithmetic operator, which mostly crash, would flatter the score.
 A survivor counts as a miss unless mutation.toml says why it changes no result on valid input.
+Those listed there are not run again, since survivors take most of the time.
 """
 
 import argparse
@@ -223,9 +224,9 @@ def main() -> int:
     for mutant in everything[: options.sample]:
         name = mutant.name()
         noted = journal / hashlib.sha256(f"{name} {mutant.occurrence}".encode()).hexdigest()[:16]
-        if not noted.exists():
-            noted.write_text("survived" if survives(mutant, traced) else "caught")
-        outcome = excused.get(name, "missed") if noted.read_text() == "survived" else "caught"
+        if name not in excused and not noted.exists():
+            noted.write_text("missed" if survives(mutant, traced) else "caught")
+        outcome = excused.get(name) or noted.read_text()
         outcomes[outcome] += 1
         if outcome == "missed":
             print(f"line {mutant.line}, {name}", flush=True)

@@ -244,7 +244,6 @@ declare(
         constant=lambda _: Fraction(1, 2),
         identity=_by_trapezoids,
         identity_statement="Counting pairs gives the trapezoid area under the ROC curve.",
-        may_be_undefined=True,
         choices={"thresholds": "every score", "direction": "higher is positive"},
         variants=(
             *(
@@ -285,7 +284,6 @@ declare(
         constant=lambda t: ratio(sum(w for y, _, w in t if y == 1), t.total, "no weight"),
         identity=_mean_precision_at_positives,
         identity_statement="It is the mean, over the positives, of the precision at their score.",
-        may_be_undefined=True,
         choices={"area": "step", "thresholds": "every score", "no-negatives": "1"},
         variants=(
             *(Variant({"area": name}, area) for name, area in _PR_AREAS.items()),

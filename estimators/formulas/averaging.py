@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from fractions import Fraction
 from typing import Literal
 
-from enew.estimators.formulas.cells import Cells, count
+from enew.estimators.formulas.cells import Cells, count_each
 from enew.estimators.formulas.exact import Number, Scalar, Table, Undefined
 
 Average = Literal["macro", "micro", "weighted"]
@@ -29,7 +29,7 @@ class Averaged:
     undefined_class: str = "undefined"
 
     def __call__(self, table: Table) -> Scalar:
-        cells = [count(table, label) for label in CLASSES[self.classes](table)]
+        cells = count_each(table, CLASSES[self.classes](table))
         if self.average == "micro":
             return self.per_class(Cells(*map(sum, zip(*cells, strict=True))), table)
         terms: list[tuple[Number, Fraction]] = []

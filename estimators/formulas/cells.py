@@ -1,13 +1,14 @@
 """The four cells of a confusion matrix, exactly and in NumPy."""
 
-from collections import Counter
+from collections import defaultdict
+from collections.abc import Iterable
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from enew.estimators.formulas import inputs
-from enew.estimators.formulas.exact import Table, text
+from enew.estimators.formulas.exact import Number, Table, text
 
 
 class Cells(NamedTuple):
@@ -23,14 +24,21 @@ class Cells(NamedTuple):
         return self.tn + self.fn + self.fp + self.tp
 
 
-def count(table: Table, positive: float = 1) -> Cells:
-    """One class against the rest."""
-    cell: Counter[tuple[bool, bool]] = Counter()
+def count_each(table: Table, labels: Iterable[float]) -> list[Cells]:
+    """Each of the labels against the rest."""
+    tp, fn, fp = (defaultdict[float, Number](int) for _ in range(3))
     for truth, predicted, weight in table:
-        cell[truth == positive, predicted == positive] += weight  # type: ignore[assignment]
-    return Cells(
-        tn=cell[False, False], fn=cell[True, False], fp=cell[False, True], tp=cell[True, True]
-    )
+        if truth == predicted:
+            tp[truth] += weight
+        else:
+            fn[truth] += weight
+            fp[predicted] += weight
+    n = table.total
+    return [Cells(n - fn[k] - fp[k] - tp[k], fn[k], fp[k], tp[k]) for k in labels]
+
+
+def count(table: Table, positive: float = 1) -> Cells:
+    return count_each(table, [positive])[0]
 
 
 def show_cells(table: Table) -> str:
@@ -84,6 +92,6 @@ def margin_conditioning(table: Table, error: float) -> float:
     """
     if all(weight.denominator == 1 for weight in table.weight):
         return 0.0
-    cells = [count(table, label) for label in {*table.truth, *table.output}]
+    cells = count_each(table, {*table.truth, *table.output})
     margins = [m for c in cells for m in (c.tp + c.fn, c.tp + c.fp, c.tn + c.fn, c.tn + c.fp) if m]
     return error * float(table.total / min(margins)) if margins else 0.0

@@ -98,7 +98,6 @@ _recall = exactly(lambda c: (c.tp, c.tp + c.fn), "no positives")
 _miss_rate = exactly(lambda c: (c.fn, c.tp + c.fn), "no positives")
 _right = exactly(lambda c: (c.tp + c.tn, c.n), "no weight")
 _wrong = exactly(lambda c: (c.fp + c.fn, c.n), "no weight")
-_OF_ROWS = {"traits": frozenset({"symmetric", "class-blind"}), "may_be_undefined": False}
 
 declare(
     Formula(
@@ -128,7 +127,7 @@ _accuracy = binary_formula(
     constant=_rows_of_predicted_class(right=True),
     identity=_rows_where(right=True),
     identity_statement="It is 1 less the mean misclassification.",
-    **_OF_ROWS,
+    traits=frozenset({"symmetric", "class-blind"}),
 )
 _error_rate = binary_formula(
     _wrong,
@@ -142,14 +141,14 @@ _error_rate = binary_formula(
     constant=_rows_of_predicted_class(right=False),
     identity=_rows_where(right=False),
     identity_statement="It is the mean misclassification.",
-    **_OF_ROWS,
+    traits=frozenset({"symmetric", "class-blind"}),
 )
 for _binary, _own_rows, _all_rows in (
     (_accuracy, _recall, _right),
     (_error_rate, _miss_rate, _wrong),
 ):
     declare_averages(
-        replace(_binary, may_be_undefined=True),
+        _binary,
         Form({"per-class": "its own rows"}, _own_rows),
         Form({"per-class": "one against the rest"}, _all_rows),
     )
@@ -191,7 +190,6 @@ _binary_balanced = declare(
         constant=lambda _: Fraction(1, 2),
         identity=_youden,
         identity_statement="It is (1 + J)/2, with Youden's J = (TP·TN − FP·FN)/(P·N).",
-        may_be_undefined=True,
         conditioning=margin_conditioning,
         choices={"one-class": "undefined"},
         variants=(

@@ -75,7 +75,6 @@ class Formula:
     identity: Definition | None = None
     """The same value by another route."""
     identity_statement: str = ""
-    may_be_undefined: bool = False
     conditioning: Callable[[Table, float], float] | None = None
     """Further error that a sound algorithm may make, given the relative error of its sums."""
     choices: Mapping[str, str] = field(default_factory=dict)

@@ -115,8 +115,6 @@ def _declare(wrong: dict[str, tuple[str, PerClass]], **declaration: Any) -> None
     )
     # The harmonic form may be undefined at TP = 0, but may not stand in a 1 for the true 0.
     harmonic = Form({"form": "harmonic"}, _from_rates, ("undefined", "left out", "contagious"))
-    # Among the classes seen, each has an F-score.
-    binary = replace(binary, may_be_undefined=False)
     declare_averages(binary, Form({"form": "counts"}, _from_counts), harmonic, wrong=wrong_forms)
     macro = FORMULAS[f"{binary.id}:macro"]
     of_means = Variant({"form": "of macro precision and recall"}, _of_macro_rates, "if declared")

@@ -16,6 +16,7 @@ from enew.estimators.formulas.cells import (
     binary_cells,
     class_cells,
     count,
+    count_each,
     margin_conditioning,
     show_cells,
     show_classes,
@@ -150,7 +151,7 @@ def _mcc(table: Table, product_as: Callable[[Number], Number] = lambda exact: ex
 
 def _correlation(table: Table) -> Scalar:
     """Pearson's correlation of the two columns, each written as one indicator a class."""
-    cells = [count(table, label) for label in {*table.truth, *table.output}]
+    cells = count_each(table, {*table.truth, *table.output})
     true, predicted = [c.tp + c.fn for c in cells], [c.tp + c.fp for c in cells]
     n = table.total
     covariance = n * sum(c.tp for c in cells) - sum(map(lambda t, p: t * p, true, predicted))
@@ -185,7 +186,6 @@ _binary_mcc = declare(
         no_skill=Fraction(0),
         identity=_correlation,
         identity_statement="It is Pearson's correlation of the two columns.",
-        may_be_undefined=True,
         conditioning=margin_conditioning,
         wrong_forms=(_wrapped(64), _wrapped(32)),
     )

@@ -178,5 +178,4 @@ prevalence = _rate(
     title="Prevalence",
     latex=r"\pi=\frac{\mathrm{TP}+\mathrm{FN}}{n}",
     constant=_share(1),
-    may_be_undefined=False,
 )

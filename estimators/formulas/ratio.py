@@ -133,7 +133,6 @@ def declare_averages(binary: Formula, *forms: Form, wrong: tuple[WrongForm, ...]
                 traits=frozenset({"class-blind"}),
                 bounds=(0, 1),
                 perfect=binary.perfect,
-                may_be_undefined=binary.may_be_undefined and average != "micro",
                 conditioning=margin_conditioning,
                 choices=default.choices,
                 variants=tuple(variants),
@@ -194,7 +193,6 @@ def binary_formula(per_class: PerClass, **declaration: Any) -> Formula:
         "definition": of_positives(per_class),
         "working": show_cells,
         "bounds": (0, 1),
-        "may_be_undefined": True,
         "conditioning": margin_conditioning,
     }
     return declare(Formula(**common | declaration))

@@ -252,7 +252,6 @@ declare(
         perfect=1,
         no_skill=Fraction(0),
         degree=0,
-        may_be_undefined=True,
         conditioning=_r2_conditioning,
         wrong_forms=(
             *_wrapping(lambda t: _r2(t, _wrapped_mse)),

@@ -139,6 +139,19 @@ def leave_one_out_is_press(c: Check) -> None:
             c.equal(est.leave_one_out_error(learner, x, y).fold_errors, press**2, 1e-8, x=x, y=y)
 
 
+@exact("kfold/subclassed-learner")
+def a_subclass_gets_no_short_cut(c: Check) -> None:
+    """Ridge is cross-validated without refitting, but a subclass's own fit is what gets scored."""
+
+    class FitsZeros(est.Ridge):
+        def fit_stack(self, x: Any, y: Any, rng: np.random.Generator) -> Any:
+            return super().fit_stack(x, 0 * y, rng)
+
+    for _ in c.repeat(3):
+        x, y = linear(BETA).sample(c.rng, 12)
+        c.equal(est.kfold_error(FitsZeros(1.0), x, y, 3, seed=c.rng).error, np.mean(y**2), x=x, y=y)
+
+
 ERRORS.theorem(
     "kfold-unbiased-smaller-n",
     "k-fold is unbiased for a smaller training set",

@@ -67,6 +67,14 @@ def the_curve_visits_every_threshold(c: Check) -> None:
         c.equal(est.roc(y, scores)[:2], expected, y=y, scores=scores)
 
 
+@exact("roc-auc/infinite-scores")
+def infinite_scores_rank_like_any_other(c: Check) -> None:
+    """A logit may be infinite. Sending the lowest score to −∞ and the highest to ∞ keeps AUC."""
+    for y, scores in scored(c, 20):
+        stretched = np.array([-math.inf, 0, 1, math.inf])[scores.astype(int)]
+        c.equal(est.roc_auc(y, stretched), ordered_pairs(y, scores), y=y, scores=scores)
+
+
 @exact("roc-auc/pairs-and-trapezoids")
 def the_area_counts_pairs(c: Check) -> None:
     """Trapezoids count ordered pairs. An increasing map changes nothing; negating gives 1 − AUC."""
