@@ -32,11 +32,12 @@ from cosmic_ray.ast import ast_nodes, get_ast
 from cosmic_ray.mutating import mutate_code
 
 ROOT = Path(__file__).resolve().parents[1]
+_DECISION = [f"tests/decision/test_{name}.py" for name in ("intervals", "rule", "calibration")]
 RULE = {
-    "properties/decision.py": "tests/decision",
-    "properties/confidence.py": "tests/decision",
-    "properties/procedures/betting.py": "tests/procedures/test_mathematics.py",
-    "properties/metrics/tolerance.py": "tests/core/test_tolerance.py",
+    "properties/decision.py": _DECISION,
+    "properties/confidence.py": _DECISION,
+    "properties/procedures/betting.py": ["tests/decision/test_betting.py"],
+    "properties/metrics/tolerance.py": ["tests/core/test_tolerance.py"],
 }
 PRELOADED = (
     "hypothesis",
@@ -57,6 +58,8 @@ class Mutant:
     occurrence: int
 
     def source(self) -> str:
+        if not self.operator:
+            return (ROOT / self.file).read_text()
         operator = plugins.get_operator(self.operator)()
         return str(mutate_code((ROOT / self.file).read_text(), operator, self.occurrence))
 
@@ -191,7 +194,9 @@ def survives(mutant: Mutant, traced: dict[str, Any] | None) -> bool:
         if traced is None:
             import pytest
 
-            return pytest.main(["-x", "-p", "no:cacheprovider", str(ROOT / RULE[mutant.file])]) == 0
+            os.environ["PYTEST_DISABLE_PLUGIN_AUTOLOAD"] = "1"
+            tests = [str(ROOT / file) for file in RULE[mutant.file]]
+            return pytest.main(["-x", "--tb=no", "-p", "no:cacheprovider", *tests]) == 0
         planned = dict(units())
         return all(planned[name]() for name in names)
 
@@ -217,6 +222,8 @@ def main() -> int:
         ):
             sys.exit("enew check fails without any mutant")
         traced = json.loads((journal / "trace").read_text())
+    elif not all(survives(Mutant(file, 0, "", 0), None) for file in files):
+        sys.exit("the tests fail without any mutant")
     reasons = tomllib.loads(Path(__file__).with_suffix(".toml").read_text())
     excused = {name: reason for reason, names in reasons.items() for name in names}
     everything = mutants(files, options.seed)

@@ -142,6 +142,10 @@ FAULTS = {
         edit(splitters._split, "np.flatnonzero(~held)", "np.arange(len(held))"),
         "X-kfold-share/*",
     ),
+    "a subclass of Ridge takes its short cut": (
+        edit(validation._predict_by_fold, " and type(learner) in (Ridge, LeastSquares)", ""),
+        "kfold/subclassed-learner",
+    ),
     "each fold is trained on every row": (
         edit(validation._predict_by_fold, "folds != fold", "folds >= 0"),
         "kfold/* kfold-unbiased-smaller-n/* kfold-biased-final/mean-predictor kfold-variance/*",
