@@ -67,7 +67,7 @@ class Mutant:
         """The file and the changed line, which stay the same when code moves."""
         before, after = (ROOT / self.file).read_text().splitlines(), self.source().splitlines()
         _, new = next(pair for pair in zip(before, after, strict=False) if pair[0] != pair[1])
-        old = before[self.line - 1] + " " + before[self.line].strip()
+        old = " ".join(line.strip() for line in before[self.line - 1 : self.line + 1])
         return f"{self.file}: " + (
             new.strip() if len(before) == len(after) else f"no {old.strip()}"
         )
