@@ -7,6 +7,8 @@ from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
 from typing import Any
 
+import numpy as np
+
 from enew import catalogue
 from enew.connection import Connection, connect
 from enew.properties import metrics
@@ -109,7 +111,8 @@ def _run(source: Source, work: Work, settings: Settings) -> Iterator[Result]:
     }
     try:
         unit = _units(source, work.owner, settings)[work.index]
-        results = {r.id: r for r in unit.run()} if len(reasons) < len(work.checks) else {}
+        with np.errstate(all="ignore"):  # a subject may answer with any number
+            results = {r.id: r for r in unit.run()} if len(reasons) < len(work.checks) else {}
         problem = "the check gave no result"
     except Exception as error:
         frame = traceback.extract_tb(error.__traceback__)[-1]

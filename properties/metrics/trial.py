@@ -134,7 +134,7 @@ class Trial:
         allowed = self.allowed(case, expected)
         widest = float(np.max(allowed.passes))
         if np.all(error <= allowed.passes):
-            share = float(np.max(error / np.maximum(allowed.passes, math.ulp(0))))
+            share = float(np.max(error / np.where(allowed.passes, allowed.passes, 1)))
             return Judgement("pass", case, expected, share, widest)
         slight = isinstance(expected, Fraction) and bool(error < SLIGHT * abs(float(expected)))
         broken = Judgement("fail", case, expected, glaring=not slight)
