@@ -28,6 +28,8 @@ __all__ = [
     "npv",
     "precision",
     "prevalence",
+    "recall",
+    "specificity",
     "tnr",
     "tpr",
 ]
@@ -179,3 +181,5 @@ prevalence = _rate(
     latex=r"\pi=\frac{\mathrm{TP}+\mathrm{FN}}{n}",
     constant=_share(1),
 )
+
+recall, specificity = tpr, tnr
