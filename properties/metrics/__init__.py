@@ -21,9 +21,9 @@ from enew.properties.metrics import (  # noqa: F401
 )
 from enew.properties.metrics.calls import Caller
 from enew.properties.metrics.case import Case
+from enew.properties.metrics.dialogue import Dialogue, TooSlow
 from enew.properties.metrics.examine import examine
 from enew.properties.metrics.identify import identify
-from enew.properties.metrics.session import Session, TooSlow
 from enew.properties.metrics.trial import Trial
 from enew.properties.plan import Unit
 from enew.properties.results import Counterexample, Effort, Result, Settings, Topic
@@ -70,7 +70,7 @@ def trial_of(implementation: Implementation, effort: Effort = "standard") -> Tri
 
 @cache
 def _trial(implementation: Implementation, patience: float) -> Trial:
-    return identify(Session(FORMULAS[implementation.offer.formula], implementation, patience))
+    return identify(Dialogue(FORMULAS[implementation.offer.formula], implementation, patience))
 
 
 def units(implementation: Implementation, settings: Settings) -> list[Unit]:

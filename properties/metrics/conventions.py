@@ -23,7 +23,7 @@ def witness(trial: Trial, name: str) -> Case:
         return probes.witness(formula.witnesses[name])
     if name in probes.HABIT_WITNESSES:
         case = probes.HABIT_WITNESSES[name]
-        return case if trial.session.caller.cuts_scores else replace(case, threshold=None)
+        return case if trial.dialogue.caller.cuts_scores else replace(case, threshold=None)
     values = {
         case: trial.evaluate(formula.definition, trial.prepare(case))
         for group in [*probes.telling(formula, weights=False)[::-1], probes.ordinary(formula)]
@@ -50,7 +50,7 @@ def named(trial: Trial, name: str, choice: str) -> Convention:
         name=name,
         choice=choice,
         declared=name in declared(trial),
-        witness=evidence.show(trial.session.caller, case),
+        witness=evidence.show(trial.dialogue.caller, case),
         answer=answers.stored(trial.ask(case)),
     )
 
@@ -78,7 +78,7 @@ def check(trial: Trial, id: str) -> Result:
     result = Result(
         id=id,
         verdict="pass",
-        cases=len(probe_cases(trial.session)),
+        cases=len(probe_cases(trial.dialogue)),
         conventions=[named(trial, name, choice) for name, choice in choices.items()],
     )
     variant = trial.reading.variant
@@ -105,7 +105,7 @@ def _broken(
     convention = named(trial, name, right)
     case = trial.prepare(witness(trial, name))
     counterexample = Counterexample(
-        inputs=case.as_data(trial.session.caller.output_name),
+        inputs=case.as_data(trial.dialogue.caller.output_name),
         shown=convention.witness,
         got=convention.answer,
         expected={"convention": name},

@@ -72,7 +72,7 @@ def _relative_error(trial: Trial, judgement: Judgement) -> float:
 def _wrong_form(trial: Trial, case: Case) -> WrongForm | None:
     """A known mistake that gives the subject's answer here and on every probe."""
     # What a row of weight 0 means varies even among those who make the same mistake.
-    cases = [trial.prepare(c) for c in probe_cases(trial.session) if all(c.weights or ())]
+    cases = [trial.prepare(c) for c in probe_cases(trial.dialogue) if all(c.weights or ())]
     for form in wrong_forms(trial):
         here = _fits(trial, form.definition, case) or _gives_up_too(trial, form.definition, case)
         if here and all(_fits(trial, form.definition, c) is not False for c in cases):

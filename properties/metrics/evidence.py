@@ -10,9 +10,9 @@ from enew.estimators.formulas.exact import Curve, Exact, Undefined, text
 from enew.properties.metrics import answers, curve_points
 from enew.properties.metrics.calls import Caller
 from enew.properties.metrics.case import Case
+from enew.properties.metrics.dialogue import TooSlow
 from enew.properties.metrics.feeds import FEEDS
 from enew.properties.metrics.representations import FORMS
-from enew.properties.metrics.session import TooSlow
 from enew.properties.metrics.trial import Judgement, Trial, as_floats
 from enew.properties.records import as_data
 from enew.properties.results import Counterexample
@@ -22,7 +22,7 @@ _MOST_SHOWN = 24
 
 def counterexample(trial: Trial, judgement: Judgement) -> Counterexample:
     case, expected = judgement.case, judgement.expected
-    caller = trial.session.caller
+    caller = trial.dialogue.caller
     mutation = judgement.fault == "mutation"
     if isinstance(expected, Undefined):
         working = "" if mutation else expected.cause

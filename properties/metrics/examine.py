@@ -5,9 +5,9 @@ from dataclasses import dataclass, replace
 from enew.properties.metrics import corpus, evidence
 from enew.properties.metrics.case import Case
 from enew.properties.metrics.diagnosis import diagnose
+from enew.properties.metrics.dialogue import TooSlow
 from enew.properties.metrics.family import Family
 from enew.properties.metrics.law import Law, Test
-from enew.properties.metrics.session import TooSlow
 from enew.properties.metrics.shrink import shrink
 from enew.properties.metrics.trial import Judgement, Trial
 from enew.properties.results import Result, Settings

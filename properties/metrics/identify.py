@@ -14,24 +14,24 @@ from enew.estimators.formulas.formula import Formula, Rows, Variant
 from enew.properties.implementation import Precision
 from enew.properties.metrics import answers, probes
 from enew.properties.metrics.case import Case
+from enew.properties.metrics.dialogue import Dialogue
 from enew.properties.metrics.reading import Reading, undefined_name
-from enew.properties.metrics.session import Session
 from enew.properties.metrics.trial import Trial, with_beta
 
 
-def habits_of(session: Session) -> dict[str, tuple[str, ...]]:
-    names = ["at-threshold", "outside-0-1"] * session.caller.cuts_scores
-    names += ["layout"] * (session.caller.formula.shape == "curve")
+def habits_of(dialogue: Dialogue) -> dict[str, tuple[str, ...]]:
+    names = ["at-threshold", "outside-0-1"] * dialogue.caller.cuts_scores
+    names += ["layout"] * (dialogue.caller.formula.shape == "curve")
     return {name: probes.HABITS[name] for name in names}
 
 
-def probe_cases(session: Session) -> list[Case]:
-    formula, offer = session.caller.formula, session.caller.offer
+def probe_cases(dialogue: Dialogue) -> list[Case]:
+    formula, offer = dialogue.caller.formula, dialogue.caller.offer
     weights = "sample_weight" in offer.takes and "per-row" not in formula.traits
-    habits = [probes.HABIT_WITNESSES[name] for name in habits_of(session) if name != "layout"]
+    habits = [probes.HABIT_WITNESSES[name] for name in habits_of(dialogue) if name != "layout"]
 
     def survives(case: Case) -> bool:
-        raised = session.ask(with_beta(formula, case)).raised
+        raised = dialogue.ask(with_beta(formula, case)).raised
         return not (raised and raised.fatal)
 
     # Each hang costs seconds, so a group of probes is left at its first.
@@ -39,15 +39,15 @@ def probe_cases(session: Session) -> list[Case]:
     return list(dict.fromkeys(case for group in groups for case in takewhile(survives, group)))
 
 
-def identify(session: Session) -> Trial:
+def identify(dialogue: Dialogue) -> Trial:
     """The trial under the reading with the fewest misses. Declared conventions win a draw."""
-    cases = probe_cases(session)
+    cases = probe_cases(dialogue)
     best: Trial | None = None
     fewest = math.inf
-    for reading in _readings(session):
-        trial = Trial(session, reading)
+    for reading in _readings(dialogue):
+        trial = Trial(dialogue, reading)
         # A variant that needs an excuse must fit exactly, or it would hide the real fault.
-        lenient = reading.variant.standing == "accepted" or _declared(reading, session)
+        lenient = reading.variant.standing == "accepted" or _declared(reading, dialogue)
         misses = _misses(trial, cases, fewest if lenient else min(fewest, 1))
         if misses is not None and _plausible_precision(trial):
             best, fewest = trial, misses
@@ -55,23 +55,23 @@ def identify(session: Session) -> Trial:
                 break
     assert best
     reading = replace(best.reading, undefined=_stand_ins(best, cases))
-    return Trial(session, _with_curve_scale(best, reading))
+    return Trial(dialogue, _with_curve_scale(best, reading))
 
 
-def variants(session: Session) -> list[Variant]:
-    formula = session.caller.formula
+def variants(dialogue: Dialogue) -> list[Variant]:
+    formula = dialogue.caller.formula
 
     def ask(rows: Rows) -> float | None:
-        value = answers.number(session.ask(probes.witness(rows)))
+        value = answers.number(dialogue.ask(probes.witness(rows)))
         return value if value is not None and math.isfinite(value) else None
 
     measured = formula.measured_variants(ask) if formula.measured_variants else ()
     return [Variant(formula.choices, formula.definition), *formula.variants, *measured]
 
 
-def _readings(session: Session) -> Iterator[Reading]:
-    formula, offer = session.caller.formula, session.caller.offer
-    habits = habits_of(session)
+def _readings(dialogue: Dialogue) -> Iterator[Reading]:
+    formula, offer = dialogue.caller.formula, dialogue.caller.offer
+    habits = habits_of(dialogue)
     precisions: list[Precision] = ["float64", "float32"]
     readings = [
         Reading(
@@ -82,7 +82,7 @@ def _readings(session: Session) -> Iterator[Reading]:
             declares_classes="num_classes" in offer.takes,
         )
         for precision in precisions[offer.precision == "float32" :]
-        for variant in variants(session)
+        for variant in variants(dialogue)
         for chosen in product(*habits.values())
     ]
 
@@ -92,8 +92,8 @@ def _readings(session: Session) -> Iterator[Reading]:
     yield from sorted(readings, key=disagreements)
 
 
-def _declared(reading: Reading, session: Session) -> bool:
-    return reading.variant.choices.items() <= session.caller.offer.conventions.items()
+def _declared(reading: Reading, dialogue: Dialogue) -> bool:
+    return reading.variant.choices.items() <= dialogue.caller.offer.conventions.items()
 
 
 def _misses(trial: Trial, cases: list[Case], limit: float) -> int | None:

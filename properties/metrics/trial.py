@@ -14,9 +14,9 @@ from enew.estimators.formulas.formula import Definition, Formula
 from enew.properties.implementation import Answer
 from enew.properties.metrics import answers, curve_points
 from enew.properties.metrics.case import Case
+from enew.properties.metrics.dialogue import Dialogue
 from enew.properties.metrics.reading import Reading, undefined_name
 from enew.properties.metrics.representations import fits_its_form
-from enew.properties.metrics.session import Session
 from enew.properties.metrics.tolerance import UNIT_ROUNDOFF, Tolerance, tolerance
 
 Fault = Literal["value", "precision", "crash", "refusal", "undefined", "mutation"]
@@ -51,11 +51,11 @@ class Judgement:
 
 
 class Trial:
-    def __init__(self, session: Session, reading: Reading) -> None:
-        self.session = session
+    def __init__(self, dialogue: Dialogue, reading: Reading) -> None:
+        self.dialogue = dialogue
         self.reading = reading
         self.formula = reading.formula
-        self.offer = session.caller.offer
+        self.offer = dialogue.caller.offer
         self._exact: dict[Case, Exact | None] = {}
         self._judged: dict[Case, Judgement | None] = {}
 
@@ -70,7 +70,7 @@ class Trial:
         return case.in_float32() if single else case
 
     def ask(self, case: Case) -> Answer:
-        return self.session.ask(case)
+        return self.dialogue.ask(case)
 
     def evaluate(self, definition: Definition, case: Case) -> Exact | None:
         try:

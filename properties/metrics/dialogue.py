@@ -19,7 +19,7 @@ class TooSlow(Exception):
     """The subject cannot be asked about an input of this size."""
 
 
-class Session:
+class Dialogue:
     def __init__(self, formula: Formula, implementation: Implementation, patience: float) -> None:
         self.caller = Caller(formula, implementation.offer)
         self._implementation = implementation
