@@ -9,6 +9,12 @@ curve <- function(given, direction) {
   roc(given$y_true, given$y_score, levels = c(0, 1), direction = direction, quiet = TRUE)
 }
 
+# jsonlite writes at most 15 digits, and a double needs 17.
+exactly <- function(x) {
+  text <- sub("(-?)Inf", '"\\1Infinity"', sprintf("%.17g", x))
+  structure(paste0("[", paste(text, collapse = ","), "]"), class = "json")
+}
+
 answer <- function(request) {
   if (request$op == "hello") {
     return(list(
@@ -23,8 +29,8 @@ answer <- function(request) {
     ))
   }
   fitted <- curve(request$arguments, if (request$label == "auto") "auto" else "<")
-  if (request$formula == "roc-auc") return(list(value = as.numeric(auc(fitted))))
-  list(value = list(1 - fitted$specificities, fitted$sensitivities, fitted$thresholds))
+  if (request$formula == "roc-auc") return(list(value = exactly(auc(fitted))))
+  list(value = lapply(list(1 - fitted$specificities, fitted$sensitivities, fitted$thresholds), exactly))
 }
 
 input <- file("stdin", "r")
@@ -33,8 +39,6 @@ while (length(line <- readLines(input, n = 1)) > 0) {
   reply <- tryCatch(answer(request), error = function(e) {
     list(error = list(type = "Error", message = conditionMessage(e)))
   })
-  # 17 digits keep a double whole. jsonlite writes infinities as "Inf".
-  text <- toJSON(c(list(id = request$id), reply), auto_unbox = TRUE, digits = I(17), na = "string")
-  cat(gsub('Inf"', 'Infinity"', text, fixed = TRUE), "\n", sep = "")
+  cat(toJSON(c(list(id = request$id), reply), auto_unbox = TRUE, json_verbatim = TRUE), "\n")
   flush(stdout())
 }

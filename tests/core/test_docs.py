@@ -23,7 +23,7 @@ def blocks(page):
 
 @pytest.mark.parametrize("page", [p for p in PAGES if blocks(p)], ids=lambda page: page.name)
 def test_examples_run(page, project, monkeypatch):
-    """A block that opens with a file name in a comment is that file. Blocks of >>> lines are doctests."""
+    """A block that opens with a file name in a comment is that file."""
     monkeypatch.setenv("PATH", f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}")
     for language, code in blocks(page):
         if name := re.match(r"# (\S+\.(py|toml))\n", code):
