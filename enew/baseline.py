@@ -8,6 +8,7 @@ import tomlkit
 from pydantic import ValidationError
 from tomlkit.exceptions import TOMLKitError
 
+from enew.findings import key_of
 from enew.properties.errors import UsageError, first_problem
 from enew.properties.records import Record
 from enew.properties.results import Counterexample, Finding, Run
@@ -96,7 +97,7 @@ def accepted(run: Run, reason: str, path: Path) -> tuple[str, int, int]:
         if result.conventions:
             pins = document.setdefault("conventions", tomlkit.table(is_super_table=True))
             subject = pins.setdefault(before.name_for(result.subject), tomlkit.table(True))
-            key = result.topic + f"@{result.label}" * bool(result.label)
+            key = key_of(result.id)
             subject.setdefault(key, tomlkit.table())
             chosen = {convention.name: convention.choice for convention in result.conventions}
             for stale in set(subject[key]) - set(chosen):

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from pydantic import ValidationError
 
-from enew.properties.errors import UsageError
+from enew.properties.errors import UsageError, first_problem
 from enew.properties.records import as_data
 from enew.properties.results import FORMAT_VERSION, Run
 from enew.reports.badge import badge
@@ -41,8 +41,7 @@ def load(path: Path) -> Run:
     try:
         return Run.model_validate(data)
     except ValidationError as error:
-        first = error.errors()[0]
-        raise _damaged(path, f"{'.'.join(map(str, first['loc']))}: {first['msg']}") from error
+        raise _damaged(path, first_problem(error)) from error
 
 
 def save(run: Run, out: Path) -> None:
