@@ -263,18 +263,18 @@ def f_beta_unsquared(y, p, beta):
     return (1 + beta) * tp / ((1 + beta) * tp + beta * fn + fp)
 
 
-@pytest.mark.parametrize(
-    ("faulty", "formula", "finding", "words"),
-    [
-        (auc_with_ties_as(0), "roc-auc", "roc-auc/ties-as-0", "ties count as 0"),
-        (lambda y, p: np.mean(p[y == 1]), "precision", "precision/swapped-arguments", "swapped"),
-        (f_beta_unsquared, "f-beta", "f-beta/beta-unsquared", "β is not squared"),
-        (mcc_in_int64, "mcc", "mcc/integer-wrap-around", "64-bit"),
-        (lambda y, p: np.mean(y == p), "f1:macro", "f1/micro-average", "micro average"),
-        (lambda y, p: (y @ p) / (y.sum() + 1e-9), "recall", "tpr/everyday-input", "an ε"),
-        (lambda y, p: round(np.mean(y == p), 9), "accuracy", "accuracy/everyday-input", "rounding"),
-    ],
-)
+NAMED = [
+    (auc_with_ties_as(0), "roc-auc", "roc-auc/ties-as-0", "ties count as 0"),
+    (lambda y, p: np.mean(p[y == 1]), "precision", "precision/swapped-arguments", "swapped"),
+    (f_beta_unsquared, "f-beta", "f-beta/beta-unsquared", "β is not squared"),
+    (mcc_in_int64, "mcc", "mcc/integer-wrap-around", "64-bit"),
+    (lambda y, p: np.mean(y == p), "f1:macro", "f1/micro-average", "micro average"),
+    (lambda y, p: (y @ p) / (y.sum() + 1e-9), "recall", "tpr/everyday-input", "an ε"),
+    (lambda y, p: round(np.mean(y == p), 9), "accuracy", "accuracy/everyday-input", "rounding"),
+]
+
+
+@pytest.mark.parametrize(("faulty", "formula", "finding", "words"), NAMED)
 def test_the_failures_of_one_cause_are_one_named_finding(faulty, formula, finding, words):
     (found,) = (f for f in enew.check(faulty, formula).findings if f.verdict == "fail")
     assert found.id == finding

@@ -1,0 +1,21 @@
+"""Every check of the release keeps its id, verdict and finding id. New checks may join them."""
+
+import pytest
+from released.record import BASELINE, RUNS, VARIES, outcomes, read
+
+RECORD = read()
+RECORDED_SKLEARN = "1.9."
+
+
+@pytest.mark.parametrize("name", RECORD)
+def test_the_released_outcomes_stand(name):
+    run = RUNS[name](baseline=BASELINE)
+    now, before = outcomes(run), RECORD[name]
+    assert before.keys() - now.keys() == set()
+    if name == "sklearn" and not run.subjects[0].version.startswith(RECORDED_SKLEARN):
+        pytest.skip("the verdicts are those of another release of scikit-learn")
+    steady = {check: outcome for check, outcome in before.items() if outcome != VARIES}
+    assert {check: now[check] for check in steady} == steady
+    # A replay from the baseline must not stand in for a check that has gone blind.
+    assert [r.id for r in run.results if r.id in steady and r.finding and not r.cause] == []
+    assert [(f.id, f.status) for f in run.findings if f.status != "known"] == []
