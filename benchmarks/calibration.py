@@ -17,16 +17,25 @@ import numpy as np
 from scipy import special, stats
 
 from enew import estimators as est
-from enew.properties.confidence import (
+from enew.properties.engine.plan import stream
+from enew.properties.montecarlo.confidence import (
     Moments,
     clopper_pearson,
     empirical_bernstein,
     skew_corrected_t,
 )
-from enew.properties.decision import LEVEL, STANDARD, Decision, Looks, decide, equal, judge, rate
-from enew.properties.plan import stream
+from enew.properties.montecarlo.decision import (
+    LEVEL,
+    STANDARD,
+    Decision,
+    Looks,
+    decide,
+    equal,
+    judge,
+    rate,
+)
 from enew.properties.theory import oracles
-from enew.properties.theory.example_ridge import e_new_given_data
+from enew.properties.theory.examples.ridge import e_new_given_data
 from enew.properties.theory.scenarios import BETA, CUBIC, OLS, data_sets, linear
 
 Sampler = Callable[[np.random.Generator, int], Any]

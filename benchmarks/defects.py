@@ -19,7 +19,7 @@ from pathlib import Path
 from typing import Any
 
 import enew
-from enew.properties.results import Finding, Run
+from enew.properties.records.run import Finding, Run
 
 Table = dict[str, Any]
 

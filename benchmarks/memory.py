@@ -13,7 +13,7 @@ from typing import Any
 import numpy as np
 
 from enew import estimators as est
-from enew.properties.decision import Looks, decide, positive
+from enew.properties.montecarlo.decision import Looks, decide, positive
 from enew.properties.theory.scenarios import CAPPED, CUBIC, WAVY
 
 SCORES = np.random.default_rng(0).normal(size=1000)

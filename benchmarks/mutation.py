@@ -131,8 +131,9 @@ def plant(mutant: Mutant, source: str) -> None:
 
 def units() -> Iterator[tuple[str, Callable[[], bool]]]:
     """Each unit of `enew check`, with a function that runs it and says whether all is well."""
-    from enew import sources, tasks
-    from enew.properties.results import Settings
+    from enew.properties.records.run import Settings
+    from enew.run import tasks
+    from enew.subjects import sources
 
     source, settings = sources.source_of("reference"), Settings()
     for work in tasks.plan(source, settings).work:

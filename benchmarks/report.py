@@ -12,7 +12,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from enew.properties.results import Run
+from enew.properties.records.run import Run
 from enew.reports import files
 
 

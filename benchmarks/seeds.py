@@ -13,7 +13,7 @@ import time
 from threadpoolctl import threadpool_limits
 
 from enew.properties import theory
-from enew.properties.results import Settings
+from enew.properties.records.run import Settings
 
 
 def main() -> int:

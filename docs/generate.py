@@ -9,11 +9,13 @@ from typing import Any
 from pydantic import TypeAdapter
 from pydantic.json_schema import GenerateJsonSchema
 
-from enew import catalogue, manual, protocol
-from enew.baseline import Baseline
-from enew.estimators.formulas.formula import FORMULAS
-from enew.properties.audit import Audit
-from enew.properties.results import Run, Topic
+from enew import manual
+from enew.estimators.spec.formula import FORMULAS
+from enew.findings.baseline import Baseline
+from enew.properties import catalogue
+from enew.properties.records.audit import Audit
+from enew.properties.records.run import Run, Topic
+from enew.subjects import protocol
 
 FORMATS: dict[str, Any] = {
     "run": Run,

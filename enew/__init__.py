@@ -7,18 +7,18 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from enew.properties.results import Run
-    from enew.properties.subject import Subject
-    from enew.pytest_form import conformance
-    from enew.runner import check
+    from enew.api import check
+    from enew.properties.records.run import Run
+    from enew.pytest_items import conformance
+    from enew.worker.declarations import Subject
 
 __all__ = ["Run", "Subject", "check", "conformance"]
 
 _HOMES = {
-    "Run": "enew.properties.results",
-    "Subject": "enew.properties.subject",
-    "check": "enew.runner",
-    "conformance": "enew.pytest_form",
+    "Run": "enew.properties.records.run",
+    "Subject": "enew.worker.declarations",
+    "check": "enew.api",
+    "conformance": "enew.pytest_items",
 }
 
 

@@ -12,7 +12,7 @@ import typer
 from typer import Argument, Option
 
 from enew.audit.command import audit
-from enew.properties.errors import UsageError
+from enew.properties.records.errors import UsageError
 
 app = typer.Typer(
     add_completion=False,
@@ -93,10 +93,10 @@ def check(
     Exits with 0 if there is no new failure, 1 if there is, 2 if it could not run, and 3 if
     something was inconclusive.
     """
-    from enew import baseline as baselines
-    from enew import executors, progress, runner, tasks
+    from enew.findings import baseline as baselines
     from enew.reports import files, terminal
-    from enew.sources import REFERENCE, source_of
+    from enew.run import executors, progress, runner, tasks
+    from enew.subjects.sources import REFERENCE, source_of
 
     if formula and not subjects:
         raise UsageError("--as needs a subject, as in: enew check file.py:function --as FORMULA")
@@ -154,7 +154,7 @@ def accept(
     baseline: Annotated[Path, Option(metavar="FILE")] = Path("enew-baseline.toml"),
 ) -> None:
     """Write a run's findings and conventions into the baseline."""
-    from enew.baseline import accepted
+    from enew.findings.baseline import accepted
     from enew.reports import files
 
     if not reason.strip():

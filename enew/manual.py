@@ -4,14 +4,16 @@ import textwrap
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 
-from enew import catalogue, subjects
-from enew.estimators.formulas.formula import FORMULAS, Formula
-from enew.properties.errors import unknown
-from enew.properties.implementation import Offer
-from enew.properties.metrics.family import FAMILIES
-from enew.properties.metrics.law import LAWS
-from enew.properties.results import Topic
-from enew.sources import REFERENCE
+from enew import subjects
+from enew.estimators.spec.formula import FORMULAS, Formula
+from enew.properties import catalogue
+from enew.properties.metrics.families.family import FAMILIES
+from enew.properties.metrics.laws.law import LAWS
+from enew.properties.records.check_id import CheckId
+from enew.properties.records.errors import unknown
+from enew.properties.records.run import Topic
+from enew.properties.records.subject import Capabilities
+from enew.subjects.sources import REFERENCE
 
 _WIDTH = 100
 
@@ -50,7 +52,7 @@ def listing() -> str:
 def explanation(id: str) -> str:
     """Explain each part of FORMULA/LAW/FAMILY, or a name that is any one of those."""
     topics = catalogue.topics()
-    first, *rest = id.partition("@")[0].split("/")
+    first, *rest = filter(None, CheckId.of(id)[:3]) if CheckId.of(id).topic else [id]
     topic = topics.get(catalogue.ALIASES.get(first, first))
     blocks = ["\n".join(_topic(topic, whole=not rest))] if topic else []
     kinds = (("Law", catalogue.LAWS), ("Family", catalogue.FAMILIES))
@@ -89,7 +91,7 @@ def conventions_of(formula: Formula) -> dict[str, list[str]]:
 
 
 def _facts(formula: Formula) -> Iterator[tuple[str, Iterable[str]]]:
-    everything = Offer(
+    everything = Capabilities(
         formula=formula.id,
         takes=("sample_weight", "threshold", "zero_division"),
         methods=("update", "compute", "reset", "merge"),

@@ -51,8 +51,8 @@ class _Collector:
 
     def pytest_sessionfinish(self, exitstatus: int) -> None:
         if self._runs and not hasattr(self._config, "workerinput"):
-            from enew.pytest_form import merged
             from enew.reports import files
+            from enew.run.merging import merged
 
             run = merged(self._runs, partial=exitstatus == pytest.ExitCode.INTERRUPTED)
             files.save(run, self._out)

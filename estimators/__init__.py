@@ -1,25 +1,8 @@
 """The mathematics of model evaluation, as pure functions that are useful alone."""
 
 from enew.estimators import formulas
-from enew.estimators.bootstrapping import (
-    Bootstrap,
-    ConfidenceInterval,
-    bootstrap,
-    bootstrap_interval,
-    bootstrap_variance,
-)
-from enew.estimators.curves import (
-    Curve,
-    Diagnosis,
-    complexity_curve,
-    diagnose,
-    iteration_curve,
-    learning_curve,
-)
-from enew.estimators.decomposition import Decomposition, bias_variance
 from enew.estimators.fitting import Learner, vote_error
 from enew.estimators.formulas import *  # noqa: F403
-from enew.estimators.jackknifing import Jackknife, jackknife, jackknife_variance
 from enew.estimators.learners import (
     BatchedLearner,
     BatchedModel,
@@ -31,17 +14,15 @@ from enew.estimators.learners import (
     RegressionTree,
     Ridge,
 )
-from enew.estimators.problems import (
-    Classification,
-    FixedDesign,
-    Problem,
-    Regression,
-    normal_inputs,
-    uniform_inputs,
+from enew.estimators.resampling.bootstrapping import (
+    Bootstrap,
+    ConfidenceInterval,
+    bootstrap,
+    bootstrap_interval,
+    bootstrap_variance,
 )
-from enew.estimators.selection import Code, coin_code, erm, mdl, regression_code, srm, vc_bound
-from enew.estimators.simulation import Estimate, ExpectedErrors, Simulation, e_new, expected_errors
-from enew.estimators.splitters import (
+from enew.estimators.resampling.jackknifing import Jackknife, jackknife, jackknife_variance
+from enew.estimators.resampling.splitters import (
     Split,
     ThreeWaySplit,
     bootstrap_sample,
@@ -50,7 +31,7 @@ from enew.estimators.splitters import (
     stratified_kfold,
     train_validation_test,
 )
-from enew.estimators.validation import (
+from enew.estimators.resampling.validation import (
     CrossValidation,
     HoldOut,
     Selection,
@@ -59,6 +40,31 @@ from enew.estimators.validation import (
     kfold_error,
     leave_one_out_error,
     select_model,
+)
+from enew.estimators.selection import Code, coin_code, erm, mdl, regression_code, srm, vc_bound
+from enew.estimators.simulation.curves import (
+    Curve,
+    Diagnosis,
+    complexity_curve,
+    diagnose,
+    iteration_curve,
+    learning_curve,
+)
+from enew.estimators.simulation.decomposition import Decomposition, bias_variance
+from enew.estimators.simulation.errors import (
+    Estimate,
+    ExpectedErrors,
+    Simulation,
+    e_new,
+    expected_errors,
+)
+from enew.estimators.simulation.problems import (
+    Classification,
+    FixedDesign,
+    Problem,
+    Regression,
+    normal_inputs,
+    uniform_inputs,
 )
 
 __all__ = [

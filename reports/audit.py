@@ -4,16 +4,16 @@ import math
 from collections.abc import Iterator
 from pathlib import Path
 
-from enew.properties.audit import Alternative, Audit, Claim, Hazard, Measure
-from enew.properties.figures import Table
-from enew.properties.results import Verdict
+from enew.properties.records.audit import Alternative, Audit, Claim, Hazard, Measure
+from enew.properties.records.figures import TextTable
+from enew.properties.records.run import Verdict
 from enew.reports import explanation, terminal
 from enew.reports.conclusion import Conclusion
 from enew.reports.files import write_atomically, write_json
-from enew.reports.sides import grouped
 from enew.reports.templating import fill
 from enew.reports.terminal import BLANK, STYLES, Line
 from enew.reports.typeset import typeset
+from enew.reports.views import grouped
 from enew.reports.words import count, listed, number, plain
 
 TONES: dict[str, Verdict] = {"right": "pass", "explained": "warn", "unexplained": "fail"}
@@ -131,7 +131,7 @@ def _lines(audit: Audit, out: Path) -> Iterator[Line]:
     yield f"Report: {out / 'index.html'}", ""
 
 
-def _values(audit: Audit) -> Table:
+def _values(audit: Audit) -> TextTable:
     folds = audit.measures[0].mean_of_folds is not None
     rows = [
         [
@@ -144,10 +144,10 @@ def _values(audit: Audit) -> Table:
         for measure in _groups(audit)[0]
     ]
     header = ["formula", "value", "95% interval", "trivial", *["mean of folds"] * folds]
-    return Table(header=header, rows=rows)
+    return TextTable(header=header, rows=rows)
 
 
-def _aligned(table: Table) -> Iterator[Line]:
+def _aligned(table: TextTable) -> Iterator[Line]:
     rows = [list(map(plain, row)) for row in (table.header, *table.rows)]
     first, *widths = (max(map(len, column)) for column in zip(*rows, strict=True))
     for place, (name, *cells) in enumerate(rows):

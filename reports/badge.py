@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from enew.properties.results import Run
+from enew.properties.records.run import Run
 from enew.reports.conclusion import conclude
 
 COLOURS = {

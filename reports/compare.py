@@ -6,8 +6,9 @@ from dataclasses import dataclass
 
 from pydantic import JsonValue
 
-from enew.properties.results import Convention, Finding
-from enew.reports.sides import Side, grouped
+from enew.properties.records.check_id import CheckId
+from enew.properties.records.run import Convention, Finding
+from enew.reports.views import SubjectView, grouped
 from enew.reports.words import value
 
 Made = dict[str, tuple[str, Convention]]
@@ -45,18 +46,18 @@ class Cell:
 
 @dataclass(frozen=True)
 class ValueDifference:
-    side: Side
+    view: SubjectView
     finding: Finding
     cells: list[Cell]
 
 
-def convention_differences(sides: list[Side]) -> list[ConventionDifference]:
+def convention_differences(views: list[SubjectView]) -> list[ConventionDifference]:
     table: dict[tuple[str, str], list[Made]] = {}
-    for column, side in enumerate(sides):
-        for (key, name), convention in side.conventions.items():
-            row = table.setdefault((name, key.partition("@")[0]), [{} for _ in sides])
+    for column, view in enumerate(views):
+        for (key, name), convention in view.conventions.items():
+            row = table.setdefault((name, CheckId.of(key).topic), [{} for _ in views])
             row[column].setdefault(
-                convention.choice, (side.subject.calls.get(key, key), convention)
+                convention.choice, (view.subject.calls.get(key, key), convention)
             )
     differing = [
         (name, Witness(formula, next(c.witness for made in row for _, c in made.values()), row))
@@ -72,32 +73,32 @@ def convention_differences(sides: list[Side]) -> list[ConventionDifference]:
     ]
 
 
-def value_differences(sides: list[Side]) -> Iterator[ValueDifference]:
+def value_differences(views: list[SubjectView]) -> Iterator[ValueDifference]:
     """A function and a class that give one answer on one input make one row."""
     seen = set()
-    for side in sides:
-        for finding in side.with_status("new", "changed", "known"):
-            cells = [_cell(side, finding, other) for other in sides]
+    for view in views:
+        for finding in view.with_status("new", "changed", "known"):
+            cells = [_cell(view, finding, other) for other in views]
             shown = finding.counterexample.shown if finding.counterexample else finding.id
-            row = (finding.check.split("/")[0], shown, *cells)
+            row = (finding.parts.topic, shown, *cells)
             if any(cell.differs for cell in cells) and row not in seen:
                 seen.add(row)
-                yield ValueDifference(side, finding, cells)
+                yield ValueDifference(view, finding, cells)
 
 
-def _cell(side: Side, finding: Finding, other: Side) -> Cell:
+def _cell(view: SubjectView, finding: Finding, other: SubjectView) -> Cell:
     example = finding.counterexample
-    if other is side:
+    if other is view:
         return Cell(value(example.got) if example else finding.verdict, wrong=True)
-    if example and (answers := _answers(side, finding, other)):
+    if example and (answers := _answers(view, finding, other)):
         differs = not _same(answers[0], example.got)
         return Cell(value(answers[0]), wrong=not differs, differs=differs)
-    check = finding.check.partition("@")[0]
-    results = [r for r in other.topics.get(check.split("/")[0], []) if r.verdict != "skip"]
+    check = finding.parts.unlabelled
+    results = [r for r in other.topics.get(finding.parts.topic, []) if r.verdict != "skip"]
     if finding.check in other.results:
         verdicts = {other.results[finding.check].verdict}
     else:
-        verdicts = {result.verdict for result in results if result.id.partition("@")[0] == check}
+        verdicts = {result.verdict for result in results if result.parts.unlabelled == check}
     if verdicts == {"pass"}:
         return Cell(note="passes this check", differs=True)
     if verdicts & {"fail", "warn"}:
@@ -105,9 +106,9 @@ def _cell(side: Side, finding: Finding, other: Side) -> Cell:
     return Cell(note="not checked here" if results else "not offered")
 
 
-def _answers(side: Side, finding: Finding, other: Side) -> list[JsonValue]:
+def _answers(view: SubjectView, finding: Finding, other: SubjectView) -> list[JsonValue]:
     """What ``other`` is on record as answering on the finding's very input."""
-    if other.origin == side.origin and other.subject.name in finding.elsewhere:
+    if other.origin == view.origin and other.subject.name in finding.elsewhere:
         return [finding.elsewhere[other.subject.name]]
     result = other.results.get(finding.check)
     theirs = result.counterexample if result and result.verdict != "pass" else None

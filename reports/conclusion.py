@@ -4,8 +4,8 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from enew.properties.results import Run, Verdict
-from enew.reports.sides import SEVERITY, is_new
+from enew.properties.records.run import Run, Verdict
+from enew.reports.views import SEVERITY, is_new
 from enew.reports.words import count
 
 

@@ -1,7 +1,7 @@
 """A failure that explains itself, as lines of text for the terminal, JUnit and Markdown."""
 
-from enew.properties.results import Counterexample, Finding, Interval, Result
-from enew.reports.sides import Side
+from enew.properties.records.run import Counterexample, Finding, Interval, Result
+from enew.reports.views import SubjectView
 from enew.reports.words import count, number, plain, shorten, value
 
 
@@ -13,18 +13,18 @@ def of_result(result: Result, who: str, finding: Finding | None = None) -> list[
     return _block(f"{result.id}   {result.verdict.upper()}   {who}", body)
 
 
-def of_finding(side: Side, finding: Finding, scripts: str | None) -> list[str]:
+def of_finding(view: SubjectView, finding: Finding, scripts: str | None) -> list[str]:
     """``scripts`` is the folder, with its separator, that the scripts were written to."""
-    result = side.results.get(finding.check)
+    result = view.results.get(finding.check)
     body = _evidence(finding.summary, finding.counterexample, result.intervals if result else [])
     body.append(finding.diagnosis)
     body += [f"{name} gives {value(answer)}" for name, answer in finding.elsewhere.items()]
     if len(finding.checks) > 1:
         body.append(f"The same cause shows in {count(len(finding.checks) - 1, 'more check')}.")
     body.append(standing(finding))
-    if scripts is not None and finding.id in side.scripts:
-        body.append(f"Reproduce: {scripts}{side.scripts[finding.id]}")
-    heading = f"{finding.check}   {finding.verdict.upper()}   {side.title} {finding.call}"
+    if scripts is not None and finding.id in view.scripts:
+        body.append(f"Reproduce: {scripts}{view.scripts[finding.id]}")
+    heading = f"{finding.check}   {finding.verdict.upper()}   {view.title} {finding.call}"
     return _block(heading, body)
 
 

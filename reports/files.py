@@ -7,14 +7,14 @@ from pathlib import Path
 
 from pydantic import ValidationError
 
-from enew.properties.errors import UsageError, first_problem
-from enew.properties.records import as_data
-from enew.properties.results import FORMAT_VERSION, Run
+from enew.properties.records.base import as_data
+from enew.properties.records.errors import UsageError, first_problem
+from enew.properties.records.run import FORMAT_VERSION, Run
 from enew.reports.badge import badge
 from enew.reports.junit import junit
 from enew.reports.markdown import markdown
 from enew.reports.page import page
-from enew.reports.sides import sides
+from enew.reports.views import views
 from enew.reports.words import plain, shorten
 
 __all__ = ["load", "render", "save", "write_atomically", "write_json", "write_junit"]
@@ -54,9 +54,9 @@ def save(run: Run, out: Path) -> None:
 
 def render(runs: Sequence[Run], out: Path) -> None:
     """Write index.html, summary.md, badge.svg and a script for each finding under repro/."""
-    for side in sides(runs):
-        for finding, name in side.scripts.items():
-            write_atomically(out / "repro" / name, side.findings[finding].script)
+    for view in views(runs):
+        for finding, name in view.scripts.items():
+            write_atomically(out / "repro" / name, view.findings[finding].script)
     write_atomically(out / "summary.md", markdown(runs))
     write_atomically(out / "badge.svg", badge(runs))
     write_atomically(out / "index.html", page(runs))

@@ -3,7 +3,7 @@
 import math
 from dataclasses import dataclass
 
-from enew.properties.results import Interval
+from enew.properties.records.run import Interval
 
 
 @dataclass(frozen=True)

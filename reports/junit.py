@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
-from enew.properties.results import Result, Run
+from enew.properties.records.run import Result, Run
 from enew.reports import explanation
-from enew.reports.sides import Side, sides
+from enew.reports.views import SubjectView, views
 from enew.reports.words import plain, shorten
 
 _COUNTED = {"tests": "testcase", "failures": "failure", "errors": "error", "skipped": "skipped"}
@@ -13,7 +13,7 @@ _COUNTED = {"tests": "testcase", "failures": "failure", "errors": "error", "skip
 
 def junit(runs: Sequence[Run]) -> str:
     root = Element("testsuites", name="enew", time=f"{sum(run.seconds for run in runs):.3f}")
-    root.extend([_suite(side) for side in sides(runs)])
+    root.extend([_suite(view) for view in views(runs)])
     for element in [root, *root]:
         for total, tag in _COUNTED.items():
             element.set(total, str(len(list(element.iter(tag)))))
@@ -21,20 +21,20 @@ def junit(runs: Sequence[Run]) -> str:
     return f'<?xml version="1.0" encoding="utf-8"?>\n{tostring(root, encoding="unicode")}\n'
 
 
-def _suite(side: Side) -> Element:
-    run = side.run
-    suite = Element("testsuite", name=plain(side.title), timestamp=plain(run.started))
+def _suite(view: SubjectView) -> Element:
+    run = view.run
+    suite = Element("testsuite", name=plain(view.title), timestamp=plain(run.started))
     properties = SubElement(suite, "properties")
     facts = {"enew": run.environment.enew, "seed": run.settings.seed, "command": run.command}
     for name, fact in facts.items():
         SubElement(properties, "property", name=name, value=plain(str(fact)))
     for result in run.results:
-        case = _case(suite, f"{side.subject.name}.{result.topic}", result.id)
+        case = _case(suite, f"{view.subject.name}.{result.topic}", result.id)
         if result.verdict != "pass":
-            case.append(_outcome(side, result))
+            case.append(_outcome(view, result))
     if run.partial or not any(result.verdict != "skip" for result in run.results):
         message = "the run is partial: it was interrupted" if run.partial else "nothing was checked"
-        SubElement(_case(suite, side.subject.name, "run"), "error", message=message)
+        SubElement(_case(suite, view.subject.name, "run"), "error", message=message)
     return suite
 
 
@@ -42,15 +42,15 @@ def _case(suite: Element, group: str, name: str) -> Element:
     return SubElement(suite, "testcase", classname=plain(group), name=plain(name))
 
 
-def _outcome(side: Side, result: Result) -> Element:
+def _outcome(view: SubjectView, result: Result) -> Element:
     """JUnit has no word for known, warn or inconclusive. None is a pass, so each is skipped."""
-    finding = side.finding_of(result)
-    fails = side.run.fails_the_run(finding) if finding else result.verdict == "fail"
+    finding = view.finding_of(result)
+    fails = view.run.fails_the_run(finding) if finding else result.verdict == "fail"
     tag = "failure" if fails else "error" if result.verdict == "error" else "skipped"
     message = f"{result.verdict}: {result.summary}"
     if finding and finding.status == "known":
         message = f"known {result.verdict}: {finding.reason or result.summary}"
     outcome = Element(tag, type=result.verdict, message=shorten(plain(message), 300))
     if result.verdict != "skip":
-        outcome.text = "\n".join(explanation.of_result(result, side.title, finding))
+        outcome.text = "\n".join(explanation.of_result(result, view.title, finding))
     return outcome

@@ -7,10 +7,10 @@ turns an escaped @name into a mention and an escaped address into a link.
 import re
 from collections.abc import Iterator, Sequence
 
-from enew.properties.results import Run
+from enew.properties.records.run import Run
 from enew.reports import explanation
 from enew.reports.conclusion import conclude
-from enew.reports.sides import SEVERITY, Side, sides
+from enew.reports.views import SEVERITY, SubjectView, views
 from enew.reports.words import count, plain, shorten
 
 SIGNS = {"pass": "✅", "fail": "❌", "warn": "⚠️", "inconclusive": "❔", "error": "🛑"}
@@ -20,7 +20,7 @@ ROOM = 12_000
 
 def markdown(runs: Sequence[Run]) -> str:
     conclusion = conclude(runs)
-    parts = sides(runs)
+    parts = views(runs)
     blocks = [
         f"## {SIGNS[conclusion.tone]} enew: {conclusion.headline}",
         conclusion.detail,
@@ -34,36 +34,36 @@ def markdown(runs: Sequence[Run]) -> str:
     return "\n\n".join(blocks) + "\n"
 
 
-def _table(parts: list[Side]) -> Iterator[str]:
+def _table(parts: list[SubjectView]) -> Iterator[str]:
     yield f"| Subject | Conclusion | {' | '.join(SEVERITY)} | cases |"
     yield "|---|---|" + "--:|" * (len(SEVERITY) + 1)
-    for side in parts:
-        counts = side.run.counts
-        cells = [_code(side.title).replace("|", "∣"), conclude([side.run]).headline]
+    for view in parts:
+        counts = view.run.counts
+        cells = [_code(view.title).replace("|", "∣"), conclude([view.run]).headline]
         cells += [f"{counts[verdict]:,}" for verdict in SEVERITY]
-        yield f"| {' | '.join(cells)} | {side.run.cases:,} |"
+        yield f"| {' | '.join(cells)} | {view.run.cases:,} |"
 
 
-def _new(parts: list[Side]) -> Iterator[str]:
-    found = [(side, finding) for side in parts for finding in side.with_status("new", "changed")]
-    for side, finding in sorted(found, key=lambda pair: pair[1].verdict):
-        yield _fenced(explanation.of_finding(side, finding, "repro/"))
+def _new(parts: list[SubjectView]) -> Iterator[str]:
+    found = [(view, finding) for view in parts for finding in view.with_status("new", "changed")]
+    for view, finding in sorted(found, key=lambda pair: pair[1].verdict):
+        yield _fenced(explanation.of_finding(view, finding, "repro/"))
 
 
-def _undecided(parts: list[Side]) -> Iterator[str]:
-    for side in parts:
+def _undecided(parts: list[SubjectView]) -> Iterator[str]:
+    for view in parts:
         for verdict in ("error", "inconclusive"):
-            for first, *others in side.with_verdict(verdict).values():
+            for first, *others in view.with_verdict(verdict).values():
                 more = [f"  Likewise {count(len(others), 'more check')}."] if others else []
-                yield _fenced(explanation.of_result(first, side.title) + more)
+                yield _fenced(explanation.of_result(first, view.title) + more)
 
 
-def _brief(parts: list[Side], status: str) -> list[str]:
+def _brief(parts: list[SubjectView], status: str) -> list[str]:
     return [
-        f"- {finding.verdict}: {_code(side.title)} {_code(finding.check)}"
+        f"- {finding.verdict}: {_code(view.title)} {_code(finding.check)}"
         + (f" — {_code(finding.reason)}" if finding.reason else "")
-        for side in parts
-        for finding in side.with_status(status)
+        for view in parts
+        for finding in view.with_status(status)
     ]
 
 

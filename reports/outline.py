@@ -4,16 +4,16 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from enew.properties.figures import Figure
-from enew.properties.results import Result, Topic, Verdict
-from enew.reports.sides import Side, grouped, implementation, worst
+from enew.properties.records.figures import Figure
+from enew.properties.records.run import Result, Topic, Verdict
+from enew.reports.views import SubjectView, grouped, worst
 
 
 @dataclass(frozen=True)
 class Checks:
     """Some results of one subject, and their totals."""
 
-    side: Side
+    view: SubjectView
     results: list[Result]
 
     @property
@@ -40,12 +40,12 @@ class Checks:
 
     @property
     def by_implementation(self) -> dict[str, "Checks"]:
-        parts = grouped(self.results, implementation)
-        return {key: Checks(self.side, results) for key, results in parts.items()}
+        parts = grouped(self.results, lambda result: result.parts.implementation)
+        return {key: Checks(self.view, results) for key, results in parts.items()}
 
 
 @dataclass(frozen=True)
-class Entry:
+class TopicRow:
     """A formula or claim, with each subject's checks of it."""
 
     topic: Topic
@@ -59,14 +59,14 @@ class Grid:
     rows: dict[str, dict[str, Checks]]
 
 
-def outline(sides: list[Side]) -> dict[str, list[Entry]]:
+def outline(views: list[SubjectView]) -> dict[str, list[TopicRow]]:
     """Sections and their entries, in the order of the run's own list of topics."""
-    described = {key: topic for side in sides for key, topic in side.run.topics.items()}
-    checked = dict.fromkeys(key for side in sides for key in side.topics)
+    described = {key: topic for view in views for key, topic in view.run.topics.items()}
+    checked = dict.fromkeys(key for view in views for key in view.topics)
     entries = [
-        Entry(
+        TopicRow(
             described.get(key) or Topic(id=key, title=key, kind="definition", section="Other"),
-            [Checks(side, side.topics.get(key, [])) for side in sides],
+            [Checks(view, view.topics.get(key, [])) for view in views],
         )
         for key in dict.fromkeys([*described, *checked])
         if key in checked
@@ -74,22 +74,22 @@ def outline(sides: list[Side]) -> dict[str, list[Entry]]:
     return grouped(entries, lambda entry: entry.topic.section)
 
 
-def grids(side: Side) -> Iterator[Grid]:
+def grids(view: SubjectView) -> Iterator[Grid]:
     """A grid for each section, since each meets input families of its own."""
-    for section, entries in outline([side]).items():
+    for section, entries in outline([view]).items():
         results = [r for entry in entries for r in entry.checks[0].results if r.family]
         rows = {
             key: {
-                family: Checks(side, cell)
+                family: Checks(view, cell)
                 for family, cell in grouped(row, lambda result: result.family).items()
             }
-            for key, row in grouped(results, implementation).items()
+            for key, row in grouped(results, lambda result: result.parts.implementation).items()
         }
         if rows:
             uses = Counter(family for row in rows.values() for family in row)
             yield Grid(section, [family for family, _ in uses.most_common()], rows)
 
 
-def tour(sides: list[Side]) -> list[tuple[Side, Result, Figure]]:
-    stops = [(s, result, f) for s in sides for result in s.run.results for f in result.figures]
+def tour(views: list[SubjectView]) -> list[tuple[SubjectView, Result, Figure]]:
+    stops = [(s, result, f) for s in views for result in s.run.results for f in result.figures]
     return sorted(stops, key=lambda stop: stop[2].order)

@@ -2,13 +2,13 @@
 
 from collections.abc import Sequence
 
-from enew.properties.results import Run
+from enew.properties.records.run import Run
 from enew.reports import compare, explanation, outline
 from enew.reports.conclusion import conclude, tally, total
 from enew.reports.gauge import gauge
-from enew.reports.sides import SEVERITY, sides
 from enew.reports.templating import fill
 from enew.reports.typeset import typeset
+from enew.reports.views import SEVERITY, views
 
 _HELPERS = {
     "conclude": conclude,
@@ -23,12 +23,12 @@ _HELPERS = {
 
 
 def page(runs: Sequence[Run]) -> str:
-    parts = sides(runs)
+    parts = views(runs)
     several = len(parts) > 1
     return fill(
         "report.html",
         runs=runs,
-        sides=parts,
+        views=parts,
         several=several,
         conclusion=conclude(runs),
         counts=total(runs),

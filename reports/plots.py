@@ -14,7 +14,7 @@ from matplotlib.axes import Axes
 from matplotlib.axis import Axis
 from matplotlib.figure import Figure
 
-from enew.properties.figures import Mark, Panel, Regions, Series
+from enew.properties.records.figures import Mark, Panel, Regions, Series
 from enew.reports.words import SUBSCRIPT, plain, shorten
 
 COLOURS = 8

@@ -9,7 +9,7 @@ from typing import Any
 import jinja2
 from markupsafe import Markup
 
-from enew.properties.figures import Panel
+from enew.properties.records.figures import Panel
 from enew.reports import words
 
 SIGNS = {"pass": "✓", "fail": "✕", "warn": "!", "inconclusive": "?", "error": "‼", "skip": "–"}

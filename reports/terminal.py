@@ -4,10 +4,10 @@ import os
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from enew.properties.results import Result, Run, Verdict
+from enew.properties.records.run import Result, Run, Verdict
 from enew.reports import explanation
 from enew.reports.conclusion import conclude
-from enew.reports.sides import Side, implementation, sides
+from enew.reports.views import SubjectView, views
 from enew.reports.words import count, duration, listed, plain, shorten
 
 __all__ = ["explain", "plain", "show"]
@@ -35,10 +35,10 @@ def show(run: Run, out: Path | None) -> None:
 def explain(run: Run | None, result: Result) -> str:
     """One result with its evidence, as plain text."""
     who, finding = result.subject, None
-    for side in sides([run]) if run else []:
-        if side.subject.name == result.subject:
-            who = f"{side.title} {side.subject.calls.get(implementation(result), '')}"
-            finding = side.finding_of(result)
+    for view in views([run]) if run else []:
+        if view.subject.name == result.subject:
+            who = f"{view.title} {view.subject.calls.get(result.parts.implementation, '')}"
+            finding = view.finding_of(result)
     return "\n".join(explanation.of_result(result, who, finding))
 
 
@@ -53,19 +53,19 @@ def write(lines: Iterable[Line]) -> None:
 
 
 def _lines(run: Run, out: Path | None) -> Iterator[Line]:
-    parts = sides([run])
-    for side in parts:
-        yield from _conventions(side)
-        yield from _accepted(side)
-    for side in parts:
-        yield from _undecided(side)
-        for finding in reversed(side.with_status("new", "changed")):
+    parts = views([run])
+    for view in parts:
+        yield from _conventions(view)
+        yield from _accepted(view)
+    for view in parts:
+        yield from _undecided(view)
+        for finding in reversed(view.with_status("new", "changed")):
             scripts = f"{out / 'repro'}{os.sep}" if out else None
-            yield from _styled(explanation.of_finding(side, finding, scripts), finding.verdict)
+            yield from _styled(explanation.of_finding(view, finding, scripts), finding.verdict)
     if len(parts) > 1:
-        for side in parts:
-            own = conclude([side.run])
-            yield f"{side.title}: {own.headline}", STYLES[own.tone].removeprefix("bold ")
+        for view in parts:
+            own = conclude([view.run])
+            yield f"{view.title}: {own.headline}", STYLES[own.tone].removeprefix("bold ")
     conclusion = conclude([run])
     who = f"{parts[0].title}: " if len(parts) == 1 else ""
     yield f"{who}{conclusion.headline} ({duration(run.seconds)})", STYLES[conclusion.tone]
@@ -80,11 +80,11 @@ def _styled(block: list[str], verdict: Verdict) -> Iterator[Line]:
     yield BLANK
 
 
-def _conventions(side: Side) -> Iterator[Line]:
+def _conventions(view: SubjectView) -> Iterator[Line]:
     """Several to a line. Formulas are named only where the subject's own differ."""
     entries = []
     undefined: dict[str, list[str]] = {}
-    for name, choices in side.choices.items():
+    for name, choices in view.choices.items():
         users = {choice: [key for key, _ in made] for choice, made in choices.items()}
         if name.startswith("if-"):
             for choice, keys in users.items():
@@ -101,7 +101,7 @@ def _conventions(side: Side) -> Iterator[Line]:
             lines.append(f"  {entry}")
     if lines:
         yield from [
-            (f"Conventions of {side.title}", "bold"),
+            (f"Conventions of {view.title}", "bold"),
             *((line, "") for line in lines),
             BLANK,
         ]
@@ -113,20 +113,20 @@ def _choice(name: str, users: dict[str, list[str]]) -> str:
     return f"{name}: {usual}" + (f" (but {exceptions})" if others else "")
 
 
-def _accepted(side: Side) -> Iterator[Line]:
+def _accepted(view: SubjectView) -> Iterator[Line]:
     for status in ("known", "fixed"):
-        if findings := side.with_status(status):
-            yield f"{status.capitalize()} in {side.title}", "bold"
+        if findings := view.with_status(status):
+            yield f"{status.capitalize()} in {view.title}", "bold"
             for finding in findings:
                 note = shorten(finding.reason or finding.diagnosis or finding.summary, 200)
                 yield f"  {finding.verdict}  {finding.check}  {note}", ""
             yield BLANK
 
 
-def _undecided(side: Side) -> Iterator[Line]:
+def _undecided(view: SubjectView) -> Iterator[Line]:
     for verdict in ("error", "inconclusive"):
-        for first, *others in side.with_verdict(verdict).values():
-            block = explanation.of_result(first, side.title)
+        for first, *others in view.with_verdict(verdict).values():
+            block = explanation.of_result(first, view.title)
             if others:
                 names = listed((result.id for result in others), 3)
                 block.append(f"  Likewise {count(len(others), 'more check')}: {names}")

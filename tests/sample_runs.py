@@ -2,8 +2,8 @@
 
 import math
 
-from enew.properties.figures import Figure, Mark, Panel, Regions, Series, Table
-from enew.properties.results import (
+from enew.properties.records.figures import Figure, Mark, Panel, Regions, Series, TextTable
+from enew.properties.records.run import (
     Convention,
     Counterexample,
     Environment,
@@ -115,7 +115,7 @@ def figure(text="Learning curve"):
             regions=Regions(extent=(0, 1, 0, 1), rows=["001", "011", "111"]),
         ),
     ]
-    table = Table(header=["k", text], rows=[["2", text]])
+    table = TextTable(header=["k", text], rows=[["2", text]])
     return Figure(id="curve", title=text, caption=text, panels=panels, tables=[table])
 
 

@@ -8,19 +8,19 @@ import numpy as np
 
 from enew.audit import claims
 from enew.audit.predictions import THRESHOLD, Predictions, Rows, cut
-from enew.connection import connect
-from enew.estimators.formulas.formula import FORMULAS, Formula
-from enew.properties.audit import Alternative, Claim
-from enew.properties.errors import UsageError
-from enew.properties.implementation import Answer, Implementation
+from enew.estimators.spec.formula import FORMULAS, Formula
 from enew.properties.metrics import answers, evidence, trial_of
 from enew.properties.metrics.calls import Caller
 from enew.properties.metrics.case import Case
 from enew.properties.metrics.shrink import shrink
 from enew.properties.metrics.tolerance import UNIT_ROUNDOFF
-from enew.properties.results import Counterexample
+from enew.properties.records.audit import Alternative, Claim
+from enew.properties.records.errors import UsageError
+from enew.properties.records.run import Counterexample
+from enew.properties.records.subject import Answer, Implementation
 from enew.reports.words import listed, number, value
-from enew.sources import Source
+from enew.subjects.connection import connect
+from enew.subjects.sources import Source
 
 MAX_ROWS = 1_000_000
 _FEW_ROWS = 64
@@ -36,12 +36,14 @@ def ask_subject(source: Source, data: Predictions, notes: list[str]) -> list[Cla
     with closing(connect(source)) as connection:
         name = f"{connection.info.name} {connection.info.version}".strip()
         for key, implementation in connection.implementations.items():
-            offer = implementation.offer
-            if offer.formula not in _asked(data):
+            capabilities = implementation.capabilities
+            if capabilities.formula not in _asked(data):
                 continue
-            if data.first.weight is not None and "sample_weight" not in offer.takes:
+            if data.first.weight is not None and "sample_weight" not in capabilities.takes:
                 left_out["takes no weights"].append(key)
-            elif claim := Comparison.of(implementation, data).claim(f"{name} {offer.call}".strip()):
+            elif claim := Comparison.of(implementation, data).claim(
+                f"{name} {capabilities.call}".strip()
+            ):
                 found.append(claim)
             else:
                 left_out["ran out of time or memory"].append(key)
@@ -76,11 +78,11 @@ class Comparison:
     @classmethod
     def of(cls, implementation: Implementation, data: Predictions) -> "Comparison":
         single = trial_of(implementation).reading.precision == "float32"
-        return cls(implementation, FORMULAS[implementation.offer.formula], data, single)
+        return cls(implementation, FORMULAS[implementation.capabilities.formula], data, single)
 
     @property
     def caller(self) -> Caller:
-        return Caller(self.formula, self.implementation.offer)
+        return Caller(self.formula, self.implementation.capabilities)
 
     def claim(self, source: str) -> Claim | None:
         case = self._case()
@@ -126,7 +128,7 @@ class Comparison:
         return Predictions(cut(rows), rows, classes=classes, thresholded=True)
 
     def _ask(self, case: Case) -> Answer:
-        if not self.implementation.offer.methods:
+        if not self.implementation.capabilities.methods:
             return self.implementation.call(self.caller.arguments(case))
         answer = self.implementation.stream(self.caller.options(case), self.caller.steps(case))
         return answer if answer.raised else replace(answer, value=answer.value[-1])

@@ -7,10 +7,10 @@ from decimal import Decimal
 
 from enew.audit.predictions import Predictions
 from enew.audit.ways import alternatives
-from enew.estimators.formulas.formula import FORMULAS, Formula
-from enew.properties.audit import Alternative, Claim
-from enew.properties.errors import UsageError, unknown
+from enew.estimators.spec.formula import FORMULAS, Formula
 from enew.properties.metrics.tolerance import UNIT_ROUNDOFF
+from enew.properties.records.audit import Alternative, Claim
+from enew.properties.records.errors import UsageError, unknown
 
 _NEEDS = {
     "labels": "two classes",

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from enew.properties.errors import UsageError
+from enew.properties.records.errors import UsageError
 
 
 def _column(text: str) -> typer.models.OptionInfo:
@@ -46,7 +46,7 @@ def audit(
     """
     from enew.audit.examine import examine
     from enew.reports import audit as documents
-    from enew.sources import source_of
+    from enew.subjects.sources import source_of
 
     if (formula or python) and not against:
         raise UsageError("--as and --python describe a subject. Name it with --against.")

@@ -14,12 +14,12 @@ from enew.audit.hazards import hazards
 from enew.audit.predictions import Predictions
 from enew.audit.reading import read
 from enew.audit.ways import by_fold
-from enew.estimators.formulas.formula import Formula
-from enew.properties.audit import Audit, Measure
+from enew.estimators.spec.formula import Formula
+from enew.properties.records.audit import Audit, Measure
 from enew.reports.words import number
 
 if TYPE_CHECKING:
-    from enew.sources import Source
+    from enew.subjects.sources import Source
 
 
 def examine(

@@ -7,7 +7,7 @@ import numpy as np
 from enew.audit.predictions import Predictions, Rows
 from enew.estimators.formulas import pr_curve, roc
 from enew.estimators.formulas.inputs import Floats
-from enew.properties.figures import Figure, Mark, Panel, Series, Table
+from enew.properties.records.figures import Figure, Mark, Panel, Series, TextTable
 from enew.reports.words import count, number
 
 _POINTS = 600
@@ -32,7 +32,7 @@ def _confusion(cells: Rows, classes: tuple[str, ...]) -> Figure:
         commonest = np.argsort(-matrix, axis=None, kind="stable")[:_WIDEST_MATRIX]
         pairs = zip(*np.unravel_index(commonest, matrix.shape), strict=True)
         rows = [[classes[p], classes[y], number(matrix[p, y], 9)] for p, y in pairs if matrix[p, y]]
-        table = Table(header=["predicted", "true", "count"], rows=rows)
+        table = TextTable(header=["predicted", "true", "count"], rows=rows)
         caption = f"The commonest confusions among {len(classes):,} classes."
     else:
         names = [["TN ", "FN "], ["FP ", "TP "]] if len(classes) == 2 else None
@@ -41,7 +41,7 @@ def _confusion(cells: Rows, classes: tuple[str, ...]) -> Figure:
             + [(names[p][y] if names else "") + _amount(n) for y, n in enumerate(matrix[p])]
             for p, label in enumerate(classes)
         ]
-        table = Table(header=["", *(f"true {label}" for label in classes)], rows=rows)
+        table = TextTable(header=["", *(f"true {label}" for label in classes)], rows=rows)
     return Figure(id="confusion-matrix", title="Confusion matrix", caption=caption, tables=[table])
 
 

@@ -8,8 +8,8 @@ import numpy as np
 
 from enew.audit import score_ways, ways
 from enew.audit.predictions import THRESHOLD, Predictions
-from enew.properties.audit import Alternative, Hazard
-from enew.reports.sides import grouped
+from enew.properties.records.audit import Alternative, Hazard
+from enew.reports.views import grouped
 from enew.reports.words import count, listed, number
 
 _RARE = 0.25

@@ -14,8 +14,8 @@ import numpy as np
 from enew.audit.batched import PR_AREAS, RATIOS, roc_area
 from enew.audit.predictions import Predictions, Rows
 from enew.estimators.formulas.cells import Cells
-from enew.estimators.formulas.formula import FORMULAS
 from enew.estimators.formulas.inputs import Floats, Indices
+from enew.estimators.spec.formula import FORMULAS
 
 RESAMPLES = 1000
 GROUPS = 1000

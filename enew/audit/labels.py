@@ -8,9 +8,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from enew.audit.numerals import is_number, parse
-from enew.audit.sheet import Column
+from enew.audit.sheet import TextColumn
 from enew.estimators.formulas.inputs import Indices
-from enew.properties.errors import UsageError
+from enew.properties.records.errors import UsageError
 from enew.reports.words import listed
 
 MAX_CLASSES = 1000
@@ -32,7 +32,7 @@ _ERROR_CELL = ("#n/a", "#value!", "#ref!", "#div/0!", "#num!", "#name?", "#null!
 class Coded:
     """A column as positions in a list of its distinct labels."""
 
-    column: Column
+    column: TextColumn
     codes: Indices
     spelled: list[str]
     keys: list[str]
@@ -57,7 +57,7 @@ class Classes:
     note: str = ""
 
 
-def encode(column: Column, mark: str) -> Coded:
+def encode(column: TextColumn, mark: str) -> Coded:
     distinct = pc.unique(column.cells)
     codes = np.asarray(pc.index_in(column.cells, distinct)).astype(np.intp)
     column.refuse(

@@ -6,7 +6,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from enew.audit.sheet import Column
+from enew.audit.sheet import TextColumn
 from enew.estimators.formulas.inputs import Flags, Floats
 
 LARGEST = 1e100
@@ -27,7 +27,7 @@ def has_decimals(cells: Any) -> Flags:
     return np.asarray(pc.match_substring_regex(cells, r"^[^\pL\d]*[\d,]+[.,]\d+[^\pL\d]*$"))
 
 
-def decimal_mark(columns: list[Column], delimiter: str | None) -> str:
+def decimal_mark(columns: list[TextColumn], delimiter: str | None) -> str:
     """The mark under which more cells are numbers. A file has only one."""
     usual, other = ",." if delimiter == ";" else ".,"
     if not any(_holds(column, other).any() for column in columns):
@@ -44,7 +44,7 @@ def decimal_mark(columns: list[Column], delimiter: str | None) -> str:
     return usual
 
 
-def numbers(column: Column, mark: str) -> Floats:
+def numbers(column: TextColumn, mark: str) -> Floats:
     problem = f"is not a number with the decimal mark {mark!r}. Correct it, or delete the row."
     column.refuse(~is_number(column.cells, mark), problem)
     values = parse(column.cells, mark)
@@ -60,5 +60,5 @@ def parse(cells: Any, mark: str) -> Floats:
     return np.asarray(cells.cast(pa.float64()))
 
 
-def _holds(column: Column, character: str) -> Flags:
+def _holds(column: TextColumn, character: str) -> Flags:
     return np.asarray(pc.match_substring(column.cells, character))

@@ -8,8 +8,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from enew.estimators.formulas.formula import FORMULAS, Formula
 from enew.estimators.formulas.inputs import Floats, Indices
+from enew.estimators.spec.formula import FORMULAS, Formula
 
 Found = Iterator[tuple[str, str, float]]
 """Formula ids, each with a way to compute it and the value that this gives."""

@@ -10,9 +10,9 @@ import numpy as np
 from enew.audit.labels import MAX_CLASSES, classes_of, encode, key_of
 from enew.audit.numerals import decimal_mark, has_decimals, is_number, numbers, parse
 from enew.audit.predictions import THRESHOLD, Predictions, Rows, cut
-from enew.audit.sheet import Column, read_sheet
+from enew.audit.sheet import TextColumn, read_sheet
 from enew.estimators.formulas.inputs import Floats
-from enew.properties.errors import UsageError
+from enew.properties.records.errors import UsageError
 from enew.reports.words import listed
 
 _FEW_VALUES = 20
@@ -45,7 +45,7 @@ def read(path: Path, wanted: Mapping[str, str], positive: str | None = None) -> 
     return Loaded(data, {option: column.name for option, column in columns.items()}, notes)
 
 
-def _weights(column: Column, mark: str) -> Floats:
+def _weights(column: TextColumn, mark: str) -> Floats:
     weight = numbers(column, mark)
     column.refuse(weight < 0, "is a negative weight. Correct it, or delete the row.")
     if not weight.any():
@@ -53,7 +53,7 @@ def _weights(column: Column, mark: str) -> Floats:
     return weight
 
 
-def _targets(columns: dict[str, Column], mark: str, weight: Floats | None) -> Rows | None:
+def _targets(columns: dict[str, TextColumn], mark: str, weight: Floats | None) -> Rows | None:
     """The two columns as quantities, unless they can only be labels."""
     truth, prediction = columns["truth"], columns["prediction"]
     if not all(is_number(column.cells, mark).all() for column in (truth, prediction)):
@@ -91,7 +91,7 @@ def _may_be_classes(rows: Rows) -> bool:
 
 def _with_classes(
     data: Predictions,
-    columns: dict[str, Column],
+    columns: dict[str, TextColumn],
     mark: str,
     positive: str | None,
     weight: Floats | None,

@@ -9,8 +9,8 @@ import numpy as np
 from enew.audit.batched import PR_AREAS, roc_area
 from enew.audit.predictions import THRESHOLD, Found, Predictions, Rows, changed
 from enew.estimators.formulas.curves import sweep
-from enew.estimators.formulas.formula import Formula
 from enew.estimators.formulas.inputs import Floats, Indices, mean
+from enew.estimators.spec.formula import Formula
 
 AUC, AP = "roc-auc", "average-precision"
 THRESHOLDS = (200, 10, 100, 1000)

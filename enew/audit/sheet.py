@@ -16,7 +16,7 @@ import pyarrow.compute as pc
 import pyarrow.parquet as pq
 from numpy.typing import NDArray
 
-from enew.properties.errors import UsageError
+from enew.properties.records.errors import UsageError
 from enew.reports.words import count, listed, shorten
 
 MAX_ROWS = 10_000_000
@@ -29,7 +29,7 @@ _TOTALS = re.compile(r"\s*((grand |sub)?totals?|sum):?\s*", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
-class Column:
+class TextColumn:
     name: str
     cells: Any
     """An Arrow array of text, trimmed."""
@@ -48,7 +48,7 @@ class Column:
 
 @dataclass(frozen=True)
 class Sheet:
-    columns: dict[str, Column]
+    columns: dict[str, TextColumn]
     """By the option that named them."""
     delimiter: str | None = None
     notes: tuple[str, ...] = ()
@@ -86,7 +86,9 @@ def _parquet(path: Path, wanted: Mapping[str, str]) -> Sheet:
         cells = file.read([header[index]]).column(0)
         if pa.types.is_floating(cells.type):
             cells = cells.cast(pa.float64())  # so that the text holds a float32's exact value
-        columns[option] = Column(header[index], _trim(cells.cast(pa.string()).fill_null("")), rows)
+        columns[option] = TextColumn(
+            header[index], _trim(cells.cast(pa.string()).fill_null("")), rows
+        )
     return Sheet(columns)
 
 
@@ -110,7 +112,9 @@ def _delimited(path: Path, wanted: Mapping[str, str]) -> Sheet:
                 raise _too_large(path, f"{MAX_ROWS:,} rows")
     numbers = np.frombuffer(rows, np.int64)
     columns = {
-        option: Column(header[at].strip(), pa.chunked_array(chunks[option], pa.string()), numbers)
+        option: TextColumn(
+            header[at].strip(), pa.chunked_array(chunks[option], pa.string()), numbers
+        )
         for option, at in places.items()
     }
     notes = [f"The header is row {above + 1}; what is above it was not read."] if above else []

@@ -14,10 +14,10 @@ from enew.audit import score_ways
 from enew.audit.batched import RATIOS
 from enew.audit.predictions import Found, Predictions, Rows, changed
 from enew.estimators.formulas.cells import class_cells
-from enew.estimators.formulas.exact import Table, Undecidable, Undefined
-from enew.estimators.formulas.formula import FORMULAS, Definition, Formula
 from enew.estimators.formulas.inputs import mean
-from enew.properties.audit import Alternative
+from enew.estimators.spec.exact import Table, Undecidable, Undefined
+from enew.estimators.spec.formula import FORMULAS, Definition, Formula
+from enew.properties.records.audit import Alternative
 
 Way = Callable[[Predictions, list[Formula]], Found]
 

@@ -1,4 +1,4 @@
-"""Starts the worker from its folder: python WORKER-FOLDER PATH-OF-subject.py."""
+"""Starts the worker from its folder: python WORKER-FOLDER."""
 
 import importlib
 import importlib.util
@@ -18,7 +18,7 @@ if __name__ == "__main__":
     # Off the path, this folder's modules cannot shadow the subject's.
     folder = sys.path.pop(0)
     if importlib.util.find_spec("enew") is None:
-        load("enew", sys.argv[1])  # enough for `from enew import Subject`
+        load("enew", os.path.join(folder, "declarations.py"))  # for `from enew import Subject`
     load("_enew_worker", os.path.join(folder, "__init__.py"))
     sys.path.insert(0, os.getcwd())
     importlib.import_module("_enew_worker.serve").serve()

@@ -85,35 +85,35 @@ def length(x: Any, axis: int = -1) -> Any:
     return np.sum(np.ones(np.shape(x)), axis=axis)
 
 
-class Learner:
+class PlainRegressor:
     """A regressor with scikit-learn's interface, enough of it for ``clone``."""
 
     def get_params(self, deep: bool = True) -> dict[str, Any]:
         return {}
 
-    def fit(self, X: Any, y: Any) -> Learner:
+    def fit(self, X: Any, y: Any) -> PlainRegressor:
         self.X_, self.y_ = np.asarray(X), np.ravel(y)
         return self
 
 
-class FirstFeature(Learner):
+class FirstFeature(PlainRegressor):
     """Ignores its training set."""
 
     def predict(self, X: Any) -> Any:
         return np.array(X)[:, 0]
 
 
-class Mean(Learner):
+class PlainMean(PlainRegressor):
     def predict(self, X: Any) -> Any:
         return np.full(len(X), self.y_.sum() / len(self.y_))
 
 
-class LeastSquares(Learner):
+class PlainLeastSquares(PlainRegressor):
     def predict(self, X: Any) -> Any:
         return np.asarray(X) @ np.linalg.lstsq(self.X_, self.y_, rcond=None)[0]
 
 
-class NearestNeighbour(Learner):
+class NearestNeighbour(PlainRegressor):
     """By the first feature."""
 
     def predict(self, X: Any) -> Any:
@@ -130,8 +130,8 @@ STATISTICS: dict[str, Callable[..., Any]] = {
 }
 LEARNERS: dict[str, type] = {
     "first-feature": FirstFeature,
-    "mean": Mean,
-    "least-squares": LeastSquares,
+    "mean": PlainMean,
+    "least-squares": PlainLeastSquares,
     "nearest-neighbour": NearestNeighbour,
 }
 

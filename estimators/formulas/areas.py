@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike
 
 from enew.estimators.formulas import inputs
 from enew.estimators.formulas.curves import Cut, cuts, missing_class, show_scores, sweep
-from enew.estimators.formulas.exact import (
+from enew.estimators.spec.exact import (
     Number,
     Scalar,
     Table,
@@ -21,7 +21,7 @@ from enew.estimators.formulas.exact import (
     ratio,
     text,
 )
-from enew.estimators.formulas.formula import Formula, Variant, WrongForm, declare
+from enew.estimators.spec.formula import Formula, Variant, WrongForm, declare
 
 __all__ = ["average_precision", "roc_auc"]
 

@@ -6,7 +6,7 @@ from fractions import Fraction
 from typing import Literal
 
 from enew.estimators.formulas.cells import Cells, count_each
-from enew.estimators.formulas.exact import Number, Scalar, Table, Undefined
+from enew.estimators.spec.exact import Number, Scalar, Table, Undefined
 
 Average = Literal["macro", "micro", "weighted"]
 PerClass = Callable[[Cells, Table], Scalar]

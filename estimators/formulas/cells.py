@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from enew.estimators.formulas import inputs
-from enew.estimators.formulas.exact import Number, Table, text
+from enew.estimators.spec.exact import Number, Table, text
 
 
 class Cells(NamedTuple):

@@ -16,10 +16,10 @@ from enew.estimators.formulas.cells import (
     show_cells,
     show_classes,
 )
-from enew.estimators.formulas.exact import Scalar, Table, Undefined, ratio
-from enew.estimators.formulas.formula import Formula, Variant, WrongForm, declare
 from enew.estimators.formulas.rates import fnr, tpr
-from enew.estimators.formulas.ratio import Form, binary_formula, declare_averages, exactly
+from enew.estimators.formulas.ratio import RatioForm, binary_formula, declare_averages, exactly
+from enew.estimators.spec.exact import Scalar, Table, Undefined, ratio
+from enew.estimators.spec.formula import Formula, Variant, WrongForm, declare
 
 __all__ = ["accuracy", "balanced_accuracy", "error_rate", "misclassification"]
 
@@ -149,8 +149,8 @@ for _binary, _own_rows, _all_rows in (
 ):
     declare_averages(
         _binary,
-        Form({"per-class": "its own rows"}, _own_rows),
-        Form({"per-class": "one against the rest"}, _all_rows),
+        RatioForm({"per-class": "its own rows"}, _own_rows),
+        RatioForm({"per-class": "one against the rest"}, _all_rows),
     )
 
 

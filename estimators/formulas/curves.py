@@ -9,9 +9,9 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from enew.estimators.formulas import inputs
-from enew.estimators.formulas.exact import Curve, Number, Point, Table, Undefined, text
-from enew.estimators.formulas.formula import Formula, Variant, WrongForm, declare
 from enew.estimators.formulas.inputs import Flags, Floats
+from enew.estimators.spec.exact import ExactCurve, Number, Point, Table, Undefined, text
+from enew.estimators.spec.formula import Formula, Variant, WrongForm, declare
 
 __all__ = ["PrCurve", "RocCurve", "pr_curve", "roc", "threshold"]
 
@@ -119,28 +119,30 @@ def show_scores(table: Table) -> str:
     return f"{sides}, {len(set(table.output))} distinct scores"
 
 
-def _roc(table: Table) -> Curve | Undefined:
+def _roc(table: Table) -> ExactCurve | Undefined:
     if undefined := missing_class(table):
         return undefined
     steps = cuts(table)
     _, n, p = steps[-1]
-    return Curve(tuple(Point(Fraction(c.fp, n), Fraction(c.tp, p), c.score) for c in steps), True)
+    return ExactCurve(
+        tuple(Point(Fraction(c.fp, n), Fraction(c.tp, p), c.score) for c in steps), True
+    )
 
 
-def _pr_curve(table: Table) -> Curve | Undefined:
+def _pr_curve(table: Table) -> ExactCurve | Undefined:
     steps = cuts(table)
     if not steps or not (p := steps[-1].tp):
         return Undefined("no positives")
     points = (Point(Fraction(c.tp, p), Fraction(c.tp, c.tp + c.fp), c.score) for c in steps)
-    return Curve(tuple(points), straight=False, columns="yx")
+    return ExactCurve(tuple(points), straight=False, columns="yx")
 
 
 def _with_columns(
-    definition: Callable[[Table], Curve | Undefined], columns: str
-) -> Callable[[Table], Curve | Undefined]:
-    def reordered(table: Table) -> Curve | Undefined:
+    definition: Callable[[Table], ExactCurve | Undefined], columns: str
+) -> Callable[[Table], ExactCurve | Undefined]:
+    def reordered(table: Table) -> ExactCurve | Undefined:
         curve = definition(table)
-        return replace(curve, columns=columns) if isinstance(curve, Curve) else curve
+        return replace(curve, columns=columns) if isinstance(curve, ExactCurve) else curve
 
     return reordered
 

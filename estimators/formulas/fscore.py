@@ -10,10 +10,8 @@ from numpy.typing import ArrayLike
 
 from enew.estimators.formulas.averaging import Average, Averaged, PerClass
 from enew.estimators.formulas.cells import Cells
-from enew.estimators.formulas.exact import Scalar, Table, Undefined, ratio
-from enew.estimators.formulas.formula import FORMULAS, Variant, WrongForm, declare
 from enew.estimators.formulas.ratio import (
-    Form,
+    RatioForm,
     binary_formula,
     cells_for,
     declare_averages,
@@ -22,6 +20,8 @@ from enew.estimators.formulas.ratio import (
     of_positives,
     ratio_function,
 )
+from enew.estimators.spec.exact import Scalar, Table, Undefined, ratio
+from enew.estimators.spec.formula import FORMULAS, Variant, WrongForm, declare
 
 __all__ = ["f1", "f_beta"]
 
@@ -114,8 +114,10 @@ def _declare(wrong: dict[str, tuple[str, PerClass]], **declaration: Any) -> None
         **declaration,
     )
     # The harmonic form may be undefined at TP = 0, but may not stand in a 1 for the true 0.
-    harmonic = Form({"form": "harmonic"}, _from_rates, ("undefined", "left out", "contagious"))
-    declare_averages(binary, Form({"form": "counts"}, _from_counts), harmonic, wrong=wrong_forms)
+    harmonic = RatioForm({"form": "harmonic"}, _from_rates, ("undefined", "left out", "contagious"))
+    declare_averages(
+        binary, RatioForm({"form": "counts"}, _from_counts), harmonic, wrong=wrong_forms
+    )
     macro = FORMULAS[f"{binary.id}:macro"]
     of_means = Variant({"form": "of macro precision and recall"}, _of_macro_rates, "if declared")
     declare(replace(macro, variants=(*macro.variants, of_means)))

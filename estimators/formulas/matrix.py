@@ -21,8 +21,8 @@ from enew.estimators.formulas.cells import (
     show_cells,
     show_classes,
 )
-from enew.estimators.formulas.exact import Matrix, Number, Scalar, Table, Undefined, sqrt
-from enew.estimators.formulas.formula import Formula, Variant, WrongForm, declare
+from enew.estimators.spec.exact import Matrix, Number, Scalar, Table, Undefined, sqrt
+from enew.estimators.spec.formula import Formula, Variant, WrongForm, declare
 
 __all__ = ["confusion_matrix", "mcc"]
 

@@ -9,9 +9,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from enew.estimators.formulas import inputs
-from enew.estimators.formulas.exact import Scalar, Table, Undefined, log, ratio, text
-from enew.estimators.formulas.formula import Ask, Formula, Variant, WrongForm, declare
 from enew.estimators.formulas.inputs import Flags, Floats
+from enew.estimators.spec.exact import Scalar, Table, Undefined, log, ratio, text
+from enew.estimators.spec.formula import Ask, Formula, Variant, WrongForm, declare
 
 __all__ = ["brier", "log_loss"]
 

@@ -9,16 +9,16 @@ from typing import Any
 
 from enew.estimators.formulas.averaging import PerClass
 from enew.estimators.formulas.cells import count
-from enew.estimators.formulas.exact import Scalar, Table, ratio
 from enew.estimators.formulas.ratio import (
-    Form,
     Parts,
+    RatioForm,
     RatioFunction,
     binary_formula,
     declare_averages,
     exactly,
     ratio_function,
 )
+from enew.estimators.spec.exact import Scalar, Table, ratio
 
 __all__ = [
     "false_omission_rate",
@@ -77,7 +77,7 @@ def _rate(id: str, event: str, given: str, parts: Parts, **declaration: Any) -> 
         identity_statement="Counting raw rows and dividing confusion cells agree.",
         **declaration,
     )
-    declare_averages(binary, Form({}, _per_class(event, given)))
+    declare_averages(binary, RatioForm({}, _per_class(event, given)))
     return fast
 
 

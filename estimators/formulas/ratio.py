@@ -25,8 +25,8 @@ from enew.estimators.formulas.cells import (
     show_cells,
     show_classes,
 )
-from enew.estimators.formulas.exact import Scalar, Table, ratio
-from enew.estimators.formulas.formula import Formula, Variant, WrongForm, declare
+from enew.estimators.spec.exact import Scalar, Table, ratio
+from enew.estimators.spec.formula import Formula, Variant, WrongForm, declare
 
 Parts = Callable[[Cells], tuple[Any, Any]]
 """The numerator and denominator."""
@@ -99,7 +99,7 @@ def exactly(parts: Parts, cause: str) -> PerClass:
 
 
 @dataclass(frozen=True)
-class Form:
+class RatioForm:
     """One way to get a class's value from its cells."""
 
     choices: dict[str, str]
@@ -111,7 +111,7 @@ def of_positives(per_class: PerClass) -> Callable[[Table], Scalar]:
     return lambda table: per_class(count(table), table)
 
 
-def declare_averages(binary: Formula, *forms: Form, wrong: tuple[WrongForm, ...] = ()) -> None:
+def declare_averages(binary: Formula, *forms: RatioForm, wrong: tuple[WrongForm, ...] = ()) -> None:
     """Declare ID:macro, ID:micro and ID:weighted. The first form is the reference's.
 
     The definitions of ``wrong`` are of the binary formula, and are averaged here.
@@ -151,7 +151,7 @@ _LATEX = {
 }
 
 
-def _variants(average: Average, forms: tuple[Form, ...]) -> Iterator[Variant]:
+def _variants(average: Average, forms: tuple[RatioForm, ...]) -> Iterator[Variant]:
     for form in forms:
         for classes in CLASSES:
             choices = {**form.choices, "classes": classes}

@@ -10,9 +10,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from enew.estimators.formulas import inputs
-from enew.estimators.formulas.exact import Number, Scalar, Table, Undefined, ratio, sqrt, text
-from enew.estimators.formulas.formula import Formula, WrongForm, declare
 from enew.estimators.formulas.inputs import Floats
+from enew.estimators.spec.exact import Number, Scalar, Table, Undefined, ratio, sqrt, text
+from enew.estimators.spec.formula import Formula, WrongForm, declare
 
 __all__ = ["mae", "mse", "r2", "rmse", "squared_error"]
 

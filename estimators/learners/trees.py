@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from enew.estimators.data import Floats, batches, whole
 from enew.estimators.learners.base import BatchedLearner, BatchedModel, require_features
-from enew.estimators.splitters import resamples
+from enew.estimators.resampling.splitters import resamples
 
 Cuts = NDArray[np.bool_]
 

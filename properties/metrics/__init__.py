@@ -3,30 +3,20 @@
 from functools import cache, partial
 
 import enew.estimators.formulas  # noqa: F401
-from enew.estimators.formulas.formula import FORMULAS
-from enew.properties.implementation import Implementation, Offer
-
-# Importing a module of families or laws declares them.
-from enew.properties.metrics import (  # noqa: F401
-    conventions,
-    evidence,
-    families,
-    family,
-    invariance_laws,
-    law,
-    representations,
-    scripts,
-    stream_laws,
-    value_laws,
-)
-from enew.properties.metrics.calls import Caller
+from enew.estimators.spec.formula import FORMULAS
+from enew.properties.engine.plan import Unit
+from enew.properties.metrics import conventions, evidence
 from enew.properties.metrics.case import Case
 from enew.properties.metrics.dialogue import Dialogue, TooSlow
 from enew.properties.metrics.examine import examine
-from enew.properties.metrics.identify import identify
-from enew.properties.metrics.trial import Trial
-from enew.properties.plan import Unit
-from enew.properties.results import Counterexample, Effort, Result, Settings, Topic
+from enew.properties.metrics.families import family, representations, values  # noqa: F401
+from enew.properties.metrics.identification import identify
+from enew.properties.metrics.laws import invariances, law, streams  # noqa: F401
+from enew.properties.metrics.laws import values as value_laws  # noqa: F401
+from enew.properties.metrics.oracle import Oracle
+from enew.properties.records.check_id import CheckId
+from enew.properties.records.run import Counterexample, Effort, Result, Settings, Topic
+from enew.properties.records.subject import Implementation
 
 SIGNATURES = {id: formula.signature for id, formula in FORMULAS.items()}
 LAWS = {"convention": conventions.CLAIM} | {id: each.claim for id, each in law.LAWS.items()}
@@ -63,25 +53,27 @@ def topics() -> dict[str, Topic]:
     }
 
 
-def trial_of(implementation: Implementation, effort: Effort = "standard") -> Trial:
+def trial_of(implementation: Implementation, effort: Effort = "standard") -> Oracle:
     """The implementation under the conventions that it is found to follow."""
     return _trial(implementation, _PATIENCE[effort])  # type: ignore[arg-type]
 
 
 @cache
-def _trial(implementation: Implementation, patience: float) -> Trial:
-    return identify(Dialogue(FORMULAS[implementation.offer.formula], implementation, patience))
+def _trial(implementation: Implementation, patience: float) -> Oracle:
+    return identify(
+        Dialogue(FORMULAS[implementation.capabilities.formula], implementation, patience)
+    )
 
 
 def units(implementation: Implementation, settings: Settings) -> list[Unit]:
-    offer = implementation.offer
-    formula = FORMULAS[offer.formula]
-    convention = f"{formula.id}/convention/probes{offer.suffix}"
+    capabilities = implementation.capabilities
+    formula = FORMULAS[capabilities.formula]
+    convention = capabilities.check("convention", "probes")
 
     def name_conventions() -> list[Result]:
         return [conventions.check(trial_of(implementation, settings.effort), convention)]
 
-    def run(inputs: family.Family, laws: dict[str, law.Law]) -> list[Result]:
+    def run(inputs: family.MetricFamily, laws: dict[str, law.MetricLaw]) -> list[Result]:
         trial = trial_of(implementation, settings.effort)
         if conventions.out_of_reach(trial):
             return [Result(id=id, verdict="skip", summary="no call succeeds") for id in laws]
@@ -91,9 +83,11 @@ def units(implementation: Implementation, settings: Settings) -> list[Unit]:
     for inputs in family.FAMILIES.values():
         reachable = implementation.native or "representation" not in inputs.tags
         laws = {
-            f"{formula.id}/{each.id}/{inputs.id}{offer.suffix}": each
+            capabilities.check(each.id, inputs.id): each
             for each in law.LAWS.values()
-            if reachable and inputs.meets(formula, offer) and each.applies(formula, offer, inputs)
+            if reachable
+            and inputs.meets(formula, capabilities)
+            and each.applies(formula, capabilities, inputs)
         }
         if laws:
             seconds = 0.2 if "large" in inputs.tags else 0.03
@@ -106,12 +100,12 @@ def replay(
 ) -> Counterexample | None:
     """What a stored counterexample gives now, or None if it no longer fails."""
     trial = trial_of(implementation, settings.effort)
-    name = check.split("/")[1]
+    name = CheckId.of(check).law
     if name == "convention":
         return conventions.check(trial, check).counterexample
     case = trial.prepare(Case.from_data(counterexample.inputs))
     # These two laws judge something other than the value.
-    test = law.LAWS[name].test if name in ("inputs-unchanged", "thresholds") else Trial.judge
+    test = law.LAWS[name].test if name in ("inputs-unchanged", "thresholds") else Oracle.judge
     try:
         judgement = test(trial, case)
     except TooSlow:
@@ -122,10 +116,6 @@ def replay(
 def answer_to(implementation: Implementation, counterexample: Counterexample) -> object:
     """What this implementation says on another's counterexample. None if it cannot be asked."""
     return evidence.answer_to(trial_of(implementation), Case.from_data(counterexample.inputs))
-
-
-def script(offer: Offer, check: str, counterexample: Counterexample) -> str:
-    return scripts.script(Caller(FORMULAS[offer.formula], offer), counterexample)
 
 
 def forget() -> None:

@@ -7,8 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 from pydantic import JsonValue
 
-from enew.properties.implementation import Answer
-from enew.properties.records import as_data
+from enew.properties.records.base import as_data
+from enew.properties.records.subject import Answer
 
 _LONGEST_TEXT = 300
 _MOST_VALUES = 2000

@@ -8,11 +8,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from enew.estimators.formulas.averaging import Average
-from enew.estimators.formulas.formula import Formula
-from enew.properties.implementation import Offer, Step
+from enew.estimators.spec.formula import Formula
 from enew.properties.metrics.case import Case
+from enew.properties.metrics.families.representations import REPRESENTATIONS
 from enew.properties.metrics.feeds import FEEDS, Move
-from enew.properties.metrics.representations import FORMS
+from enew.properties.records.subject import Capabilities, Step
 
 Arrays = dict[str, NDArray[Any]]
 
@@ -26,12 +26,12 @@ def _shuffle(rows: int) -> NDArray[Any]:
 @dataclass(frozen=True)
 class Caller:
     formula: Formula
-    offer: Offer
+    capabilities: Capabilities
 
     @property
     def cuts_scores(self) -> bool:
         """It is a label metric that takes scores and a threshold."""
-        return self.formula.inputs == "labels" and "threshold" in self.offer.takes
+        return self.formula.inputs == "labels" and "threshold" in self.capabilities.takes
 
     @property
     def output_name(self) -> str:
@@ -58,10 +58,10 @@ class Caller:
             options["beta"] = case.beta
         if self.cuts_scores or self.formula.parameter == "threshold":
             options["threshold"] = 0.5 if case.threshold is None else case.threshold
-        if "num_classes" in self.offer.takes:
+        if "num_classes" in self.capabilities.takes:
             options["num_classes"] = case.classes
         average = self.formula.id.partition(":")[2]
-        if "average" in self.offer.takes and average in get_args(Average):
+        if "average" in self.capabilities.takes and average in get_args(Average):
             options["average"] = average
         if case.zero_division is not None:
             options["zero_division"] = case.zero_division
@@ -109,5 +109,5 @@ class Caller:
 def _represented(arrays: Arrays, case: Case) -> dict[str, Any]:
     if case.form is None:
         return dict(arrays)
-    form = FORMS[case.form]
+    form = REPRESENTATIONS[case.form]
     return {name: form.convert(a) if name in form.columns else a for name, a in arrays.items()}

@@ -6,7 +6,7 @@ from typing import Any, Self
 
 import numpy as np
 
-from enew.estimators.formulas.exact import Number
+from enew.estimators.spec.exact import Number
 
 Values = tuple[float, ...]
 

@@ -3,20 +3,20 @@
 from dataclasses import replace
 from fractions import Fraction
 
-from enew.estimators.formulas.exact import Undefined
-from enew.properties.implementation import Raised
+from enew.estimators.spec.exact import Undefined
 from enew.properties.metrics import answers, evidence, probes
 from enew.properties.metrics.case import Case
-from enew.properties.metrics.identify import probe_cases
+from enew.properties.metrics.identification import probe_cases
+from enew.properties.metrics.oracle import Oracle
 from enew.properties.metrics.reading import undefined_name
-from enew.properties.metrics.trial import Trial
-from enew.properties.results import Convention, Counterexample, Result
+from enew.properties.records.run import Convention, Counterexample, Result
+from enew.properties.records.subject import Raised
 
 CLAIM = "The implementation follows one accepted definition, and the one that it declares."
 _WIRING = ("ImportError", "ModuleNotFoundError", "NotImplementedError")
 
 
-def witness(trial: Trial, name: str) -> Case:
+def witness(trial: Oracle, name: str) -> Case:
     """An input on which the choices for this convention give different answers."""
     formula = trial.formula
     if name in formula.witnesses:
@@ -43,7 +43,7 @@ def witness(trial: Trial, name: str) -> Case:
     return min(undefined or inexact or values, key=lambda case: case.rows)
 
 
-def named(trial: Trial, name: str, choice: str) -> Convention:
+def named(trial: Oracle, name: str, choice: str) -> Convention:
     case = witness(trial, name)
     case = replace(case, beta=trial.prepare(case).beta)
     return Convention(
@@ -55,23 +55,25 @@ def named(trial: Trial, name: str, choice: str) -> Convention:
     )
 
 
-def declared(trial: Trial) -> dict[str, str]:
-    precision = {"precision": trial.offer.precision} if trial.offer.precision else {}
-    return precision | trial.offer.conventions
+def declared(trial: Oracle) -> dict[str, str]:
+    precision = {"precision": trial.capabilities.precision} if trial.capabilities.precision else {}
+    return precision | trial.capabilities.conventions
 
 
-def out_of_reach(trial: Trial) -> Raised | None:
+def out_of_reach(trial: Oracle) -> Raised | None:
     """The exception, if every everyday input raises one that points at the call, not the sums."""
     for case in probes.ordinary(trial.formula):
         raised = trial.ask(trial.prepare(case)).raised
-        if not raised or not (raised.refusal or raised.type in _WIRING or trial.offer.adapted):
+        if not raised or not (
+            raised.refusal or raised.type in _WIRING or trial.capabilities.adapted
+        ):
             return None
         if raised.fatal:  # too dear to meet on every probe
             break
     return raised
 
 
-def check(trial: Trial, id: str) -> Result:
+def check(trial: Oracle, id: str) -> Result:
     if raised := out_of_reach(trial):
         return Result(id=id, verdict="error", summary=f"no call succeeds: it {raised}")
     choices, promised = trial.reading.choices, declared(trial)
@@ -100,7 +102,7 @@ def check(trial: Trial, id: str) -> Result:
 
 
 def _broken(
-    trial: Trial, result: Result, verdict: str, name: str, summary: str, right: str
+    trial: Oracle, result: Result, verdict: str, name: str, summary: str, right: str
 ) -> Result:
     convention = named(trial, name, right)
     case = trial.prepare(witness(trial, name))

@@ -8,14 +8,14 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from enew.estimators.formulas.exact import Curve, Point
+from enew.estimators.spec.exact import ExactCurve, Point
 from enew.properties.metrics.answers import floats
 
 Array = NDArray[np.float64]
 _NAMES = {"x": ("fpr", "recall"), "y": ("tpr", "precision")}
 
 
-def read(value: Any, curve: Curve, by_point: bool) -> tuple[Array, Array | None] | None:
+def read(value: Any, curve: ExactCurve, by_point: bool) -> tuple[Array, Array | None] | None:
     """The points as rows of (x, y), and the thresholds if there are any."""
     order = curve.columns
     if isinstance(value, dict):
@@ -41,7 +41,7 @@ def coordinates(points: list[Point] | tuple[Point, ...]) -> Array:
     return np.array([(float(point.x), float(point.y)) for point in points]).reshape(-1, 2)
 
 
-def _corners(curve: Curve) -> Array:
+def _corners(curve: ExactCurve) -> Array:
     """The points that no rendering of the curve can leave out."""
     path = [Point(Fraction(0), Fraction(0), math.inf), *curve.points]
     if not curve.straight:
@@ -64,12 +64,12 @@ def _farthest(points: Array, among: Array) -> float:
     return float(max(distances))
 
 
-def _is_start(points: Array, curve: Curve) -> NDArray[np.bool_]:
+def _is_start(points: Array, curve: ExactCurve) -> NDArray[np.bool_]:
     """Nothing is called positive here, so precision has no value and any will do."""
     return np.asarray((points[:, 0] == 0) & ((points[:, 1] == 0) | (not curve.straight)))
 
 
-def distance(points: Array, curve: Curve) -> float:
+def distance(points: Array, curve: ExactCurve) -> float:
     """How far a returned point is from the curve, or a corner from all returned points."""
     free = _is_start(points, curve) & ~((points[:, 1] < 0) | (points[:, 1] > 1))
     inner = points[~free]
@@ -82,7 +82,7 @@ def distance(points: Array, curve: Curve) -> float:
     return float(max(stray, missed, backwards))
 
 
-def threshold_distance(points: Array, thresholds: Array, curve: Curve) -> float:
+def threshold_distance(points: Array, thresholds: Array, curve: ExactCurve) -> float:
     """How far a point is from the rates at its own threshold, by > or by ≥ throughout."""
     scores = -np.array([point.score for point in curve.points])
     exact = np.vstack([[0, 0], coordinates(curve.points)])

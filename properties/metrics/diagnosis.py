@@ -4,21 +4,21 @@ from collections.abc import Callable, Iterator
 from dataclasses import replace
 from fractions import Fraction
 
-from enew.estimators.formulas.exact import Exact, Table, Undefined
-from enew.estimators.formulas.formula import Definition, WrongForm
+from enew.estimators.spec.exact import Exact, Table, Undefined
+from enew.estimators.spec.formula import Definition, WrongForm
 from enew.properties.metrics import probes
 from enew.properties.metrics.case import Case
+from enew.properties.metrics.families.representations import REPRESENTATIONS
 from enew.properties.metrics.feeds import FEEDS
 from enew.properties.metrics.hazards import HINTS, hazards
-from enew.properties.metrics.identify import probe_cases
+from enew.properties.metrics.identification import probe_cases
+from enew.properties.metrics.oracle import Judgement, Oracle
 from enew.properties.metrics.reading import undefined_name
-from enew.properties.metrics.representations import FORMS
-from enew.properties.metrics.trial import Judgement, Trial
 
 _EPSILON = 1e-5
 
 
-def diagnose(trial: Trial, judgement: Judgement) -> tuple[str, str]:
+def diagnose(trial: Oracle, judgement: Judgement) -> tuple[str, str]:
     """The cause's stable name and a sentence, for a judgement whose case is fully shrunk."""
     case = judgement.case
     if judgement.fault == "mutation":
@@ -36,12 +36,12 @@ def diagnose(trial: Trial, judgement: Judgement) -> tuple[str, str]:
     return name, (sentence + likeness).strip()
 
 
-def _circumstance(trial: Trial, judgement: Judgement) -> tuple[str, str]:
+def _circumstance(trial: Oracle, judgement: Judgement) -> tuple[str, str]:
     case = judgement.case
     if case.form:
         return (
             f"as-{case.form}",
-            f"Right on the base domain, not on {FORMS[case.form].description}.",
+            f"Right on the base domain, not on {REPRESENTATIONS[case.form].description}.",
         )
     # Batches change the rounding, which may be all that an unstable variance needs to show.
     if case.feed and "offset" not in hazards(case, trial.formula.inputs):
@@ -62,14 +62,14 @@ def _circumstance(trial: Trial, judgement: Judgement) -> tuple[str, str]:
     return (found[0], HINTS[found[0]]) if found else ("plain-input", "")
 
 
-def _relative_error(trial: Trial, judgement: Judgement) -> float:
+def _relative_error(trial: Oracle, judgement: Judgement) -> float:
     got, exact = trial.ask(judgement.case).value, judgement.expected
     if isinstance(got, float) and isinstance(exact, Fraction):
         return abs(got - float(exact)) / max(1, abs(float(exact)))
     return 1.0
 
 
-def _wrong_form(trial: Trial, case: Case) -> WrongForm | None:
+def _wrong_form(trial: Oracle, case: Case) -> WrongForm | None:
     """A known mistake that gives the subject's answer here and on every probe."""
     # What a row of weight 0 means varies even among those who make the same mistake.
     cases = [trial.prepare(c) for c in probe_cases(trial.dialogue) if all(c.weights or ())]
@@ -80,7 +80,7 @@ def _wrong_form(trial: Trial, case: Case) -> WrongForm | None:
     return None
 
 
-def _fits(trial: Trial, definition: Definition, case: Case) -> bool | None:
+def _fits(trial: Oracle, definition: Definition, case: Case) -> bool | None:
     value = trial.evaluate(definition, case)
     if value is None or isinstance(value, Undefined) or trial.ask(case).raised:
         return None
@@ -88,13 +88,13 @@ def _fits(trial: Trial, definition: Definition, case: Case) -> bool | None:
     return None if judgement is None else judgement.holds
 
 
-def _gives_up_too(trial: Trial, definition: Definition, case: Case) -> bool:
+def _gives_up_too(trial: Oracle, definition: Definition, case: Case) -> bool:
     """The formula has a value here, but neither the wrong form nor the subject has."""
     undefined = isinstance(trial.evaluate(definition, case), Undefined)
     return undefined and trial.is_defined(case) and trial.stand_in(case) in ("NaN", "raises")
 
 
-def wrong_forms(trial: Trial) -> Iterator[WrongForm]:
+def wrong_forms(trial: Oracle) -> Iterator[WrongForm]:
     """The formula's own wrong forms, then the mistakes that can befall any formula."""
     formula, right = trial.formula, trial.reading.variant.definition
     yield from formula.wrong_forms

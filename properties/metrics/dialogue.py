@@ -2,10 +2,10 @@
 
 from dataclasses import replace
 
-from enew.estimators.formulas.formula import Formula
-from enew.properties.implementation import Answer, Implementation
+from enew.estimators.spec.formula import Formula
 from enew.properties.metrics.calls import Caller
 from enew.properties.metrics.case import Case
+from enew.properties.records.subject import Answer, Implementation
 
 SMALL = 1000
 """Up to this many rows, a hang or a lack of memory is a fault and not a matter of size."""
@@ -21,7 +21,7 @@ class TooSlow(Exception):
 
 class Dialogue:
     def __init__(self, formula: Formula, implementation: Implementation, patience: float) -> None:
-        self.caller = Caller(formula, implementation.offer)
+        self.caller = Caller(formula, implementation.capabilities)
         self._implementation = implementation
         self._patience = patience
         self._answers: dict[Case, Answer] = {}
@@ -40,7 +40,7 @@ class Dialogue:
         return self._answers[case]
 
     def _call(self, case: Case) -> Answer:
-        if self.caller.offer.methods:
+        if self.caller.capabilities.methods:
             answer = self._implementation.stream(self.caller.options(case), self.caller.steps(case))
             answer = answer if answer.raised else replace(answer, value=answer.value[-1])
         else:

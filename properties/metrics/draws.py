@@ -7,7 +7,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import TypeVar
 
-from enew.estimators.formulas.formula import Inputs
+from enew.estimators.spec.formula import Inputs
 from enew.properties.metrics.case import Case, Values
 
 T = TypeVar("T")

@@ -6,21 +6,21 @@ from typing import Any
 
 from pydantic import JsonValue
 
-from enew.estimators.formulas.exact import Curve, Exact, Undefined, text
+from enew.estimators.spec.exact import Exact, ExactCurve, Undefined, text
 from enew.properties.metrics import answers, curve_points
 from enew.properties.metrics.calls import Caller
 from enew.properties.metrics.case import Case
 from enew.properties.metrics.dialogue import TooSlow
+from enew.properties.metrics.families.representations import REPRESENTATIONS
 from enew.properties.metrics.feeds import FEEDS
-from enew.properties.metrics.representations import FORMS
-from enew.properties.metrics.trial import Judgement, Trial, as_floats
-from enew.properties.records import as_data
-from enew.properties.results import Counterexample
+from enew.properties.metrics.oracle import Judgement, Oracle, as_floats
+from enew.properties.records.base import as_data
+from enew.properties.records.run import Counterexample
 
 _MOST_SHOWN = 24
 
 
-def counterexample(trial: Trial, judgement: Judgement) -> Counterexample:
+def counterexample(trial: Oracle, judgement: Judgement) -> Counterexample:
     case, expected = judgement.case, judgement.expected
     caller = trial.dialogue.caller
     mutation = judgement.fault == "mutation"
@@ -39,14 +39,15 @@ def counterexample(trial: Trial, judgement: Judgement) -> Counterexample:
     )
 
 
-def answer_to(trial: Trial, case: Case) -> JsonValue:
-    takes = trial.offer.takes
-    case = replace(case, feed=case.feed if trial.offer.methods else None)
+def answer_to(trial: Oracle, case: Case) -> JsonValue:
+    takes = trial.capabilities.takes
+    case = replace(case, feed=case.feed if trial.capabilities.methods else None)
     lacking = (
         case.weights and "sample_weight" not in takes,
         case.zero_division is not None and "zero_division" not in takes,
         case.threshold is not None and "threshold" not in takes,
-        case.feed and case.feed.split("-")[0] in {"merge", "reset"} - set(trial.offer.methods),
+        case.feed
+        and case.feed.split("-")[0] in {"merge", "reset"} - set(trial.capabilities.methods),
         case.rows > 2 * 10**6,
     )
     try:
@@ -61,7 +62,7 @@ def show(caller: Caller, case: Case) -> str:
     if case.counts:
         parts.append(f"each row repeated {_listed(list(case.counts))} times")
     if case.form:
-        parts.append(f"as {FORMS[case.form].description}")
+        parts.append(f"as {REPRESENTATIONS[case.form].description}")
     if case.feed:
         parts.append(f"fed {FEEDS[case.feed].description}")
     return "  ".join(parts)
@@ -75,7 +76,7 @@ def _listed(values: list[Any]) -> str:
 def _as_numbers(expected: Exact) -> Any:
     if isinstance(expected, Undefined):
         return {"one_of": list(expected.answers)}
-    if isinstance(expected, Curve):
+    if isinstance(expected, ExactCurve):
         return {"points": curve_points.coordinates(expected.points)}
     return as_floats(expected)
 
@@ -83,7 +84,7 @@ def _as_numbers(expected: Exact) -> Any:
 def _as_text(expected: Any) -> str:
     if isinstance(expected, Undefined):
         return f"undefined, so {' or '.join(expected.answers or ('NaN', 'raises'))}"
-    if isinstance(expected, Curve):
+    if isinstance(expected, ExactCurve):
         axes = "(FPR, TPR)" if expected.straight else "(recall, precision)"
         points = [f"({text(p.x)}, {text(p.y)})" for p in expected.points]
         return f"{axes} at " + _listed(["(0, 0)"] * expected.straight + points).replace("'", "")

@@ -2,27 +2,28 @@
 
 from dataclasses import dataclass, replace
 
-from enew.properties.metrics import corpus, evidence
+from enew.properties.metrics import evidence
 from enew.properties.metrics.case import Case
 from enew.properties.metrics.diagnosis import diagnose
 from enew.properties.metrics.dialogue import TooSlow
-from enew.properties.metrics.family import Family
-from enew.properties.metrics.law import Law, Test
+from enew.properties.metrics.families import corpus
+from enew.properties.metrics.families.family import MetricFamily
+from enew.properties.metrics.laws.law import MetricLaw, Test
+from enew.properties.metrics.oracle import Judgement, Oracle
 from enew.properties.metrics.shrink import shrink
-from enew.properties.metrics.trial import Judgement, Trial
-from enew.properties.results import Result, Settings
+from enew.properties.records.run import Result, Settings
 
 
 @dataclass
 class Tally:
-    law: Law
+    law: MetricLaw
     id: str
     cases: int = 0
     searched: int = 0
     worst: float = 0.0
     broken: tuple[Case, Judgement] | None = None
 
-    def add(self, trial: Trial, case: Case, searched: bool) -> None:
+    def add(self, trial: Oracle, case: Case, searched: bool) -> None:
         judgement = self.law.test(trial, case)
         if judgement is None:
             return
@@ -30,18 +31,20 @@ class Tally:
         self.searched += searched
         self.worst = max(self.worst, judgement.share)
         if not judgement.holds and (
-            self.broken is None or judgement.gravity > self.broken[1].gravity
+            self.broken is None or judgement.severity > self.broken[1].severity
         ):
             self.broken = case, judgement
 
     @property
     def settled(self) -> bool:
         return (
-            self.broken is not None and self.broken[1].verdict == "fail" and self.broken[1].glaring
+            self.broken is not None and self.broken[1].verdict == "fail" and self.broken[1].obvious
         )
 
 
-def examine(trial: Trial, family: Family, laws: dict[str, Law], settings: Settings) -> list[Result]:
+def examine(
+    trial: Oracle, family: MetricFamily, laws: dict[str, MetricLaw], settings: Settings
+) -> list[Result]:
     """``laws`` maps each check's id to its law."""
     tallies = [Tally(law, id) for id, law in laws.items()]
     stopped = ""
@@ -64,12 +67,12 @@ def examine(trial: Trial, family: Family, laws: dict[str, Law], settings: Settin
     return [_result(trial, tally, stopped) for tally in tallies]
 
 
-def _ended_worker(trial: Trial, judgement: Judgement) -> bool:
+def _ended_worker(trial: Oracle, judgement: Judgement) -> bool:
     raised = trial.ask(judgement.case).raised if judgement.fault == "crash" else None
     return raised is not None and raised.fatal
 
 
-def _shrunk(trial: Trial, test: Test, case: Case, judgement: Judgement) -> Judgement:
+def _shrunk(trial: Oracle, test: Test, case: Case, judgement: Judgement) -> Judgement:
     if judgement.case.feed == "long" or _ended_worker(trial, judgement):
         return judgement
 
@@ -79,19 +82,19 @@ def _shrunk(trial: Trial, test: Test, case: Case, judgement: Judgement) -> Judge
         except TooSlow:
             return False
         alike = again and (again.verdict, again.fault) == (judgement.verdict, judgement.fault)
-        return bool(again and alike and again.glaring >= judgement.glaring)
+        return bool(again and alike and again.obvious >= judgement.obvious)
 
     return test(trial, trial.prepare(shrink(case, trial.formula.inputs, fails))) or judgement
 
 
-def _result(trial: Trial, tally: Tally, stopped: str) -> Result:
+def _result(trial: Oracle, tally: Tally, stopped: str) -> Result:
     result = Result(id=tally.id, verdict="pass", cases=tally.cases, searched=tally.searched)
     if tally.broken:
         shown = _shrunk(trial, tally.law.test, *tally.broken)
         # The cause lies in the one answer that is wrong, whichever law came upon it.
         own = trial.judge(shown.case) if shown.fault != "mutation" else None
         if own and not own.holds:
-            cause, diagnosis = diagnose(trial, _shrunk(trial, Trial.judge, shown.case, own))
+            cause, diagnosis = diagnose(trial, _shrunk(trial, Oracle.judge, shown.case, own))
         elif shown.fault == "mutation":
             cause, diagnosis = diagnose(trial, shown)
         else:

@@ -4,7 +4,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from enew.estimators.formulas.formula import Inputs
+from enew.estimators.spec.formula import Inputs
 from enew.properties.metrics.case import Case
 
 HINTS = {

@@ -4,13 +4,13 @@ from dataclasses import replace
 from functools import cache
 from itertools import islice
 
-from enew.estimators.formulas.exact import Table, Undefined
-from enew.estimators.formulas.formula import Formula, Inputs, Rows
-from enew.properties.metrics import families
+from enew.estimators.spec.exact import Table, Undefined
+from enew.estimators.spec.formula import Formula, Inputs, Rows
+from enew.properties.engine.plan import stream
 from enew.properties.metrics.case import Case
-from enew.properties.metrics.corpus import seeded_draw
-from enew.properties.metrics.family import FAMILIES
-from enew.properties.plan import stream
+from enew.properties.metrics.families import values as families
+from enew.properties.metrics.families.corpus import seeded_draw
+from enew.properties.metrics.families.family import FAMILIES
 
 HABITS = {
     "at-threshold": ("negative", "positive"),

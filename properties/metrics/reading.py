@@ -4,10 +4,10 @@ import math
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
-from enew.estimators.formulas.exact import Table, Undecidable
-from enew.estimators.formulas.formula import Formula, Variant
-from enew.properties.implementation import Precision
+from enew.estimators.spec.exact import Table, Undecidable
+from enew.estimators.spec.formula import Formula, Variant
 from enew.properties.metrics.case import Case
+from enew.properties.records.subject import Precision
 
 
 @dataclass(frozen=True)

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import replace
 from typing import Any
 
-from enew.estimators.formulas.formula import Inputs
+from enew.estimators.spec.formula import Inputs
 from enew.properties.metrics.case import Case, Values
 from enew.properties.metrics.hazards import hazards
 

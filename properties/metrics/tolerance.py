@@ -6,11 +6,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from enew.estimators.formulas.exact import Table
-from enew.estimators.formulas.formula import Formula
-from enew.properties.implementation import Precision
+from enew.estimators.spec.exact import Table
+from enew.estimators.spec.formula import Formula
 from enew.properties.metrics.case import Case
 from enew.properties.metrics.feeds import FEEDS
+from enew.properties.records.subject import Precision
 
 UNIT_ROUNDOFF: dict[Precision, float] = {"float64": 2.0**-53, "float32": 2.0**-24}
 

@@ -3,27 +3,19 @@
 from collections.abc import Callable
 from typing import Any
 
-from enew.properties.implementation import Implementation, Offer
-from enew.properties.plan import Unit
-from enew.properties.procedures import judging, pipelines
+from enew.properties.engine.plan import Unit
+from enew.properties.procedures import judging
 from enew.properties.procedures.broken import Broken
 from enew.properties.procedures.caller import Caller
 from enew.properties.procedures.catalogue import FAMILIES, LAWS, PROCEDURES, SECTIONS
 from enew.properties.procedures.conventions import require_known
-from enew.properties.procedures.reproduction import law_behind, standalone
-from enew.properties.records import as_data
-from enew.properties.results import Counterexample, Settings, Topic
+from enew.properties.procedures.pipelines import scenarios as pipelines
+from enew.properties.procedures.stored import law_behind
+from enew.properties.records.base import as_data
+from enew.properties.records.run import Counterexample, Settings, Topic
+from enew.properties.records.subject import Implementation
 
-__all__ = [
-    "FAMILIES",
-    "LAWS",
-    "SIGNATURES",
-    "reference",
-    "replay",
-    "script",
-    "topics",
-    "units",
-]
+__all__ = ["FAMILIES", "LAWS", "PROCEDURES", "SIGNATURES", "reference", "replay", "topics", "units"]
 
 SIGNATURES = {name: procedure.signature for name, procedure in PROCEDURES.items()}
 
@@ -44,8 +36,8 @@ def topics() -> dict[str, Topic]:
 
 
 def units(implementation: Implementation, settings: Settings) -> list[Unit]:
-    procedure = PROCEDURES[implementation.offer.formula]
-    require_known(procedure, implementation.offer)
+    procedure = PROCEDURES[implementation.capabilities.formula]
+    require_known(procedure, implementation.capabilities)
     if procedure in pipelines.PIPELINES:
         return pipelines.plan(implementation, settings)
     return judging.plan(procedure, implementation, settings)
@@ -55,7 +47,7 @@ def replay(
     implementation: Implementation, check: str, counterexample: Counterexample, settings: Settings
 ) -> Counterexample | None:
     """What a stored counterexample gives now, or None if it no longer fails."""
-    procedure = PROCEDURES[implementation.offer.formula]
+    procedure = PROCEDURES[implementation.capabilities.formula]
     law = law_behind(procedure, check, counterexample.inputs)
     try:
         law(Caller(implementation, procedure.signature), **counterexample.inputs)
@@ -72,11 +64,6 @@ def _same_mean(now: object, before: Counterexample) -> bool:
     if isinstance(now, float) and isinstance(got, float) and isinstance(truth, int | float):
         return abs(now - got) <= abs(got - truth) / 2
     return False
-
-
-def script(offer: Offer, check: str, counterexample: Counterexample) -> str:
-    """A program for Python 3.7 and NumPy that exits with 1 while ``subject`` has the fault."""
-    return standalone(PROCEDURES[offer.formula], check, counterexample)
 
 
 def reference() -> dict[str, Callable[..., Any]]:

@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 Array = NDArray[Any]
-Case = Mapping[str, Any]
+Inputs = Mapping[str, Any]
 """One input of a family, as plain data."""
 
 ROUNDOFF = {"float64": 2.0**-53, "float32": 2.0**-24}
@@ -32,7 +32,7 @@ class Broken(Exception):
         return self
 
 
-class Subject(Protocol):
+class Tested(Protocol):
     """The function under test. An exception in it arrives as Broken."""
 
     blocks: dict[Any, Array]

@@ -4,8 +4,8 @@ import pickle
 from collections.abc import Sequence
 from typing import Any
 
-from enew.properties.implementation import Answer, Implementation, Raised
 from enew.properties.procedures.broken import Array, Broken
+from enew.properties.records.subject import Answer, Implementation, Raised
 
 
 class Caller:

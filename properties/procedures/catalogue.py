@@ -1,13 +1,13 @@
 """Every procedure, and a sentence for each law and family."""
 
-from enew.properties.procedures.decompositions import DECOMPOSITION
-from enew.properties.procedures.intervals import BOOTSTRAP_INTERVAL
-from enew.properties.procedures.jackknife import JACKKNIFE_VARIANCE
-from enew.properties.procedures.pipelines import PIPELINES
-from enew.properties.procedures.samples import BOOTSTRAP_SAMPLE
-from enew.properties.procedures.splitters import HOLDOUT, KFOLD, STRATIFIED_KFOLD
-from enew.properties.procedures.streaming import STREAMING_BOOTSTRAP
-from enew.properties.procedures.variances import BOOTSTRAP_VARIANCE
+from enew.properties.procedures.decomposition import DECOMPOSITION
+from enew.properties.procedures.pipelines.scenarios import PIPELINES
+from enew.properties.procedures.resamplers.intervals import BOOTSTRAP_INTERVAL
+from enew.properties.procedures.resamplers.jackknife import JACKKNIFE_VARIANCE
+from enew.properties.procedures.resamplers.samples import BOOTSTRAP_SAMPLE
+from enew.properties.procedures.resamplers.streaming import STREAMING_BOOTSTRAP
+from enew.properties.procedures.resamplers.variances import BOOTSTRAP_VARIANCE
+from enew.properties.procedures.splitters.families import HOLDOUT, KFOLD, STRATIFIED_KFOLD
 
 SECTIONS = {
     "Splitters": (KFOLD, STRATIFIED_KFOLD, HOLDOUT),

@@ -3,17 +3,17 @@
 from collections.abc import Callable
 from typing import Any
 
-from enew.properties.errors import UsageError
-from enew.properties.implementation import Offer
-from enew.properties.procedures.broken import Broken, Subject
+from enew.properties.procedures.broken import Broken, Tested
 from enew.properties.procedures.findings import failure
 from enew.properties.procedures.procedure import Probe, Procedure
-from enew.properties.records import as_data
-from enew.properties.results import Convention, Result
+from enew.properties.records.base import as_data
+from enew.properties.records.errors import UsageError
+from enew.properties.records.run import Convention, Result
+from enew.properties.records.subject import Capabilities
 
 
 def convention_holds(
-    f: Subject, identify: Callable[[Subject], tuple[str, Any]], convention: str, declared: str
+    f: Tested, identify: Callable[[Tested], tuple[str, Any]], convention: str, declared: str
 ) -> None:
     """A declared convention is the one that the subject follows."""
     found = identify(f)[0]
@@ -22,22 +22,24 @@ def convention_holds(
         raise Broken(f"convention-{convention}", summary, found, declared)
 
 
-def require_known(procedure: Procedure, offer: Offer) -> None:
+def require_known(procedure: Procedure, capabilities: Capabilities) -> None:
     probes = {probe.name: probe for probe in procedure.probes}
-    for name, choice in offer.conventions.items():
+    for name, choice in capabilities.conventions.items():
         if name not in probes:
             known = ", ".join(probes) or "none"
-            raise UsageError(f"{offer.key} has no convention {name!r}. It has: {known}")
+            raise UsageError(f"{capabilities.key} has no convention {name!r}. It has: {known}")
         if choice not in probes[name].choices:
             known = ", ".join(map(repr, probes[name].choices))
-            raise UsageError(f"{offer.key}: {name} cannot be {choice!r}. It is one of {known}")
+            raise UsageError(
+                f"{capabilities.key}: {name} cannot be {choice!r}. It is one of {known}"
+            )
 
 
 class Conventions:
     """A subject's choices, probed on first use."""
 
-    def __init__(self, f: Subject, procedure: Procedure, offer: Offer) -> None:
-        self.f, self.offer = f, offer
+    def __init__(self, f: Tested, procedure: Procedure, capabilities: Capabilities) -> None:
+        self.f, self.capabilities = f, capabilities
         self.probes = {probe.name: probe for probe in procedure.probes}
         self.breach: Broken | None = None
         """A convention that was asked for and does not hold. It explains other failures."""
@@ -45,10 +47,10 @@ class Conventions:
 
     def choice(self, name: str) -> str:
         """What laws should expect: the declared choice, or else the one found."""
-        if name == "precision" and self.offer.precision:
-            return self.offer.precision
+        if name == "precision" and self.capabilities.precision:
+            return self.capabilities.precision
         probe, found = self.probes[name], self._identify(name)
-        declared = self.offer.conventions.get(name)
+        declared = self.capabilities.conventions.get(name)
         if isinstance(found, Broken):
             return declared or next(iter(probe.choices))
         self.breach = self.breach or self._breach(probe)
@@ -57,7 +59,7 @@ class Conventions:
     def result(self, check: str) -> Result:
         named, sentences, failures = [], [], []
         for name, probe in self.probes.items():
-            found, declared = self._identify(name), self.offer.conventions.get(name, "")
+            found, declared = self._identify(name), self.capabilities.conventions.get(name, "")
             if broken := self._breach(probe):
                 inputs = {"convention": name, "declared": declared}
                 failures.append(failure(check, broken, inputs, shown=probe.witness))
@@ -89,7 +91,7 @@ class Conventions:
         found = self._identify(probe.name)
         if isinstance(found, Broken):
             return found
-        declared = self.offer.conventions.get(probe.name, "")
+        declared = self.capabilities.conventions.get(probe.name, "")
         try:
             convention_holds(self.f, lambda _: found, probe.name, declared)
         except Broken as broken:

@@ -6,13 +6,13 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from enew.properties.decision import STANDARD, Looks, Outcome, Target, combine, decide
-from enew.properties.procedures import betting
-from enew.properties.procedures.broken import Array, Broken, Case, Subject
-from enew.properties.procedures.draws import draw
+from enew.properties.montecarlo import betting
+from enew.properties.montecarlo.decision import STANDARD, Looks, Outcome, Target, combine, decide
+from enew.properties.procedures.broken import Array, Broken, Inputs, Tested
 from enew.properties.procedures.findings import failure
 from enew.properties.procedures.procedure import Experiment
-from enew.properties.results import Effort, Interval, Result, Settings
+from enew.properties.procedures.replicates import draw
+from enew.properties.records.run import Effort, Interval, Result, Settings
 
 LARGEST_LOOK: dict[Effort, int] = {"quick": 2**14, "standard": 2**16, "deep": 2**21}
 LONGEST_BET: dict[Effort, int] = {"quick": 8000, "standard": 16_000, "deep": 320_000}
@@ -26,7 +26,7 @@ class OutOfTime(Exception):
 class _Outcomes:
     """The next outcomes of one experiment."""
 
-    def __init__(self, f: Subject, experiment: Experiment, case: Case, seconds: float) -> None:
+    def __init__(self, f: Tested, experiment: Experiment, case: Inputs, seconds: float) -> None:
         self.f, self.experiment, self.case = f, experiment, case
         self.deadline = time.monotonic() + seconds
         self.replicates = self.reached = 0
@@ -50,12 +50,18 @@ class _Outcomes:
 
 
 def run_experiment(
-    f: Subject, check: str, experiment: Experiment, case: Case, settings: Settings, *, thrifty: bool
+    f: Tested,
+    check: str,
+    experiment: Experiment,
+    case: Inputs,
+    settings: Settings,
+    *,
+    reuse_only: bool,
 ) -> Result:
-    """A ``thrifty`` run makes do with the replicates that other laws have drawn."""
+    """A ``reuse_only`` run makes do with the replicates that other laws have drawn."""
     seconds = settings.budget or BUDGET_SECONDS[settings.effort]
     outcomes = _Outcomes(f, experiment, case, seconds)
-    if thrifty:
+    if reuse_only:
         outcomes.most = len(f.blocks) * case["block"] // experiment.per_outcome
     targets = experiment.targets(case)
     weigh = _bet if experiment.by_betting else _look
@@ -159,7 +165,7 @@ def _bet_interval(values: Array, target: Target, level: float, seed: int) -> Int
     )
 
 
-def _result(check: str, experiment: Experiment, case: Case, intervals: list[Interval]) -> Result:
+def _result(check: str, experiment: Experiment, case: Inputs, intervals: list[Interval]) -> Result:
     verdict = combine(interval.verdict for interval in intervals)
     truths = {target.label: target.centre or 0.0 for target in experiment.targets(case)}
     worst = max(

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from enew.properties.procedures.broken import Broken, Case
-from enew.properties.records import as_data
-from enew.properties.results import Counterexample, Result
+from enew.properties.procedures.broken import Broken, Inputs
+from enew.properties.records.base import as_data
+from enew.properties.records.run import Counterexample, Result
 
 WARNINGS = {"refuses", "binary-rounding", "integers-misread", "column-misread", "undefined-scores"}
 
@@ -52,7 +52,7 @@ _SHOWN = {
 """The inputs that a reader needs. The rest are kept only for replay."""
 
 
-def failure(check: str, broken: Broken, inputs: Case, shown: str = "") -> Result:
+def failure(check: str, broken: Broken, inputs: Inputs, shown: str = "") -> Result:
     return Result(
         id=check,
         verdict="warn" if broken.cause in WARNINGS else "fail",
@@ -69,7 +69,7 @@ def failure(check: str, broken: Broken, inputs: Case, shown: str = "") -> Result
     )
 
 
-def _shown(inputs: Case) -> str:
+def _shown(inputs: Inputs) -> str:
     shown = [f"{name}={_brief(value)}" for name, value in inputs.items() if name in _SHOWN]
     if calls := inputs.get("replicates") or inputs.get("calls"):
         shown.append(f"{calls:,} independent replicates, each with its own seed")

@@ -4,22 +4,22 @@ import inspect
 from collections.abc import Sequence
 from functools import partial
 
-from enew.properties.implementation import Implementation
-from enew.properties.plan import Unit, stream
-from enew.properties.procedures.broken import Broken, Case
+from enew.properties.engine.plan import Unit, stream
+from enew.properties.procedures.broken import Broken, Inputs
 from enew.properties.procedures.caller import Caller
 from enew.properties.procedures.conventions import Conventions
 from enew.properties.procedures.experiments import run_experiment
 from enew.properties.procedures.findings import DIAGNOSES, failure
 from enew.properties.procedures.procedure import (
+    Context,
     Experiment,
     Family,
     Law,
     NotApplicable,
     Procedure,
-    Setting,
 )
-from enew.properties.results import Result, Settings
+from enew.properties.records.run import Result, Settings
+from enew.properties.records.subject import Implementation
 
 _TOO_BIG = {"raises-Timeout", "raises-MemoryError"}
 _QUADRATIC = 0.08
@@ -29,13 +29,14 @@ _TOO_SLOW = "Too slow, or out of memory, at this size."
 
 def plan(procedure: Procedure, implementation: Implementation, settings: Settings) -> list[Unit]:
     """One unit for the conventions, and one for each family."""
-    suffix = implementation.offer.suffix
     units = []
     if procedure.probes:
-        check = f"{procedure.id}/convention/probes{suffix}"
+        check = implementation.capabilities.check("convention", "probes")
         units.append(Unit((check,), partial(_name_conventions, procedure, implementation, check)))
     for family in procedure.families:
-        checks = tuple(f"{procedure.id}/{law.name}/{family.name}{suffix}" for law in family.laws)
+        checks = tuple(
+            implementation.capabilities.check(law.name, family.name) for law in family.laws
+        )
         slots = sum(isinstance(law, Experiment) or law.method != "exact" for law in family.laws)
         run = partial(_judge_family, procedure, family, checks, implementation, settings)
         units.append(Unit(checks, run, slots, family.seconds))
@@ -46,7 +47,7 @@ def _name_conventions(
     procedure: Procedure, implementation: Implementation, check: str
 ) -> list[Result]:
     f = Caller(implementation, procedure.signature)
-    return [Conventions(f, procedure, implementation.offer).result(check)]
+    return [Conventions(f, procedure, implementation.capabilities).result(check)]
 
 
 def _judge_family(
@@ -57,10 +58,10 @@ def _judge_family(
     settings: Settings,
 ) -> list[Result]:
     f = Caller(implementation, procedure.signature)
-    conventions = Conventions(f, procedure, implementation.offer)
+    conventions = Conventions(f, procedure, implementation.capabilities)
     rng = stream(settings.seed, f"{procedure.id}/{family.name}")
     try:
-        cases = list(family.cases(Setting(rng, settings.effort, conventions.choice)))
+        cases = list(family.cases(Context(rng, settings.effort, conventions.choice)))
     except NotApplicable as reason:
         return [Result(id=check, verdict="skip", summary=str(reason)) for check in checks]
     results: list[Result] = []
@@ -69,7 +70,7 @@ def _judge_family(
         if results and results[-1].summary.startswith(_TOO_SLOW):
             result = results[-1].model_copy(update={"id": check})
         elif isinstance(law, Experiment):
-            result = run_experiment(f, check, law, cases[0], settings, thrifty=settled)
+            result = run_experiment(f, check, law, cases[0], settings, reuse_only=settled)
         else:
             result = _try_cases(f, check, law, cases)
         results.append(_excused(result, settled))
@@ -86,7 +87,7 @@ def _excused(result: Result, settled: bool) -> Result:
     return result
 
 
-def _try_cases(f: Caller, check: str, law: Law, cases: Sequence[Case]) -> Result:
+def _try_cases(f: Caller, check: str, law: Law, cases: Sequence[Inputs]) -> Result:
     """The first failure or, if there is none, the first warning."""
     parameters = inspect.signature(law.check).parameters
     result = Result(id=check, verdict="pass")

@@ -4,9 +4,9 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any
 
-from enew.estimators.bootstrapping import bootstrap_interval, bootstrap_variance
-from enew.estimators.jackknifing import jackknife_variance
-from enew.estimators.splitters import bootstrap_sample, holdout, kfold, stratified_kfold
+from enew.estimators.resampling.bootstrapping import bootstrap_interval, bootstrap_variance
+from enew.estimators.resampling.jackknifing import jackknife_variance
+from enew.estimators.resampling.splitters import bootstrap_sample, holdout, kfold, stratified_kfold
 
 ESTIMATORS: dict[str, Callable[..., Any]] = {
     "kfold": kfold,

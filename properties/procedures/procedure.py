@@ -6,10 +6,10 @@ from typing import Any
 
 import numpy as np
 
-from enew.properties.decision import Target
-from enew.properties.procedures.broken import Case, Subject
-from enew.properties.procedures.draws import Observe, Sample
-from enew.properties.results import Effort, Method
+from enew.properties.montecarlo.decision import Target
+from enew.properties.procedures.broken import Inputs, Tested
+from enew.properties.procedures.replicates import Observe, Sample
+from enew.properties.records.run import Effort, Method
 
 CASES: dict[Effort, int] = {"quick": 4, "standard": 16, "deep": 320}
 """Random inputs that a family adds to its boundary cases."""
@@ -23,13 +23,13 @@ class Probe:
     name: str
     choices: Mapping[str, str]
     """Each with a sentence, which may quote the answer as {0}. The first is the default."""
-    identify: Callable[[Subject], tuple[str, Any]]
+    identify: Callable[[Tested], tuple[str, Any]]
     """Gives the choice and the subject's answer on the witness."""
     witness: str
 
 
 @dataclass(frozen=True)
-class Setting:
+class Context:
     """What a family may draw on."""
 
     rng: np.random.Generator
@@ -68,7 +68,7 @@ class Experiment:
     name: str
     sample: Sample
     observe: Observe
-    targets: Callable[[Case], Sequence[Target]]
+    targets: Callable[[Inputs], Sequence[Target]]
     """On the outcomes' own scale, each with the true value as its centre."""
     cause: str
     per_outcome: int = 1
@@ -79,7 +79,7 @@ class Experiment:
 @dataclass(frozen=True)
 class Family:
     name: str
-    cases: Callable[[Setting], Iterable[Case]]
+    cases: Callable[[Context], Iterable[Inputs]]
     """Simplest first. A family for experiments has a single case."""
     laws: Sequence[Law | Experiment]
     seconds: float = 0.1
@@ -101,6 +101,6 @@ def near(label: str, truth: float, margin: float, *, reach: tuple[float, float] 
     return Target(label, (truth - reach[0] - margin, truth + reach[1] + margin), centre=truth)
 
 
-def experiment(setting: Setting, block: int, **inputs: Any) -> list[Case]:
+def experiment(context: Context, block: int, **inputs: Any) -> list[Inputs]:
     """The single case of a Monte Carlo family."""
-    return [{"margin": setting.margin, **inputs, "block": block, "stream": setting.seed()}]
+    return [{"margin": context.margin, **inputs, "block": block, "stream": context.seed()}]

@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from enew.properties.procedures.broken import Broken, Subject
-from enew.properties.procedures.procedure import Law, Setting
+from enew.properties.procedures.broken import Broken, Tested
+from enew.properties.procedures.procedure import Context, Law
 
 
 def plain(answer: Any) -> Any:
@@ -24,7 +24,7 @@ def with_seed(arguments: Sequence[Any], seed: int) -> tuple[Any, ...]:
     return (*[np.array(item) if isinstance(item, list) else item for item in arguments], seed)
 
 
-def same_seed(f: Subject, arguments: Sequence[Any], seed: int) -> None:
+def same_seed(f: Tested, arguments: Sequence[Any], seed: int) -> None:
     """The same seed gives the same answer, whatever was called in between."""
     calls = [with_seed(arguments, each) for each in (seed, seed, seed + 1, seed, seed)]
     answers = [repr(plain(answer)) for answer in f.each(calls)]
@@ -33,7 +33,7 @@ def same_seed(f: Subject, arguments: Sequence[Any], seed: int) -> None:
         raise Broken("not-reproducible", summary, "different answers", "one answer")
 
 
-def seed_matters(f: Subject, arguments: Sequence[Any], seed: int) -> None:
+def seed_matters(f: Tested, arguments: Sequence[Any], seed: int) -> None:
     """Other seeds give other resamples."""
     calls = [with_seed(arguments, seed + step) for step in range(16)]
     if len({repr(plain(answer)) for answer in f.each(calls)}) == 1:
@@ -41,15 +41,15 @@ def seed_matters(f: Subject, arguments: Sequence[Any], seed: int) -> None:
         raise Broken("ignores-seed", summary, "one answer", "different answers")
 
 
-def inputs_unchanged(f: Subject, arguments: Sequence[Any], seed: int) -> None:
+def inputs_unchanged(f: Tested, arguments: Sequence[Any], seed: int) -> None:
     """The caller's arrays are left as they were."""
     if f.changes(*with_seed(arguments, seed)):
         raise Broken("mutates-input", "It changes the data it is given.", "changed", "unchanged")
 
 
-def seeded_cases(setting: Setting, *arguments: Any) -> list[dict[str, Any]]:
+def seeded_cases(context: Context, *arguments: Any) -> list[dict[str, Any]]:
     """Seed 0 is there because ``if seed:`` takes it for no seed."""
-    chosen = [1, 0, 2**31 - 20, *(setting.seed() // 2 for _ in range(setting.cases // 8))]
+    chosen = [1, 0, 2**31 - 20, *(context.seed() // 2 for _ in range(context.cases // 8))]
     return [{"arguments": list(arguments), "seed": seed} for seed in chosen]
 
 

@@ -3,8 +3,8 @@
 from functools import partial
 from importlib import import_module
 
-from enew.properties.plan import Unit
-from enew.properties.results import Result, Settings, Topic
+from enew.properties.engine.plan import Unit
+from enew.properties.records.run import Result, Settings, Topic
 from enew.properties.theory.registry import CLAIMS, SECTIONS, TOPICS
 
 __all__ = ["topics", "units"]
@@ -15,12 +15,12 @@ _CHAPTERS = (
     *("bias", "decomposition"),
     *("ratios", "ranking", "imbalance"),
     *("jackknife", "bootstrap", "penalties", "missing"),
-    *("example_ridge", "example_knn", "example_methods"),
     *("wrong_formulas", "wrong_statements"),
     *("batched", "problems", "interface", "refusals"),
 )
+# The chapters import the worked examples that they draw on.
 for _chapter in _CHAPTERS:
-    import_module(f"{__name__}.{_chapter}")
+    import_module(f"{__name__}.claims.{_chapter}")
 
 
 def topics() -> dict[str, Topic]:

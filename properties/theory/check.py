@@ -7,11 +7,11 @@ from typing import Any, NoReturn
 
 import numpy as np
 
-from enew.properties.decision import STANDARD, Decision, Draw, Looks, Target, decide
-from enew.properties.figures import Figure
-from enew.properties.plan import stream
-from enew.properties.records import as_data
-from enew.properties.results import Counterexample, Interval, Settings
+from enew.properties.engine.plan import stream
+from enew.properties.montecarlo.decision import STANDARD, Decision, Draw, Looks, Target, decide
+from enew.properties.records.base import as_data
+from enew.properties.records.figures import Figure
+from enew.properties.records.run import Counterexample, Interval, Settings
 
 Rng = np.random.Generator
 Draws = dict[str, Any]
@@ -24,7 +24,7 @@ _MARGIN = {"quick": 2, "standard": 1, "deep": 0.75}
 """Any tighter, and twelve looks would not always settle the most variable equalities."""
 
 
-class Broken(Exception):
+class ClaimBroken(Exception):
     """The claim does not hold. Its evidence is on the Check."""
 
 
@@ -93,7 +93,7 @@ class Check:
         """Apply the decision rule. A check does so once, since it holds one slot of the budget."""
         decision = self.observe(draw, *targets, looks=looks)
         if decision.verdict == "fail":
-            raise Broken
+            raise ClaimBroken
         return decision
 
     def observe(self, draw: Draw, *targets: Target, looks: Looks = STANDARD) -> Decision:
@@ -118,7 +118,7 @@ class Check:
 
     def _break(self, counterexample: Counterexample) -> NoReturn:
         self.counterexample = counterexample
-        raise Broken
+        raise ClaimBroken
 
 
 def _with_margin(target: Target, factor: float) -> Target:

@@ -4,8 +4,8 @@ from collections.abc import Iterable, Sequence
 from typing import Any
 
 from enew import estimators as est
-from enew.properties.decision import Decision
-from enew.properties.figures import Series
+from enew.properties.montecarlo.decision import Decision
+from enew.properties.records.figures import Series
 from enew.properties.theory.check import Draws
 
 

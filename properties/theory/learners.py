@@ -83,7 +83,7 @@ class FirstInputs(est.BatchedLearner):
 
 
 @dataclass(frozen=True)
-class Column(est.BatchedLearner):
+class OneFeature(est.BatchedLearner):
     """Learns nothing, and predicts one column of its input."""
 
     index: int

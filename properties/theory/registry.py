@@ -5,16 +5,16 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
-from enew.properties.decision import combine
-from enew.properties.results import Method, Result, Settings, Topic, Verdict
-from enew.properties.theory.check import Broken, Check
+from enew.properties.montecarlo.decision import combine
+from enew.properties.records.run import Method, Result, Settings, Topic, Verdict
+from enew.properties.theory.check import Check, ClaimBroken
 
 Test = Callable[[Check], None]
 """Its docstring says what it shows, and becomes the result's summary."""
 
 
 @dataclass(frozen=True)
-class Claim:
+class ClaimCheck:
     id: str
     method: Method
     test: Test
@@ -28,7 +28,7 @@ class Claim:
         verdict: Verdict = "pass"
         try:
             self.test(check)
-        except Broken:
+        except ClaimBroken:
             verdict = "fail"
         if verdict == "pass" and not self.expects_refusal:
             verdict = combine(interval.verdict for interval in check.intervals)
@@ -48,7 +48,7 @@ class Claim:
 
 
 TOPICS: dict[str, Topic] = {}
-CLAIMS: dict[str, Claim] = {}
+CLAIMS: dict[str, ClaimCheck] = {}
 
 
 def _declarer(method: Method, cost: float) -> Callable[..., Callable[[Test], Test]]:
@@ -56,7 +56,7 @@ def _declarer(method: Method, cost: float) -> Callable[..., Callable[[Test], Tes
         def register(test: Test) -> Test:
             if check_id in CLAIMS:
                 raise ValueError(f"the check {check_id} is declared twice")
-            CLAIMS[check_id] = Claim(check_id, method, test, seconds, **options)
+            CLAIMS[check_id] = ClaimCheck(check_id, method, test, seconds, **options)
             return test
 
         return register

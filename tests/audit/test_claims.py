@@ -5,7 +5,7 @@ from sklearn import metrics
 from enew.audit import claims
 from enew.audit.hazards import hazards
 from enew.audit.predictions import Predictions, Rows, cut
-from enew.properties.errors import UsageError
+from enew.properties.records.errors import UsageError
 
 RNG = np.random.default_rng(3)
 Y = (RNG.random(600) < 0.3).astype(int)

@@ -10,8 +10,8 @@ from typer.testing import CliRunner
 from enew.audit.examine import examine
 from enew.cli import app
 from enew.estimators import roc_auc
-from enew.properties.errors import UsageError
-from enew.sources import source_of
+from enew.properties.records.errors import UsageError
+from enew.subjects.sources import source_of
 
 RNG = np.random.default_rng(5)
 Y = (RNG.random(3000) < 0.15).astype(int)

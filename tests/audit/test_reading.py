@@ -5,7 +5,7 @@ import pytest
 
 from enew.audit import sheet
 from enew.audit.reading import read
-from enew.properties.errors import UsageError
+from enew.properties.records.errors import UsageError
 
 SCORED = {"truth": "true label", "score": "score"}
 PAIRED = {"truth": "y", "prediction": "p"}

@@ -12,9 +12,9 @@ from enew.audit import intervals
 from enew.audit.examine import examine
 from enew.audit.predictions import Predictions, Rows, cut
 from enew.audit.ways import alternatives
-from enew.estimators.formulas.exact import Table
-from enew.estimators.formulas.formula import FORMULAS
-from enew.properties.records import as_data
+from enew.estimators.spec.exact import Table
+from enew.estimators.spec.formula import FORMULAS
+from enew.properties.records.base import as_data
 
 DATA = Path(__file__).parents[3] / "shared" / "data"
 

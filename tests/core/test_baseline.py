@@ -4,9 +4,9 @@ import pytest
 from typer.testing import CliRunner
 
 import enew
-from enew import baseline
 from enew.cli import app
-from enew.properties.errors import UsageError
+from enew.findings import baseline
+from enew.properties.records.errors import UsageError
 
 FILE = Path("enew-baseline.toml")
 ONLY = ["*/convention", "*/definition/*tied*", "*/definition/large-logits"]

@@ -6,7 +6,7 @@ from typer.testing import CliRunner
 
 import enew
 from enew.cli import app
-from enew.properties.errors import UsageError
+from enew.properties.records.errors import UsageError
 
 CHECK = ("check", "metrics.py:auc", "--as", "roc-auc", "--effort", "quick")
 

@@ -5,7 +5,7 @@ from core.correct import CORRECT
 
 import enew
 from enew import Subject
-from enew.estimators.formulas.formula import FORMULAS
+from enew.estimators.spec.formula import FORMULAS
 from enew.properties.metrics import probes
 from enew.properties.metrics.reading import Reading
 

@@ -9,9 +9,9 @@ import jsonschema
 import pytest
 
 import enew
-from enew import baseline
-from enew.properties.audit import Audit
-from enew.properties.records import as_data
+from enew.findings import baseline
+from enew.properties.records.audit import Audit
+from enew.properties.records.base import as_data
 from enew.reports import files
 from enew.worker.host import Host
 

@@ -7,8 +7,8 @@ from sklearn import metrics
 
 import enew
 from enew import estimators as e
-from enew.estimators.formulas.exact import Table
-from enew.estimators.formulas.formula import FORMULAS
+from enew.estimators.spec.exact import Table
+from enew.estimators.spec.formula import FORMULAS
 
 RNG = np.random.default_rng(0)
 Y, P = RNG.integers(2, size=(2, 200))

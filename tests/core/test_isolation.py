@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 
 import enew
-from enew import connection
+from enew.subjects import connection
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 MISBEHAVING = """

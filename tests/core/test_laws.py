@@ -6,8 +6,8 @@ from core import correct
 from core.correct import CORRECT, cells, sweep
 
 import enew
-from enew.properties.metrics.family import FAMILIES
-from enew.properties.metrics.law import LAWS
+from enew.properties.metrics.families.family import FAMILIES
+from enew.properties.metrics.laws.law import LAWS
 
 
 def auc_with_ties_as(value):

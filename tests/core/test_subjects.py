@@ -7,9 +7,10 @@ from core import correct
 from core.test_laws import PLANTED
 
 import enew
-from enew import adapters, subjects
+from enew import subjects
 from enew.properties import metrics
-from enew.properties.implementation import Offer
+from enew.properties.records.subject import Capabilities
+from enew.subjects import adapters
 from enew.worker.calling import Callee
 
 
@@ -41,8 +42,8 @@ def test_a_script_shows_the_fault_and_clears_a_mended_subject(law):
     faulty, formula, family, _ = PLANTED[law]
     (result,) = enew.check(faulty, formula, only=f"*/{law}/{family}").results
     callee = Callee(faulty, formula, None)
-    offer = Offer(formula=formula, takes=callee.takes, methods=callee.methods)
-    script = metrics.script(offer, result.id, result.counterexample)
+    capabilities = Capabilities(formula=formula, takes=callee.takes, methods=callee.methods)
+    script = metrics.script(capabilities, result.id, result.counterexample)
     assert exit_code(script, faulty) == 1
     mended = correct.StreamingAccuracy if callee.methods else metrics.FORMULAS[formula].fast
     if law == "many-batches":

@@ -5,7 +5,7 @@ from dataclasses import FrozenInstanceError, replace
 import numpy as np
 import pytest
 
-from enew.estimators.formulas.formula import FORMULAS
+from enew.estimators.spec.formula import FORMULAS
 from enew.properties.metrics.case import Case
 from enew.properties.metrics.reading import Reading
 from enew.properties.metrics.tolerance import tolerance

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from enew.properties.procedures import betting
+from enew.properties.montecarlo import betting
 
 STAKES = [0.02, 0.05, 0.1, 0.2, 0.35, 0.5, 0.7, 0.9, 0.99]
 OUTCOMES = np.array([0.9, 0.6, 1.0, 0.3, 0.8, 0.95])

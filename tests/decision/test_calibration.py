@@ -4,7 +4,7 @@ from collections import Counter
 
 import pytest
 
-from enew.properties.decision import Looks, Target, decide, equal, rate
+from enew.properties.montecarlo.decision import Looks, Target, decide, equal, rate
 
 EXACTLY = (-1e-12, 1e-12)
 

@@ -7,13 +7,13 @@ import mpmath
 import numpy as np
 import pytest
 
-from enew.properties.confidence import (
+from enew.properties.montecarlo.confidence import (
     Moments,
     clopper_pearson,
     empirical_bernstein,
     skew_corrected_t,
 )
-from enew.properties.decision import BUDGET, LEVEL, LOOKS, MARGIN, SLOTS
+from enew.properties.montecarlo.decision import BUDGET, LEVEL, LOOKS, MARGIN, SLOTS
 
 
 def exact_moments(values):

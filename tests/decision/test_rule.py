@@ -4,13 +4,13 @@ import math
 import numpy as np
 import pytest
 
-from enew.properties.confidence import (
+from enew.properties.montecarlo.confidence import (
     Moments,
     clopper_pearson,
     empirical_bernstein,
     skew_corrected_t,
 )
-from enew.properties.decision import (
+from enew.properties.montecarlo.decision import (
     LEVEL,
     InvalidReplicate,
     Looks,

@@ -8,7 +8,7 @@ from sklearn.model_selection import KFold, LeaveOneOut, ShuffleSplit, Stratified
 
 import enew
 from enew.properties import procedures
-from enew.properties.errors import UsageError
+from enew.properties.records.errors import UsageError
 
 NAMED = {
     right.array_split_folds: {"shuffle": "shuffled", "stratified": "no"},

@@ -1,9 +1,9 @@
 import numpy as np
 import pytest
 
-from enew.properties.procedures.decompositions import true_terms
-from enew.properties.procedures.shuffles import possible_splits
-from enew.properties.procedures.variances import ideal_variance
+from enew.properties.procedures.decomposition import true_terms
+from enew.properties.procedures.resamplers.variances import ideal_variance
+from enew.properties.procedures.splitters.shuffles import possible_splits
 
 
 def test_ideal_variance_is_that_of_all_resamples():

@@ -10,8 +10,8 @@ import enew
 from enew.cli import accept
 from enew.estimators import kfold, roc_auc, stratified_kfold
 from enew.properties import procedures
-from enew.properties.errors import UsageError
-from enew.properties.implementation import Offer
+from enew.properties.records.errors import UsageError
+from enew.repro.procedures import script as write_script
 
 
 def best_features(X, y):
@@ -110,7 +110,9 @@ def test_failure_states_the_score_and_has_a_script(capsys):
     (failed,) = [result for result in run.results if result.verdict == "fail"]
     assert "where 0.50 is the most that is possible" in failed.summary
     assert [interval.low > 0.51 for interval in failed.intervals] == [True, True]
-    script = procedures.script(Offer(formula="accuracy-estimate"), failed.id, failed.counterexample)
+    script = write_script(
+        procedures.PROCEDURES["accuracy-estimate"], failed.id, failed.counterexample
+    )
     ast.parse(script, feature_version=(3, 7))
     with pytest.raises(SystemExit, match="1"):
         exec(script, {"subject": selected_before_split})

@@ -7,10 +7,11 @@ import pytest
 from correct_procedures import CORRECT, holdout_of_each_class
 
 import enew
-from enew.connection import connect
 from enew.properties import procedures
-from enew.properties.results import Counterexample, Settings
-from enew.sources import source_of
+from enew.properties.records.run import Counterexample, Settings
+from enew.repro.procedures import script as write_script
+from enew.subjects.connection import connect
+from enew.subjects.sources import source_of
 
 PLANTED = [
     ("kfold/partition/small", faults.drops_remainder, "not-a-partition"),
@@ -127,7 +128,7 @@ def test_fault_is_caught_and_shown_again(check, fault, cause, capsys):
     if result.cases <= 1024:  # longer runs are left to the script, which holds the same law
         assert procedures.replay(faulty, check, stored, Settings()).got == stored.got
 
-    script = procedures.script(faulty.offer, check, stored)
+    script = write_script(procedures.PROCEDURES[formula], check, stored)
     ast.parse(script, feature_version=(3, 7))
     assert "enew" not in script
     assert exit_code(script, fault) == 1

@@ -78,7 +78,7 @@ def on_seeds(name):
 
 
 if __name__ == "__main__":
-    from enew.baseline import accepted
+    from enew.findings.baseline import accepted
 
     text = []
     with ProcessPoolExecutor(2) as pool:

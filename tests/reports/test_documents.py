@@ -4,7 +4,7 @@ from xml.etree import ElementTree
 import pytest
 from sample_runs import TIED, claim, clean, everything, failing, interval, run_of
 
-from enew.properties.results import Result
+from enew.properties.records.run import Result
 from enew.reports import terminal
 from enew.reports.badge import badge
 from enew.reports.conclusion import conclude

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 from sample_runs import clean, everything, failing
 
-from enew.properties.errors import UsageError
+from enew.properties.records.errors import UsageError
 from enew.reports import files
 
 

@@ -9,7 +9,7 @@ import pytest
 from markdown_it import MarkdownIt
 from sample_runs import clean, everything, failing
 
-from enew.properties.results import Run
+from enew.properties.records.run import Run
 from enew.reports import files, terminal
 from enew.reports.typeset import typeset
 

@@ -10,11 +10,11 @@ import pytest
 from latex2mathml.converter import convert
 
 from enew.properties import theory
-from enew.properties.decision import Looks, equal, positive, rate
-from enew.properties.results import Result, Settings
+from enew.properties.montecarlo.decision import Looks, equal, positive, rate
+from enew.properties.records.run import Result, Settings
 from enew.properties.theory import oracles
-from enew.properties.theory.check import Broken, Check
-from enew.properties.theory.registry import CLAIMS, Claim
+from enew.properties.theory.check import Check, ClaimBroken
+from enew.properties.theory.registry import CLAIMS, ClaimCheck
 
 QUICK = Settings(effort="quick")
 FORMULAS = """misclassification squared-error confusion-matrix fpr tnr tpr fnr precision fdr npv
@@ -143,7 +143,7 @@ def test_the_oracles_give_the_independently_computed_values():
 )
 def test_a_false_comparison_breaks_the_check(method, arguments):
     check = Check("id", QUICK)
-    with pytest.raises(Broken):
+    with pytest.raises(ClaimBroken):
         getattr(check, method)(*arguments)
     assert check.counterexample
 
@@ -153,7 +153,7 @@ def noise(rng, n):
 
 
 def test_an_undecided_simulation_is_not_a_pass():
-    claim = Claim(
+    claim = ClaimCheck(
         "id",
         "Monte Carlo",
         lambda c: c.simulate(noise, positive("d"), looks=Looks(largest=1024)),

@@ -8,23 +8,14 @@ import numpy as np
 import pytest
 
 from enew import estimators as est
-from enew.estimators import (
-    auc_resampling,
-    bootstrapping,
-    curves,
-    data,
-    decomposition,
-    fitting,
-    jackknifing,
-    problems,
-    resampling,
-    selection,
-    simulation,
-    splitters,
-    validation,
-)
+from enew.estimators import data, fitting, selection
 from enew.estimators.learners import linear, neighbours, ridge_folds, solvers, trees
-from enew.properties.results import Settings
+from enew.estimators.resampling import auc as auc_resampling
+from enew.estimators.resampling import bootstrapping, jackknifing, splitters, validation
+from enew.estimators.resampling import statistic as resampling
+from enew.estimators.simulation import curves, decomposition, problems
+from enew.estimators.simulation import errors as simulation
+from enew.properties.records.run import Settings
 from enew.properties.theory.registry import CLAIMS
 
 

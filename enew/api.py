@@ -1,0 +1,60 @@
+"""``enew.check``: the command's work, from Python."""
+
+import os
+from collections.abc import Sequence
+from pathlib import Path
+
+from enew.findings import baseline as baselines
+from enew.properties.records.run import Effort, Run
+from enew.run import executors, tasks
+from enew.run.runner import Options, run, settings_of
+from enew.subjects.sources import REFERENCE, source_of
+
+
+def check(
+    subject: object = None,
+    formula: str | None = None,
+    *,
+    only: str | Sequence[str] = (),
+    effort: Effort = "standard",
+    seed: int = 0,
+    jobs: int | None = None,
+    scheduler: str | None = None,
+    python: str | None = None,
+    baseline: str | os.PathLike[str] | None = None,
+    strict: bool = False,
+    out: str | os.PathLike[str] | None = None,
+    rows: int | None = None,
+    features: int | None = None,
+    budget: float | None = None,
+) -> Run:
+    """Check a subject, or a list of them, as ``enew check`` does.
+
+    A subject is a name as on the command line, a ``Subject``, or a function or class with its
+    ``formula``. Objects run in this process. Files are written only if ``out`` is given.
+
+    >>> def mae(y_true, y_pred):
+    ...     return abs(y_true - y_pred).mean()
+    >>> check(mae, "mae", only="*/ordinary").exit_code
+    0
+    """
+    given = subject if isinstance(subject, list | tuple) else [subject]
+    sources = [source_of(REFERENCE if s is None else s, formula, python) for s in given]
+    only = (only,) if isinstance(only, str) else tuple(only)
+    settings = settings_of(
+        only=only, effort=effort, seed=seed, rows=rows, features=features, budget=budget
+    )
+    accepted = baselines.read(Path(baseline)) if baseline else baselines.Baseline()
+    options = Options(executors.cores() if jobs is None else jobs, scheduler, accepted, strict)
+    try:
+        result = run(sources, settings, options)
+    finally:
+        for source in sources:
+            tasks.release(source)
+    if out is not None:
+        from enew.reports import files
+
+        files.save(result, Path(out))
+    if result.partial:
+        raise KeyboardInterrupt
+    return result

@@ -1,0 +1,1 @@
+"""Groups failures by cause, and holds them against a baseline."""

@@ -1,0 +1,49 @@
+"""Groups failures by cause, and gives each group a script that shows it."""
+
+import math
+from collections import defaultdict
+
+from enew.properties.metrics.oracle import SLIGHT
+from enew.properties.records.check_id import CheckId
+from enew.properties.records.run import Counterexample, Finding, Result
+
+
+def tagged(result: Result) -> Result:
+    """A ratio's averages share their findings, since one routine usually serves them all."""
+    if result.verdict not in ("fail", "warn") or result.finding:
+        return result
+    id = CheckId(result.topic.partition(":")[0], result.cause or result.law, label=result.label)
+    return result.model_copy(update={"finding": str(id)})
+
+
+def group(results: list[Result], calls: dict[str, str]) -> list[Finding]:
+    by_cause: defaultdict[str, list[Result]] = defaultdict(list)
+    for result in results:
+        if result.finding:
+            by_cause[result.finding].append(result)
+    findings = []
+    for id, failures in by_cause.items():
+        best = min(failures, key=lambda r: display_rank(r.verdict, r.id, r.counterexample))
+        findings.append(
+            Finding(
+                subject=best.subject,
+                id=id,
+                verdict="fail" if best.verdict == "fail" else "warn",
+                check=best.id,
+                checks=[failure.id for failure in failures],
+                call=calls.get(best.parts.implementation, ""),
+                summary=best.summary,
+                diagnosis=best.diagnosis,
+                counterexample=best.counterexample,
+            )
+        )
+    return sorted(findings, key=lambda finding: (finding.verdict, finding.id))
+
+
+def display_rank(verdict: str, check: str, example: Counterexample | None) -> tuple[object, ...]:
+    """Sorts first the failure that is best shown: a plainly wrong value on a short input."""
+    got, right = (example.got, example.expected) if example else (None, None)
+    numbers = isinstance(got, float) and isinstance(right, float)
+    slight = numbers and abs(got - right) < SLIGHT * abs(right)  # type: ignore[operator, arg-type]
+    size = len(example.shown) if example else math.inf
+    return verdict != "fail", slight, CheckId.of(check).law != "definition", size, check

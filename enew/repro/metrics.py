@@ -1,0 +1,142 @@
+"""Writes a counterexample as Python that needs only NumPy and a name ``subject``."""
+
+from typing import Any
+
+from enew.properties.metrics.calls import Caller
+from enew.properties.metrics.case import Case
+from enew.properties.metrics.families.representations import REPRESENTATIONS
+from enew.properties.metrics.feeds import FEEDS, Move
+from enew.properties.records.run import Counterexample
+
+
+def script(caller: Caller, counterexample: Counterexample) -> str:
+    """It prints both values, and exits with 1 for as long as the fault is there."""
+    case = Case.from_data(counterexample.inputs)
+    table = caller.table(case)
+    lines = [f"{name} = np.array({column.tolist()!r})" for name, column in table.items()]
+    if case.counts and case.feed != "long":
+        lines.append(f"rows = np.repeat(np.arange({len(case.counts)}), {list(case.counts)!r})")
+        lines.append("rows = rows[np.random.RandomState(0).permutation(len(rows))]")
+        lines += [f"{name} = {name}[rows]" for name in table]
+    if case.form:
+        form = REPRESENTATIONS[case.form]
+        lines += [f"{name} = {form.code.format(name)}" for name in table if name in form.columns]
+    body = _streamed(caller, case) if caller.capabilities.methods else _called(caller, case)
+    lines += ["", "", "def answer():", *(f"    {line}" for line in body), "", ""]
+    return "\n".join([*lines, *_verdict(counterexample, list(table))]) + "\n"
+
+
+def _argument_list(columns: dict[str, str], options: dict[str, Any]) -> str:
+    weights = columns.pop("sample_weight", None)
+    listed = [*columns.values(), *(f"{name}={value!r}" for name, value in options.items())]
+    return ", ".join(listed + [f"sample_weight={weights}"] * (weights is not None))
+
+
+def _options(caller: Caller, case: Case) -> tuple[list[str], dict[str, Any]]:
+    """A parameter that the subject does not name goes by position."""
+    options = caller.options(case)
+    unnamed = [
+        repr(options.pop(name)) for name in list(options) if name not in caller.capabilities.takes
+    ]
+    return unnamed, options
+
+
+def _called(caller: Caller, case: Case) -> list[str]:
+    unnamed, options = _options(caller, case)
+    columns = {name: name for name in [*caller.table(case), *unnamed]}
+    return [f"return subject({_argument_list(columns, options)})"]
+
+
+def _streamed(caller: Caller, case: Case) -> list[str]:
+    unnamed, options = _options(caller, case)
+    build = f"subject({_argument_list({value: value for value in unnamed}, options)})"
+    moves = FEEDS[case.feed].moves(case)
+    lines = [f"metric = {build}"] + [f"other = {build}"] * any(m.method == "merge" for m in moves)
+    if case.feed == "rows":
+        one_row = _argument_list({name: f"{name}[i : i + 1]" for name in caller.table(case)}, {})
+        lines += ["for i in range(len(y_true)):", f"    metric.update({one_row})"]
+    for move in moves if case.feed != "rows" else ():
+        target = "other" if move.on else "metric"
+        if move.method == "update":
+            call = f"{target}.update({_argument_list(_batch(caller, case, move), {})})"
+            lines += (
+                [call] if move.times == 1 else [f"for _ in range({move.times}):", f"    {call}"]
+            )
+        elif move.method == "compute":
+            lines += ["try:", f"    {target}.compute()", "except Exception:", "    pass"]
+        elif move.method == "merge":
+            lines.append("merged = metric.merge(other)")
+            lines.append("metric = merged if isinstance(merged, type(metric)) else metric")
+        else:
+            lines.append(f"{target}.reset()")
+    return [*lines, "return metric.compute()"]
+
+
+def _batch(caller: Caller, case: Case, move: Move) -> dict[str, str]:
+    if move.repeat:
+        row, copies = move.repeat
+        return {name: f"np.full({copies}, {name}[{row}])" for name in caller.table(case)}
+    assert move.rows
+    part = "" if move.rows.start is None else f"[{move.rows.start}:{move.rows.stop}]"
+    columns = {name: name + part for name in caller.table(case)}
+    if move.decoy:
+        wrap = "" if caller.formula.inputs == "targets" else f" % {case.classes}"
+        columns["y_true"] = f"(y_true + 1){wrap}"
+    return columns
+
+
+def _verdict(counterexample: Counterexample, names: list[str]) -> list[str]:
+    expected, listed = counterexample.expected, ", ".join(names)
+    if expected is None:
+        return [
+            f"before = [np.copy(a) for a in ({listed},)]",
+            "answer()",
+            f"print('before', before, 'after', [{listed}], sep='\\n')",
+            f"raise SystemExit(not all(map(np.array_equal, before, ({listed},))))",
+        ]
+    shown = [f"print('right:', {counterexample.exact!r})"]
+    if isinstance(expected, dict) and "one_of" in expected:
+        allowed: Any = expected["one_of"] or ["NaN", "raises"]
+        numbers = ", ".join(f"float({name!r})" for name in allowed if name != "raises")
+        return [
+            *shown,
+            "try:",
+            "    got = np.asarray(answer(), dtype=float)",
+            "except Exception as error:",
+            "    print('got:  ', repr(error))",
+            f"    raise SystemExit({int('raises' not in allowed)})",
+            "print('got:  ', got)",
+            f"raise SystemExit(not np.isclose(got, [{numbers}], 0, 1e-6, equal_nan=True).any())",
+        ]
+    if isinstance(expected, dict) and "convention" in expected:
+        return [
+            *shown,
+            f"recorded = {counterexample.got!r}",
+            "try:",
+            "    got = np.asarray(answer(), dtype=float)",
+            "except Exception as error:",
+            "    print('got:  ', repr(error))",
+            "    raise SystemExit(str(recorded).startswith('raises'))",
+            "print('got:  ', got)",
+            "raise SystemExit('raises' not in str(recorded) and np.allclose(",
+            "    got, np.asarray(recorded, dtype=float), rtol=1e-12, atol=0, equal_nan=True))",
+        ]
+    shown += ["got = answer()", "print('got:  ', got)"]
+    if isinstance(expected, dict):
+        wrong = counterexample.got
+        columns = list(wrong.values()) if isinstance(wrong, dict) else wrong
+        return [
+            *shown,
+            f"wrong = {columns!r}",
+            "got = list(got.values() if isinstance(got, dict) else got)",
+            "pairs = [(np.asarray(a, float), np.asarray(b, float)) for a, b in zip(got, wrong)]",
+            "same = [a.shape == b.shape and np.allclose(a, b, equal_nan=True) for a, b in pairs]",
+            "raise SystemExit(all(same))",
+        ]
+    return [
+        *shown,
+        f"got, right = np.squeeze(np.asarray(got, dtype=float)), np.squeeze({expected!r})",
+        f"tolerance = {1e-6 if counterexample.tolerance is None else counterexample.tolerance!r}",
+        "close = got.shape == right.shape and np.all(abs(got - right) <= tolerance)",
+        "raise SystemExit(not close)",
+    ]

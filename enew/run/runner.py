@@ -1,0 +1,176 @@
+"""The one runner behind the command line, ``enew.check`` and the pytest form."""
+
+import platform
+import time
+from collections.abc import Callable, Sequence
+from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Executor, Future, wait
+from dataclasses import dataclass, field, replace
+from datetime import UTC, datetime
+from fnmatch import fnmatchcase
+from functools import cache
+from importlib.metadata import version
+from typing import Any
+
+from pydantic import ValidationError
+
+from enew.findings.baseline import Baseline
+from enew.properties import catalogue, metrics
+from enew.properties.montecarlo.decision import SLOTS
+from enew.properties.records.check_id import CheckId
+from enew.properties.records.errors import UsageError, first_problem, unknown
+from enew.properties.records.run import Environment, Result, Run, Settings
+from enew.run import executors, tasks
+from enew.run.subject_run import SubjectRun
+from enew.run.tasks import Plan
+from enew.subjects.sources import Source
+
+Progress = Callable[[int, int], None]
+"""Is told how many checks are done, and how many there are."""
+
+
+@dataclass(frozen=True)
+class Options:
+    """How to run, and what to hold the results against. None of it changes a result."""
+
+    jobs: int = 1
+    scheduler: str | None = None
+    baseline: Baseline = field(default_factory=Baseline)
+    strict: bool = False
+    command: str = ""
+    progress: Progress = lambda done, total: None
+
+
+def settings_of(**given: Any) -> Settings:
+    for name in ("seed", "rows", "features", "budget"):
+        least = 0 if name == "seed" else 1e-9
+        if given.get(name) is not None and not given[name] >= least:
+            raise UsageError(f"{name} must be {'0 or more' if name == 'seed' else 'positive'}")
+    try:
+        return Settings(**given)
+    except ValidationError as error:
+        raise UsageError(first_problem(error)) from error
+
+
+def run(sources: Sequence[Source], settings: Settings, options: Options) -> Run:
+    """An interrupt ends the run early: it then holds what had finished, and is marked partial."""
+    if options.jobs < 1:
+        raise UsageError("jobs must be 1 or more")
+    started, clock = datetime.now(UTC), time.monotonic()
+    if any(source.is_local for source in sources):
+        options = replace(options, jobs=1, scheduler=None)
+    keys = [source.key for source in sources]
+    with executors.executor(options.jobs, options.scheduler, keys) as executor:
+        subjects = _plan(executor, sources, settings, options.jobs)
+        partial = not _execute(executor, subjects, settings, options)
+        for subject in subjects:
+            subject.settle(None if partial else executor, settings, options.baseline)
+        if not partial:
+            _compare(executor, subjects)
+    results = [result for subject in subjects for result in subject.results]
+    ids = {part for result in results for part in (result.topic, result.law, result.family)}
+    topics = catalogue.topics(claims=any(source.is_reference for source in sources))
+    return Run(
+        started=started.isoformat(timespec="seconds"),
+        seconds=round(time.monotonic() - clock, 2),
+        command=options.command,
+        environment=_environment(),
+        settings=settings,
+        strict=options.strict,
+        partial=partial,
+        planned=sum(len(subject.checks) for subject in subjects),
+        subjects=[subject.plan.info for subject in subjects],
+        topics={id: topic for id, topic in topics.items() if id in ids},
+        laws={id: claim for id, claim in catalogue.LAWS.items() if id in ids},
+        families={id: text for id, text in catalogue.FAMILIES.items() if id in ids},
+        results=results,
+        findings=[finding for subject in subjects for finding in subject.findings],
+    )
+
+
+def selects(only: Sequence[str], check: str) -> bool:
+    """A glob selects the ids that it matches, and those that continue it after a slash."""
+    plain = CheckId.of(check).unlabelled
+    globs = (full for glob in only for full in (glob, f"{glob}/*"))
+    return not only or any(fnmatchcase(check, g) or fnmatchcase(plain, g) for g in globs)
+
+
+def _plan(
+    executor: Executor, sources: Sequence[Source], settings: Settings, jobs: int
+) -> list[SubjectRun]:
+    # Asking every process makes them all load a slow library at the same time.
+    asked = [[executor.submit(tasks.plan, s, settings) for _ in range(jobs)] for s in sources]
+    subjects: list[SubjectRun] = []
+    planned: list[str] = []
+    for source, futures in zip(sources, asked, strict=True):
+        plan: Plan = futures[0].result()
+        if sum(work.slots for work in plan.work) > SLOTS:
+            raise UsageError(f"{source.name} has over {SLOTS} Monte Carlo checks: split it in two")
+        if any(subject.plan.info.name == plan.info.name for subject in subjects):
+            name = f"{plan.info.name} ({len(subjects) + 1})"
+            plan = replace(plan, info=plan.info.model_copy(update={"name": name}))
+        ids = [id for work in plan.work for id in work.checks]
+        selected = dict.fromkeys(id for id in ids if selects(settings.only, id))
+        subjects.append(SubjectRun(source, plan, selected))
+        planned += ids
+    if not any(subject.checks for subject in subjects):
+        raise nothing_selected(settings.only, planned)
+    return subjects
+
+
+def nothing_selected(only: Sequence[str], checks: list[str]) -> UsageError:
+    names = checks if "/" in only[0] else {CheckId.of(id).topic for id in checks}
+    return UsageError(f"nothing was checked: {unknown('check', only[0], names)}")
+
+
+def _execute(
+    executor: Executor, subjects: list[SubjectRun], settings: Settings, options: Options
+) -> bool:
+    """Fill in the subjects' results. False if an interrupt cut that short."""
+    queue = [(subject, batch) for subject in subjects for batch in subject.batches(options.jobs)]
+    queue.sort(key=lambda item: -sum(work.seconds for work in item[1]))
+    total, done = sum(len(subject.checks) for subject in subjects), 0
+    running: dict[Future[list[Result]], SubjectRun] = {}
+    inline = isinstance(executor, executors.Inline)
+    try:
+        while queue or running:
+            options.progress(done, total)
+            while queue and not (inline and running):
+                subject, batch = queue.pop(0)
+                running[executor.submit(tasks.run, subject.source, batch, settings)] = subject
+            for future in wait(running, timeout=1, return_when=FIRST_COMPLETED).done:
+                checks = running.pop(future).checks
+                selected = {result.id: result for result in future.result() if result.id in checks}
+                checks.update(selected)
+                done += len(selected)
+    except (KeyboardInterrupt, BrokenExecutor):
+        return False
+    options.progress(done, total)
+    return True
+
+
+def _compare(executor: Executor, subjects: list[SubjectRun]) -> None:
+    """Put each metric's counterexample to the other subjects that offer the formula."""
+    for subject in subjects:
+        for index, finding in enumerate(subject.findings):
+            formula, example = finding.parts.topic, finding.counterexample
+            if formula not in metrics.SIGNATURES or not example or not example.inputs:
+                continue
+            asked = {
+                other.plan.info.name: executor.submit(
+                    tasks.answer_to, other.source, formula, example
+                )
+                for other in subjects
+                if other is not subject and formula in other.plan.offers
+            }
+            answers = {name: a for name, f in asked.items() if (a := f.result()) is not None}
+            subject.findings[index] = finding.model_copy(update={"elsewhere": answers})
+
+
+@cache
+def _environment() -> Environment:
+    return Environment(
+        enew=version("enew"),
+        python=platform.python_version(),
+        platform=f"{platform.system()} {platform.machine()}",
+        packages={name: version(name) for name in ("numpy", "scipy", "hypothesis")},
+    )

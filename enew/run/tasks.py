@@ -1,0 +1,137 @@
+"""The jobs that an executor runs. Each takes and gives only data, so it can run anywhere."""
+
+import threading
+import traceback
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from fnmatch import fnmatchcase
+from typing import Any
+
+import numpy as np
+
+from enew.properties import catalogue, metrics
+from enew.properties.engine.plan import Unit
+from enew.properties.records.base import as_data
+from enew.properties.records.check_id import CheckId
+from enew.properties.records.run import Counterexample, Result, Settings, SubjectInfo
+from enew.properties.records.subject import Capabilities
+from enew.subjects.connection import Connection, connect
+from enew.subjects.sources import Source
+
+THEORY = ""
+"""In place of an implementation's key: the claims, which only the reference has."""
+
+
+@dataclass(frozen=True)
+class PlannedUnit:
+    """Says where a unit is in its subject's plan, so that any process can run it."""
+
+    owner: str
+    index: int
+    checks: tuple[str, ...]
+    slots: int
+    seconds: float
+
+
+@dataclass(frozen=True)
+class Plan:
+    info: SubjectInfo
+    offers: dict[str, Capabilities]
+    work: list[PlannedUnit]
+
+
+@dataclass
+class _Loaded:
+    connection: Connection
+    units: dict[tuple[str, Settings], list[Unit]] = field(default_factory=dict)
+
+
+class _PerThread(threading.local):
+    """A Dask worker runs tasks on several threads, and a subject's worker serves only one."""
+
+    def __init__(self) -> None:
+        self.loaded: dict[Source, _Loaded] = {}
+
+
+_state = _PerThread()
+
+
+def _load(source: Source) -> _Loaded:
+    if source not in _state.loaded:
+        _state.loaded[source] = _Loaded(connect(source))
+    return _state.loaded[source]
+
+
+def release(source: Source) -> None:
+    if loaded := _state.loaded.pop(source, None):
+        loaded.connection.close()
+        metrics.forget()
+
+
+def _units(source: Source, owner: str, settings: Settings) -> list[Unit]:
+    loaded, unselected = _load(source), settings.model_copy(update={"only": ()})
+    if (owner, unselected) not in loaded.units:
+        if owner == THEORY:
+            from enew.properties import theory
+
+            units = theory.units(unselected)
+        else:
+            implementation = loaded.connection.implementations[owner]
+            units = catalogue.judge_of(implementation.capabilities.formula).units(
+                implementation, unselected
+            )
+        loaded.units[owner, unselected] = units
+    return loaded.units[owner, unselected]
+
+
+def plan(source: Source, settings: Settings) -> Plan:
+    connection = _load(source).connection
+    offers = {key: each.capabilities for key, each in connection.implementations.items()}
+    owners = [*offers, *[THEORY] * (source.is_reference and not source.formula)]
+    work = [
+        PlannedUnit(owner, index, unit.checks, unit.slots, unit.seconds)
+        for owner in owners
+        for index, unit in enumerate(_units(source, owner, settings))
+    ]
+    return Plan(connection.info, offers, work)
+
+
+def run(source: Source, batch: list[PlannedUnit], settings: Settings) -> list[Result]:
+    return [result for work in batch for result in _run(source, work, settings)]
+
+
+def _run(source: Source, work: PlannedUnit, settings: Settings) -> Iterator[Result]:
+    implementation = _load(source).connection.implementations.get(work.owner)
+    excludes = implementation.capabilities.excludes if implementation else {}
+    reasons = {
+        check: reason
+        for check in work.checks
+        for glob, reason in excludes.items()
+        if fnmatchcase("/".join(CheckId.of(check)[1:3]), glob)
+    }
+    try:
+        unit = _units(source, work.owner, settings)[work.index]
+        with np.errstate(all="ignore"):  # a subject may answer with any number
+            results = {r.id: r for r in unit.run()} if len(reasons) < len(work.checks) else {}
+        problem = "the check gave no result"
+    except Exception as error:
+        frame = traceback.extract_tb(error.__traceback__)[-1]
+        results, problem = {}, f"{type(error).__name__} in {frame.name}: {error}"
+    for check in work.checks:
+        if check in reasons:
+            yield Result(id=check, verdict="skip", summary=reasons[check])
+        else:
+            yield results.get(check) or Result(id=check, verdict="error", summary=problem)
+
+
+def replay(
+    source: Source, key: str, check: str, stored: Counterexample, settings: Settings
+) -> Counterexample | None:
+    implementation = _load(source).connection.implementations[key]
+    judge = catalogue.judge_of(implementation.capabilities.formula)
+    return judge.replay(implementation, check, stored, settings)
+
+
+def answer_to(source: Source, key: str, counterexample: Counterexample) -> Any:
+    implementation = _load(source).connection.implementations[key]
+    return as_data(metrics.answer_to(implementation, counterexample))

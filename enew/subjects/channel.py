@@ -1,0 +1,149 @@
+"""A worker process that is asked one thing at a time, and is started again when it dies."""
+
+import contextlib
+import json
+import os
+import signal
+import subprocess
+import sys
+import threading
+import time
+import weakref
+from collections import deque
+from collections.abc import Collection
+from typing import IO, Any
+
+from enew.properties.records.errors import UsageError
+from enew.worker.wire import decode, encode
+
+MEMORY_LIMIT = 4 * 2**30
+_START_SECONDS = 120
+_ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
+_OPEN: "weakref.WeakSet[Channel]" = weakref.WeakSet()
+
+
+class Channel:
+    def __init__(self, command: list[str], hello: dict[str, Any], folder: str, key: str) -> None:
+        self._command, self._hello, self._folder, self._key = command, hello, folder, key
+        self._process: subprocess.Popen[bytes] | None = None
+        self._deadline = float("inf")
+        self._errors: deque[bytes] = deque(maxlen=4)
+        self._sent = 0
+        self._packed = False
+        _OPEN.add(self)
+
+    def greet(self) -> dict[str, Any]:
+        try:
+            process = self._process = subprocess.Popen(
+                self._command,
+                cwd=self._folder,
+                env=_ONE_THREAD | dict(os.environ),
+                stdin=subprocess.PIPE,
+                stdout=subprocess.PIPE,
+                stderr=subprocess.PIPE,
+                start_new_session=True,
+            )
+        except OSError as error:
+            raise UsageError(f"cannot start {self._command[0]!r}: {error.strerror}") from error
+        _limit_memory(process.pid)
+        self._errors.clear()
+        self._listener = threading.Thread(target=self._listen, args=(process.stderr,), daemon=True)
+        self._listener.start()
+        threading.Thread(target=self._watch, args=(process,), daemon=True).start()
+        greeting = self.send(self._hello, _START_SECONDS)
+        self._packed = "packed-arrays" in (greeting.get("features") or ())
+        return greeting
+
+    def send(self, request: dict[str, Any], timeout: float) -> dict[str, Any]:
+        """The reply. If the worker dies or runs out of time, an error of type Crash or Timeout."""
+        if self._process is None and "error" in (greeting := self.greet()):
+            self.close()
+            raise RuntimeError(f"the worker did not start again: {greeting['error']}")
+        assert self._process
+        assert self._process.stdin
+        assert self._process.stdout
+        self._sent += 1
+        line = json.dumps({"id": self._sent, **encode(request, self._packed)}).encode() + b"\n"
+        self._deadline = time.monotonic() + timeout
+        with contextlib.suppress(BrokenPipeError):
+            self._process.stdin.write(line)
+            self._process.stdin.flush()
+            for text in self._process.stdout:
+                if (reply := _reply_in(text, self._sent)) is not None:
+                    self._deadline = float("inf")
+                    return reply
+        return {"error": self._post_mortem(timeout)}
+
+    def close(self) -> None:
+        process, self._process = self._process, None
+        if process is not None:
+            _kill(process)
+            process.wait()
+            for pipe in (process.stdin, process.stdout):
+                with contextlib.suppress(OSError):
+                    pipe.close()  # type: ignore[union-attr]
+
+    def _post_mortem(self, timeout: float) -> dict[str, str]:
+        assert self._process
+        process, late = self._process, time.monotonic() > self._deadline
+        self._deadline = float("inf")
+        with contextlib.suppress(subprocess.TimeoutExpired):
+            process.wait(1)
+        self.close()
+        if late:
+            return {"type": "Timeout", "message": f"no answer in {timeout:.0f} s"}
+        self._listener.join(1)
+        code = process.returncode
+        how = signal.strsignal(-code) if code < 0 else f"exit code {code}"
+        said = b"".join(self._errors).decode(errors="replace").strip().splitlines()[-1:]
+        return {"type": "Crash", "message": ": ".join([f"the worker ended ({how})", *said])[:300]}
+
+    def _listen(self, errors: IO[bytes]) -> None:
+        with errors:
+            while chunk := os.read(errors.fileno(), 4096):
+                self._errors.append(chunk)
+
+    def _watch(self, process: subprocess.Popen[bytes]) -> None:
+        while self._process is process:
+            if time.monotonic() > self._deadline:
+                return _kill(process)
+            time.sleep(0.1)
+        return None
+
+
+def disown_all() -> None:
+    """For a forked process, whose inherited channels are its parent's."""
+    _OPEN.clear()
+
+
+def kill_all(keys: Collection[str] | None = None) -> None:
+    """End these sources' workers, or all, without waiting for a pipe that may be in use."""
+    for channel in list(_OPEN):
+        if channel._process and (keys is None or channel._key in keys):
+            _kill(channel._process)
+
+
+def _reply_in(line: bytes, id: int) -> dict[str, Any] | None:
+    """None for a line of chatter. A reply may follow chatter that did not end its line."""
+    try:
+        reply = json.loads(line[line.index(b"{") :])
+    except ValueError:
+        return None
+    return dict(decode(reply)) if reply.get("id") == id else None
+
+
+def _kill(process: subprocess.Popen[bytes]) -> None:
+    with contextlib.suppress(ProcessLookupError, PermissionError):
+        if sys.platform == "win32":
+            process.kill()
+        else:
+            os.killpg(process.pid, signal.SIGKILL)
+
+
+def _limit_memory(pid: int) -> None:
+    # The limit is on data, not address space, which runtimes reserve far beyond what they use.
+    if sys.platform == "linux":
+        import resource
+
+        with contextlib.suppress(OSError, ValueError):
+            resource.prlimit(pid, resource.RLIMIT_DATA, (MEMORY_LIMIT, MEMORY_LIMIT))

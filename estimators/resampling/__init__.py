@@ -1,0 +1,1 @@
+"""Estimates from splitting or resampling one data set."""

@@ -1,0 +1,1 @@
+"""Expected errors on problems from which new data can be drawn."""

@@ -1,0 +1,100 @@
+"""The bias–variance decomposition of squared error, by the three-fit design."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from enew.estimators.data import Data, Floats, batches, whole
+from enew.estimators.fitting import Fitted, Learner, fit, predict, set_batches
+from enew.estimators.formulas import squared_error
+from enew.estimators.learners.linear import LinearModel
+from enew.estimators.simulation.errors import DEFAULT, Estimate, Estimates, Simulation
+from enew.estimators.simulation.problems import Problem, as_table, draw, evaluate, new_rows
+
+
+@dataclass(frozen=True, eq=False)
+class Decomposition(Estimates):
+    bias_squared: Estimate
+    """Unbiased, and so sometimes negative."""
+    variance: Estimate
+    noise: Estimate
+    e_new: Estimate
+    """From a separate fit, so that the sum of the other three is a real check on it."""
+
+
+def bias_variance(
+    learner: Learner,
+    problem: Problem,
+    n: int,
+    simulation: Simulation = DEFAULT,
+    *,
+    at: ArrayLike | None = None,
+) -> Decomposition:
+    """Ē_new = bias² + variance + σ², each term with its standard error.
+
+    A replicate fits three independent training sets, and averages (ŷ₁−f₀)(ŷ₂−f₀), ½(ŷ₁−ŷ₂)² and
+    (ŷ₃−y)² over new rows. Unlike the squared distance from an average of fits, the first of these
+    is not inflated by the variance. Given inputs ``at``, the averages are over those, and the
+    problem's ``noise`` is added exactly.
+
+    >>> from enew.estimators import Mean, Regression, normal_inputs
+    >>> slope = Regression(normal_inputs(), lambda x: x[:, 0], noise=1)
+    >>> result = bias_variance(Mean(), slope, 4, Simulation(replicates=10_000))
+    >>> result.to_frame()["value"].round(1).to_dict()
+    {'bias_squared': 1.0, 'variance': 0.5, 'noise': 1.0, 'e_new': 2.5}
+    """
+    if simulation.error is not squared_error:
+        raise ValueError("the bias–variance decomposition holds only for squared_error")
+    for needed in ("truth",) if at is None else ("truth", "noise"):
+        if not hasattr(problem, needed):
+            raise TypeError(f"bias_variance needs a problem that has `{needed}`")
+    rng = np.random.default_rng(simulation.seed)
+    rows = new_rows(problem, simulation.n_test) if at is None else 0
+    terms = np.empty((4, simulation.replicates))
+    for part in set_batches([learner], simulation.replicates, 3 * whole("n", n, 1) + rows):
+        sets = part.stop - part.start
+        fits = [fit(learner, draw(problem, rng, sets, n), rng) for _ in range(3)]
+        if at is None:
+            terms[:, part] = _on_new_rows(fits, problem, draw(problem, rng, sets, rows))
+        else:
+            terms[:, part] = _at_inputs(fits, problem, as_table(at))
+    return Decomposition(*map(Estimate, terms))
+
+
+def _on_new_rows(fits: list[Fitted], problem: Any, test: Data) -> Floats:
+    truth = evaluate(problem.truth, test.x.reshape(test.y.size, -1)).reshape(test.y.shape)
+    first, second, third = (predict(model, test.x) - truth for model in fits)
+    noise = test.y - truth
+    return _sums(first, second, noise, third - noise) / test.rows
+
+
+def _at_inputs(fits: list[Fitted], problem: Any, x: Floats) -> Floats:
+    if not len(x):
+        raise ValueError("at must hold at least one input")
+    truth = evaluate(problem.truth, x)
+    # Rows are taken a part at a time, except where their number costs no memory.
+    linear = isinstance(fits[0], LinearModel)
+    parts = [slice(None)] if linear else batches(len(x), 1024)
+    sums = np.zeros(())
+    for part in parts:
+        first, second, third = (_residuals(model, x[part], truth[part]) for model in fits)
+        sums = sums + _sums(first, second, np.zeros_like(third), third)
+    terms: Floats = sums / len(x)
+    terms[2:] += problem.noise**2
+    return terms
+
+
+def _residuals(model: Fitted, x: Floats, truth: Floats) -> Floats:
+    if isinstance(model, LinearModel):
+        return model.short_residuals(x[None], truth)
+    residuals: Floats = predict(model, x[None]) - truth
+    return residuals
+
+
+def _sums(first: Floats, second: Floats, noise: Floats, error: Floats) -> Floats:
+    """The four terms, summed over rows."""
+    apart = first - second
+    pairs = [(first, second), (apart, apart / 2), (noise, noise), (error, error)]
+    return np.array([np.einsum("sr,sr->s", *pair) for pair in pairs])

@@ -1,0 +1,99 @@
+"""The values that exact definitions take and give."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from fractions import Fraction
+from functools import lru_cache
+from math import isqrt
+
+Number = int | Fraction
+
+# Roots and logarithms are right to this many bits, far below any tolerance.
+_BITS = 120
+
+
+@dataclass(frozen=True)
+class Table:
+    """Weighted rows. ``output`` holds predicted labels, scores or predicted values."""
+
+    truth: tuple[float, ...]
+    output: tuple[float, ...]
+    weight: tuple[Number, ...]
+    classes: int = 2
+    """The labels that the caller declared are 0 to classes - 1."""
+    beta: float = 1.0
+    threshold: float = 0.5
+    integer_type: str | None = None
+    """The NumPy integer type that the values arrived in, if any."""
+
+    def __iter__(self) -> Iterator[tuple[float, float, Number]]:
+        return zip(self.truth, self.output, self.weight, strict=True)
+
+    @property
+    def total(self) -> Number:
+        return sum(self.weight)
+
+
+@dataclass(frozen=True)
+class Undefined:
+    """The formula has no value here."""
+
+    cause: str
+    answers: tuple[str, ...] = ("0", "1")
+    """Stand-ins that are established conventions, beside NaN and raising."""
+    otherwise: Fraction | None = None
+    """The value that an equivalent form of the formula still gives."""
+
+
+@dataclass(frozen=True)
+class Point:
+    """A point of a curve, reached by calling every score of at least ``score`` positive."""
+
+    x: Fraction
+    y: Fraction
+    score: float
+
+
+@dataclass(frozen=True)
+class ExactCurve:
+    """The points that follow the one at which nothing is called positive."""
+
+    points: tuple[Point, ...]
+    straight: bool
+    """Straight lines join the points, from the origin on, so points along one may be left out."""
+    columns: str = "xy"
+    """The order in which a function returns the coordinates."""
+
+
+Vector = tuple[Number, ...]
+Matrix = tuple[Vector, ...]
+Scalar = Fraction | Undefined
+Exact = Scalar | Vector | Matrix | ExactCurve
+
+
+class Undecidable(Exception):
+    """Rounding inside a correct implementation decides the value, so no oracle can."""
+
+
+def ratio(top: Number, bottom: Number, cause: str) -> Scalar:
+    return Fraction(top, bottom) if bottom else Undefined(cause)
+
+
+def sqrt(value: Number) -> Fraction:
+    top, bottom = value.numerator, value.denominator
+    return Fraction(isqrt(top * bottom << 2 * _BITS), bottom << _BITS)
+
+
+@lru_cache(maxsize=4096)
+def log(value: Fraction) -> Fraction:
+    import mpmath
+
+    with mpmath.workprec(_BITS + 20):
+        scaled = mpmath.ldexp(mpmath.log(mpmath.mpf(value.numerator) / value.denominator), _BITS)
+        return Fraction(int(scaled), 1 << _BITS)
+
+
+def text(value: Number) -> str:
+    """A short fraction where there is one, and a decimal otherwise."""
+    short = value.denominator <= 10**4 and abs(value.numerator) < 10**15
+    return str(value) if short else repr(float(value))

@@ -1,0 +1,1 @@
+"""What the judges of metrics, procedures and audited files have in common."""

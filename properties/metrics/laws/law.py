@@ -1,0 +1,53 @@
+"""A law: one claim about an implementation, and where it applies."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from enew.estimators.spec.formula import Formula
+from enew.properties.metrics.case import Case
+from enew.properties.metrics.families.family import MetricFamily
+from enew.properties.metrics.oracle import Judgement, Oracle
+from enew.properties.records.subject import Capabilities
+
+Test = Callable[[Oracle, Case], Judgement | None]
+Scope = Callable[[Formula, Capabilities, MetricFamily], object]
+
+
+@dataclass(frozen=True)
+class MetricLaw:
+    id: str
+    claim: str
+    test: Test
+    applies: Scope
+    costly: bool
+    """It asks the subject about further inputs, so it runs on only part of a corpus."""
+
+
+LAWS: dict[str, MetricLaw] = {}
+
+
+def law(applies: Scope, *, costly: bool = False, id: str = "") -> Callable[[Test], Test]:
+    """Declare a law. The function's name is its id, and its docstring is its claim."""
+
+    def declare(test: Test) -> Test:
+        name = id or test.__name__.replace("_", "-")
+        LAWS[name] = MetricLaw(name, test.__doc__ or "", test, applies, costly)
+        return test
+
+    return declare
+
+
+def on_base_domain(family: MetricFamily) -> bool:
+    return not {"representation", "long"} & set(family.tags)
+
+
+def relation(applies: Callable[[Formula], object] = lambda formula: True) -> Callable[[Test], Test]:
+    """Declare a law that transforms an everyday input, for the formulas with some trait."""
+    return law(
+        lambda formula, _, family: "relations" in family.tags and applies(formula), costly=True
+    )
+
+
+def first_broken(*judgements: Judgement | None) -> Judgement | None:
+    given = [judgement for judgement in judgements if judgement]
+    return max(given, key=lambda j: (j.severity, j.share), default=None)

@@ -1,0 +1,243 @@
+"""One implementation under one reading: asks it, and holds each answer against a value."""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from fractions import Fraction
+from typing import Any, Literal
+
+import numpy as np
+from numpy.typing import NDArray
+
+from enew.estimators.spec.exact import Exact, ExactCurve, Undecidable, Undefined
+from enew.estimators.spec.formula import Definition, Formula
+from enew.properties.metrics import answers, curve_points
+from enew.properties.metrics.case import Case
+from enew.properties.metrics.dialogue import Dialogue
+from enew.properties.metrics.families.representations import fits_its_form
+from enew.properties.metrics.reading import Reading, undefined_name
+from enew.properties.metrics.tolerance import UNIT_ROUNDOFF, Tolerance, tolerance
+from enew.properties.records.subject import Answer
+
+Fault = Literal["value", "precision", "crash", "refusal", "undefined", "mutation"]
+SLIGHT = 0.005
+_SLIPS = ("IndexError", "KeyError", "RuntimeError", "TypeError")
+_REMEMBERED = 2000
+
+
+@dataclass(frozen=True)
+class Judgement:
+    """A law's view of one case. A law that does not apply to a case gives None instead."""
+
+    verdict: Literal["pass", "warn", "fail"]
+    case: Case
+    """The input whose answer is at fault."""
+    expected: Exact
+    share: float = 0.0
+    """The error, as a share of the tolerance."""
+    tolerance: float | None = None
+    fault: Fault = "value"
+    note: str = ""
+    obvious: bool = True
+    """The error shows in the first digits. A reader is better persuaded by such a case."""
+
+    @property
+    def holds(self) -> bool:
+        return self.verdict == "pass"
+
+    @property
+    def severity(self) -> tuple[int, bool]:
+        return ("pass", "warn", "fail").index(self.verdict), self.obvious and not self.holds
+
+
+class Oracle:
+    def __init__(self, dialogue: Dialogue, reading: Reading) -> None:
+        self.dialogue = dialogue
+        self.reading = reading
+        self.formula = reading.formula
+        self.capabilities = dialogue.caller.capabilities
+        self._exact: dict[Case, Exact | None] = {}
+        self._judged: dict[Case, Judgement | None] = {}
+
+    def prepare(self, case: Case) -> Case:
+        """The case as this implementation can take it. The definition gets the same values."""
+        if "per-row" in self.formula.traits:
+            case = replace(case, counts=None, weights=None)
+        if case.weights and "sample_weight" not in self.capabilities.takes:
+            case = replace(case, weights=None)
+        case = with_beta(self.formula, case)
+        single = "float32" in (self.reading.precision, case.form)
+        return case.in_float32() if single else case
+
+    def ask(self, case: Case) -> Answer:
+        return self.dialogue.ask(case)
+
+    def evaluate(self, definition: Definition, case: Case) -> Exact | None:
+        try:
+            return definition(self.reading.table(case))
+        except Undecidable:
+            return None
+
+    def exact(self, case: Case) -> Exact | None:
+        plain = replace(case, form=None, feed=None, zero_division=None)
+        if plain not in self._exact:
+            self._exact[plain] = self.evaluate(self.reading.variant.definition, plain)
+        return self._exact[plain]
+
+    def is_defined(self, case: Case) -> bool:
+        exact = self.exact(case)
+        if isinstance(exact, Undefined):
+            return exact.otherwise is not None
+        return exact is not None
+
+    def judge(self, case: Case) -> Judgement | None:
+        """The answer against the exact value, or against the stand-ins where there is none."""
+        if case not in self._judged:
+            if len(self._judged) >= _REMEMBERED:
+                self._judged.clear()
+                self._exact.clear()
+            self._judged[case] = self._judge(case)
+        return self._judged[case]
+
+    def _judge(self, case: Case) -> Judgement | None:
+        if not fits_its_form(case, self.formula.inputs):
+            return None
+        judgement = self.against(case, self.exact(case))
+        if judgement is None or judgement.holds:
+            return judgement
+        if case.weights and not all(case.weights):
+            # Whether a row of weight 0 counts as seen is a matter of taste.
+            weighed = case.take([i for i, weight in enumerate(case.weights) if weight])
+            lenient = self.against(case, self.exact(weighed))
+            if lenient is None or lenient.holds:
+                return lenient
+        if case.form is None or case.form in self.capabilities.accepts:
+            return judgement
+        raised = self.ask(case).raised
+        if raised and not raised.fatal:
+            return replace(judgement, verdict="pass", share=0.0)
+        return replace(judgement, verdict="warn")
+
+    def against(self, case: Case, expected: Exact | None) -> Judgement | None:
+        if expected is None:
+            return None
+        if isinstance(expected, Undefined):
+            return self._against_undefined(case, expected)
+        answer = self.ask(case)
+        if answer.raised:
+            refusal = answer.raised.refusal and case.form is None
+            verdict: Literal["warn", "fail"] = "warn" if refusal else "fail"
+            return Judgement(verdict, case, expected, fault="refusal" if refusal else "crash")
+        return self.grade(case, expected, self._error(answer, expected))
+
+    def grade(self, case: Case, expected: Exact, error: NDArray[Any] | float) -> Judgement:
+        allowed = self.allowed(case, expected)
+        widest = float(np.max(allowed.passes))
+        if np.all(error <= allowed.passes):
+            share = float(np.max(error / np.where(allowed.passes, allowed.passes, 1)))
+            return Judgement("pass", case, expected, share, widest)
+        slight = isinstance(expected, Fraction) and bool(error < SLIGHT * abs(float(expected)))
+        broken = Judgement("fail", case, expected, obvious=not slight)
+        if np.all(error <= allowed.fails):
+            return replace(broken, verdict="warn", tolerance=widest, fault="precision")
+        return replace(broken, tolerance=float(np.max(allowed.fails)))
+
+    def allowed(self, case: Case, expected: Exact) -> Tolerance:
+        size = 1.0 if isinstance(expected, ExactCurve | Undefined) else as_floats(expected)
+        return tolerance(self.formula, case, self.reading.table(case), size, self.reading.precision)
+
+    def _error(self, answer: Answer, expected: Exact) -> NDArray[Any] | float:
+        if isinstance(expected, ExactCurve):
+            curve = self.read_curve(answer, expected)
+            return curve_points.distance(curve[0], expected) if curve else math.inf
+        got, exact = answers.floats(answer.value), as_floats(expected)
+        if got is None or np.squeeze(got).shape != np.squeeze(exact).shape:
+            return math.inf
+        return np.asarray(np.abs(got.reshape(np.shape(exact)) - exact))
+
+    def read_curve(self, answer: Answer, curve: ExactCurve) -> tuple[Any, Any] | None:
+        by_point = self.reading.habits.get("layout") == "points"
+        return curve_points.read(answer.value, curve, by_point)
+
+    def stand_in(self, case: Case) -> str:
+        return answers.stand_in(self.ask(case), 32 * UNIT_ROUNDOFF[self.reading.precision])
+
+    def _against_undefined(self, case: Case, undefined: Undefined) -> Judgement | None:
+        raised = self.ask(case).raised
+        if raised and raised.fatal:
+            return Judgement("fail", case, undefined, fault="crash")
+        if self.formula.shape != "scalar":
+            return None
+        if raised and raised.type in _SLIPS and self.formula.inputs == "classes":
+            # A variant may divide by an absent class's 0 rows, but not trip over the class.
+            literal = self.evaluate(self.formula.definition, case)
+            if isinstance(literal, Fraction):
+                return Judgement("fail", case, literal, fault="crash")
+        got = self.stand_in(case)
+        if undefined.otherwise is not None:
+            if got not in ("NaN", "raises"):
+                return self.against(case, undefined.otherwise)
+            return Judgement("pass", case, undefined)
+        usual = self.reading.undefined.get(undefined.cause)
+        accepted = (usual,) if usual else ("NaN", "raises", *undefined.answers)
+        expected = replace(undefined, answers=accepted)
+        if got in accepted:
+            return Judgement("pass", case, expected)
+        promised = usual and usual == self.capabilities.conventions.get(
+            undefined_name(undefined.cause)
+        )
+        return Judgement("fail" if promised else "warn", case, expected, fault="undefined")
+
+    def predicts(self, case: Case, value: Exact | None) -> Judgement | None:
+        """The answer against what a law says it is, unless the subject's variant says otherwise."""
+        exact = self.exact(case)
+        if isinstance(value, Undefined) or isinstance(exact, Undefined | None) or value is None:
+            return None
+        if not self.reading.is_reference and not self._agree(case, value, exact):
+            return None
+        return self.against(case, value)
+
+    def _agree(self, case: Case, first: Exact, second: Exact) -> bool:
+        if isinstance(first, ExactCurve) or isinstance(second, ExactCurve):
+            return True
+        a, b = as_floats(first), as_floats(second)
+        return np.shape(a) == np.shape(b) and self.grade(case, first, np.abs(a - b) * 2).holds
+
+    def related(
+        self, case: Case, other: Case, how: str, change: Callable[[Any], Any] = lambda x: x
+    ) -> Judgement | None:
+        """The answer on ``other`` must be ``change`` of the answer on ``case``."""
+        if other == case or other != self.prepare(other):
+            return None
+        before, after = self.judge(case), self.judge(other)
+        if not before or not after or self.ask(case).raised:
+            return None
+        if isinstance(before.expected, Undefined) or isinstance(after.expected, Undefined):
+            return None
+        if isinstance(before.expected, ExactCurve):
+            return replace(after, note=how) if before.holds else None
+        image = change(as_floats(before.expected))
+        if not self.reading.is_reference and not self._agree(other, after.expected, image):
+            return None
+        first = answers.floats(self.ask(case).value)
+        if first is None or not np.isfinite(first).all():
+            return None
+        moved = self._error(self.ask(other), change(first))
+        # Each of the two answers may be off by its own tolerance.
+        slack = np.max(np.abs(change(before.tolerance or 0.0) - change(0.0)))
+        judgement = self.grade(other, after.expected, np.maximum(moved - slack, 0))
+        if judgement.holds or (after.holds and before.holds and not self.reading.is_reference):
+            return replace(judgement, verdict="pass")
+        shown = answers.stored(self.ask(case)), answers.stored(self.ask(other))
+        culprit = after if not after.holds else before if not before.holds else judgement
+        return replace(culprit, note=f"{how} takes the answer from {shown[0]} to {shown[1]}")
+
+
+def with_beta(formula: Formula, case: Case) -> Case:
+    if formula.parameter != "beta" or case.beta is not None:
+        return case
+    return replace(case, beta=(2.0, 0.5, 3.0, 0.25, 1.5, 1.0, 8.0)[case.rows % 7])
+
+
+def as_floats(exact: Any) -> Any:
+    return float(exact) if isinstance(exact, Fraction | int) else np.asarray(exact, np.float64)

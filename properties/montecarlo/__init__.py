@@ -1,0 +1,1 @@
+"""How a statistical check reaches its verdict."""

@@ -1,0 +1,203 @@
+"""Bias–variance tools, on problems whose terms are known in closed form.
+
+A tool gets a learner, R independent training sets, and test inputs with their noisy targets y and
+noise-free values f. It returns the mean squared error, bias² and variance.
+"""
+
+from collections.abc import Iterator, Sequence
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from enew.properties.montecarlo.decision import Target
+from enew.properties.procedures.broken import Array, Broken, Inputs, Tested, finite, parts
+from enew.properties.procedures.procedure import (
+    Context,
+    Experiment,
+    Family,
+    Law,
+    Probe,
+    Procedure,
+    experiment,
+    near,
+)
+from enew.properties.procedures.replicates import seeds
+from enew.properties.procedures.resamplers.precision import statistic_error
+
+TERMS = ("error", "bias", "variance")
+LABELS = ("the error", "bias²", "the variance")
+SETS = 20
+
+
+def terms(answer: Any) -> list[float]:
+    return [finite(term) for term in parts(answer, TERMS)]
+
+
+def on_a_line(learner: str, slope: float, x: Array, noise: Array) -> tuple[Any, ...]:
+    """The arguments for f(x) = slope·x, with noise on the test targets alone."""
+    x_sets = np.arange(1.0, 25.0).reshape(4, 6, 1)
+    return learner, x_sets, slope * x_sets[:, :, 0], x[:, None], slope * x + noise, slope * x, 1
+
+
+def noise_in_bias(f: Tested) -> tuple[str, Any]:
+    bias = terms(f(*on_a_line("first-feature", 1, np.arange(4.0), np.array([1, -1, -1, 1]))))[1]
+    return "included" if bias > 0.5 else "excluded", bias
+
+
+def training_sets(f: Tested) -> tuple[str, Any]:
+    """Sets that are each constant make the mean vary only if the tool uses more than one."""
+    x_test, zeros = np.arange(200.0)[:, None] + 0.25, np.zeros(200)
+    constants = np.repeat(np.arange(4.0), 6).reshape(4, 6)
+    fresh = terms(f("mean", constants[:, :, None], constants, x_test, zeros, zeros, 1))[2] > 0.1
+    rng = np.random.RandomState(0)
+    x_sets, y_sets = rng.uniform(0, 200, (200, 200, 1)), rng.choice([-1.0, 1.0], (200, 200))
+    witness = terms(f("nearest-neighbour", x_sets, y_sets, x_test, zeros, zeros, 1))
+    return "fresh" if fresh else "bootstrap", [round(term, 3) for term in witness[1:]]
+
+
+def require_terms(f: Tested, arguments: Sequence[Any], miss: Array, noise_in_bias: str) -> None:
+    """For a learner whose predictions never vary, and lie ``miss`` above f."""
+    y_test, f_test = np.ravel(arguments[4]), arguments[5]
+    error = float(np.mean((f_test + miss - y_test) ** 2))
+    expected = [error, error if noise_in_bias == "included" else float(np.mean(miss**2)), 0.0]
+    got = terms(f(*arguments))
+    # Single precision is allowed, since the faults that matter here are gross.
+    tolerance = statistic_error(max(1.0, float(np.max(f_test**2)), error), len(miss), "float32")
+    wrong = [LABELS[i] for i in range(3) if abs(got[i] - expected[i]) > tolerance]
+    if wrong:
+        summary = (
+            f"Error, bias² and variance are {np.round(got, 4).tolist()}. Wrong: {', '.join(wrong)}."
+        )
+        if_cut = np.mean((np.trunc(f_test + miss) - y_test) ** 2)
+        cut = abs(got[0] - if_cut) <= tolerance < abs(got[0] - error)
+        diagnosis = "Behaves like: predictions are cut to integers." if cut else ""
+        raise Broken("wrong-terms", summary, got, expected).explained(diagnosis, tolerance)
+
+
+def perfect_learner(f: Tested, x_test: Sequence[float], slope: float) -> None:
+    """Least squares on a noise-free line has no error, no bias and no variance."""
+    x = np.array(x_test)
+    require_terms(f, on_a_line("least-squares", slope, x, 0 * x), 0 * x, "excluded")
+
+
+def fixed_learner(f: Tested, **case: Any) -> None:
+    """A learner that ignores its training set has no variance, and a bias that can be read off."""
+    x, slope = np.array(case["x_test"]), case["slope"]
+    arguments = on_a_line("first-feature", slope, x, np.array(case["noise"]))
+    require_terms(f, arguments, x - slope * x, case["noise_in_bias"])
+
+
+def column_targets(f: Tested, **case: Any) -> None:
+    """Test targets of shape (n, 1) give the same terms as flat ones, or an exception."""
+    x = np.array(case["x_test"])
+    flat = on_a_line("first-feature", case["slope"], x, np.array(case["noise"]))
+    expected = terms(f(*flat))
+    try:
+        got = terms(f(*flat[:4], flat[4][:, None], *flat[5:]))
+    except Broken:
+        return
+    if not np.allclose(got, expected, rtol=1e-5, atol=1e-9):
+        summary = f"With test targets in a column, bias² is {got[1]:.4g}, not {expected[1]:.4g}."
+        raise Broken("column-misread", summary, got, expected)
+
+
+def simulate(rng: np.random.RandomState, learner: str, n: int) -> tuple[Array, ...]:
+    """Each test input comes twice, with noise +σ and −σ, so that the noise adds exactly σ²."""
+    if learner == "mean":  # f(x) = x = ±2, σ = 2
+        x_sets, x_test = rng.choice([-2.0, 2.0], (SETS, n, 1)), np.array([-2.0, -2.0, 2.0, 2.0])
+        y_sets, f_test, sigma = x_sets[:, :, 0] + rng.normal(0, 2, (SETS, n)), x_test, 2
+    else:  # f(x) = 0, σ = 1
+        x_sets, x_test = rng.uniform(size=(SETS, n, 1)), np.repeat(rng.uniform(size=10), 2)
+        y_sets, f_test, sigma = rng.normal(size=(SETS, n)), 0 * x_test, 1
+    return x_sets, y_sets, x_test[:, None], f_test + sigma * np.resize([1, -1], len(x_test)), f_test
+
+
+def true_terms(learner: str, n: int, training_sets: str) -> tuple[float, float, float]:
+    """Bias², variance and noise. Resampling one set turns part of the variance into bias²."""
+    if learner == "mean":
+        bias, variance, noise = 4.0, 8 / n, 4.0
+        # The resampled mean centres on ȳ, which misses by Var(y)/n, and varies by (n − 1)/n of it.
+        moved, left = variance, variance * (n - 1) / n
+    else:
+        bias, variance, noise = 0.0, 1.0, 1.0
+        # The j-th nearest row is the nearest in a resample with chance pⱼ, so the average
+        # prediction is Σpⱼyⱼ.
+        chances = -np.diff((1 - np.arange(n + 1) / n) ** n)
+        moved = float(np.sum(chances**2))
+        left = variance - moved
+    return (bias, variance, noise) if training_sets == "fresh" else (bias + moved, left, noise)
+
+
+def sample_terms(f: Tested, rng: np.random.RandomState, case: Inputs) -> Array:
+    learner = case["learner"]
+    calls = [(learner, *simulate(rng, learner, case["n"]), seed) for seed in seeds(rng, case)]
+    return np.array([terms(answer) for answer in f.each(calls)])
+
+
+def each_term(found: Array, case: Inputs) -> dict[str, Array]:
+    """Each term has its true value on average. Their sum could not show a wrong split."""
+    return {label: found[:, column] for column, label in enumerate(LABELS)}
+
+
+def term_targets(term: int, case: Inputs) -> list[Target]:
+    """A plug-in estimate from R fits moves 1/R of the variance into bias², which is accepted."""
+    bias, variance, noise = true_terms(case["learner"], case["n"], case["training_sets"])
+    in_bias = noise if case["noise_in_bias"] == "included" else 0.0
+    truth = (bias + variance + noise, bias + in_bias, variance)[term]
+    reach = ((0.0, 0.0), (0.0, variance / SETS), (variance / SETS, 0.0))[term]
+    return [near(LABELS[term], truth, case["margin"] * max(1.0, truth), reach=reach)]
+
+
+def _lines(context: Context) -> Iterator[Inputs]:
+    convention = {"noise_in_bias": context.convention("noise-in-bias")}
+    yield {"x_test": [0.5, 1.5, 2.5], "slope": 1.5, "noise": [1.0, -2.0, 0.5], **convention}
+    for _ in range(context.cases):
+        x, noise = context.rng.normal(size=(2, context.rng.integers(2, 9))).round(2).tolist()
+        yield {"x_test": x, "slope": round(context.rng.normal(), 2), "noise": noise, **convention}
+
+
+def _problem(learner: str, n: int, context: Context) -> list[Inputs]:
+    conventions = {name.replace("-", "_"): context.convention(name) for name in _PROBED}
+    return experiment(context, 128, learner=learner, n=n, **conventions)
+
+
+_PROBED = ("noise-in-bias", "training-sets")
+_NOISE = {
+    "excluded": "Its bias² leaves out the noise: {0:.3f} where the truth is 0 and σ² = 1.",
+    "included": "Its bias² includes the noise: {0:.3f} where the truth is 0 and σ² = 1.",
+}
+_SIZES = "1-NN on noise gets bias² {0[0]:.3f} and variance {0[1]:.3f}, where the truth is 0 and 1."
+_SETS = {
+    "fresh": f"It trains on independent sets: {_SIZES}",
+    "bootstrap": f"It trains on bootstrap samples of one set: {_SIZES}",
+}
+_TERM_LAWS = tuple(
+    Experiment(f"{name}-term", sample_terms, each_term, partial(term_targets, term), "wrong-terms")
+    for term, name in enumerate(TERMS)
+)
+
+DECOMPOSITION = Procedure(
+    "decomposition",
+    "Bias–variance decomposition tool",
+    "The expected squared error of a learner, its bias² and its variance, from refitting it.",
+    ("learner", "X_sets", "y_sets", "X_test", "y_test", "f_test", "seed"),
+    [
+        Family(
+            "lines",
+            _lines,
+            (
+                Law("perfect-learner", perfect_learner),
+                Law("fixed-learner", fixed_learner),
+                Law("column-targets", column_targets),
+            ),
+        ),
+        Family("underfit", partial(_problem, "mean", 10), _TERM_LAWS, 3),
+        Family("overfit", partial(_problem, "nearest-neighbour", 20), _TERM_LAWS, 3),
+    ],
+    (
+        Probe("noise-in-bias", _NOISE, noise_in_bias, "bias² of a perfect predictor, σ² = 1"),
+        Probe("training-sets", _SETS, training_sets, "bias² and variance of 1-NN on noise, σ² = 1"),
+    ),
+    latex=r"\bar E_\mathrm{new} = \mathrm{bias}^2 + \mathrm{variance} + \sigma^2",
+)

@@ -1,0 +1,194 @@
+"""Bootstrap confidence intervals, of any kind: percentile, basic, normal, BCa or studentised."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import numpy as np
+
+from enew.properties.montecarlo.decision import Target
+from enew.properties.procedures.broken import Array, Broken, Inputs, Tested, finite, number, parts
+from enew.properties.procedures.procedure import (
+    Context,
+    Experiment,
+    Family,
+    Law,
+    Probe,
+    Procedure,
+    experiment,
+    near,
+)
+from enew.properties.procedures.repeatability import INPUTS_UNCHANGED, SAME_SEED, seeded_cases
+from enew.properties.procedures.replicates import seeds
+from enew.properties.procedures.resamplers.precision import (
+    changes_of_unit,
+    precision_of,
+    precision_probe,
+)
+
+Z = 1.959963984540054
+"""The normal quantile for a two-sided 95% interval."""
+COVERAGE = "the coverage of a 95% interval"
+WIDTH = "the width over that of the normal interval"
+LEAN = "the midpoint for x plus that for −x, in widths"
+
+
+def ends(answer: Any) -> list[float]:
+    return [finite(end) for end in parts(answer, ("low", "high"))]
+
+
+def on_constant_data(f: Tested) -> tuple[str, Any]:
+    """Several methods divide by a spread of 0 here, so the interval may be undefined."""
+    try:
+        found = [
+            number(end) for end in parts(f(np.full(32, 2.0), "mean", 0.95, 1), ("low", "high"))
+        ]
+    except Broken as broken:
+        return "raises", broken.got
+    if np.isnan(found).all():
+        return "NaN", found
+    if not np.allclose(found, 2.0):
+        summary = "Constant data get an interval that is neither the constant nor undefined."
+        raise Broken("wrong-interval", summary, found, [2.0, 2.0])
+    return "point", found
+
+
+def detect_precision(f: Tested) -> tuple[str, Any]:
+    return precision_of(lambda x: abs(ends(f(x, "mean", 0.95, 1))[1]))
+
+
+def nested(f: Tested, x: Sequence[float], seed: int) -> None:
+    """The ends are in order, and a 99% interval reaches past a 50% one on both sides."""
+    narrow, wide = (ends(f(np.array(x), "mean", level, seed)) for level in (0.5, 0.99))
+    if not wide[0] < narrow[0] < narrow[1] < wide[1]:
+        summary = "The 50% interval does not lie inside the 99% one, with both in order."
+        raise Broken("wrong-level", summary, [narrow, wide], "nested intervals")
+
+
+def equivariance(f: Tested, **case: Any) -> None:
+    """Under one seed, the interval for a·x + b is a times that for x, plus b."""
+    x, scale, shift, seed = np.array(case["x"]), case["scale"], case["shift"], case["seed"]
+    base = ends(f(x, "mean", 0.95, seed))
+    if ends(f.each([(x, "mean", 0.95, seed)])[0]) != base:
+        return  # without repeatable resamples there is nothing to compare; same-seed reports it
+    expected = [scale * end + shift for end in base]
+    got = ends(f(scale * x + shift, "mean", 0.95, seed))
+    # Rounding may move an end to a neighbouring order statistic, a few percent of the width.
+    tolerance = 0.05 * scale * abs(base[1] - base[0])
+    if not np.allclose(got, expected, rtol=0, atol=tolerance):
+        summary = f"The interval for {scale:g}·x + {shift:g} is not x's, moved likewise."
+        cause = "cancellation" if shift > 100 else "not-equivariant"
+        raise Broken(cause, summary, got, expected).explained(tolerance=tolerance)
+
+
+def sample_normal(f: Tested, rng: np.random.RandomState, case: Inputs) -> Array:
+    """The interval for a normal mean of 1, and the sample's standard error."""
+    data = 1 + 2 * rng.standard_normal((case["block"], case["n"]))
+    calls = [(data[call], "mean", 0.95, seed) for call, seed in enumerate(seeds(rng, case))]
+    errors = data.std(axis=1, ddof=1) / np.sqrt(case["n"])
+    return np.column_stack([[ends(answer) for answer in f.each(calls)], errors])
+
+
+def coverage(found: Array, case: Inputs) -> dict[str, Array]:
+    """A 95% interval covers the true mean about 95 times in 100."""
+    return {COVERAGE: (found[:, 0] <= 1) & (found[:, 1] >= 1)}
+
+
+def coverage_targets(case: Inputs) -> list[Target]:
+    """The region is wide because a right interval covers a little less on finite data."""
+    return [Target(COVERAGE, (0.90, 0.99), bounds=(0, 1), centre=0.95)]
+
+
+def width(found: Array, case: Inputs) -> dict[str, Array]:
+    """Every method is close to x̄ ± 1.96·s/√n here. This sees a 90% interval, as coverage cannot."""
+    return {WIDTH: (found[:, 1] - found[:, 0]) / (2 * Z * found[:, 2])}
+
+
+def width_targets(case: Inputs) -> list[Target]:
+    return [near(WIDTH, 1, 0.1)]
+
+
+def sample_mirrored(f: Tested, rng: np.random.RandomState, case: Inputs) -> Array:
+    n = case["n"]
+    data = [rng.permutation(n) < rng.randint(n // 4, n // 2) for _ in range(case["block"])]
+    calls = [
+        (sign * data[call], "mean", 0.95, seed)
+        for call, seed in enumerate(seeds(rng, case))
+        for sign in (1.0, -1.0)
+    ]
+    midpoints = np.mean([ends(answer) for answer in f.each(calls)], axis=1)
+    return np.asarray((midpoints[0::2] + midpoints[1::2]) / (2 * Z * np.std(data, axis=1) / n**0.5))
+
+
+def lean(found: Array, case: Inputs) -> dict[str, Array]:
+    """On 0/1 data, as in an accuracy, the interval for −x mirrors that for x.
+
+    Only on average: rules for a sample quantile differ by a rank between the two tails.
+    """
+    return {LEAN: np.clip(found, -0.5, 0.5)}
+
+
+def lean_targets(case: Inputs) -> list[Target]:
+    return [near(LEAN, 0, 0.1).within(-0.5, 0.5)]
+
+
+def _data(context: Context) -> Iterator[Inputs]:
+    yield {"x": _WAVE, "seed": 1}
+    for _ in range(context.cases // 4):
+        yield {"x": context.rng.normal(size=32).round(3).tolist(), "seed": context.seed()}
+
+
+_WAVE = np.sin(np.arange(32.0)).round(2).tolist()
+_CONSTANT = {
+    "point": "Constant data get an interval of one point.",
+    "NaN": "Constant data get NaN.",
+    "raises": "Constant data raise an exception.",
+}
+
+BOOTSTRAP_INTERVAL = Procedure(
+    "bootstrap-interval",
+    "Bootstrap confidence interval",
+    "An interval from resampled statistics that covers the true value about as often as stated.",
+    ("x", "statistic", "confidence", "seed"),
+    [
+        Family(
+            "seeds", lambda s: seeded_cases(s, _WAVE, "mean", 0.95), (SAME_SEED, INPUTS_UNCHANGED)
+        ),
+        Family("small", _data, (Law("nested", nested),)),
+        Family("rescaled", changes_of_unit, (Law("equivariance", equivariance),)),
+        Family(
+            "normal-mean",
+            lambda context: experiment(context, 64, n=100),
+            (
+                Experiment("width", sample_normal, width, width_targets, "wrong-level"),
+                Experiment(
+                    "coverage",
+                    sample_normal,
+                    coverage,
+                    coverage_targets,
+                    "wrong-level",
+                    by_betting=True,
+                ),
+            ),
+            10,
+        ),
+        Family(
+            "tied-values",
+            lambda context: experiment(context, 16, n=24),
+            (
+                Experiment(
+                    "mirror",
+                    sample_mirrored,
+                    lean,
+                    lean_targets,
+                    "ties-shift-interval",
+                    by_betting=True,
+                ),
+            ),
+            2,
+        ),
+    ],
+    (
+        Probe("constant-data", _CONSTANT, on_constant_data, "the mean of 32 values of 2"),
+        precision_probe(detect_precision),
+    ),
+)

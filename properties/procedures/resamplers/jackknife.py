@@ -1,0 +1,188 @@
+"""The jackknife variance, against its definition in exact rationals."""
+
+import itertools
+import math
+import statistics
+from collections.abc import Callable, Iterator, Sequence
+from fractions import Fraction
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from enew.properties.procedures.broken import Broken, Inputs, Tested, finite
+from enew.properties.procedures.procedure import Context, Family, Law, Probe, Procedure
+from enew.properties.procedures.resamplers.precision import (
+    OFFSETS,
+    precision_of,
+    precision_probe,
+    statistic_error,
+)
+
+AVERAGE, ESTIMATE = "mean of the leave-one-out values", "estimate from all rows"
+
+
+def exact_statistic(name: str, x: Sequence[Fraction]) -> Fraction:
+    if name == "mean":
+        return sum(x, Fraction()) / len(x)
+    if name == "variance":
+        return exact_statistic("mean", [value**2 for value in x]) - exact_statistic("mean", x) ** 2
+    return max(x) if name == "maximum" else statistics.median(x)
+
+
+def leave_one_out(x: Sequence[float], statistic: str) -> list[Fraction]:
+    values = [Fraction(value) for value in x]
+    return [exact_statistic(statistic, values[:i] + values[i + 1 :]) for i in range(len(x))]
+
+
+def exact_variance(x: Sequence[float], statistic: str, centre: str) -> float:
+    """V = ((n − 1)/n)·Σ(θ₋ᵢ − θ̄)². For the mean this is s²/n."""
+    thetas, n = leave_one_out(x, statistic), len(x)
+    middle = exact_statistic("mean", thetas)
+    if centre == ESTIMATE:
+        middle = exact_statistic(statistic, [Fraction(value) for value in x])
+    return float(Fraction(n - 1, n) * sum((theta - middle) ** 2 for theta in thetas))
+
+
+def require_variance(f: Tested, x: Any, statistic: str, centre: str, precision: str) -> None:
+    got, n = finite(f(x, statistic)), len(x)
+    exact = exact_variance(x.tolist(), statistic, centre)
+    magnitude = float(np.abs(x).max()) ** (2 if statistic == "variance" else 1)
+    # Each θ₋ᵢ − θ̄ is off by at most two such errors, and √V is about the length of that vector.
+    slack = 2 * math.sqrt(n) * statistic_error(magnitude, n, precision)
+    tolerance = slack * (2 * math.sqrt(exact) + slack)
+    if abs(got - exact) > tolerance:
+        summary = f"The variance of the {statistic} is {got:.6g}, where {exact:.6g} is right."
+        broken = Broken("wrong-variance", summary, got, exact)
+        raise broken.explained(wrong_form(got, exact, n), tolerance)
+
+
+def wrong_form(got: float, exact: float, n: int) -> str:
+    forms = {
+        "the factor (n − 1)/n is missing": exact * n / (n - 1),
+        "the plain variance of the leave-one-out values, without the factor n − 1": exact / (n - 1),
+        "the sample variance of the leave-one-out values": exact * n / (n - 1) ** 2,
+        "the factor (n − 1)/n is applied twice": exact * (n - 1) / n,
+        "the standard error, not the variance": math.sqrt(exact),
+    }
+    fitting = [form for form, value in forms.items() if math.isclose(got, value, rel_tol=1e-5)]
+    return f"Behaves like: {fitting[0]}." if fitting else "It is not ((n − 1)/n)·Σ(θ₋ᵢ − θ̄)²."
+
+
+def definition(f: Tested, x: Sequence[float], statistic: str, centre: str, precision: str) -> None:
+    """It equals the definition, to within rounding."""
+    values = np.array(x, dtype=float)
+    try:
+        require_variance(f, values, statistic, centre, precision)
+    except Broken as broken:
+        if broken.cause == "wrong-variance":
+            broken.cause = what_goes_wrong(f, values, statistic, centre, precision)
+        raise
+
+
+def what_goes_wrong(f: Tested, x: Any, statistic: str, centre: str, precision: str) -> str:
+    """If plainer data of the same shape come out right, the offset or the unit is to blame."""
+    spread = np.ptp(x)
+    far_from_zero, odd_unit = x.min() > 50 * spread, not 1e-3 < spread < 1e3
+    if spread == 0 or not (far_from_zero or odd_unit):
+        return "wrong-variance"
+    try:
+        require_variance(f, (x - x.min()) / spread, statistic, centre, precision)
+    except Broken:
+        return "wrong-variance"
+    return "cancellation" if far_from_zero else "not-equivariant"
+
+
+def integers(f: Tested, x: Sequence[float], statistic: str, centre: str, precision: str) -> None:
+    """Whole numbers stored as integers give the same variance, or an exception."""
+    try:
+        require_variance(f, np.array(x, dtype=float), statistic, centre, precision)
+    except Broken:
+        return  # the definition's own law reports this
+    try:
+        require_variance(f, np.array(x, dtype=np.int64), statistic, centre, precision)
+    except Broken as broken:
+        if broken.cause == "wrong-variance":
+            raise Broken("integers-misread", str(broken), broken.got, broken.expected) from None
+
+
+def inputs_unchanged(f: Tested, x: Sequence[float], statistic: str) -> None:
+    """The caller's array is left as it was."""
+    if f.changes(np.array(x, dtype=float), statistic):
+        raise Broken("mutates-input", "It changes the data it is given.", "changed", "unchanged")
+
+
+def centre(f: Tested) -> tuple[str, Any]:
+    got = finite(f(np.array([0.0, 1.0, 3.0, 7.0]), "maximum"))
+    return ESTIMATE if math.isclose(got, 12, rel_tol=1e-5) else AVERAGE, got
+
+
+def detect_precision(f: Tested) -> tuple[str, Any]:
+    return precision_of(lambda x: math.sqrt(abs(finite(f(x, "mean")))))
+
+
+Data = Callable[[Context], Iterator[list[float]]]
+SMOOTH_AND_NOT = ("mean", "variance", "median", "maximum")
+
+
+def small(context: Context) -> Iterator[list[float]]:
+    yield from ([3.0, 0.0, 1.0], [3.0, 0.0, 7.0, 1.0], [2.0, 0.0])
+    for _ in range(context.cases):
+        yield context.rng.normal(size=context.rng.integers(3, 13)).tolist()
+
+
+def tied(context: Context) -> Iterator[list[float]]:
+    yield from ([1.0, 0.0, 0.0], [1.0, 1.0, 1.0], [0.0] * 4, [2.0, 0.0, 2.0, 5.0, 0.0])
+    for _ in range(context.cases):
+        yield context.rng.integers(0, 3, context.rng.integers(4, 13)).astype(float).tolist()
+
+
+def rescaled(context: Context) -> Iterator[list[float]]:
+    offset = OFFSETS[context.convention("precision")]
+    for x in itertools.islice(small(context), 3 + context.cases // 4):
+        yield from ([a * value + b for value in x] for a, b in ((1, offset), (1e-9, 0), (1e9, 0)))
+
+
+def long(context: Context) -> Iterator[list[float]]:
+    for _ in range(1 + context.cases // 32):
+        yield (context.rng.integers(0, 1000, 257) / 8).tolist()
+
+
+def _cases(data: Data, names: Sequence[str], context: Context) -> Iterator[Inputs]:
+    shared = {name: context.convention(name) for name in ("centre", "precision")}
+    for x, statistic in itertools.product(data(context), names):
+        yield {"x": x, "statistic": statistic, **shared}
+
+
+_DEFINITION = Law("definition", definition)
+
+JACKKNIFE_VARIANCE = Procedure(
+    "jackknife-variance",
+    "Jackknife variance",
+    "The spread of a statistic over the n samples that leave out one row each.",
+    ("x", "statistic"),
+    [
+        Family(
+            "small",
+            partial(_cases, small, SMOOTH_AND_NOT),
+            (_DEFINITION, Law("inputs-unchanged", inputs_unchanged)),
+        ),
+        Family(
+            "tied-values",
+            partial(_cases, tied, SMOOTH_AND_NOT),
+            (_DEFINITION, Law("integer-data", integers)),
+        ),
+        Family("rescaled", partial(_cases, rescaled, ("mean", "median")), (_DEFINITION,)),
+        Family("large", partial(_cases, long, ("mean",)), (_DEFINITION,), 0.3),
+    ],
+    (
+        Probe(
+            "centre",
+            {AVERAGE: "", ESTIMATE: "Deviations are taken from the estimate on all rows."},
+            centre,
+            "the maximum of (0, 1, 3, 7)",
+        ),
+        precision_probe(detect_precision),
+    ),
+    latex=r"V_J = \frac{n-1}{n}\sum_{i=1}^n (\theta_{-i} - \bar\theta)^2",
+)

@@ -1,0 +1,82 @@
+"""A bootstrap of the mean that sees its data one batch at a time."""
+
+from functools import partial
+
+import numpy as np
+
+from enew.properties.montecarlo.decision import Target
+from enew.properties.procedures.broken import Array, Broken, Inputs, Tested, number, parts
+from enew.properties.procedures.procedure import (
+    Context,
+    Experiment,
+    Family,
+    Procedure,
+    experiment,
+    near,
+)
+from enew.properties.procedures.replicates import seeds
+
+ROWS = 24
+RESAMPLES = 16
+MEAN = "the mean of the resampled means"
+RATIO = "the squared standard error over its ideal value"
+
+
+def sample_stream(f: Tested, rng: np.random.RandomState, case: Inputs) -> Array:
+    """The data rise evenly from 0 to 1, so that batches differ."""
+    x = np.linspace(0, 1, case["n"])
+    answers = f.each([(x, case["batch_size"], RESAMPLES, seed) for seed in seeds(rng, case)])
+    found = np.array([[number(part) for part in parts(a, ("mean", "error"))] for a in answers])
+    if not np.isfinite(found).all():
+        summary = f"After {len(x)} rows its mean or standard error is not a finite number."
+        raise Broken("batches-lost", summary, found[~np.isfinite(found)][0], "a finite number")
+    return found
+
+
+def centre(found: Array, case: Inputs) -> dict[str, Array]:
+    """The resampled means centre on the mean of all batches."""
+    return {MEAN: np.clip(found[:, 0], 0, 1)}
+
+
+def centre_targets(case: Inputs) -> list[Target]:
+    return [near(MEAN, 0.5, 2 * case["margin"]).within(0, 1)]
+
+
+def spread(found: Array, case: Inputs) -> dict[str, Array]:
+    """The standard error is that of a bootstrap of all rows, however they were batched.
+
+    The ratio is about χ²₁₅/15, which passes 3 once in 14,000 times, so clipping costs nothing.
+    """
+    ideal = np.var(np.linspace(0, 1, case["n"])) / case["n"]
+    return {RATIO: np.minimum(found[:, 1] ** 2 / ideal, 3)}
+
+
+def spread_targets(case: Inputs) -> list[Target]:
+    """The divisor B lowers it by 1/B, and Poisson weights raise it by about 1/n."""
+    return [near(RATIO, 1, 4 * case["margin"], reach=(1 / RESAMPLES, 1 / (ROWS - 2))).within(0, 3)]
+
+
+def _batches(batch_size: int, context: Context) -> list[Inputs]:
+    return experiment(context, 8, n=ROWS, batch_size=batch_size)
+
+
+_LAWS = (
+    Experiment(
+        "all-batches", sample_stream, centre, centre_targets, "batches-lost", by_betting=True
+    ),
+    Experiment(
+        "standard-error", sample_stream, spread, spread_targets, "stream-variance", by_betting=True
+    ),
+)
+
+STREAMING_BOOTSTRAP = Procedure(
+    "streaming-bootstrap",
+    "Streaming bootstrap",
+    "A bootstrap of the mean, fed in batches, gives the mean and standard error that one"
+    " bootstrap of all the rows would give.",
+    ("x", "batch_size", "n_resamples", "seed"),
+    [
+        Family(name, partial(_batches, size), _LAWS, ROWS / size)
+        for name, size in (("one-batch", ROWS), ("sorted-batches", ROWS // 2), ("single-rows", 1))
+    ],
+)

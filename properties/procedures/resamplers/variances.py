@@ -1,0 +1,188 @@
+"""The bootstrap variance, against its ideal value on infinitely many resamples."""
+
+import math
+from collections.abc import Iterator, Sequence
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from enew.properties.montecarlo.decision import Target
+from enew.properties.procedures.broken import Array, Broken, Inputs, Tested, finite
+from enew.properties.procedures.procedure import (
+    Context,
+    Experiment,
+    Family,
+    Law,
+    Probe,
+    Procedure,
+    experiment,
+    near,
+)
+from enew.properties.procedures.repeatability import (
+    INPUTS_UNCHANGED,
+    SAME_SEED,
+    SEED_MATTERS,
+    seeded_cases,
+)
+from enew.properties.procedures.replicates import seeds
+from enew.properties.procedures.resamplers.precision import (
+    changes_of_unit,
+    precision_of,
+    precision_probe,
+    statistic_error,
+)
+from enew.properties.procedures.resamplers.samples import WEIGHTS
+
+RESAMPLES = 50
+RATIO = "the variance over its ideal value"
+UNKNOWN = "unknown"
+
+
+def weights(f: Tested) -> tuple[str, Any]:
+    variance = finite(f(np.arange(40.0), "length", RESAMPLES, 1))
+    return "poisson" if variance > 1 else "multinomial", variance
+
+
+def divisor(f: Tested) -> tuple[str, Any]:
+    """With two resampled sums of whole numbers, a distance d apart, Σ(θ − θ̄)² is d²/2.
+
+    So 2V is a square for the divisor B − 1, and 4V is one for B. No number but 0 is both.
+    """
+    x = np.arange(40.0) % 5
+    try:
+        found = np.array([finite(f(x, "sum", 2, seed)) for seed in range(1, 17)])
+    except Broken as broken:
+        if broken.cause not in ("refuses", "raises-AssertionError"):
+            raise
+        return UNKNOWN, None
+    witness = float(found[0])
+    for choice, factor in (("B-1", 2), ("B", 4)):
+        distances = np.sqrt(np.abs(factor * found))
+        if np.allclose(distances, np.round(distances), rtol=0, atol=1e-3):
+            return choice, witness
+    if all(is_sum_of_two_squares(2 * variance) for variance in found):
+        return "B, about the estimate", witness
+    summary = "On two resamples the variance fits neither the divisor B − 1 nor B."
+    raise Broken("wrong-variance", summary, witness, "d²/2 or d²/4 for a whole number d")
+
+
+def is_sum_of_two_squares(value: float) -> bool:
+    whole = round(value)
+    squares = {root**2 for root in range(int(math.sqrt(abs(whole))) + 1)}
+    return abs(value - whole) < 1e-2 and any(whole - square in squares for square in squares)
+
+
+def detect_precision(f: Tested) -> tuple[str, Any]:
+    return precision_of(lambda x: math.sqrt(abs(finite(f(x, "mean", RESAMPLES, 1)))))
+
+
+def equivariance(f: Tested, **case: Any) -> None:
+    """Under one seed, the data a·x + b have a² times the variance of x."""
+    x, scale, seed = np.array(case["x"]), case["scale"], case["seed"]
+    moved = scale * x + case["shift"]
+    expected = scale**2 * finite(f(x, "mean", RESAMPLES, seed))
+    got = finite(f(moved, "mean", RESAMPLES, seed))
+    if finite(f.each([(x, "mean", RESAMPLES, seed)])[0]) * scale**2 != expected:
+        return  # without repeatable resamples there is nothing to compare; same-seed reports it
+    slack = 4 * statistic_error(float(np.abs(moved).max()), len(x) + RESAMPLES, case["precision"])
+    tolerance = slack * (2 * math.sqrt(abs(expected)) + slack)
+    if abs(got - expected) > tolerance:
+        summary = f"The variance for {scale:g}·x + {case['shift']:g} is not {scale:g}² times x's."
+        cause = "cancellation" if case["shift"] > 100 else "not-equivariant"
+        raise Broken(cause, summary, got, expected).explained(tolerance=tolerance)
+
+
+def constant_data(f: Tested, x: Sequence[float], seed: int, precision: str) -> None:
+    """Every resample of constant data has the same mean, so the variance is 0."""
+    got = finite(f(np.array(x), "mean", RESAMPLES, seed))
+    tolerance = (4 * statistic_error(abs(x[0]), len(x) + RESAMPLES, precision)) ** 2
+    if abs(got) > tolerance:
+        cause = (
+            "cancellation"
+            if abs(got) < statistic_error(x[0] ** 2, RESAMPLES, precision)
+            else "not-equivariant"
+        )
+        summary = f"Constant data get the variance {got:.3g}."
+        raise Broken(cause, summary, got, 0).explained(tolerance=tolerance)
+
+
+def ideal_variance(x: Array, statistic: str, weights: str) -> float:
+    """For the mean it is (n − 1)s²/n². It is not s²/n, which resamples of n − 1 rows give.
+
+    With Poisson weights the size N of a resample is random, and 1/n becomes E[1/N].
+    """
+    n = len(x)
+    if weights == "multinomial":
+        return float(np.var(x)) * (n if statistic == "sum" else 1 / n)
+    if statistic == "sum":
+        return float(np.sum(x**2))
+    sizes = np.arange(1, 5 * n)
+    chances = np.exp(np.cumsum(np.log(n / sizes)) - n)
+    return float(np.var(x) * np.sum(chances / sizes))
+
+
+def sample_ratios(f: Tested, rng: np.random.RandomState, case: Inputs) -> Array:
+    x, statistic = np.array(case["x"], dtype=float), case["statistic"]
+    answers = f.each([(x, statistic, RESAMPLES, seed) for seed in seeds(rng, case)])
+    ideal = ideal_variance(x, statistic, case["weights"])
+    return np.array([finite(answer) / ideal for answer in answers])
+
+
+def ratios(values: Array, case: Inputs) -> dict[str, Array]:
+    """The variance from B resamples is unbiased for the ideal one, or (B − 1)/B of it."""
+    return {RATIO: values}
+
+
+def ratio_targets(case: Inputs) -> list[Target]:
+    return [near(RATIO, 1, case["margin"], reach=(1 / RESAMPLES, 0))]
+
+
+def _unbiased_case(x: Sequence[float], statistic: str, context: Context) -> list[Inputs]:
+    """Ten rows, where one too few is an 11% error. A Poisson resample needs 40 not to be empty."""
+    weights = context.convention("weights")
+    x = sorted([*x] * (4 if weights == "poisson" else 1))
+    return experiment(context, 256, x=x, statistic=statistic, weights=weights)
+
+
+def _constant_cases(context: Context) -> Iterator[Inputs]:
+    precision = context.convention("precision")
+    return ({"x": [c] * 40, "seed": 1, "precision": precision} for c in (0.0, 1.0, -0.1, 1e6 / 3))
+
+
+_UNBIASED = (Experiment("ideal-variance", sample_ratios, ratios, ratio_targets, "wrong-variance"),)
+_DIVISORS = {
+    "B-1": "It divides by B − 1.",
+    "B": "It divides by B, which makes the variance smaller by 1/B of itself.",
+    "B, about the estimate": "It divides by B, and takes deviations from the original estimate.",
+    UNKNOWN: "It refuses two resamples, so its divisor is not known.",
+}
+
+BOOTSTRAP_VARIANCE = Procedure(
+    "bootstrap-variance",
+    "Bootstrap variance",
+    "The spread of a statistic over B bootstrap samples.",
+    ("x", "statistic", "n_resamples", "seed"),
+    [
+        Family(
+            "seeds",
+            lambda s: seeded_cases(s, np.sin(np.arange(32.0)).round(2).tolist(), "mean", RESAMPLES),
+            (SAME_SEED, SEED_MATTERS, INPUTS_UNCHANGED),
+        ),
+        Family("rescaled", changes_of_unit, (Law("equivariance", equivariance),)),
+        Family("constant", _constant_cases, (Law("no-spread", constant_data),)),
+        Family("few-rows", partial(_unbiased_case, [*range(9), 14.0], "mean"), _UNBIASED, 2),
+        Family(
+            "tied-values",
+            partial(_unbiased_case, [0.0] * 6 + [1.0, 1.0, 1.0, 2.0], "sum"),
+            _UNBIASED,
+            2,
+        ),
+    ],
+    (
+        Probe("divisor", _DIVISORS, divisor, "the sum of (0, 1, 2, 3, 4) × 8, B = 2, seed 1"),
+        Probe("weights", WEIGHTS, weights, "the variance of a resample's length, for 40 rows"),
+        precision_probe(detect_precision),
+    ),
+    latex=r"V_B = \frac{1}{B-1}\sum_{b=1}^B (\theta^*_b - \bar\theta^*)^2",
+)

@@ -1,0 +1,219 @@
+"""The three splitters, and the inputs on which they are tried."""
+
+import itertools
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
+
+import numpy as np
+
+from enew.properties.procedures.broken import Inputs
+from enew.properties.procedures.procedure import (
+    Context,
+    Family,
+    Law,
+    NotApplicable,
+    Procedure,
+    experiment,
+)
+from enew.properties.procedures.repeatability import INPUTS_UNCHANGED, SAME_SEED, seeded_cases
+from enew.properties.procedures.splitters import shuffles, splits
+from enew.properties.procedures.splitters.conventions import (
+    FOLDS_SHUFFLE,
+    FOLDS_STRATIFY,
+    HOLDOUT_PROBES,
+)
+
+Cases = Callable[[Context], Iterator[Inputs]]
+_FEW_ROWS_EFFORT = {"quick": (2048, 0.1), "standard": (8192, 0.05), "deep": (262_144, 0.01)}
+"""The calls that a right splitter usually needs at each margin."""
+MIXED = [1, 0, 0, 1, 1, 0, 1, 0, 0, 0, 1, 1, 0, 1, 0, 1, 1, 0, 0, 1]
+
+
+def labels(counts: Sequence[int]) -> list[int]:
+    return [label for label, count in enumerate(counts) for _ in range(count)]
+
+
+def _random_labels(context: Context, least: int, classes: int) -> list[int]:
+    counts = context.rng.integers(least, least + 40, classes).tolist()
+    return [int(label) for label in context.rng.permutation(labels(counts))]
+
+
+def small_folds(context: Context) -> Iterator[Inputs]:
+    """Every two classes of up to 8 rows, and every k that both can fill."""
+    for counts in sorted(itertools.product(range(2, 9), repeat=2), key=sum):
+        for k in range(2, min(counts) + 1):
+            yield {"y": labels(counts), "k": k, "seed": 1}
+
+
+def remainders(context: Context) -> Iterator[Inputs]:
+    """Every remainder of n/k for the usual k, then mixed labels."""
+    for k in (3, 5, 10):
+        for extra in range(1, k):
+            yield {"y": labels([k, k + extra]), "k": k, "seed": 1}
+    for _ in range(context.cases):
+        k = int(context.rng.integers(2, 13))
+        yield {"y": _random_labels(context, k, 2), "k": k, "seed": context.seed()}
+
+
+def tiny_folds(context: Context) -> Iterator[Inputs]:
+    """Folds of one or two rows, up to leave-one-out."""
+    for n in range(2, 9 + context.cases // 4):
+        for k in range(max(2, n // 2), n + 1):
+            yield {"y": [0] * n, "k": k, "seed": 1}
+
+
+def many_classes(context: Context) -> Iterator[Inputs]:
+    """Each class leaves a remainder, and these must not pile up in the same folds."""
+    for classes, k in itertools.product((3, 5, 12), (2, 5)):
+        yield {"y": labels([k + 1] * classes), "k": k, "seed": 1}
+    for _ in range(context.cases):
+        k, classes = context.rng.integers(2, 11, 2).tolist()
+        yield {"y": _random_labels(context, k, classes), "k": k, "seed": context.seed()}
+
+
+def rare_class(context: Context) -> Iterator[Inputs]:
+    for k in (2, 3, 5, 10):
+        for rare in range(1, k):
+            yield {"y": labels([3 * k, rare]), "k": k, "seed": 1}
+
+
+def large(size: Inputs, context: Context) -> Iterator[Inputs]:
+    """Past what 8 and 16 bits can index."""
+    for counts in ((200, 101), (3000, 1003), (50_000, 20_003)):
+        yield {"y": labels(counts), **size, "seed": context.seed()}
+
+
+def _holdout_fits(y: Sequence[int], fraction: float) -> bool:
+    """Each class has rows enough for both sides, so that a stratified split exists too."""
+    return bool(np.bincount(y).min() * min(fraction, 1 - fraction) >= 1.01)
+
+
+def small_holdouts(context: Context) -> Iterator[Inputs]:
+    for n, fraction in itertools.product(range(6, 25), (0.5, 0.25, 0.75, 0.125)):
+        if _holdout_fits(y := labels([n // 2, n - n // 2]), fraction):
+            yield {"y": y, "test_fraction": fraction, "seed": 1}
+
+
+def decimal_fractions(context: Context) -> Iterator[Inputs]:
+    """Every percentage that is a whole number of rows."""
+    for n, percent in itertools.product((10, 20, 50, 100, 200), range(1, 100)):
+        y = labels([n // 2, n // 2])
+        if n * percent % 100 == 0 and _holdout_fits(y, percent / 100):
+            yield {"y": y, "test_fraction": percent / 100, "seed": 1}
+
+
+def mixed_holdouts(context: Context) -> Iterator[Inputs]:
+    """Fractions that are exact in binary, so that rounding has a family of its own."""
+    for _ in range(context.cases):
+        y = _random_labels(context, 9, int(context.rng.integers(2, 8)))
+        fraction = int(context.rng.integers(4, 29)) / 32
+        yield {"y": y, "test_fraction": fraction, "seed": context.seed()}
+
+
+def _with_rounding(cases: Cases, context: Context) -> Iterator[Inputs]:
+    rounded = context.convention("rounded")
+    return ({**case, "rounded": rounded} for case in cases(context))
+
+
+def _if_stratified(context: Context) -> Iterator[Inputs]:
+    if context.convention("stratified") == "no":
+        raise NotApplicable("It does not stratify.")
+    yield {"y": labels([90, 10]), "test_fraction": 0.25, "seed": 1}
+    yield from mixed_holdouts(context)
+
+
+def _shuffled_strata(context: Context, y: list[int], stratified: bool) -> list[int]:
+    if context.convention("shuffle") == "unshuffled":
+        raise NotApplicable("It ignores its seed. Declare shuffle = 'shuffled' if it should not.")
+    return y if stratified or context.convention("stratified") == "yes" else [0] * len(y)
+
+
+def few_rows(size: Inputs, stratified: bool, context: Context) -> list[Inputs]:
+    y = labels([4, 4])
+    strata = _shuffled_strata(context, y, stratified)
+    possible = shuffles.possible_splits(strata, size.get("k"))
+    calls, margin = _FEW_ROWS_EFFORT[context.effort]
+    return experiment(
+        context, 256, y=y, **size, strata=strata, possible=possible, calls=calls, margin=margin
+    )
+
+
+def long_sorted(size: Inputs, stratified: bool, context: Context) -> list[Inputs]:
+    y = labels([501, 502])
+    _shuffled_strata(context, y, stratified)
+    return experiment(context, 32, y=y, **size, calls=192)
+
+
+def _randomness(size: Inputs, stratified: bool = False) -> list[Family]:
+    (value,) = size.values()
+    return [
+        Family("seeds", lambda s: seeded_cases(s, MIXED, value), (SAME_SEED, INPUTS_UNCHANGED)),
+        Family("few-rows", partial(few_rows, size, stratified), shuffles.ON_FEW_ROWS, 5),
+        Family("long-sorted", partial(long_sorted, size, stratified), shuffles.ON_LONG_INPUT, 1),
+    ]
+
+
+def _fold_families(*laws: Law) -> list[Family]:
+    return [
+        Family("small", small_folds, laws),
+        Family("remainders", remainders, laws),
+        Family("many-classes", many_classes, laws),
+        Family("rare-class", rare_class, laws),
+        Family("large", partial(large, {"k": 3}), laws, 0.5),
+    ]
+
+
+_FOLD_LAWS = (Law("partition", splits.folds_partition), Law("fold-sizes", splits.fold_sizes))
+_HOLDOUT_LAWS = (Law("partition", splits.holdout_partition), Law("test-size", splits.holdout_size))
+_HOLDOUT_CASES: dict[str, Cases] = {
+    "small": small_holdouts,
+    "decimal-fractions": decimal_fractions,
+    "many-classes": mixed_holdouts,
+    "large": partial(large, {"test_fraction": 0.25}),
+}
+
+KFOLD = Procedure(
+    "kfold",
+    "k-fold splitter",
+    "The k test folds partition the rows, and their sizes differ by at most 1. A shuffled"
+    " splitter draws the partition uniformly.",
+    ("y", "k", "seed"),
+    [
+        *_fold_families(*_FOLD_LAWS),
+        Family("tiny-folds", tiny_folds, _FOLD_LAWS),
+        *_randomness({"k": 4}),
+    ],
+    (FOLDS_SHUFFLE, FOLDS_STRATIFY),
+)
+STRATIFIED_KFOLD = Procedure(
+    "stratified-kfold",
+    "Stratified k-fold splitter",
+    "A k-fold split in which each class's count also differs by at most 1 between folds. A"
+    " shuffled splitter permutes each class uniformly and independently.",
+    ("y", "k", "seed"),
+    [
+        *_fold_families(*_FOLD_LAWS, Law("class-balance", splits.folds_balance_classes)),
+        *_randomness({"k": 4}, stratified=True),
+    ],
+    (FOLDS_SHUFFLE,),
+)
+HOLDOUT = Procedure(
+    "holdout",
+    "Hold-out splitter",
+    "The training and test sets partition the rows, and the test set has the stated fraction of"
+    " them. A shuffled splitter draws it uniformly.",
+    ("y", "test_fraction", "seed"),
+    [
+        *(
+            Family(name, partial(_with_rounding, cases), _HOLDOUT_LAWS)
+            for name, cases in _HOLDOUT_CASES.items()
+        ),
+        Family(
+            "uneven-classes",
+            _if_stratified,
+            (Law("class-balance", splits.holdout_balances_classes),),
+        ),
+        *_randomness({"test_fraction": shuffles.SHARE}),
+    ],
+    HOLDOUT_PROBES,
+)

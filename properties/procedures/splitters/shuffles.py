@@ -1,0 +1,202 @@
+"""Statistical laws of splitters: the split is drawn uniformly from all that are allowed.
+
+A replicate is one call, recorded as the test fold of each row. A hold-out split counts as fold 0
+and the rest. Every experiment holds out a quarter of the rows at a time.
+"""
+
+import itertools
+import math
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from enew.properties.montecarlo.decision import Target, rate
+from enew.properties.procedures.broken import Array, Broken, Inputs, Tested
+from enew.properties.procedures.procedure import Experiment, Law, near
+from enew.properties.procedures.replicates import consecutive_seeds, draw
+from enew.properties.procedures.splitters.splits import read_folds, read_split
+
+SHARE = 0.25
+NOT_TESTED = -1
+LAGS = (1, 2, 3, 4, 500)
+
+
+def sample_folds(f: Tested, rng: np.random.RandomState, case: Inputs) -> Array:
+    y, size = np.array(case["y"]), case.get("k") or case["test_fraction"]
+    folds = np.full((case["block"], len(y)), NOT_TESTED, dtype=np.int16)
+    for call, answer in enumerate(
+        f.each([(y, size, seed) for seed in consecutive_seeds(rng, case)])
+    ):
+        splits = read_folds(answer, len(y)) if "k" in case else [read_split(answer, len(y))]
+        for fold, (_, test) in enumerate(splits):
+            folds[call, test] = fold
+    return folds
+
+
+def row_labels(case: Inputs) -> dict[str, tuple[int, int]]:
+    n, k = len(case["y"]), case.get("k", 1)
+    text = "the chance that row {} is in fold {}" if k > 1 else "the chance that row {} is held out"
+    return {text.format(row, fold): (row, fold) for row in range(n) for fold in range(k)}
+
+
+def row_chance(folds: Array, case: Inputs) -> dict[str, Array]:
+    """Each row is as likely as any other to be in a given test set."""
+    return {label: folds[:, row] == fold for label, (row, fold) in row_labels(case).items()}
+
+
+def row_targets(case: Inputs) -> list[Target]:
+    return [rate(label, SHARE, margin=case["margin"]) for label in row_labels(case)]
+
+
+def pair_labels(n: int) -> dict[str, tuple[int, int]]:
+    pairs = itertools.combinations(range(n), 2)
+    return {f"the chance that rows {i} and {j} are tested together": (i, j) for i, j in pairs}
+
+
+def pair_chance(folds: Array, case: Inputs) -> dict[str, Array]:
+    """Each pair of rows is as likely to share a test set as any other from the same strata."""
+    return {
+        label: (folds[:, i] == folds[:, j]) & (folds[:, i] != NOT_TESTED)
+        for label, (i, j) in pair_labels(len(case["y"])).items()
+    }
+
+
+def pair_targets(case: Inputs) -> list[Target]:
+    strata = case["strata"]
+
+    def together(i: int, j: int) -> float:
+        size = strata.count(strata[i])
+        j_given_i = (SHARE * size - 1) / (size - 1) if strata[i] == strata[j] else SHARE
+        return float(case.get("k", 1) * SHARE * j_given_i)
+
+    labels = pair_labels(len(strata))
+    return [rate(label, together(*pair), margin=case["margin"]) for label, pair in labels.items()]
+
+
+def adjacent_labels(n: int) -> dict[str, tuple[int, int]]:
+    text = "the chance that seed s picks row {} and seed s + 1 picks row {}"
+    return {text.format(i, j): (i, j) for i in range(n) for j in range(n)}
+
+
+def adjacent_picks(picked: Array) -> dict[str, Array]:
+    labels = adjacent_labels(picked.shape[1])
+    return {label: picked[0::2, i] & picked[1::2, j] for label, (i, j) in labels.items()}
+
+
+def adjacent_seeds(folds: Array, case: Inputs) -> dict[str, Array]:
+    """What one seed holds out says nothing about what the next one does."""
+    return adjacent_picks(folds == 0)
+
+
+def adjacent_targets(case: Inputs) -> list[Target]:
+    labels = adjacent_labels(len(case["y"]))
+    return [rate(label, SHARE**2, margin=case["margin"]) for label in labels]
+
+
+def holdout_error(folds: Array, case: Inputs) -> dict[str, Array]:
+    """On fair labels, stored in sorted order, a majority vote still has hold-out error 1/2.
+
+    Each split's error is averaged exactly over all labelings, sorted within each stratum.
+    """
+    strata = np.array(case["strata"])
+    labels = np.array(list(itertools.product((0, 1), repeat=len(strata))))
+    for stratum in set(case["strata"]):
+        labels[:, strata == stratum] = np.sort(labels[:, strata == stratum], axis=1)
+    labels, times = np.unique(labels, axis=0, return_counts=True)
+    test = (folds == 0).astype(float)
+    n_test = np.maximum(test.sum(axis=1, keepdims=True), 1)
+    votes_one = 2 * (1 - test) @ labels.T > len(strata) - n_test
+    ones_tested = test @ labels.T / n_test
+    errors = np.where(votes_one, 1 - ones_tested, ones_tested)
+    return {"the hold-out error": errors @ times / times.sum()}
+
+
+def error_targets(case: Inputs) -> list[Target]:
+    return [near("the hold-out error", 0.5, case["margin"]).within(0, 1)]
+
+
+def uniform_split(f: Tested, **case: Any) -> None:
+    """All possible splits are equally likely. This sees biases too slight for the margins.
+
+    The evidence is a Bayes factor against the uniform law, from an even mixture of Dirichlet
+    priors. For a uniform shuffle it reaches 1/a with chance at most a (Markov's inequality).
+    """
+    calls, possible = case["calls"], case["possible"]
+    counts = np.unique(draw(f, sample_folds, case, 0, calls), axis=0, return_counts=True)[1]
+    log_factors = [
+        calls * math.log(possible)
+        + math.lgamma(possible * weight)
+        - math.lgamma(possible * weight + calls)
+        + sum(math.lgamma(weight + count) - math.lgamma(weight) for count in counts)
+        for weight in (1, 4, 16, 64, 256, 1024)
+    ]
+    if np.logaddexp.reduce(log_factors) - math.log(len(log_factors)) >= math.log(256e6):
+        ratio = float(possible * np.sum(counts * (counts - 1.0)) / (calls * (calls - 1)))
+        summary = (
+            f"Two seeds give the same split {ratio:.3g} times as often as they should."
+            f" {len(counts)} splits occur in {calls} calls, and {possible} are allowed."
+        )
+        raise Broken("not-uniform", summary, ratio, 1)
+
+
+def possible_splits(strata: Sequence[int], k: int | None) -> int:
+    sizes = [strata.count(stratum) for stratum in set(strata)]
+    if k is None:
+        return math.prod(math.comb(size, int(SHARE * size)) for size in sizes)
+    return math.prod(math.factorial(size) // math.factorial(size // k) ** k for size in sizes)
+
+
+def require_movement(picked: Array, cause: str) -> None:
+    """If each row is picked about a quarter of the time, 192 calls fail by chance once in 10²⁰."""
+    shares = picked.mean(axis=0)
+    stuck = np.flatnonzero((shares == 0) | (shares == 1))
+    if len(stuck):
+        row = stuck[-1]
+        summary = (
+            f"Row {row} is {'always' if shares[row] else 'never'} picked in {len(picked)} calls."
+        )
+        raise Broken(cause, summary, float(shares[row]), "between 0 and 1")
+
+
+def rows_move(f: Tested, **case: Any) -> None:
+    """No row stays out of the shuffle, not even one left over from n/k."""
+    require_movement(draw(f, sample_folds, case, 0, case["calls"]) == 0, "not-uniform")
+
+
+def spread_of(picked: Array) -> dict[str, Array]:
+    """How picks fall over the stored order. Each outcome has a row's chance as its mean."""
+    outcomes = {
+        f"the share picked from tenth {tenth + 1} of the rows": part.mean(axis=1)
+        for tenth, part in enumerate(np.array_split(picked, 10, axis=1))
+    }
+    for lag in LAGS:
+        both = (picked[:, lag:] & picked[:, :-lag]).sum(axis=1)
+        first = np.maximum(picked[:, :-lag].sum(axis=1), 1)
+        outcomes[f"the chance that row i + {lag} is picked when row i is"] = both / first
+    return outcomes
+
+
+def spread(folds: Array, case: Inputs) -> dict[str, Array]:
+    """In a long sorted file, every stretch is held out alike, and neighbours part company."""
+    return spread_of(folds == 0)
+
+
+def spread_around(case: Inputs, chance: float = SHARE) -> list[Target]:
+    labels = spread_of(np.zeros((1, 1000), dtype=bool))
+    return [near(label, chance, case["margin"]).within(0, 1) for label in labels]
+
+
+ON_FEW_ROWS = (
+    Law("uniform-split", uniform_split, "Monte Carlo"),
+    Experiment("row-chance", sample_folds, row_chance, row_targets, "not-uniform"),
+    Experiment("pair-chance", sample_folds, pair_chance, pair_targets, "not-uniform"),
+    Experiment("unbiased-error", sample_folds, holdout_error, error_targets, "not-uniform"),
+    Experiment(
+        "seed-independence", sample_folds, adjacent_seeds, adjacent_targets, "related-seeds", 2
+    ),
+)
+ON_LONG_INPUT = (
+    Experiment("spread", sample_folds, spread, spread_around, "not-uniform", by_betting=True),
+    Law("rows-move", rows_move, "Monte Carlo"),
+)

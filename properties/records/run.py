@@ -1,0 +1,223 @@
+"""What a run found: the content of run.json."""
+
+from collections import Counter
+from typing import Literal
+
+from pydantic import JsonValue
+
+from enew.properties.records.base import Record
+from enew.properties.records.check_id import CheckId
+from enew.properties.records.figures import Figure
+
+FORMAT_VERSION = 1
+
+Verdict = Literal["pass", "fail", "warn", "inconclusive", "error", "skip"]
+Method = Literal["exact", "enumerated", "closed form", "Monte Carlo"]
+Effort = Literal["quick", "standard", "deep"]
+Status = Literal["new", "known", "changed", "fixed"]
+
+
+class Settings(Record):
+    """Everything that decides which inputs are tried."""
+
+    seed: int = 0
+    effort: Effort = "standard"
+    only: tuple[str, ...] = ()
+    """Globs over check ids. Empty selects every check."""
+    rows: int | None = None
+    """Rows of the data fed to a pipeline; None leaves it to the scenario."""
+    features: int | None = None
+    budget: float | None = None
+    """Seconds that one pipeline may take before its checks end as inconclusive."""
+
+
+class Counterexample(Record):
+    """An input on which a law is broken, complete enough to replay."""
+
+    inputs: dict[str, JsonValue]
+    shown: str
+    """The input on one line, for people."""
+    got: JsonValue
+    expected: JsonValue
+    exact: str = ""
+    """The expected value as text, such as "1/2"."""
+    working: str = ""
+    """How the expected value comes about, such as "one pair, tied"."""
+    tolerance: float | None = None
+
+
+class Interval(Record):
+    """The evidence of one Monte Carlo decision."""
+
+    label: str = ""
+    """What was averaged."""
+    verdict: Literal["pass", "fail", "inconclusive"]
+    reason: str = ""
+    replicates: int
+    mean: float
+    low: float
+    high: float
+    region: tuple[float, float]
+    """Where the mean must lie for the claim to hold."""
+    method: str
+    level: float
+    """The chance that one look's interval misses the mean."""
+    seed: int
+    guarantee: Literal["exact", "approximate"]
+    certified_bound: float | None = None
+    detectable_effect: float | None = None
+    offset_within_margin: bool = False
+
+
+class Convention(Record):
+    """A choice among accepted definitions, with an input that shows it."""
+
+    name: str
+    choice: str
+    declared: bool = False
+    witness: str = ""
+    """An input that tells the choices apart. It is the same for every subject."""
+    answer: JsonValue = None
+    """The subject's answer on the witness."""
+
+
+class Result(Record):
+    """The outcome of one check."""
+
+    subject: str = ""
+    id: str
+    """FORMULA/LAW/FAMILY or CLAIM/CHECK. A further implementation of a formula adds @LABEL."""
+    verdict: Verdict
+    summary: str = ""
+    method: Method = "exact"
+    cases: int = 0
+    """Corpus inputs, enumerated outcomes or replicates."""
+    searched: int = 0
+    """Further inputs drawn by Hypothesis."""
+    worst_error: float | None = None
+    """The largest error, as a share of its tolerance."""
+    counterexample: Counterexample | None = None
+    """What broke the law or, on a pass, what refutes a wrong form or bounds a tendency."""
+    cause: str = ""
+    """On a fail or warn, a stable name that failures of one cause share."""
+    diagnosis: str = ""
+    """The likely cause, as a sentence."""
+    finding: str | None = None
+    intervals: list[Interval] = []
+    conventions: list[Convention] = []
+    figures: list[Figure] = []
+
+    @property
+    def parts(self) -> CheckId:
+        return CheckId.of(self.id)
+
+    topic = property(lambda self: self.parts.topic, doc="The formula or claim.")
+    law = property(lambda self: self.parts.law)
+    family = property(lambda self: self.parts.family)
+    label = property(lambda self: self.parts.label, doc="Tells apart implementations of a formula.")
+
+
+class Finding(Record):
+    """The failures and warnings of one cause."""
+
+    subject: str
+    id: str
+    verdict: Literal["fail", "warn"]
+    status: Status = "new"
+    """Against the baseline: "changed" is known but with another wrong value, and counts as new."""
+    check: str
+    """The check with the smallest counterexample."""
+    checks: list[str] = []
+    call: str = ""
+    """The library's name for what was called."""
+    summary: str = ""
+    diagnosis: str = ""
+    counterexample: Counterexample | None = None
+    reason: str = ""
+    """Why it was accepted, or what changed since."""
+    script: str = ""
+    """A standalone Python program that shows the fault."""
+    script_name: str = ""
+    """Its file name under repro/."""
+    elsewhere: dict[str, JsonValue] = {}
+    """What the run's other subjects answer on the same input."""
+
+    @property
+    def parts(self) -> CheckId:
+        return CheckId.of(self.check)
+
+
+class Topic(Record):
+    """A formula or claim, as a reader meets it."""
+
+    id: str
+    title: str
+    kind: Literal["definition", "theorem", "tendency", "worked example", "wrong form", "procedure"]
+    section: str
+    statement: str = ""
+    latex: str = ""
+    equation: str = ""
+    aliases: tuple[str, ...] = ()
+
+
+class SubjectInfo(Record):
+    name: str
+    version: str = ""
+    spec: str = ""
+    """How it was named on the command line."""
+    runtime: str = ""
+    calls: dict[str, str] = {}
+    """FORMULA or FORMULA@LABEL, mapped to the library's name for it."""
+    not_tested: list[str] = []
+    """Sentences on what the run could not reach."""
+
+
+class Environment(Record):
+    enew: str
+    python: str
+    platform: str
+    packages: dict[str, str] = {}
+
+
+class Run(Record):
+    """Everything that a report shows."""
+
+    format_version: Literal[1] = 1
+    started: str
+    seconds: float
+    command: str = ""
+    environment: Environment
+    settings: Settings
+    strict: bool = False
+    partial: bool = False
+    """The run was interrupted, and holds only the checks that had finished."""
+    planned: int = 0
+    subjects: list[SubjectInfo]
+    topics: dict[str, Topic] = {}
+    laws: dict[str, str] = {}
+    """Each law's claim, as a sentence."""
+    families: dict[str, str] = {}
+    results: list[Result]
+    findings: list[Finding] = []
+
+    @property
+    def counts(self) -> Counter[Verdict]:
+        return Counter(result.verdict for result in self.results)
+
+    @property
+    def cases(self) -> int:
+        return sum(result.cases + result.searched for result in self.results)
+
+    def fails_the_run(self, finding: Finding) -> bool:
+        new_failure = (finding.verdict, finding.status) == ("fail", "new")
+        return self.strict or new_failure or finding.status == "changed"
+
+    @property
+    def exit_code(self) -> int:
+        """0 no new failure, 1 a new failure, 2 could not run, 3 something was inconclusive."""
+        counts = self.counts
+        if any(map(self.fails_the_run, self.findings)):
+            return 1
+        if self.partial or counts["error"] or counts["skip"] == len(self.results):
+            return 2
+        return 3 if counts["inconclusive"] else 0

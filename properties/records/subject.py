@@ -1,0 +1,103 @@
+"""One formula as a subject offers it. Laws call it without knowing where it runs."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, Literal, Protocol
+
+from enew.properties.records.base import Record
+from enew.properties.records.check_id import CheckId
+
+Arguments = Mapping[str, Any]
+"""Arguments by name, in the order of the formula's signature."""
+
+Precision = Literal["float64", "float32"]
+
+
+class Capabilities(Record):
+    """What a subject says about one of its callables."""
+
+    formula: str
+    label: str = ""
+    """Tells apart several implementations of one formula."""
+    call: str = ""
+    """The library's name for it."""
+    takes: tuple[str, ...] = ()
+    """The optional arguments it names, such as sample_weight, threshold or zero_division."""
+    methods: tuple[str, ...] = ()
+    """For a streaming metric, which of update, compute, reset and merge it has."""
+    precision: Precision | None = None
+    conventions: dict[str, str] = {}
+    accepts: tuple[str, ...] = ()
+    """Other representations that it promises to read. Misreading one is then a fail."""
+    excludes: dict[str, str] = {}
+    """Globs over LAW/FAMILY that its documentation rules out, each with the reason."""
+
+    adapted: bool = False
+    """It goes through an adapter, which takes the blame if every call raises."""
+
+    @property
+    def key(self) -> str:
+        return self.check("", "")
+
+    def check(self, law: str, family: str) -> str:
+        """The id of one of its checks."""
+        return str(CheckId(self.formula, law, family, self.label))
+
+
+@dataclass(frozen=True)
+class Raised:
+    """An exception, or the end of the worker: "Crash", "Timeout" or "MemoryError"."""
+
+    type: str
+    message: str = ""
+    refusal: bool = False
+    """It is a ValueError, by which a library turns input away on purpose."""
+
+    @property
+    def fatal(self) -> bool:
+        return self.type in ("Crash", "Timeout", "MemoryError")
+
+    def __str__(self) -> str:
+        return f"raises {self.type}: {self.message}".removesuffix(": ")
+
+
+@dataclass(frozen=True)
+class Answer:
+    """What one call gave: numbers, arrays, lists and dicts of them, or an exception."""
+
+    value: Any = None
+    raised: Raised | None = None
+    mutated: tuple[str, ...] = ()
+    """The arguments that the call changed."""
+    seconds: float = 0.0
+
+
+@dataclass(frozen=True)
+class Step:
+    """One method call on one of a streaming metric's instances, which are made on first use."""
+
+    method: Literal["update", "compute", "reset", "merge"]
+    on: int = 0
+    arguments: Arguments | None = None
+    other: int | None = None
+    times: int = 1
+
+
+class Implementation(Protocol):
+    @property
+    def capabilities(self) -> Capabilities: ...
+
+    @property
+    def native(self) -> bool:
+        """It is Python, so it can be given lists, other dtypes and other shapes."""
+
+    def call(self, arguments: Arguments, *, timeout: float | None = None) -> Answer: ...
+
+    def call_each(self, calls: Sequence[Arguments]) -> list[Answer]:
+        """Many small calls in one round trip."""
+
+    def stream(self, options: Arguments, steps: Sequence[Step]) -> Answer:
+        """Build instances with ``options`` and run the steps. The value lists each compute().
+
+        A compute() that raises gives None, unless it is the last step.
+        """

@@ -1,0 +1,228 @@
+"""Worked example: five methods compared by training error and gap."""
+
+import math
+from collections.abc import Sequence
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from enew import estimators as est
+from enew.properties.montecarlo.decision import Decision, Looks, equal, positive
+from enew.properties.records.figures import Figure, Panel, TextTable
+from enew.properties.theory.check import Check, Draws, Rng
+from enew.properties.theory.drawing import line
+from enew.properties.theory.registry import (
+    EXAMPLES,
+    monte_carlo,
+)
+from enew.properties.theory.scenarios import (
+    CAPPED,
+    capped_parabola,
+    data_sets,
+    gauss_nodes,
+)
+
+EXAMPLES.example(
+    "example-methods",
+    "Five methods on a capped parabola",
+    "x is uniform on [−5, 10], the noise is standard normal and n = 10. The methods are ridge of "
+    "degree 1, 2 and 3, a regression tree, and a forest of ten trees.",
+    r"y=\min(0.1x^2,4)+\varepsilon",
+)
+
+# Ē_train, Ē_new and the latter's standard error, from an independent simulation. Degree 3 at
+# α = 10 is left out, because its tails are too heavy to average.
+_TABLE: dict[est.BatchedLearner, tuple[float, float, float]] = {
+    est.Ridge(10, 1): (1.566, 2.536, 0.001),
+    est.Ridge(100, 1): (1.788, 2.538, 0.001),
+    est.Ridge(1000, 1): (2.644, 3.322, 0.001),
+    est.Ridge(10_000, 1): (2.988, 3.664, 0.001),
+    est.Ridge(10, 2): (0.922, 2.206, 0.002),
+    est.Ridge(100, 2): (0.985, 1.955, 0.001),
+    est.Ridge(1000, 2): (1.104, 1.714, 0.001),
+    est.Ridge(10_000, 2): (1.796, 2.378, 0.001),
+    est.Ridge(100, 3): (0.766, 2.282, 0.007),
+    est.Ridge(1000, 3): (1.094, 2.581, 0.006),
+    est.Ridge(10_000, 3): (1.376, 2.649, 0.004),
+    est.RegressionTree(1): (0.954, 2.037, 0.004),
+    est.RegressionTree(2): (0.438, 2.113, 0.004),
+    est.RegressionTree(3): (0.161, 2.191, 0.004),
+    est.RegressionTree(None): (0, 2.285, 0.004),
+    est.Forest(1): (0.916, 1.883, 0.004),
+    est.Forest(2): (0.489, 1.819, 0.003),
+    est.Forest(3): (0.339, 1.840, 0.003),
+    est.Forest(None): (0.298, 1.862, 0.003),
+}
+_NODES, _WEIGHTS = gauss_nodes(-5, math.sqrt(40), 10)
+_SLICES = 60
+_CENTRES = {"E_train": 1, "E_new": 2}
+
+
+def _names(learner: Any) -> tuple[str, str]:
+    """The method, and its setting."""
+    if isinstance(learner, est.Ridge):
+        return f"degree {learner.degree}", f"α = {learner.alpha:g}"
+    method = "forest" if isinstance(learner, est.Forest) else "tree"
+    return method, f"depth {learner.depth or '∞'}"
+
+
+def _label(quantity: str, learner: Any) -> str:
+    return ", ".join([quantity, *_names(learner)])
+
+
+def paired_errors(
+    learners: Sequence[est.BatchedLearner], rng: Rng, sets: int
+) -> list[tuple[Any, Any]]:
+    """E_train and E_new of each learner, on the same data sets."""
+    return _errors(learners, rng, *data_sets(CAPPED, rng, sets, 10))
+
+
+def _errors(
+    learners: Sequence[est.BatchedLearner], rng: Rng, x: Any, y: Any
+) -> list[tuple[Any, Any]]:
+    # A polynomial's error is integrated exactly. A tree's is averaged over a randomly shifted
+    # grid, which is unbiased and far steadier than random inputs.
+    grid = -5 + 15 * (np.arange(_SLICES) + rng.random((len(y), 1)))[..., None] / _SLICES
+    errors = []
+    for learner in learners:
+        model = learner.fit(x, y, rng)
+        if isinstance(learner, est.Ridge):
+            excess = (model.predict(_NODES) - capped_parabola(_NODES)) ** 2 @ _WEIGHTS
+        else:
+            excess = np.mean((model.predict(grid) - capped_parabola(grid[..., 0])) ** 2, axis=1)
+        errors.append((np.mean((model.predict(x) - y) ** 2, axis=1), 1 + excess))
+    return errors
+
+
+def _tilted(rng: Rng, sets: int) -> tuple[Any, Any, Any]:
+    """Data sets that are often narrow, with the importance weights that undo this.
+
+    A cubic's E_new is huge on the rare data set that has no large x. Drawn plainly its kurtosis
+    is near 10⁴, and the tail guard would ask for a million replicates.
+    """
+    widths, chances = np.array([15, 12, 10, 8]), np.array([0.7, 0.1, 0.1, 0.1])
+    offsets = rng.choice(widths, (sets, 1), p=chances) * rng.random((sets, 10))
+    density_ratio = (offsets.max(axis=1, keepdims=True) < widths) @ (chances * (15 / widths) ** 10)
+    x = offsets - 5
+    return x[..., None], capped_parabola(x) + rng.standard_normal(x.shape), 1 / density_ratio
+
+
+def _draw(learners: Sequence[est.BatchedLearner], rng: Rng, sets: int) -> Draws:
+    x, y, weight = _tilted(rng, sets)
+    draws = {"weight": weight}
+    for learner, errors in zip(learners, _errors(learners, rng, x, y), strict=True):
+        for (quantity, centre), values in zip(_CENTRES.items(), errors, strict=True):
+            # The weights have mean 1, so any centre is unbiased, and a near one varies less.
+            draws[_label(quantity, learner)] = centre + weight * (values - centre)
+    return draws
+
+
+def _match(c: Check, *methods: str) -> None:
+    learners = [learner for learner in _TABLE if _names(learner)[0] in methods]
+    targets = []
+    for learner in learners:
+        train, new, error = _TABLE[learner]
+        targets.append(equal(_label("E_new", learner), new, margin=0.05).simulated(error, 5e-4))
+        claim = equal(_label("E_train", learner), train, scale=new, margin=0.05)
+        targets.append(claim.simulated(0.003, 5e-4))
+    c.simulate(partial(_draw, learners), *targets)
+
+
+@monte_carlo("example-methods/lines-and-quadratics", seconds=0.6)
+def lines_and_quadratics_match(c: Check) -> None:
+    """Ē_train and Ē_new of ridge of degree 1 and 2 match independently computed values."""
+    _match(c, "degree 1", "degree 2")
+
+
+@monte_carlo("example-methods/cubics", seconds=2)
+def cubics_match(c: Check) -> None:
+    """Ē_train and Ē_new of ridge of degree 3 match independently computed values."""
+    _match(c, "degree 3")
+
+
+@monte_carlo("example-methods/trees-and-forests", seconds=1)
+def trees_and_forests_match(c: Check) -> None:
+    """Ē_train and Ē_new of trees and forests match independently computed values."""
+    _match(c, "tree", "forest")
+
+
+@monte_carlo("example-methods/best-method", seconds=0.8)
+def the_penalised_quadratic_is_best(c: Check) -> None:
+    """The quadratic with α = 1000 beats every line, other quadratic, tree and forest on Ē_new."""
+    best = est.Ridge(1000, 2)
+    rivals = [rival for rival in _TABLE if rival != best and _names(rival)[0] != "degree 3"]
+
+    def draw(rng: Rng, sets: int) -> Draws:
+        draws = _draw(list(_TABLE), rng, sets)
+        least = draws[_label("E_new", best)]
+        return draws | {_label("excess", r): draws[_label("E_new", r)] - least for r in rivals}
+
+    found = c.simulate(draw, *(positive(_label("excess", r)) for r in rivals), looks=Looks(4096))
+    c.show(_figure(found, best))
+
+
+def _figure(found: Decision, best: est.Ridge) -> Figure:
+    def weighted_mean(quantity: str, learner: Any) -> float:
+        centre, mean = _CENTRES[quantity], found.moments[_label(quantity, learner)].mean
+        return abs(centre + (mean - centre) / found.moments["weight"].mean)
+
+    means = {k: [weighted_mean(quantity, k) for quantity in _CENTRES] for k in _TABLE}
+    series = []
+    for method in dict.fromkeys(_names(learner)[0] for learner in _TABLE):
+        train, new = np.transpose([means[k] for k in _TABLE if _names(k)[0] == method])
+        series.append(line(method, train, new - train, style="line-points"))
+    least = means[best][1]
+    series.append(line(f"Ē_new = {least:.2f}", [0, least], [least, 0], style="dashed"))
+    rows = [
+        [*_names(k), *(f"{v:.2f} ({t:.2f})" for v, t in zip(means[k], _TABLE[k][:2], strict=True))]
+        for k in _TABLE
+    ]
+    return Figure(
+        id="example-methods",
+        order=110,
+        title="Worked example: training error against gap",
+        caption="Each curve is one method, growing more flexible towards the left. Ē_new is the "
+        "sum of the two axes, so the best setting is on the lowest diagonal, not the one nearest "
+        f"the origin: the quadratic with α = 1000, at {least:.2f}. The published example gives no "
+        "numbers, so none is claimed as reproduced. In brackets are independently computed values.",
+        panels=[Panel(x_label="training error, Ē_train", y_label="gap", series=series)],
+        tables=[TextTable(header=["method", "setting", "Ē_train", "Ē_new"], rows=rows)],
+    )
+
+
+EXAMPLES.example(
+    "complexity-not-scalar",
+    "Complexity is not one number",
+    "One method can beat another on both training error and gap, so methods do not lie along a "
+    "single scale of complexity.",
+    r"\bar E_{\text{train}}^A<\bar E_{\text{train}}^B\ \text{ and }\ \text{gap}^A<\text{gap}^B",
+)
+
+
+def beats_on_both(
+    c: Check, pairs: dict[str, tuple[est.BatchedLearner, est.BatchedLearner]]
+) -> None:
+    """In each pair, the first learner has both the smaller Ē_train and the smaller gap."""
+
+    def draw(rng: Rng, sets: int) -> Draws:
+        draws = {}
+        for name, pair in pairs.items():
+            (train, new), (other_train, other_new) = paired_errors(pair, rng, sets)
+            draws[f"lead in E_train, {name}"] = other_train - train
+            draws[f"lead in gap, {name}"] = (other_new - other_train) - (new - train)
+        return draws
+
+    c.simulate(
+        draw, *(positive(f"lead in {q}, {name}") for name in pairs for q in ("E_train", "gap"))
+    )
+
+
+@monte_carlo("complexity-not-scalar/two-pairs")
+def some_methods_win_on_both(c: Check) -> None:
+    """A penalised quadratic beats a line on both, and so does a depth-3 forest a depth-2 tree."""
+    pairs: dict[str, Any] = {
+        "quadratic against line": (est.Ridge(1000, 2), est.Ridge(10, 1)),
+        "forest against tree": (est.Forest(3), est.RegressionTree(2)),
+    }
+    beats_on_both(c, pairs)

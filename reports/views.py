@@ -1,0 +1,141 @@
+"""One subject's part of a run: the unit that documents show, alone or side by side."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Callable, Hashable, Iterable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TypeVar
+
+from enew.properties.records.run import Convention, Finding, Result, Run, SubjectInfo, Verdict
+
+SEVERITY: tuple[Verdict, ...] = ("fail", "error", "warn", "inconclusive", "pass", "skip")
+
+Item = TypeVar("Item")
+Key = TypeVar("Key", bound=Hashable)
+
+
+def grouped(items: Iterable[Item], key: Callable[[Item], Key]) -> dict[Key, list[Item]]:
+    groups = defaultdict(list)
+    for item in items:
+        groups[key(item)].append(item)
+    return dict(groups)
+
+
+def worst(results: Iterable[Result]) -> Result:
+    return min(results, key=lambda result: SEVERITY.index(result.verdict))
+
+
+def is_new(finding: Finding) -> bool:
+    return finding.status in ("new", "changed")
+
+
+@dataclass(frozen=True, eq=False)
+class SubjectView:
+    run: Run
+    """The run, cut down to this subject."""
+    title: str
+    prefix: str
+    """Starts this subject's anchors. Empty where it stands alone."""
+    scripts: dict[str, str]
+    """Each finding's script, by the finding's id: a file name that is safe and not taken."""
+    origin: int
+    """Which of the runs it came from."""
+
+    @property
+    def subject(self) -> SubjectInfo:
+        return self.run.subjects[0]
+
+    @cached_property
+    def results(self) -> dict[str, Result]:
+        return {result.id: result for result in self.run.results}
+
+    @cached_property
+    def topics(self) -> dict[str, list[Result]]:
+        return grouped(self.run.results, lambda result: result.topic)
+
+    @cached_property
+    def findings(self) -> dict[str, Finding]:
+        return {finding.id: finding for finding in self.run.findings}
+
+    @cached_property
+    def conventions(self) -> dict[tuple[str, str], Convention]:
+        """By implementation and the convention's name."""
+        return {
+            (result.parts.implementation, convention.name): convention
+            for result in self.run.results
+            for convention in result.conventions
+        }
+
+    @property
+    def simulated(self) -> bool:
+        return any(result.intervals for result in self.run.results)
+
+    @property
+    def choices(self) -> dict[str, dict[str, list[tuple[str, Convention]]]]:
+        """For each convention and each choice, the implementations that make it."""
+        pairs = [(key, convention) for (key, _), convention in self.conventions.items()]
+        by_name = grouped(pairs, lambda pair: pair[1].name)
+        return {name: grouped(same, lambda pair: pair[1].choice) for name, same in by_name.items()}
+
+    def with_status(self, *statuses: str) -> list[Finding]:
+        """Findings, failures before warnings."""
+        found = [finding for finding in self.run.findings if finding.status in statuses]
+        return sorted(found, key=lambda finding: finding.verdict)
+
+    def with_verdict(self, verdict: Verdict) -> dict[str, list[Result]]:
+        """Results, grouped by what they say."""
+        results = [result for result in self.run.results if result.verdict == verdict]
+        return grouped(results, lambda result: result.summary)
+
+    def finding_of(self, result: Result) -> Finding | None:
+        return self.findings.get(result.finding or "")
+
+    def anchor(self, name: str) -> str:
+        return self.prefix + re.sub(r"[^\w/:@.=+-]", lambda m: f"~{ord(m[0]):x}", name)
+
+
+def views(runs: Sequence[Run]) -> list[SubjectView]:
+    parts = [(origin, part) for origin, run in enumerate(runs) for part in _by_subject(run)]
+    titles: Counter[str] = Counter()
+    prefixes: Counter[str] = Counter()
+    files: Counter[str] = Counter()
+    found = []
+    for origin, part in parts:
+        subject = part.subjects[0]
+        title = _unique(f"{subject.name} {subject.version}".strip(), titles, " #")
+        prefix = _unique(_slug(subject.name), prefixes, "~") + "/" if len(parts) > 1 else ""
+        scripts = {
+            finding.id: _unique(_slug(finding.script_name.removesuffix(".py")), files, "+") + ".py"
+            for finding in part.findings
+            if finding.script
+        }
+        found.append(SubjectView(part, title, prefix, scripts, origin))
+    return found
+
+
+def _by_subject(run: Run) -> list[Run]:
+    results = grouped(run.results, lambda result: result.subject)
+    findings = grouped(run.findings, lambda finding: finding.subject)
+    described = {subject.name: subject for subject in run.subjects}
+    return [
+        run.model_copy(
+            update={
+                "subjects": [described.get(name) or SubjectInfo(name=name)],
+                "results": results.get(name, []),
+                "findings": findings.get(name, []),
+            }
+        )
+        for name in dict.fromkeys([*described, *results, *findings])
+    ]
+
+
+def _slug(name: str) -> str:
+    """A name that cannot leave its folder, hide in it or pass for an option."""
+    return re.sub(r"[^A-Za-z0-9_.@=-]+", "-", name).strip(".-")[:150] or "unnamed"
+
+
+def _unique(name: str, taken: Counter[str], joint: str) -> str:
+    taken[name.lower()] += 1
+    times = taken[name.lower()]
+    return name if times == 1 else f"{name}{joint}{times}"
