@@ -9,7 +9,6 @@ from typing import Any
 from pydantic import TypeAdapter
 from pydantic.json_schema import GenerateJsonSchema
 
-from enew import manual
 from enew.estimators.spec.formula import FORMULAS
 from enew.findings.baseline import Baseline
 from enew.properties import catalogue
@@ -44,8 +43,8 @@ def row(topic: Topic) -> str:
     kind = topic.kind + f" {topic.equation}" * bool(topic.equation)
     text = cell(f"{topic.title}. {topic.statement}")
     if topic.id in FORMULAS:
-        for name, choices in manual.conventions_of(FORMULAS[topic.id]).items():
-            text += f" `{name}`: {' / '.join(choices)}." * (len(choices) > 1)
+        for each in FORMULAS[topic.id].conventions:
+            text += f" `{each.name}`: {' / '.join(each.choices)}." if len(each.choices) > 1 else ""
     return f"| {names} | {kind} | {text} |"
 
 
@@ -68,7 +67,7 @@ def page() -> Iterator[str]:
     for section, members in groupby(topics, lambda topic: topic.section):
         yield f"\n## {section}\n\n| Id | Kind | Statement |\n|---|---|---|"
         yield from map(row, members)
-    for title, described in (("Laws", catalogue.LAWS), ("Input families", catalogue.FAMILIES)):
+    for title, described in (("Laws", catalogue.laws()), ("Input families", catalogue.families())):
         yield f"\n## {title}\n\n| Id | Meaning |\n|---|---|"
         yield from (f"| `{id}` | {cell(text)} |" for id, text in sorted(described.items()))
 

@@ -1,11 +1,10 @@
 """The catalogue as text, for 'enew list' and 'enew explain'."""
 
 import textwrap
-from collections import defaultdict
 from collections.abc import Iterable, Iterator
 
 from enew import subjects
-from enew.estimators.spec.formula import FORMULAS, Formula
+from enew.estimators.spec.formula import FORMULAS, Formula, aliases
 from enew.properties import catalogue
 from enew.properties.metrics.families.family import FAMILIES
 from enew.properties.metrics.laws.law import LAWS
@@ -24,7 +23,7 @@ def _row(name: str, text: str, indent: int = 30) -> str:
 
 
 def _signature(id: str) -> str:
-    return f"f({', '.join(catalogue.SIGNATURES[id])})"
+    return f"f({', '.join(catalogue.signatures()[id])})"
 
 
 def listing() -> str:
@@ -32,19 +31,19 @@ def listing() -> str:
     lines = ["Subjects", _row("", ", ".join(names), 2), "", "Formulas, for --as"]
     topics = catalogue.topics()
     for id in topics:
-        if id in catalogue.SIGNATURES and ":" not in id:
+        if id in catalogue.signatures() and ":" not in id:
             suffixes = [
                 f":{other.partition(':')[2]}" for other in topics if other.startswith(f"{id}:")
             ]
             also = [*(FORMULAS[id].aliases if id in FORMULAS else ()), *suffixes]
-            lines.append(_row(id, _signature(id) + f"; also {', '.join(also)}" * bool(also)))
+            lines.append(_row(id, _signature(id) + (f"; also {', '.join(also)}" if also else "")))
     lines += ["", "Claims, checked on the reference"]
     lines += [
         _row(id, f"{topic.title} ({topic.kind})")
         for id, topic in topics.items()
-        if id not in catalogue.SIGNATURES
+        if id not in catalogue.signatures()
     ]
-    for title, described in (("Laws", catalogue.LAWS), ("Input families", catalogue.FAMILIES)):
+    for title, described in (("Laws", catalogue.laws()), ("Input families", catalogue.families())):
         lines += ["", title, *(_row(id, text) for id, text in sorted(described.items()))]
     return "\n".join(lines)
 
@@ -53,13 +52,13 @@ def explanation(id: str) -> str:
     """Explain each part of FORMULA/LAW/FAMILY, or a name that is any one of those."""
     topics = catalogue.topics()
     first, *rest = filter(None, CheckId.of(id)[:3]) if CheckId.of(id).topic else [id]
-    topic = topics.get(catalogue.ALIASES.get(first, first))
+    topic = topics.get(aliases().get(first, first))
     blocks = ["\n".join(_topic(topic, whole=not rest))] if topic else []
-    kinds = (("Law", catalogue.LAWS), ("Family", catalogue.FAMILIES))
+    kinds = (("Law", catalogue.laws()), ("Family", catalogue.families()))
     if not rest:
         blocks += [f"{kind} {first}: {texts[first]}" for kind, texts in kinds if first in texts]
     if not blocks:
-        names = [*topics, *catalogue.ALIASES, *catalogue.LAWS, *catalogue.FAMILIES]
+        names = [*topics, *aliases(), *catalogue.laws(), *catalogue.families()]
         raise unknown("id", first, names)
     for part, (kind, texts) in zip(rest if len(rest) > 1 else (), kinds, strict=False):
         if part not in texts:
@@ -72,22 +71,13 @@ def _topic(topic: Topic, whole: bool) -> Iterator[str]:
     equation = f", equation {topic.equation}" if topic.equation else ""
     yield f"{topic.id}: {topic.title} ({topic.kind}{equation})"
     yield from (_row("", text, 2) for text in (topic.statement, topic.latex) if text)
-    if whole and topic.id in catalogue.SIGNATURES:
+    if whole and topic.id in catalogue.signatures():
         yield ""
         yield _row("Signature", _signature(topic.id), 16)
     if whole and topic.id in FORMULAS:
         for name, items in _facts(FORMULAS[topic.id]):
             if listed := "; ".join(dict.fromkeys(items)):
                 yield _row(name, listed, 16)
-
-
-def conventions_of(formula: Formula) -> dict[str, list[str]]:
-    """Each convention's choices, the reference's first."""
-    choices: defaultdict[str, dict[str, None]] = defaultdict(dict)
-    for chosen in (formula.choices, *(variant.choices for variant in formula.variants)):
-        for name, choice in chosen.items():
-            choices[name][choice] = None
-    return {name: list(options) for name, options in choices.items()}
 
 
 def _facts(formula: Formula) -> Iterator[tuple[str, Iterable[str]]]:
@@ -98,10 +88,15 @@ def _facts(formula: Formula) -> Iterator[tuple[str, Iterable[str]]]:
     )
     families = [family for family in FAMILIES.values() if family.meets(formula, everything)]
     laws = [
-        law for law in LAWS.values() if any(law.applies(formula, everything, f) for f in families)
+        law for law in LAWS.values() if any(law.meets(formula, everything, f) for f in families)
     ]
     yield "Also called", formula.aliases
-    yield "Conventions", (f"{k}: {' | '.join(v)}" for k, v in conventions_of(formula).items())
-    yield "Wrong forms", (form.description for form in formula.wrong_forms)
+    yield (
+        "Conventions",
+        (f"{each.name}: {' | '.join(each.choices)}" for each in formula.conventions),
+    )
+    yield "Mistakes", (mistake.description for mistake in formula.mistakes)
+    yield "Exempt from", (f"{law} ({reason})" for law, reason in formula.exempt.items())
+    yield "Source", [formula.source]
     yield "Laws", [", ".join(law.id for law in laws)]
     yield "Families", [", ".join(family.id for family in families)]

@@ -1,48 +1,38 @@
 """Every formula, procedure and claim by id, and the judge that each belongs to."""
 
-from functools import cache
-from typing import Protocol
+from types import ModuleType
 
+from enew.estimators.spec.formula import FORMULAS, aliases
 from enew.properties import metrics, procedures
-from enew.properties.engine.plan import Unit
 from enew.properties.records.errors import unknown
-from enew.properties.records.run import Counterexample, Settings, Topic
-from enew.properties.records.subject import Implementation
+from enew.properties.records.run import Topic
 
 
-class Judge(Protocol):
-    def units(self, implementation: Implementation, settings: Settings) -> list[Unit]: ...
-
-    def replay(
-        self,
-        implementation: Implementation,
-        check: str,
-        counterexample: Counterexample,
-        settings: Settings,
-    ) -> Counterexample | None: ...
+def judge_of(formula: str) -> ModuleType:
+    """The package whose ``units`` and ``replay`` serve this formula."""
+    return procedures if formula in procedures.PROCEDURES else metrics
 
 
-SIGNATURES = metrics.SIGNATURES | procedures.SIGNATURES
-LAWS = procedures.LAWS | metrics.LAWS
-FAMILIES = procedures.FAMILIES | metrics.FAMILIES
-ALIASES = {alias: id for id, topic in metrics.topics().items() for alias in topic.aliases}
+def signatures() -> dict[str, tuple[str, ...]]:
+    return {id: each.signature for id, each in (FORMULAS | procedures.PROCEDURES).items()}
 
 
-def judge_of(formula: str) -> Judge:
-    if formula in metrics.SIGNATURES:
-        return metrics
-    return procedures
+def laws() -> dict[str, str]:
+    return procedures.LAWS | metrics.law_claims()
+
+
+def families() -> dict[str, str]:
+    return procedures.FAMILIES | metrics.family_descriptions()
 
 
 def formula_id(name: str) -> str:
     """The id of a formula that a subject can implement, given it or an alias."""
-    id = ALIASES.get(name, name)
-    if id not in SIGNATURES:
-        raise unknown("formula", name, [*SIGNATURES, *ALIASES])
+    id = aliases().get(name, name)
+    if id not in FORMULAS and id not in procedures.PROCEDURES:
+        raise unknown("formula", name, [*signatures(), *aliases()])
     return id
 
 
-@cache
 def topics(claims: bool = True) -> dict[str, Topic]:
     known = metrics.topics() | procedures.topics()
     if not claims:

@@ -7,11 +7,11 @@ from dataclasses import dataclass
 from pydantic import JsonValue
 
 from enew.properties.records.check_id import CheckId
-from enew.properties.records.run import Convention, Finding
+from enew.properties.records.run import Finding, FoundConvention
 from enew.reports.views import SubjectView, grouped
 from enew.reports.words import value
 
-Made = dict[str, tuple[str, Convention]]
+Made = dict[str, tuple[str, FoundConvention]]
 """The choices that one subject makes for one formula, each with a call that makes it."""
 
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import TypeVar
 
-from enew.properties.records.run import Convention, Finding, Result, Run, SubjectInfo, Verdict
+from enew.properties.records.run import Finding, FoundConvention, Result, Run, SubjectInfo, Verdict
 
 SEVERITY: tuple[Verdict, ...] = ("fail", "error", "warn", "inconclusive", "pass", "skip")
 
@@ -59,7 +59,7 @@ class SubjectView:
         return {finding.id: finding for finding in self.run.findings}
 
     @cached_property
-    def conventions(self) -> dict[tuple[str, str], Convention]:
+    def conventions(self) -> dict[tuple[str, str], FoundConvention]:
         """By implementation and the convention's name."""
         return {
             (result.parts.implementation, convention.name): convention
@@ -72,7 +72,7 @@ class SubjectView:
         return any(result.intervals for result in self.run.results)
 
     @property
-    def choices(self) -> dict[str, dict[str, list[tuple[str, Convention]]]]:
+    def choices(self) -> dict[str, dict[str, list[tuple[str, FoundConvention]]]]:
         """For each convention and each choice, the implementations that make it."""
         pairs = [(key, convention) for (key, _), convention in self.conventions.items()]
         by_name = grouped(pairs, lambda pair: pair[1].name)

@@ -4,10 +4,10 @@ import math
 
 from enew.properties.records.figures import Figure, Mark, Panel, Regions, Series, TextTable
 from enew.properties.records.run import (
-    Convention,
     Counterexample,
     Environment,
     Finding,
+    FoundConvention,
     Interval,
     Result,
     Run,
@@ -53,7 +53,7 @@ def passes(zero_division="0"):
         for law in LAWS
         for family in FAMILIES
     ]
-    convention = Convention(
+    convention = FoundConvention(
         name="zero division",
         choice=zero_division,
         witness="y_true=[1]  y_pred=[0]",

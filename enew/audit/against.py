@@ -2,18 +2,21 @@
 
 import math
 from contextlib import closing
-from dataclasses import dataclass, replace
+from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
 from enew.audit import claims
-from enew.audit.predictions import THRESHOLD, Predictions, Rows, cut
-from enew.estimators.spec.formula import FORMULAS, Formula
-from enew.properties.metrics import answers, evidence, trial_of
-from enew.properties.metrics.calls import Caller
+from enew.audit.predictions import THRESHOLD, Predictions, cut
+from enew.estimators.spec.formula import Formula
+from enew.estimators.spec.table import FloatTable
+from enew.properties.engine.calls import TooSlow
+from enew.properties.engine.tolerance import Tolerance, tolerance
+from enew.properties.metrics import answers, evidence, oracle_for
+from enew.properties.metrics.calls import MetricCalls
 from enew.properties.metrics.case import Case
 from enew.properties.metrics.shrink import shrink
-from enew.properties.metrics.tolerance import UNIT_ROUNDOFF
 from enew.properties.records.audit import Alternative, Claim
 from enew.properties.records.errors import UsageError
 from enew.properties.records.run import Counterexample
@@ -23,6 +26,7 @@ from enew.subjects.connection import connect
 from enew.subjects.sources import Source
 
 MAX_ROWS = 1_000_000
+_PATIENCE = 20.0
 _FEW_ROWS = 64
 _CUTS = 8
 """Random halves to try before a size is taken as the least that shows the difference."""
@@ -41,11 +45,12 @@ def ask_subject(source: Source, data: Predictions, notes: list[str]) -> list[Cla
                 continue
             if data.first.weight is not None and "sample_weight" not in capabilities.takes:
                 left_out["takes no weights"].append(key)
-            elif claim := Comparison.of(implementation, data).claim(
-                f"{name} {capabilities.call}".strip()
-            ):
-                found.append(claim)
-            else:
+                continue
+            try:
+                found.append(
+                    Comparison(implementation, data).claim(f"{name} {capabilities.call}".strip())
+                )
+            except TooSlow:
                 left_out["ran out of time or memory"].append(key)
     reasons = [f"{name} {why} for {listed(keys)}." for why, keys in left_out.items() if keys]
     if not found:
@@ -58,7 +63,7 @@ def ask_subject(source: Source, data: Predictions, notes: list[str]) -> list[Cla
 
 def _asked(data: Predictions) -> set[str]:
     """A library's plain accuracy may be for two classes only."""
-    return {f.id for f in data.formulas() if data.binary or f.inputs != "labels"}
+    return {f.id for f in data.formulas() if data.tables[f.domain]}
 
 
 def _symptom(answer: Answer, reference: float) -> object:
@@ -67,28 +72,17 @@ def _symptom(answer: Answer, reference: float) -> object:
     return bool(answer.raised), undefined, undefined and answers.number(answer) in (-1, 0, 0.5, 1)
 
 
-@dataclass(frozen=True)
 class Comparison:
-    implementation: Implementation
-    formula: Formula
-    data: Predictions
-    single: bool
-    """It computes in float32."""
+    def __init__(self, implementation: Implementation, data: Predictions) -> None:
+        oracle = oracle_for(implementation)
+        self.formula: Formula = oracle.formula
+        self.data, self.precision = data, oracle.conventions.precision
+        self.calls = MetricCalls(self.formula, implementation, _PATIENCE)
+        self.caller = self.calls.caller
 
-    @classmethod
-    def of(cls, implementation: Implementation, data: Predictions) -> "Comparison":
-        single = trial_of(implementation).reading.precision == "float32"
-        return cls(implementation, FORMULAS[implementation.capabilities.formula], data, single)
-
-    @property
-    def caller(self) -> Caller:
-        return Caller(self.formula, self.implementation.capabilities)
-
-    def claim(self, source: str) -> Claim | None:
+    def claim(self, source: str) -> Claim:
         case = self._case()
-        answer = self._ask(case)
-        if answer.raised and answer.raised.type in ("Timeout", "MemoryError"):
-            return None
+        answer = self.calls.ask(case)
         claim = Claim(
             formula=self.formula.id,
             source=source,
@@ -107,7 +101,7 @@ class Comparison:
     def _case(self) -> Case:
         """A library that cuts scores itself is given them, where the file has no labels."""
         gives_scores = self.caller.cuts_scores and self.data.thresholded
-        rows = self.data.scores if gives_scores else self.data.rows(self.formula)
+        rows = self.data.scores if gives_scores else self.data.table(self.formula)
         assert rows
         return Case(
             tuple(rows.truth.tolist()),
@@ -119,43 +113,41 @@ class Comparison:
 
     def _predictions(self, case: Case) -> Predictions:
         weight = None if case.weights is None else np.array(case.weights, float)
-        rows = Rows(np.array(case.truth), np.array(case.output), weight)
-        classes = self.data.classes[: case.classes]
-        if self.formula.inputs == "targets":
-            return Predictions(targets=rows)
-        if self.formula.inputs in ("labels", "classes") and case.threshold is None:
-            return Predictions(rows, classes=classes)
-        return Predictions(cut(rows), rows, classes=classes, thresholded=True)
+        table = FloatTable(np.array(case.truth), np.array(case.output), weight, case.classes)
+        # The case takes the place of the table that it came from.
+        source = self.data.scores if case.threshold else self.data.table(self.formula)
+        fields: dict[str, Any] = {
+            name: table for name, held in vars(self.data).items() if held is source
+        }
+        data = Predictions(**fields, classes=self.data.classes[: case.classes])
+        return replace(data, labels=cut(table), thresholded=True) if data.scores else data
 
-    def _ask(self, case: Case) -> Answer:
-        if not self.implementation.capabilities.methods:
-            return self.implementation.call(self.caller.arguments(case))
-        answer = self.implementation.stream(self.caller.options(case), self.caller.steps(case))
-        return answer if answer.raised else replace(answer, value=answer.value[-1])
+    def _allowed(self, expected: float, data: Predictions) -> Tolerance:
+        table = data.table(self.formula)
+        if not table or not math.isfinite(data.value(self.formula) + expected):
+            return Tolerance(0.0, 0.0)
+        return tolerance(self.formula, table, expected, self.precision, len(table.truth))
 
     def _fits(self, answer: Answer, expected: float, data: Predictions) -> bool:
-        got, rows = answers.number(answer), len(data.first.truth)
-        if got is None:
+        if (got := answers.number(answer)) is None:
             return bool(answer.raised) and math.isnan(expected)
-        # The worst case for float32, n units, would excuse an error of 6% at a million rows.
-        terms = math.isqrt(rows) if self.single else rows
-        unit = UNIT_ROUNDOFF["float32" if self.single else "float64"]
-        allowed = claims.rounding(self.formula, expected, terms, unit)
-        if self.formula.id == "r2" and data.targets and not self.single:
-            truth = data.targets.truth
-            allowed *= 1 + (abs(truth.mean()) / truth.std() if np.ptp(truth) else 0)
-        return claims.near(got, expected, allowed)
+        return claims.near(got, expected, float(self._allowed(expected, data).passes))
 
     def _explanations(self, answer: Answer, data: Predictions) -> list[Alternative]:
-        if answer.raised:
+        if (got := answers.number(answer)) is None:
             return []
-        return claims.explanations(self.formula, data, lambda one: self._fits(answer, one, data))
+        found = claims.explanations(self.formula, data, lambda one: self._fits(answer, one, data))
+        right = data.value(self.formula)
+        if found or not claims.near(got, right, float(self._allowed(right, data).fails)):
+            return found
+        way = "the difference is within what float32 may lose over this many rows"
+        return [Alternative(formula=self.formula.id, way=way, value=got)]
 
     def _shrunk(self, case: Case, symptom: object, way: str | None) -> Counterexample:
         def differs(smaller: Case) -> bool:
             """In the same way: a tiny input offers many other differences to slide into."""
             data = self._predictions(smaller)
-            answer, expected = self._ask(smaller), data.value(self.formula)
+            answer, expected = self.calls.ask(smaller), data.value(self.formula)
             if self._fits(answer, expected, data) or _symptom(answer, expected) != symptom:
                 return False
             return way is None or way in (one.way for one in self._explanations(answer, data))
@@ -167,12 +159,12 @@ class Comparison:
             if not half:
                 break
             case = half
-        case = shrink(case, self.formula.inputs, differs)
+        case = shrink(case, self.formula, differs)
         expected = self._predictions(case).value(self.formula)
         return Counterexample(
             inputs=case.as_data(self.caller.output_name) if case.rows <= _FEW_ROWS else {},
             shown=evidence.show(self.caller, case),
-            got=answers.stored(self._ask(case)),
+            got=answers.stored(self.calls.ask(case)),
             expected=expected,
             exact=number(expected, 16),
         )

@@ -5,20 +5,12 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from decimal import Decimal
 
-from enew.audit.predictions import Predictions
-from enew.audit.ways import alternatives
+from enew.audit.alternatives import alternatives
+from enew.audit.predictions import NEEDS, Predictions
 from enew.estimators.spec.formula import FORMULAS, Formula
-from enew.properties.metrics.tolerance import UNIT_ROUNDOFF
+from enew.properties.engine.tolerance import tolerance
 from enew.properties.records.audit import Alternative, Claim
 from enew.properties.records.errors import UsageError, unknown
-
-_NEEDS = {
-    "labels": "two classes",
-    "classes": "class labels in --truth and --prediction",
-    "scores": "--score",
-    "probabilities": "a --score that lies in [0, 1]",
-    "targets": "numbers in --truth and --prediction",
-}
 
 
 @dataclass(frozen=True)
@@ -51,7 +43,11 @@ def parse(claim: str) -> Stated:
 def judge(stated: Stated, data: Predictions) -> Claim:
     formula = applicable(stated.formula, data)
     reference = data.value(formula)
-    slack = rounding(formula, stated.value, len(data.first.truth))
+    table = data.table(formula)
+    assert table
+    slack = 0.0
+    if math.isfinite(reference):
+        slack = float(tolerance(formula, table, reference, "float64", len(table.truth)).passes)
 
     def prints_as(value: float) -> bool:
         return near(value, stated.value, stated.last_digit / 2 + slack)
@@ -63,9 +59,6 @@ def judge(stated: Stated, data: Predictions) -> Claim:
     if 0 < abs(reference) - abs(stated.value) < stated.last_digit and reference * stated.value > 0:
         way = "the last digit is cut off, not rounded"
         found.insert(0, Alternative(formula=formula.id, way=way, value=reference))
-    if formula.bounds == (0, 1) and stated.value > 1 and prints_as(100 * reference):
-        way = "it is a percentage: write it with %"
-        found.insert(0, Alternative(formula=formula.id, way=way, value=100 * reference))
     return explained(claim, found)
 
 
@@ -87,12 +80,6 @@ def near(first: float, second: float, within: float) -> bool:
     return first == second or (math.isnan(first) and math.isnan(second))
 
 
-def rounding(formula: Formula, value: float, rows: int, unit: float = 0.0) -> float:
-    """What correct floating-point code may be off by."""
-    size = abs(value) if "relative" in formula.traits else max(1, abs(value))
-    return (32 + rows) * (unit or UNIT_ROUNDOFF["float64"]) * size
-
-
 def applicable(formula: Formula, data: Predictions) -> Formula:
     """The formula, or its form for this number of classes."""
     offered = {one.id: one for one in data.formulas()}
@@ -104,7 +91,8 @@ def applicable(formula: Formula, data: Predictions) -> Formula:
             f"--claim {formula.id}: with {len(data.classes)} classes, say which average: "
             f"{formula.id}:macro, {formula.id}:micro or {formula.id}:weighted."
         )
-    raise UsageError(f"--claim {formula.id} needs {_NEEDS[formula.inputs]}.")
+    needs = NEEDS.get(formula.domain, "columns that an audit does not read")
+    raise UsageError(f"--claim {formula.id} needs {needs}.")
 
 
 def _formula(name: str) -> Formula:
@@ -112,7 +100,7 @@ def _formula(name: str) -> Formula:
     formula = known.get(name.lower().replace("_", "-"))
     if not formula:
         raise unknown("formula", name, known)
-    if formula.shape != "scalar" or formula.parameter:
-        why = f"needs a {formula.parameter}" if formula.parameter else "is not a single number"
+    if formula.shape != "scalar" or formula.parameters:
+        why = f"needs {formula.signature[-1]}" if formula.parameters else "is not a single number"
         raise UsageError(f"--claim {formula.id}: this formula {why}, so it cannot be audited.")
     return formula

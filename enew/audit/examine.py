@@ -9,11 +9,11 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from enew.audit import claims, intervals
+from enew.audit.alternatives import by_fold
 from enew.audit.figures import figures
 from enew.audit.hazards import hazards
 from enew.audit.predictions import Predictions
 from enew.audit.reading import read
-from enew.audit.ways import by_fold
 from enew.estimators.spec.formula import Formula
 from enew.properties.records.audit import Audit, Measure
 from enew.reports.words import number
@@ -82,12 +82,12 @@ def _trivial(data: Predictions) -> tuple[Predictions, str]:
     says = []
     if rows := data.labels:
         commonest = np.bincount(rows.truth, rows.weight).argmax()
-        data = replace(data, labels=rows._replace(output=np.full_like(rows.truth, commonest)))
+        data = replace(data, labels=rows.changed(output=np.full_like(rows.truth, commonest)))
         says.append(f"the commonest class, {data.classes[commonest]}")
     for kind, what in (("scores", "the prevalence as its score"), ("targets", "the mean")):
         if rows := getattr(data, kind):
             mean = np.average(rows.truth, weights=rows.weight)
-            data = replace(data, **{kind: rows._replace(output=np.full(len(rows.truth), mean))})
+            data = replace(data, **{kind: rows.changed(output=np.full(len(rows.truth), mean))})
             says.append(f"{what}, {number(mean, 4)}")
     return data, f"The trivial predictor always gives {', and '.join(says)}."
 

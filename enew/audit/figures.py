@@ -4,9 +4,10 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from enew.audit.predictions import Predictions, Rows
+from enew.audit.predictions import Predictions
 from enew.estimators.formulas import pr_curve, roc
 from enew.estimators.formulas.inputs import Floats
+from enew.estimators.spec.table import FloatTable
 from enew.properties.records.figures import Figure, Mark, Panel, Series, TextTable
 from enew.reports.words import count, number
 
@@ -23,7 +24,7 @@ def figures(data: Predictions) -> Iterator[Figure]:
         yield _residuals(data.targets)
 
 
-def _confusion(cells: Rows, classes: tuple[str, ...]) -> Figure:
+def _confusion(cells: FloatTable, classes: tuple[str, ...]) -> Figure:
     matrix = np.zeros((len(classes), len(classes)))
     matrix[cells.output, cells.truth] = cells.weight
     caption = "Rows are predictions and columns are the truth."
@@ -49,7 +50,7 @@ def _amount(weight: float) -> str:
     return f"{weight:,.0f}" if weight.is_integer() else number(weight, 6)
 
 
-def _curves(rows: Rows) -> Figure:
+def _curves(rows: FloatTable) -> Figure:
     prevalence = float(np.average(rows.truth, weights=rows.weight))
     fpr, tpr, _ = roc(rows.truth, rows.output, sample_weight=rows.weight)
     receiver = Panel(
@@ -89,7 +90,7 @@ def _trivial(y: list[float]) -> Series:
     return Series(label="trivial predictor", x=[0, 1], y=y, style="dashed", colour=7)
 
 
-def _residuals(rows: Rows) -> Figure:
+def _residuals(rows: FloatTable) -> Figure:
     residual = rows.output - rows.truth
     n = len(residual)
     drawn = np.random.default_rng(0).choice(n, min(n, _POINTS), replace=False)

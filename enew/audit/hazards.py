@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from enew.audit import score_ways, ways
+from enew.audit import alternatives as other
 from enew.audit.predictions import THRESHOLD, Predictions
 from enew.properties.records.audit import Alternative, Hazard
 from enew.reports.views import grouped
@@ -22,7 +22,7 @@ class Kind:
     title: str
     describe: Callable[[Predictions], str]
     """Empty where the data is free of it."""
-    way: ways.Way
+    sources: tuple[other.Alternatives, ...]
     least: float = 0.0
     """If set, it is a hazard only where it moves a value by more than this share."""
 
@@ -30,7 +30,7 @@ class Kind:
 def hazards(data: Predictions, values: Mapping[str, float]) -> Iterator[Hazard]:
     for kind in KINDS:
         if description := kind.describe(data):
-            found = ways.alternatives(data, data.formulas(), kind.way)
+            found = other.alternatives(data, data.formulas(), *kind.sources)
             moves = [
                 move
                 for name, some in grouped(found, lambda one: one.formula).items()
@@ -54,7 +54,7 @@ def _extremes(found: list[Alternative], reference: float, least: float) -> list[
 def _ties(data: Predictions) -> str:
     if not data.scores:
         return ""
-    truth, score, _ = data.scores
+    truth, score, _ = data.scores.arrays()
     shared = np.intersect1d(score[truth == 0], score[truth == 1])
     if not shared.size:
         return ""
@@ -123,13 +123,20 @@ def _beyond_float32(data: Predictions) -> str:
     return "Some scores differ by less than float32 can hold." if data.scores else ""
 
 
+_FILLED = other.declared("undefined-class=*", "classes=true,undefined-class=0", "one-class=*")
 KINDS = (
-    Kind("ties", "Tied scores", _ties, score_ways.ties),
-    Kind("at-threshold", "Scores at the threshold", _at_threshold, score_ways.at_threshold),
-    Kind("outside-0-1", "Scores outside [0, 1]", _out_of_range, score_ways.out_of_range),
-    Kind("binning", "Scores closer than bins", _crowded, score_ways.usual_bins, 1e-3),
-    Kind("zero-probability", "Certain and wrong", _certain, score_ways.clips, 1e-4),
-    Kind("absent-classes", "Absent classes", _absent, ways.absent_classes),
-    Kind("imbalance", "Imbalance", _imbalance, ways.balanced),
-    Kind("float32", "Too fine for float32", _beyond_float32, ways.in_float32, 1e-4),
+    Kind("ties", "Tied scores", _ties, (other.declared("ties-as-?"),)),
+    Kind("at-threshold", "Scores at the threshold", _at_threshold, (other.at_threshold,)),
+    Kind("outside-0-1", "Scores outside [0, 1]", _out_of_range, (other.squashed_scores,)),
+    Kind("binning", "Scores closer than bins", _crowded, (other.declared("thresholds=200"),), 1e-3),
+    Kind("zero-probability", "Certain and wrong", _certain, (other.declared("clipped"),), 1e-4),
+    Kind("absent-classes", "Absent classes", _absent, (other.stand_ins, _FILLED)),
+    Kind("imbalance", "Imbalance", _imbalance, (other.balanced,)),
+    Kind(
+        "float32",
+        "Too fine for float32",
+        _beyond_float32,
+        (other.in_float32, other.declared("float32")),
+        1e-4,
+    ),
 )

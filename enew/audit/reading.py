@@ -9,9 +9,10 @@ import numpy as np
 
 from enew.audit.labels import MAX_CLASSES, classes_of, encode, key_of
 from enew.audit.numerals import decimal_mark, has_decimals, is_number, numbers, parse
-from enew.audit.predictions import THRESHOLD, Predictions, Rows, cut
+from enew.audit.predictions import THRESHOLD, Predictions, cut
 from enew.audit.sheet import TextColumn, read_sheet
 from enew.estimators.formulas.inputs import Floats
+from enew.estimators.spec.table import FloatTable
 from enew.properties.records.errors import UsageError
 from enew.reports.words import listed
 
@@ -53,7 +54,7 @@ def _weights(column: TextColumn, mark: str) -> Floats:
     return weight
 
 
-def _targets(columns: dict[str, TextColumn], mark: str, weight: Floats | None) -> Rows | None:
+def _targets(columns: dict[str, TextColumn], mark: str, weight: Floats | None) -> FloatTable | None:
     """The two columns as quantities, unless they can only be labels."""
     truth, prediction = columns["truth"], columns["prediction"]
     if not all(is_number(column.cells, mark).all() for column in (truth, prediction)):
@@ -62,7 +63,7 @@ def _targets(columns: dict[str, TextColumn], mark: str, weight: Floats | None) -
             return None
         if not (is_number(truth.cells, mark) | has_decimals(truth.cells)).any():
             return None
-    rows = Rows(numbers(truth, mark), numbers(prediction, mark), weight)
+    rows = FloatTable(numbers(truth, mark), numbers(prediction, mark), weight)
     if any(set(np.unique(rows.truth)) == pair for pair in ({0, 1}, {-1, 1})):
         prediction.refuse(rows.output != np.floor(rows.output), _NOT_A_LABEL)
     two_labels = _whole(rows) and len(np.union1d(rows.truth, rows.output)) <= 2
@@ -77,11 +78,11 @@ def _are_quantities(cells: Any, mark: str) -> bool:
     return bool(fractional > len(cells) / 2)
 
 
-def _whole(rows: Rows) -> bool:
+def _whole(rows: FloatTable) -> bool:
     return all((column == np.floor(column)).all() for column in (rows.truth, rows.output))
 
 
-def _may_be_classes(rows: Rows) -> bool:
+def _may_be_classes(rows: FloatTable) -> bool:
     if not _whole(rows):
         return False
     distinct = len(np.union1d(rows.truth, rows.output))
@@ -107,7 +108,11 @@ def _with_classes(
         notes.append(
             "Whole numbers may be classes or quantities, so both sets of values are given."
         )
-    data = replace(data, classes=classes.names, labels=Rows(truth, classes.columns[-1], weight))
+    data = replace(
+        data,
+        classes=classes.names,
+        labels=FloatTable(truth, classes.columns[-1], weight, len(classes.names)),
+    )
     if "score" not in columns:
         return data
     if not data.binary:
@@ -115,7 +120,7 @@ def _with_classes(
             f"column {columns['truth'].name!r}: --score needs two classes, but there are "
             f"{listed(map(repr, classes.names))}. Name the score's class with --positive."
         )
-    scores = Rows(truth, numbers(columns["score"], mark), weight)
+    scores = FloatTable(truth, numbers(columns["score"], mark), weight)
     if "prediction" in columns:
         return replace(data, scores=scores)
     notes.append(f"A row counts as predicted positive where its score is above {THRESHOLD}.")

@@ -6,6 +6,7 @@ from fnmatch import fnmatchcase
 from typing import Any
 
 from enew.findings.baseline import CHANGED_CONVENTION, AcceptedFinding
+from enew.properties.engine.conventions import first_breach
 from enew.properties.records.run import Counterexample, Finding, Result
 from enew.subjects.adapters import Known
 
@@ -15,28 +16,22 @@ Replays = dict[str, tuple[AcceptedFinding, Counterexample | None]]
 
 def pinned(result: Result, pins: dict[str, dict[str, str]]) -> Result:
     """A convention check fails if a choice is no longer the one in the baseline."""
-    now = {convention.name: convention for convention in result.conventions}
-    for name, before in pins.get(result.parts.implementation, {}).items() if now else ():
-        found = now.get(name)
-        if found and found.choice == before:
-            continue
-        shown = found and Counterexample(
-            inputs={},
-            shown=found.witness,
-            got=found.answer,
-            expected=None,
-            exact=f"the value under {name} = {before}",
-        )
-        update = {
-            "verdict": "fail",
-            "summary": f"{name} was {before} in the baseline, and is now "
-            + (found.choice if found else "no known convention"),
-            "cause": CHANGED_CONVENTION,
-            "diagnosis": "Numbers from before and after this change cannot be compared.",
-            "counterexample": shown,
-        }
-        return result.model_copy(update=update)
-    return result
+    promised = pins.get(result.parts.implementation, {}) if result.conventions else {}
+    if not (breach := first_breach(promised, result.conventions)):
+        return result
+    name, before, found = breach
+    exact = f"the value under {name} = {before}"
+    update = {
+        "verdict": "fail",
+        "summary": f"{name} was {before} in the baseline, and is now {breach.choice}",
+        "cause": CHANGED_CONVENTION,
+        "diagnosis": "Numbers from before and after this change cannot be compared.",
+        "counterexample": found
+        and Counterexample(
+            inputs={}, shown=found.witness, got=found.answer, expected=None, exact=exact
+        ),
+    }
+    return result.model_copy(update=update)
 
 
 def replayed(

@@ -5,6 +5,7 @@ import sys
 from pathlib import Path
 from typing import Any
 
+from enew.estimators.spec.formula import aliases
 from enew.properties import catalogue
 from enew.properties.records.subject import Capabilities
 from enew.subjects import adapters
@@ -57,7 +58,7 @@ def _import_prelude(target: dict[str, Any], capabilities: Capabilities, folder: 
     if not target["formula"]:
         names = [
             capabilities.formula,
-            *(a for a, id in catalogue.ALIASES.items() if id == capabilities.formula),
+            *(a for a, id in aliases().items() if id == capabilities.formula),
         ]
         place = int(capabilities.label.partition("-")[0] or 1) - 1
         lines.append(f"subject = next(f for id, f in subject.formulas.items() if id in {names!r})")
@@ -70,7 +71,7 @@ def _import_prelude(target: dict[str, Any], capabilities: Capabilities, folder: 
 def _exec_prelude(source: Source, capabilities: Capabilities) -> str | None:
     if capabilities.methods:
         return None
-    names = list(catalogue.SIGNATURES[capabilities.formula])
+    names = list(catalogue.signatures()[capabilities.formula])
     if "threshold" in capabilities.takes and names[1] == "y_pred":
         names[1] = "y_score"
     call = {"id": 2, "op": "call", "formula": capabilities.formula, "label": capabilities.label}

@@ -11,7 +11,7 @@ from enew.properties.records.run import Counterexample
 
 def script(caller: Caller, counterexample: Counterexample) -> str:
     """It prints both values, and exits with 1 for as long as the fault is there."""
-    case = Case.from_data(counterexample.inputs)
+    case = Case.from_data(counterexample.inputs, caller.formula)
     table = caller.table(case)
     lines = [f"{name} = np.array({column.tolist()!r})" for name, column in table.items()]
     if case.counts and case.feed != "long":
@@ -29,7 +29,7 @@ def script(caller: Caller, counterexample: Counterexample) -> str:
 def _argument_list(columns: dict[str, str], options: dict[str, Any]) -> str:
     weights = columns.pop("sample_weight", None)
     listed = [*columns.values(), *(f"{name}={value!r}" for name, value in options.items())]
-    return ", ".join(listed + [f"sample_weight={weights}"] * (weights is not None))
+    return ", ".join(listed + ([f"sample_weight={weights}"] if weights else []))
 
 
 def _options(caller: Caller, case: Case) -> tuple[list[str], dict[str, Any]]:
@@ -80,8 +80,7 @@ def _batch(caller: Caller, case: Case, move: Move) -> dict[str, str]:
     part = "" if move.rows.start is None else f"[{move.rows.start}:{move.rows.stop}]"
     columns = {name: name + part for name in caller.table(case)}
     if move.decoy:
-        wrap = "" if caller.formula.inputs == "targets" else f" % {case.classes}"
-        columns["y_true"] = f"(y_true + 1){wrap}"
+        columns["y_true"] = caller.column.decoy(case)
     return columns
 
 

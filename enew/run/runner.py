@@ -13,8 +13,9 @@ from typing import Any
 
 from pydantic import ValidationError
 
+from enew.estimators.spec.formula import FORMULAS
 from enew.findings.baseline import Baseline
-from enew.properties import catalogue, metrics
+from enew.properties import catalogue
 from enew.properties.montecarlo.decision import SLOTS
 from enew.properties.records.check_id import CheckId
 from enew.properties.records.errors import UsageError, first_problem, unknown
@@ -80,8 +81,8 @@ def run(sources: Sequence[Source], settings: Settings, options: Options) -> Run:
         planned=sum(len(subject.checks) for subject in subjects),
         subjects=[subject.plan.info for subject in subjects],
         topics={id: topic for id, topic in topics.items() if id in ids},
-        laws={id: claim for id, claim in catalogue.LAWS.items() if id in ids},
-        families={id: text for id, text in catalogue.FAMILIES.items() if id in ids},
+        laws={id: claim for id, claim in catalogue.laws().items() if id in ids},
+        families={id: text for id, text in catalogue.families().items() if id in ids},
         results=results,
         findings=[finding for subject in subjects for finding in subject.findings],
     )
@@ -153,7 +154,7 @@ def _compare(executor: Executor, subjects: list[SubjectRun]) -> None:
     for subject in subjects:
         for index, finding in enumerate(subject.findings):
             formula, example = finding.parts.topic, finding.counterexample
-            if formula not in metrics.SIGNATURES or not example or not example.inputs:
+            if formula not in FORMULAS or not example or not example.inputs:
                 continue
             asked = {
                 other.plan.info.name: executor.submit(

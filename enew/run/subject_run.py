@@ -6,9 +6,9 @@ from dataclasses import dataclass, field
 from itertools import groupby
 
 from enew import repro
+from enew.estimators.spec.formula import FORMULAS
 from enew.findings import grouping, statuses
 from enew.findings.baseline import AcceptedFinding, Baseline
-from enew.properties import metrics
 from enew.properties.records.check_id import CheckId
 from enew.properties.records.errors import UsageError
 from enew.properties.records.run import Counterexample, Finding, Result, Settings
@@ -34,7 +34,7 @@ class SubjectRun:
         plenty = len({work.owner for work in selected}) > 4 * jobs
         for owner, units in groupby(selected, lambda work: work.owner):
             batch = list(units)
-            together = plenty and CheckId.of(owner).topic in metrics.SIGNATURES
+            together = plenty and CheckId.of(owner).topic in FORMULAS
             yield from [batch] if together else ([work] for work in batch)
 
     def settle(self, executor: Executor | None, settings: Settings, baseline: Baseline) -> None:

@@ -129,7 +129,8 @@ def replay(
 ) -> Counterexample | None:
     implementation = _load(source).connection.implementations[key]
     judge = catalogue.judge_of(implementation.capabilities.formula)
-    return judge.replay(implementation, check, stored, settings)
+    now: Counterexample | None = judge.replay(implementation, check, stored, settings)
+    return now
 
 
 def answer_to(source: Source, key: str, counterexample: Counterexample) -> Any:

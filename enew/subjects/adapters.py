@@ -111,7 +111,7 @@ def source(snippets: Snippets, name: str) -> str:
     """Python that defines ``name`` with the formula's signature and the options it uses."""
     code = "\n".join((snippets.call, snippets.new, snippets.update, snippets.compute))
     used = {node.id for node in ast.walk(ast.parse(code)) if isinstance(node, ast.Name)}
-    signature = list(catalogue.SIGNATURES[snippets.formula])
+    signature = list(catalogue.signatures()[snippets.formula])
     if "threshold" in used and signature[1] == "y_pred":
         signature[1] = "y_score"
     options = [option for option in _OPTIONS if option in used and option not in signature]

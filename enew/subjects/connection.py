@@ -9,8 +9,8 @@ from typing import Any
 
 from pydantic import ValidationError
 
-from enew.estimators.spec.formula import FORMULAS
-from enew.properties import catalogue, procedures
+from enew.estimators.spec.formula import FORMULAS, aliases
+from enew.properties import catalogue
 from enew.properties.metrics.families.representations import REPRESENTATIONS
 from enew.properties.records.errors import UsageError, first_problem, unknown
 from enew.properties.records.run import SubjectInfo
@@ -102,11 +102,11 @@ class Connection:
 
 
 def connect(source: Source) -> Connection:
-    signatures = {name: catalogue.SIGNATURES[id] for name, id in catalogue.ALIASES.items()}
+    signatures = {name: catalogue.signatures()[id] for name, id in aliases().items()}
     hello: dict[str, Any] = {"op": "hello", "protocol": PROTOCOL}
     target = _reference() if source.is_reference else source.target
     if target:
-        hello |= {"target": target, "signatures": signatures | catalogue.SIGNATURES}
+        hello |= {"target": target, "signatures": signatures | catalogue.signatures()}
     if not source.command:
         host = Host()
         return _connection(source, host.handle(hello), lambda r, _: host.handle(r), lambda: None)
@@ -121,10 +121,12 @@ def connect(source: Source) -> Connection:
 def _reference() -> dict[str, Any]:
     from importlib.metadata import version
 
+    from enew.properties.procedures.reference import ESTIMATORS
+
     functions = {id: formula.fast for id, formula in FORMULAS.items()}
     subject = Subject(
         "reference",
-        functions | procedures.reference(),
+        functions | ESTIMATORS,
         version("enew"),
         precision=dict.fromkeys(FORMULAS, "float64"),
         conventions={id: formula.choices for id, formula in FORMULAS.items()},

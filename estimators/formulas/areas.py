@@ -1,32 +1,41 @@
 """The areas under the ROC and precision-recall curves."""
 
 import math
-from collections.abc import Callable, Iterator
-from dataclasses import replace
+from collections.abc import Callable
 from fractions import Fraction
-from itertools import accumulate, pairwise
+from functools import partial
+from itertools import pairwise
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from enew.estimators.formulas import inputs
+from enew.estimators.formulas.area_forms import PR_AREAS, of_table, resampled_totals, roc_area
 from enew.estimators.formulas.curves import Cut, cuts, missing_class, show_scores, sweep
+from enew.estimators.spec.domain import (
+    SCORES,
+)
 from enew.estimators.spec.exact import (
     Number,
     Scalar,
-    Table,
     Undecidable,
     Undefined,
-    log,
     ratio,
     text,
 )
-from enew.estimators.spec.formula import Formula, Variant, WrongForm, declare
+from enew.estimators.spec.formula import Convention, Formula, Variant
+from enew.estimators.spec.mistakes import (
+    Mistake,
+    instead,
+    naming,
+    on_input,
+    on_output,
+    on_value,
+)
+from enew.estimators.spec.table import Table, kept_with_its_argument
 
 __all__ = ["average_precision", "roc_auc"]
-
-Area = Callable[[Table], Scalar]
-_START = Cut(math.inf, 0, 0)
 
 
 def roc_auc(
@@ -45,7 +54,7 @@ def roc_auc(
     if weight is not None:
         fp, tp, _ = sweep(truth, score, weight)
         with np.errstate(invalid="ignore"):
-            return float(np.diff(fp / fp[-1]) @ (tp[1:] + tp[:-1]) / (2 * tp[-1]))
+            return float(roc_area(fp, tp))
     # Sorting values is far quicker than sorting indices, and sorted keys keep the search in cache.
     high, low = np.compress(truth, score), np.compress(~truth, score)
     if not (high.size and low.size):
@@ -71,10 +80,7 @@ def average_precision(
     0.8333
     """
     fp, tp, _ = sweep(*inputs.scored(y_true, y_score, sample_weight, positive))
-    gain = np.diff(tp)
-    rises = np.flatnonzero(gain)
-    precision = tp[rises + 1] / (tp + fp)[rises + 1]
-    return float(gain[rises] @ precision / tp[-1]) if rises.size else np.nan
+    return float(PR_AREAS["step"](fp, tp)) if tp[-1] else np.nan
 
 
 def _pairs(table: Table) -> tuple[Number, Number, Number]:
@@ -89,8 +95,10 @@ def _pairs(table: Table) -> tuple[Number, Number, Number]:
 
 
 def _by_pairs(table: Table) -> Scalar:
+    if undefined := missing_class(table):
+        return undefined
     pairs, ordered, tied = _pairs(table)
-    return missing_class(table) or Fraction(2 * ordered + tied, 2 * pairs)
+    return Fraction(2 * ordered + tied, 2 * pairs)
 
 
 def _show_pairs(table: Table) -> str:
@@ -100,18 +108,7 @@ def _show_pairs(table: Table) -> str:
     return f"{text(pairs)} pairs, {text(ordered)} in order, {text(tied)} tied"
 
 
-def _roc_area(tie: Fraction) -> Area:
-    """Across a tie the height is this far between its two ends: ½ gives trapezoids."""
-
-    def area(table: Table) -> Scalar:
-        steps = [_START, *cuts(table)]
-        total = sum((b.fp - a.fp) * (a.tp + tie * (b.tp - a.tp)) for a, b in pairwise(steps))
-        return missing_class(table) or Fraction(total, steps[-1].fp * steps[-1].tp)
-
-    return area
-
-
-_by_trapezoids = _roc_area(Fraction(1, 2))
+_by_trapezoids = of_table(roc_area)
 
 
 def _best_direction(table: Table) -> Scalar:
@@ -123,87 +120,47 @@ def _higher_median_positive(table: Table) -> Scalar:
     area = _by_trapezoids(table)
     if isinstance(area, Undefined):
         return area
-    if len(set(table.weight)) > 1:
+    truth, score, weight = table.arrays()
+    if weight is not None and (weight != weight[0]).any():
         raise Undecidable
-    low, high = (np.median([s for y, s, _ in table if y == label]) for label in (0, 1))
+    low, high = (np.median(score[truth == label]) for label in (0, 1))
     return area if low <= high else 1 - area
 
 
-def _ties_broken(area: Area, sign: int) -> Area:
-    def by_row(table: Table) -> Scalar:
-        order = sorted(range(len(table.output)), key=lambda i: (table.output[i], sign * i))
-        return area(replace(table, output=tuple(np.argsort(order).tolist())))
-
-    return by_row
+@kept_with_its_argument
+def _ranks(table: Table) -> Any:
+    return np.unique(table.output, return_inverse=True)[1].astype(float)
 
 
-def _tie_breakers(area: Area) -> Iterator[WrongForm]:
-    for sign in (1, -1):
-        yield WrongForm("ties-by-row", "ties are broken by row order", _ties_broken(area, sign))
+def _ties_broken(id: str, description: str, by: Callable[[Any], Any]) -> Mistake:
+    """``by`` takes the truth. Among tied rows, the one that it gives more ranks higher."""
+
+    def untied(table: Table) -> Table:
+        return table.changed(
+            output=_ranks(table) * (len(table.truth) + 1) + by(np.asarray(table.truth))
+        )
+
+    return on_input(id, description, untied)
 
 
-def _by_lowest_ranks(table: Table) -> Scalar:
+_BY_ROW = (
+    _ties_broken("ties-by-row", "ties are broken by row order", lambda y: np.arange(len(y))),
+    _ties_broken("ties-by-row", "ties are broken by row order", lambda y: -np.arange(len(y))),
+)
+
+
+def _lowest_rank_sum(fp: Any, tp: Any) -> Any:
     """The rank-sum form, with tied scores all given the lowest of their ranks, as SQL's rank()."""
-    steps = cuts(table)
-    _, n, p = steps[-1]
-    ranks = sum((b.tp - a.tp) * (1 + n + p - b.fp - b.tp) for a, b in pairwise([_START, *steps]))
-    return missing_class(table) or Fraction(2 * ranks - p * (p + 1), 2 * n * p)
+    n, p = fp[-1], tp[-1]
+    return (np.diff(tp) @ (1 + n + p - (fp + tp)[1:]) - p * (p + 1) / 2) / (n * p)
 
 
-def _binned(area: Area, thresholds: int) -> Area:
-    """Scores are compared with evenly spaced thresholds, the outer two just beyond 0 and 1."""
-
-    def bin_of(score: float) -> int:
-        place = score * (thresholds - 1)
-        inner_edge = 0 < round(place) < thresholds - 1
-        if not 0 <= score <= 1 or (
-            inner_edge and abs(score - round(place) / (thresholds - 1)) < 1e-6
-        ):
-            raise Undecidable
-        return min(int(place), thresholds - 2)
-
-    return lambda table: area(replace(table, output=tuple(map(bin_of, table.output))))
-
-
-def _pr_area(segment: Callable[[Cut, Cut], Number]) -> Area:
-    """``segment`` gives the area between two cuts, with TP on the axis instead of recall."""
-
-    def area(table: Table) -> Scalar:
-        steps = [_START, *cuts(table)]
-        total = sum(segment(a, b) for a, b in pairwise(steps) if b.tp > a.tp)
-        return Fraction(total, steps[-1].tp) if steps[-1].tp else _NO_POSITIVES
-
-    return area
-
-
-_NO_POSITIVES = Undefined("no positives", ("0", "0.5", "1"))
-
-
-def _precision(cut: Cut) -> Fraction:
-    return Fraction(cut.tp, cut.tp + cut.fp) if cut != _START else Fraction(1)
-
-
-def _davis_goadrich(a: Cut, b: Cut) -> Number:
-    """TP and FP grow linearly between the cuts, and precision is integrated along the way."""
-    before, after = a.tp + a.fp, b.tp + b.fp
-    slope = Fraction(b.tp - a.tp, after - before)
-    curved = (a.tp - slope * before) * log(Fraction(after, before)) if before else 0
-    return slope * (b.tp - a.tp + curved)
-
-
-def _max_interpolated(slope: Fraction) -> Area:
-    """Each precision becomes the best one from there on. ``slope`` is 0 for steps."""
-
-    def area(table: Table) -> Scalar:
-        backwards = [_START, *cuts(table)][::-1]
-        best = dict(zip(backwards, accumulate(map(_precision, backwards), max), strict=True))
-        return _pr_area(lambda a, b: (b.tp - a.tp) * (best[b] + slope * (best[a] - best[b])))(table)
-
-    return area
-
-
-def _needing_negatives(area: Area) -> Area:
-    return lambda table: missing_class(table) or area(table)
+def _steps(table: Table) -> Scalar:
+    steps = [Cut(math.inf, 0, 0), *cuts(table)]
+    if not steps[-1].tp:
+        return Undefined("no positives", ("0", "0.5", "1"))
+    total = sum((b.tp - a.tp) * Fraction(b.tp, b.tp + b.fp) for a, b in pairwise(steps))
+    return Fraction(total, steps[-1].tp)
 
 
 def _mean_precision_at_positives(table: Table) -> Scalar:
@@ -216,92 +173,107 @@ def _mean_precision_at_positives(table: Table) -> Scalar:
     return ratio(total, sum(w for _, w in positives), "no positives")
 
 
-_steps = _pr_area(lambda a, b: (b.tp - a.tp) * _precision(b))
-_PR_AREAS: dict[str, Area] = {
-    "step": _steps,
-    "trapezoid": _pr_area(lambda a, b: (b.tp - a.tp) * (_precision(a) + _precision(b)) / 2),
-    "Davis-Goadrich": _pr_area(_davis_goadrich),
-    "max-interpolated": _max_interpolated(Fraction(0)),
-    "max-interpolated trapezoid": _max_interpolated(Fraction(1, 2)),
-}
 _THRESHOLDS = (200, 10, 100, 1000)
 _CLOSE_SCORES = ([0, 1] * 5, [k / 2**14 for k in (2, 6, 24, 48, 100, 140, 700, 1500, 9000, 9500)])
+_BINS = Convention(
+    "thresholds",
+    {"every score": "every score is a threshold"}
+    | {str(n): f"scores are cut into {n} bins" for n in _THRESHOLDS},
+    _CLOSE_SCORES,
+)
+_DIRECTION = Convention(
+    "direction",
+    {
+        "higher is positive": "a higher score means positive",
+        "whichever scores better": "the scores are reversed if that gives a larger area",
+        "by the class medians": "the scores are reversed if the negatives' median is higher",
+    },
+    ([1, 1, 0], [0.25, 0.5, 0.75]),
+)
+_AREA = Convention(
+    "area",
+    {name: f"the {name} area is taken" for name in PR_AREAS},
+    ([1, 0, 0, 1, 1, 0], [0.875, 0.875, 0.75, 0.5, 0.375, 0.125]),
+)
+_NO_NEGATIVES = Convention(
+    "no-negatives",
+    {"1": "only positives give 1", "undefined": "only positives give no value"},
+    ([1, 1], [0.25, 0.75]),
+)
+_pr = partial(of_table, needs_negatives=False)
 
-declare(
-    Formula(
-        id="roc-auc",
-        aliases=("auc", "auroc"),
-        title="Area under the ROC curve",
-        latex=r"\mathrm{AUC}=P(s_+>s_-)+\tfrac12P(s_+=s_-)",
-        statement="The chance that a positive outscores a negative, with a tie counted as half.",
-        inputs="scores",
-        definition=_by_pairs,
-        fast=roc_auc,
-        working=_show_pairs,
-        traits=frozenset({"rank-based", "complement"}),
-        bounds=(0, 1),
-        perfect=1,
-        constant=lambda _: Fraction(1, 2),
-        identity=_by_trapezoids,
-        identity_statement="Counting pairs gives the trapezoid area under the ROC curve.",
-        choices={"thresholds": "every score", "direction": "higher is positive"},
-        variants=(
-            *(
-                Variant({"thresholds": str(n)}, _binned(_by_trapezoids, n), "approximate")
-                for n in _THRESHOLDS
-            ),
-            Variant({"direction": "whichever scores better"}, _best_direction, "if declared"),
-            Variant({"direction": "by the class medians"}, _higher_median_positive, "if declared"),
+Formula(
+    id="roc-auc",
+    aliases=("auc", "auroc"),
+    title="Area under the ROC curve",
+    latex=r"\mathrm{AUC}=P(s_+>s_-)+\tfrac12P(s_+=s_-)",
+    statement="The chance that a positive outscores a negative, with a tie counted as half.",
+    domain=SCORES,
+    definition=_by_pairs,
+    fast=roc_auc,
+    resampled=lambda resamples: roc_area(*resampled_totals(resamples)),
+    working=_show_pairs,
+    traits=frozenset({"rank-based", "complement"}),
+    bounds=(0, 1),
+    perfect=1,
+    constant=lambda _: Fraction(1, 2),
+    identity=_by_trapezoids,
+    identity_statement="Counting pairs gives the trapezoid area under the ROC curve.",
+    conventions=(_BINS, _DIRECTION),
+    variants=(
+        *(
+            Variant({"thresholds": str(n)}, of_table(roc_area, thresholds=n), "approximate")
+            for n in _THRESHOLDS
         ),
-        witnesses={"thresholds": _CLOSE_SCORES, "direction": ([1, 1, 0], [0.25, 0.5, 0.75])},
-        wrong_forms=(
-            WrongForm("ties-as-0", "ties count as 0", _roc_area(Fraction(0))),
-            WrongForm("ties-as-1", "ties count as 1", _roc_area(Fraction(1))),
-            *_tie_breakers(_by_trapezoids),
-            WrongForm("lowest-ranks", "ties get their lowest rank, not the mean", _by_lowest_ranks),
-            WrongForm(
-                "hard-labels",
-                "scores are cut at 0.5 first",
-                lambda t: _by_trapezoids(replace(t, output=tuple(s > 0.5 for s in t.output))),
-            ),
+        Variant({"direction": "whichever scores better"}, _best_direction, "if declared"),
+        Variant({"direction": "by the class medians"}, _higher_median_positive, "if declared"),
+    ),
+    mistakes=(
+        *naming(
+            _ties_broken("ties-as-0", "ties count as 0", lambda y: 1 - y),
+            _ties_broken("ties-as-1", "ties count as 1", lambda y: y),
+            *_BY_ROW,
+            instead("lowest-ranks", "ties get their lowest rank", of_table(_lowest_rank_sum)),
+            on_output("hard-labels", "scores are cut at 0.5 first", lambda s: 1.0 * (s > 0.5)),
         ),
-    )
-)
-declare(
-    Formula(
-        id="average-precision",
-        aliases=("ap", "pr-auc", "auprc"),
-        title="Average precision",
-        latex=r"\mathrm{AP}=\sum_j(\mathrm{recall}_j-\mathrm{recall}_{j-1})\,\mathrm{precision}_j",
-        statement="The area under the precision-recall curve, in steps.",
-        inputs="scores",
-        definition=_steps,
-        fast=average_precision,
-        working=show_scores,
-        traits=frozenset({"rank-based"}),
-        bounds=(0, 1),
-        perfect=1,
-        constant=lambda t: ratio(sum(w for y, _, w in t if y == 1), t.total, "no weight"),
-        identity=_mean_precision_at_positives,
-        identity_statement="It is the mean, over the positives, of the precision at their score.",
-        choices={"area": "step", "thresholds": "every score", "no-negatives": "1"},
-        variants=(
-            *(Variant({"area": name}, area) for name, area in _PR_AREAS.items()),
-            *(
-                Variant({"area": name, "no-negatives": "undefined"}, _needing_negatives(area))
-                for name, area in _PR_AREAS.items()
-            ),
-            *(
-                Variant({"area": name, "thresholds": str(n)}, _binned(area, n), "approximate")
-                for name, area in _PR_AREAS.items()
-                for n in _THRESHOLDS
-            ),
+        on_value("gini", "the Gini coefficient, 2·AUC − 1, is given", lambda auc: 2 * auc - 1),
+        instead("pr-area", "average precision is taken", _pr(PR_AREAS["step"])),
+    ),
+).declare()
+Formula(
+    id="average-precision",
+    aliases=("ap", "pr-auc", "auprc"),
+    title="Average precision",
+    latex=r"\mathrm{AP}=\sum_j(\mathrm{recall}_j-\mathrm{recall}_{j-1})\,\mathrm{precision}_j",
+    statement="The area under the precision-recall curve, in steps.",
+    domain=SCORES,
+    definition=_steps,
+    fast=average_precision,
+    resampled=lambda resamples: PR_AREAS["step"](*resampled_totals(resamples)),
+    working=show_scores,
+    traits=frozenset({"rank-based"}),
+    bounds=(0, 1),
+    perfect=1,
+    constant=lambda t: ratio(sum(w for y, _, w in t if y == 1), t.total, "no weight"),
+    identity=_mean_precision_at_positives,
+    identity_statement="It is the mean, over the positives, of the precision at their score.",
+    conventions=(_AREA, _BINS, _NO_NEGATIVES),
+    variants=(
+        *(Variant({"area": name}, _pr(area)) for name, area in PR_AREAS.items()),
+        *(
+            Variant({"area": name, "no-negatives": "undefined"}, of_table(area))
+            for name, area in PR_AREAS.items()
         ),
-        witnesses={
-            "area": ([1, 0, 0, 1, 1, 0], [0.875, 0.875, 0.75, 0.5, 0.375, 0.125]),
-            "no-negatives": ([1, 1], [0.25, 0.75]),
-            "thresholds": _CLOSE_SCORES,
-        },
-        wrong_forms=tuple(_tie_breakers(_steps)),
-    )
-)
+        *(
+            Variant({"area": name, "thresholds": str(n)}, _pr(area, thresholds=n), "approximate")
+            for name, area in PR_AREAS.items()
+            for n in _THRESHOLDS
+        ),
+    ),
+    mistakes=(
+        *naming(*_BY_ROW),
+        _ties_broken("ties-as-0", "tied negatives are ranked first", lambda y: 1 - y),
+        _ties_broken("ties-as-1", "tied positives are ranked first", lambda y: y),
+        instead("roc-area", "the area under the ROC curve is taken", _by_trapezoids),
+    ),
+).declare()

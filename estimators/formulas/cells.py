@@ -1,14 +1,15 @@
 """The four cells of a confusion matrix, exactly and in NumPy."""
 
 from collections import defaultdict
-from collections.abc import Iterable
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from enew.estimators.formulas import inputs
-from enew.estimators.spec.exact import Number, Table, text
+from enew.estimators.spec.exact import Number, text
+from enew.estimators.spec.resamples import Resamples
+from enew.estimators.spec.table import Table, kept_with_its_argument
 
 
 class Cells(NamedTuple):
@@ -24,8 +25,9 @@ class Cells(NamedTuple):
         return self.tn + self.fn + self.fp + self.tp
 
 
-def count_each(table: Table, labels: Iterable[float]) -> list[Cells]:
-    """Each of the labels against the rest."""
+@kept_with_its_argument
+def tallies(table: Table) -> dict[float, Cells]:
+    """Each label that is seen in either column, against the rest."""
     tp, fn, fp = (defaultdict[float, Number](int) for _ in range(3))
     for truth, predicted, weight in table:
         if truth == predicted:
@@ -34,11 +36,13 @@ def count_each(table: Table, labels: Iterable[float]) -> list[Cells]:
             fn[truth] += weight
             fp[predicted] += weight
     n = table.total
-    return [Cells(n - fn[k] - fp[k] - tp[k], fn[k], fp[k], tp[k]) for k in labels]
+    return {
+        k: Cells(n - fn[k] - fp[k] - tp[k], fn[k], fp[k], tp[k]) for k in sorted({*tp, *fn, *fp})
+    }
 
 
 def count(table: Table, positive: float = 1) -> Cells:
-    return count_each(table, [positive])[0]
+    return tallies(table).get(positive) or Cells(table.total, 0, 0, 0)
 
 
 def show_cells(table: Table) -> str:
@@ -47,11 +51,8 @@ def show_cells(table: Table) -> str:
 
 
 def show_classes(table: Table) -> str:
-    seen = sorted({*table.truth, *table.output})
-    shown = [
-        f"class {label}: TP={text(c.tp)}, FP={text(c.fp)}, FN={text(c.fn)}"
-        for label, c in ((label, count(table, label)) for label in seen[:4])
-    ]
+    seen = list(tallies(table).items())
+    shown = [f"class {k}: TP={text(c.tp)}, FP={text(c.fp)}, FN={text(c.fn)}" for k, c in seen[:4]]
     return "; ".join(shown) + (f"; {len(seen) - 4} more" if len(seen) > 4 else "")
 
 
@@ -85,13 +86,23 @@ def class_cells(y_true: ArrayLike, y_pred: ArrayLike, sample_weight: ArrayLike |
     return cells._replace(tn=np.where(split(np.sign(weight)).tn > 0, np.maximum(cells.tn, 0), 0))
 
 
+@kept_with_its_argument
+def resampled_cells(resamples: Resamples) -> Cells:
+    """With a row for each resample, and a column for each class."""
+    truth, predicted, _ = resamples.table.arrays()
+    wrong, classes = truth != predicted, resamples.table.classes
+    tp = resamples.totals(truth, classes, ~wrong)
+    fn, fp = (resamples.totals(column, classes, wrong) for column in (truth, predicted))
+    return Cells(np.maximum((tp + fn).sum(1, keepdims=True) - tp - fn - fp, 0), fn, fp, tp)
+
+
 def margin_conditioning(table: Table, error: float) -> float:
     """A cell found by subtraction errs by a share of the total weight, not of itself.
 
     Dividing by a margin multiplies that by total / margin. Whole counts subtract exactly.
     """
-    if all(weight.denominator == 1 for weight in table.weight):
+    if all(weight.denominator == 1 for _, _, weight in table):
         return 0.0
-    cells = count_each(table, {*table.truth, *table.output})
+    cells = tallies(table).values()
     margins = [m for c in cells for m in (c.tp + c.fn, c.tp + c.fp, c.tn + c.fn, c.tn + c.fp) if m]
     return error * float(table.total / min(margins)) if margins else 0.0

@@ -3,23 +3,42 @@
 from collections.abc import Callable
 from dataclasses import replace
 from fractions import Fraction
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from enew.estimators.formulas import inputs
-from enew.estimators.formulas.averaging import Average, Averaged
+from enew.estimators.formulas.averaging import AVERAGED_CLASSES, Average, Averaged
 from enew.estimators.formulas.cells import (
+    Cells,
     class_cells,
     count,
     margin_conditioning,
+    resampled_cells,
     show_cells,
     show_classes,
 )
 from enew.estimators.formulas.rates import fnr, tpr
-from enew.estimators.formulas.ratio import RatioForm, binary_formula, declare_averages, exactly
-from enew.estimators.spec.exact import Scalar, Table, Undefined, ratio
-from enew.estimators.spec.formula import Formula, Variant, WrongForm, declare
+from enew.estimators.formulas.ratio import (
+    Parts,
+    RatioForm,
+    binary_formula,
+    declare_averages,
+    exactly,
+    resampled_ratio,
+)
+from enew.estimators.spec.domain import (
+    CLASS_LABELS,
+    LABELS,
+)
+from enew.estimators.spec.exact import Scalar, Undefined, ratio
+from enew.estimators.spec.formula import Convention, Formula, Variant
+from enew.estimators.spec.mistakes import (
+    instead,
+    naming,
+)
+from enew.estimators.spec.table import Table
 
 __all__ = ["accuracy", "balanced_accuracy", "error_rate", "misclassification"]
 
@@ -80,10 +99,18 @@ def balanced_accuracy(
     >>> balanced_accuracy([0, 0, 0, 0, 1], [0, 0, 0, 0, 0])
     0.5
     """
-    cells = class_cells(y_true, y_pred, sample_weight)
+    return float(_mean_of_recalls(class_cells(y_true, y_pred, sample_weight)))
+
+
+def _mean_of_recalls(cells: Cells) -> Any:
     support = cells.tp + cells.fn
-    recalls = cells.tp[support > 0] / support[support > 0]
-    return float(recalls.mean()) if len(recalls) > 1 else np.nan
+    classes = np.count_nonzero(support, -1)
+    recalls = cells.tp / np.where(support > 0, support, 1)
+    return recalls.sum(-1) / np.where(classes > 1, classes, np.nan)
+
+
+def _within_classes(parts: Parts) -> Callable[..., Any]:
+    return lambda resamples, average="micro": resampled_ratio(parts)(resamples, average)
 
 
 def _rows_where(right: bool) -> Callable[[Table], Scalar]:
@@ -99,23 +126,21 @@ _miss_rate = exactly(lambda c: (c.fn, c.tp + c.fn), "no positives")
 _right = exactly(lambda c: (c.tp + c.tn, c.n), "no weight")
 _wrong = exactly(lambda c: (c.fp + c.fn, c.n), "no weight")
 
-declare(
-    Formula(
-        id="misclassification",
-        title="Misclassification",
-        equation="4.1a",
-        latex=r"E(\hat y,y)=\mathbb{1}[\hat y\neq y]",
-        statement="1 for a wrong label and 0 for a right one. Its mean is 1 − accuracy.",
-        inputs="labels",
-        shape="array",
-        definition=lambda table: tuple(int(y != p) for y, p, _ in table),
-        fast=misclassification,
-        working=show_cells,
-        traits=frozenset({"per-row", "symmetric", "class-blind"}),
-        bounds=(0, 1),
-        perfect=0,
-    )
-)
+Formula(
+    id="misclassification",
+    title="Misclassification",
+    equation="4.1a",
+    latex=r"E(\hat y,y)=\mathbb{1}[\hat y\neq y]",
+    statement="1 for a wrong label and 0 for a right one. Its mean is 1 − accuracy.",
+    domain=LABELS,
+    shape="array",
+    definition=lambda table: tuple(int(y != p) for y, p, _ in table),
+    fast=misclassification,
+    working=show_cells,
+    traits=frozenset({"per-row", "counts", "symmetric", "class-blind"}),
+    bounds=(0, 1),
+    perfect=0,
+).declare()
 _accuracy = binary_formula(
     _right,
     id="accuracy",
@@ -123,6 +148,7 @@ _accuracy = binary_formula(
     latex=r"\mathrm{accuracy}=\frac{\mathrm{TN}+\mathrm{TP}}{n}",
     statement="The share of rows predicted right.",
     fast=accuracy,
+    resampled=_within_classes(lambda c: (c.tp, c.tp + c.fn)),
     perfect=1,
     constant=_rows_of_predicted_class(right=True),
     identity=_rows_where(right=True),
@@ -137,11 +163,20 @@ _error_rate = binary_formula(
     latex=r"\mathrm{error\ rate}=\frac{\mathrm{FN}+\mathrm{FP}}{n}",
     statement="The share of rows predicted wrong.",
     fast=error_rate,
+    resampled=_within_classes(lambda c: (c.fn, c.tp + c.fn)),
     perfect=0,
     constant=_rows_of_predicted_class(right=False),
     identity=_rows_where(right=False),
     identity_statement="It is the mean misclassification.",
     traits=frozenset({"symmetric", "class-blind"}),
+)
+_PER_CLASS = Convention(
+    "per-class",
+    {
+        "its own rows": "each class is scored on its own rows",
+        "one against the rest": "each class is scored against the rest, on all rows",
+    },
+    AVERAGED_CLASSES.witness,
 )
 for _binary, _own_rows, _all_rows in (
     (_accuracy, _recall, _right),
@@ -151,6 +186,7 @@ for _binary, _own_rows, _all_rows in (
         _binary,
         RatioForm({"per-class": "its own rows"}, _own_rows),
         RatioForm({"per-class": "one against the rest"}, _all_rows),
+        told_apart_by=(_PER_CLASS,),
     )
 
 
@@ -174,52 +210,59 @@ def _youden(table: Table) -> Scalar:
     return (1 + informedness) / 2 if isinstance(informedness, Fraction) else informedness
 
 
-_binary_balanced = declare(
-    Formula(
-        id="balanced-accuracy",
-        title="Balanced accuracy",
-        latex=r"\frac{\mathrm{TPR}+\mathrm{TNR}}{2}",
-        statement="The mean recall of the two classes.",
-        inputs="labels",
-        definition=_balanced_accuracy,
-        fast=balanced_accuracy,
-        working=show_cells,
-        traits=frozenset({"class-blind"}),
-        bounds=(0, 1),
-        perfect=1,
-        constant=lambda _: Fraction(1, 2),
-        identity=_youden,
-        identity_statement="It is (1 + J)/2, with Youden's J = (TP·TN − FP·FN)/(P·N).",
-        conditioning=margin_conditioning,
-        choices={"one-class": "undefined"},
-        variants=(
-            Variant({"one-class": "the recall of that class"}, _mean_recall),
-            Variant({"one-class": "the other has recall 0"}, _absent_class_as("0")),
-            Variant({"one-class": "the other has recall 1"}, _absent_class_as("1")),
-        ),
-        witnesses={"one-class": ([1, 1, 1, 1], [1, 1, 1, 0])},
-        wrong_forms=(WrongForm("unbalanced", "plain accuracy", _accuracy.definition),),
-    )
+_ONE_CLASS = Convention(
+    "one-class",
+    {
+        "undefined": "a truth with one class has no value",
+        "the recall of that class": "a truth with one class gets the recall of that class",
+        "the other has recall 0": "an absent class has recall 0",
+        "the other has recall 1": "an absent class has recall 1",
+    },
+    ([1, 1, 1, 1], [1, 1, 1, 0]),
 )
-declare(
-    replace(
-        _binary_balanced,
-        id="balanced-accuracy:multiclass",
-        title="Balanced accuracy, many classes",
-        latex=r"\frac{1}{K}\sum_{k}\frac{\mathrm{TP}_k}{P_k}",
-        statement="The mean recall of the K classes that occur in the truth.",
-        inputs="classes",
-        working=show_classes,
-        constant=lambda table: Fraction(1, len({y for y, _, w in table if w})),
-        identity=None,
-        variants=_binary_balanced.variants[:1],
-        wrong_forms=(
-            WrongForm("unbalanced", "plain accuracy", _rows_where(right=True)),
-            WrongForm(
-                "predicted-only-class",
-                "a class that is only predicted counts with recall 0",
-                Averaged(_recall, "macro", undefined_class="0"),
-            ),
+_UNBALANCED = instead("unbalanced", "plain accuracy is taken", _rows_where(right=True))
+_binary_balanced = Formula(
+    id="balanced-accuracy",
+    title="Balanced accuracy",
+    latex=r"\frac{\mathrm{TPR}+\mathrm{TNR}}{2}",
+    statement="The mean recall of the two classes.",
+    domain=LABELS,
+    definition=_balanced_accuracy,
+    fast=balanced_accuracy,
+    resampled=lambda resamples: _mean_of_recalls(resampled_cells(resamples)),
+    working=show_cells,
+    traits=frozenset({"class-blind"}),
+    bounds=(0, 1),
+    perfect=1,
+    constant=lambda _: Fraction(1, 2),
+    identity=_youden,
+    identity_statement="It is (1 + J)/2, with Youden's J = (TP·TN − FP·FN)/(P·N).",
+    conditioning=margin_conditioning,
+    conventions=(_ONE_CLASS,),
+    variants=(
+        Variant({"one-class": "the recall of that class"}, _mean_recall),
+        Variant({"one-class": "the other has recall 0"}, _absent_class_as("0")),
+        Variant({"one-class": "the other has recall 1"}, _absent_class_as("1")),
+    ),
+    mistakes=naming(_UNBALANCED),
+).declare()
+replace(
+    _binary_balanced,
+    id="balanced-accuracy:multiclass",
+    title="Balanced accuracy, many classes",
+    latex=r"\frac{1}{K}\sum_{k}\frac{\mathrm{TP}_k}{P_k}",
+    statement="The mean recall of the K classes that occur in the truth.",
+    domain=CLASS_LABELS,
+    working=show_classes,
+    constant=lambda table: Fraction(1, len({y for y, _, w in table if w})),
+    identity=None,
+    variants=_binary_balanced.variants[:1],
+    mistakes=naming(
+        _UNBALANCED,
+        instead(
+            "predicted-only-class",
+            "a class that is only predicted counts with recall 0",
+            Averaged(_recall, "macro", undefined_class="0"),
         ),
-    )
-)
+    ),
+).declare()

@@ -10,8 +10,16 @@ from numpy.typing import ArrayLike, NDArray
 
 from enew.estimators.formulas import inputs
 from enew.estimators.formulas.inputs import Flags, Floats
-from enew.estimators.spec.exact import ExactCurve, Number, Point, Table, Undefined, text
-from enew.estimators.spec.formula import Formula, Variant, WrongForm, declare
+from enew.estimators.spec.domain import (
+    SCORES,
+)
+from enew.estimators.spec.exact import ExactCurve, Number, Point, Undefined, text
+from enew.estimators.spec.formula import Convention, Formula, Variant
+from enew.estimators.spec.mistakes import (
+    instead,
+    naming,
+)
+from enew.estimators.spec.table import Table
 
 __all__ = ["PrCurve", "RocCurve", "pr_curve", "roc", "threshold"]
 
@@ -147,63 +155,58 @@ def _with_columns(
     return reordered
 
 
-declare(
-    Formula(
-        id="threshold",
-        title="Thresholding",
-        latex=r"\hat y=\mathbb{1}[\mathrm{score}>r]",
-        statement="Predict positive where the score is above r. Raising r never raises TP or FP.",
-        inputs="scores",
-        shape="array",
-        parameter="threshold",
-        definition=lambda table: tuple(int(s > table.threshold) for s in table.output),
-        fast=threshold,
-        working=lambda table: f"r={table.threshold}",
-        traits=frozenset({"per-row"}),
-        bounds=(0, 1),
-        choices={"at-threshold": "negative"},
-        variants=(
-            Variant(
-                {"at-threshold": "positive"},
-                lambda table: tuple(int(s >= table.threshold) for s in table.output),
-            ),
+AT_THRESHOLD = {
+    side: f"a score equal to the threshold is {side}" for side in ("negative", "positive")
+}
+_COLUMNS = {order: f"it returns {order}" for order in ("precision, recall", "recall, precision")}
+Formula(
+    id="threshold",
+    title="Thresholding",
+    latex=r"\hat y=\mathbb{1}[\mathrm{score}>r]",
+    statement="Predict positive where the score is above r. Raising r never raises TP or FP.",
+    domain=SCORES,
+    shape="array",
+    definition=lambda table: tuple(int(s > table.parameters["threshold"]) for s in table.output),
+    fast=threshold,
+    working=lambda table: f"r={table.parameters['threshold']}",
+    traits=frozenset({"per-row", "counts", "thresholding"}),
+    bounds=(0, 1),
+    conventions=(Convention("at-threshold", AT_THRESHOLD, ([0, 1, 1], [0.25, 0.5, 0.75])),),
+    variants=(
+        Variant(
+            {"at-threshold": "positive"},
+            lambda table: tuple(int(s >= table.parameters["threshold"]) for s in table.output),
         ),
-        witnesses={"at-threshold": ([0, 1, 1], [0.25, 0.5, 0.75])},
-    )
-)
-declare(
-    Formula(
-        id="roc",
-        aliases=("roc-curve",),
-        title="ROC curve",
-        latex=r"r\mapsto(\mathrm{FPR}(r),\ \mathrm{TPR}(r))",
-        statement="TPR against FPR over all thresholds, −∞ included. Tied scores move as one step.",
-        inputs="scores",
-        shape="curve",
-        definition=_roc,
-        fast=roc,
-        working=show_scores,
-        traits=frozenset({"rank-based"}),
-        wrong_forms=(
-            WrongForm("swapped-axes", "TPR and FPR change places", _with_columns(_roc, "yx")),
-        ),
-    )
-)
-declare(
-    Formula(
-        id="pr-curve",
-        aliases=("precision-recall-curve",),
-        title="Precision-recall curve",
-        latex=r"r\mapsto(\mathrm{recall}(r),\ \mathrm{precision}(r))",
-        statement="Precision against recall over all thresholds. Tied scores move as one step.",
-        inputs="scores",
-        shape="curve",
-        definition=_pr_curve,
-        fast=pr_curve,
-        working=show_scores,
-        traits=frozenset({"rank-based"}),
-        choices={"columns": "precision, recall"},
-        variants=(Variant({"columns": "recall, precision"}, _with_columns(_pr_curve, "xy")),),
-        witnesses={"columns": ([0, 0, 1], [0.25, 0.75, 0.5])},
-    )
-)
+    ),
+).declare()
+Formula(
+    id="roc",
+    aliases=("roc-curve",),
+    title="ROC curve",
+    latex=r"r\mapsto(\mathrm{FPR}(r),\ \mathrm{TPR}(r))",
+    statement="TPR against FPR over all thresholds, −∞ included. Tied scores move as one step.",
+    domain=SCORES,
+    shape="curve",
+    definition=_roc,
+    fast=roc,
+    working=show_scores,
+    traits=frozenset({"rank-based"}),
+    mistakes=naming(
+        instead("swapped-axes", "TPR and FPR change places", _with_columns(_roc, "yx"))
+    ),
+).declare()
+Formula(
+    id="pr-curve",
+    aliases=("precision-recall-curve",),
+    title="Precision-recall curve",
+    latex=r"r\mapsto(\mathrm{recall}(r),\ \mathrm{precision}(r))",
+    statement="Precision against recall over all thresholds. Tied scores move as one step.",
+    domain=SCORES,
+    shape="curve",
+    definition=_pr_curve,
+    fast=pr_curve,
+    working=show_scores,
+    traits=frozenset({"rank-based"}),
+    conventions=(Convention("columns", _COLUMNS, ([0, 0, 1], [0.25, 0.75, 0.5])),),
+    variants=(Variant({"columns": "recall, precision"}, _with_columns(_pr_curve, "xy")),),
+).declare()

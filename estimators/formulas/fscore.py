@@ -8,9 +8,10 @@ from typing import Any
 
 from numpy.typing import ArrayLike
 
-from enew.estimators.formulas.averaging import Average, Averaged, PerClass
+from enew.estimators.formulas.averaging import Average, Averaged
 from enew.estimators.formulas.cells import Cells
 from enew.estimators.formulas.ratio import (
+    Parts,
     RatioForm,
     binary_formula,
     cells_for,
@@ -19,16 +20,32 @@ from enew.estimators.formulas.ratio import (
     exactly,
     of_positives,
     ratio_function,
+    resampled_ratio,
 )
-from enew.estimators.spec.exact import Scalar, Table, Undefined, ratio
-from enew.estimators.spec.formula import FORMULAS, Variant, WrongForm, declare
+from enew.estimators.spec.domain import (
+    Parameter,
+)
+from enew.estimators.spec.exact import Exact, Scalar, Undefined, ratio, sqrt
+from enew.estimators.spec.formula import FORMULAS, Convention, Variant
+from enew.estimators.spec.mistakes import (
+    Definition,
+    Mistake,
+    instead,
+    naming,
+    on_input,
+)
+from enew.estimators.spec.table import Table
 
 __all__ = ["f1", "f_beta"]
 
+
+def _parts(beta: float) -> Parts:
+    b2 = beta**2
+    return lambda c: ((1 + b2) * c.tp, (1 + b2) * c.tp + b2 * c.fn + c.fp)
+
+
 f1 = ratio_function(
-    "f1",
-    lambda c: (2 * c.tp, 2 * c.tp + c.fn + c.fp),
-    "F1 = 2·TP/(P* + P), the harmonic mean of precision and recall.",
+    "f1", _parts(1), "F1 = 2·TP/(P* + P), the harmonic mean of precision and recall."
 )
 
 
@@ -48,18 +65,21 @@ def f_beta(
     """
     if not 0 <= beta < math.inf:
         raise ValueError(f"beta must be finite and not negative, but is {beta!r}")
-    b2 = beta**2
     cells = cells_for(y_true, y_pred, sample_weight, average, positive)
-    return evaluate(lambda c: ((1 + b2) * c.tp, (1 + b2) * c.tp + b2 * c.fn + c.fp), cells, average)
+    return float(evaluate(_parts(beta), cells, average))
+
+
+def _beta(table: Table) -> Fraction:
+    return Fraction(table.parameters.get("beta", 1))
 
 
 def _from_counts(c: Cells, table: Table) -> Scalar:
-    b2 = Fraction(table.beta) ** 2
+    b2 = _beta(table) ** 2
     return ratio((1 + b2) * c.tp, (1 + b2) * c.tp + b2 * c.fn + c.fp, "only true negatives")
 
 
 def _harmonic_mean(precision: Fraction, recall: Fraction, table: Table) -> Scalar:
-    b2 = Fraction(table.beta) ** 2
+    b2 = _beta(table) ** 2
     return ratio((1 + b2) * precision * recall, b2 * precision + recall, "no true positives")
 
 
@@ -81,18 +101,13 @@ def _of_macro_rates(table: Table) -> Scalar:
     return Undefined("no weight")
 
 
-def _with_beta(change: Callable[[Fraction], Any]) -> PerClass:
-    def per_class(c: Cells, table: Table) -> Scalar:
-        b2 = change(Fraction(table.beta))
-        return ratio((1 + b2) * c.tp, (1 + b2) * c.tp + b2 * c.fn + c.fp, "only true negatives")
-
-    return per_class
+def _with_beta(id: str, description: str, change: Callable[[Fraction], Any]) -> Mistake:
+    return on_input(id, description, lambda t: replace(t, parameters={"beta": change(_beta(t))}))
 
 
-def _squared_sum(c: Cells, table: Table) -> Scalar:
-    beta = Fraction(table.beta)
-    bottom = (1 + beta**2) * c.tp + beta**2 * c.fn + c.fp
-    return ratio((1 + beta) ** 2 * c.tp, bottom, "only true negatives")
+def _squared_sum(right: Definition, table: Table) -> Exact:
+    value, beta = right(table), _beta(table)
+    return value * (1 + beta) ** 2 / (1 + beta**2) if isinstance(value, Fraction) else value
 
 
 def _arithmetic_mean(c: Cells, _: Table) -> Scalar:
@@ -100,46 +115,58 @@ def _arithmetic_mean(c: Cells, _: Table) -> Scalar:
     return (rates[0] + rates[1]) / 2
 
 
-def _declare(wrong: dict[str, tuple[str, PerClass]], **declaration: Any) -> None:
-    wrong_forms = tuple(WrongForm(id, say, of_positives(f)) for id, (say, f) in wrong.items())
+_FORM = Convention(
+    "form",
+    {
+        "counts": "it is computed from TP, FP and FN",
+        "harmonic": "it is computed from precision and recall",
+        "of macro precision and recall": "it is computed from macro precision and macro recall",
+    },
+    ([1, 0, 0], [0, 1, 0]),
+)
+
+
+def _declare(*mistakes: Mistake, **declaration: Any) -> None:
     binary = binary_formula(
         _from_counts,
         perfect=1,
         identity=of_positives(_from_rates),
         identity_statement="The count form equals the harmonic form wherever TP > 0.",
-        choices={"form": "counts"},
+        conventions=(_FORM,),
         variants=(Variant({"form": "harmonic"}, of_positives(_from_rates)),),
-        witnesses={"form": ([1, 0, 0], [0, 1, 0])},
-        wrong_forms=wrong_forms,
+        mistakes=naming(*mistakes),
         **declaration,
     )
     # The harmonic form may be undefined at TP = 0, but may not stand in a 1 for the true 0.
     harmonic = RatioForm({"form": "harmonic"}, _from_rates, ("undefined", "left out", "contagious"))
     declare_averages(
-        binary, RatioForm({"form": "counts"}, _from_counts), harmonic, wrong=wrong_forms
+        binary, RatioForm({"form": "counts"}, _from_counts), harmonic, told_apart_by=(_FORM,)
     )
     macro = FORMULAS[f"{binary.id}:macro"]
     of_means = Variant({"form": "of macro precision and recall"}, _of_macro_rates, "if declared")
-    declare(replace(macro, variants=(*macro.variants, of_means)))
+    replace(macro, variants=(*macro.variants, of_means)).declare()
 
 
 _declare(
-    {"arithmetic-mean": ("the arithmetic mean of precision and recall", _arithmetic_mean)},
+    instead(
+        "arithmetic-mean",
+        "precision and recall get their arithmetic mean",
+        of_positives(_arithmetic_mean),
+    ),
     id="f1",
     aliases=("f1-score",),
     title="F1 score",
     latex=r"F_1=\frac{2\,\mathrm{TP}}{2\,\mathrm{TP}+\mathrm{FN}+\mathrm{FP}}",
     statement="The harmonic mean of precision and recall where TP > 0. TN plays no part.",
     fast=f1,
+    resampled=resampled_ratio(_parts(1)),
     traits=frozenset({"symmetric"}),
 )
 _declare(
-    {
-        "beta-unsquared": ("β is not squared", _with_beta(lambda beta: beta)),
-        "beta-ignored": ("β is ignored", _with_beta(lambda beta: 1)),
-        "beta-inverted": ("β weighs precision instead of recall", _with_beta(lambda b: b**-2)),
-        "sum-squared": ("(1 + β)² in place of 1 + β²", _squared_sum),
-    },
+    _with_beta("beta-unsquared", "β is not squared", sqrt),
+    _with_beta("beta-ignored", "β is ignored", lambda beta: 1),
+    _with_beta("beta-inverted", "β weighs precision instead of recall", lambda beta: 1 / beta),
+    Mistake("sum-squared", "(1 + β)² stands in place of 1 + β²", _squared_sum),
     id="f-beta",
     aliases=("fbeta",),
     title="F-beta score",
@@ -147,5 +174,5 @@ _declare(
     r"{(1+\beta^2)\,\mathrm{TP}+\beta^2\,\mathrm{FN}+\mathrm{FP}}",
     statement="A mean of precision and recall that counts recall β times as much.",
     fast=f_beta,
-    parameter="beta",
+    parameters=(Parameter("beta", (2.0, 0.5, 3.0, 0.25, 1.5, 1.0, 8.0)),),
 )

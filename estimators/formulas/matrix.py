@@ -13,16 +13,28 @@ from numpy.typing import ArrayLike, NDArray
 from enew.estimators.formulas import inputs
 from enew.estimators.formulas.averaging import CLASSES
 from enew.estimators.formulas.cells import (
+    Cells,
     binary_cells,
     class_cells,
     count,
-    count_each,
     margin_conditioning,
+    resampled_cells,
     show_cells,
     show_classes,
+    tallies,
 )
-from enew.estimators.spec.exact import Matrix, Number, Scalar, Table, Undefined, sqrt
-from enew.estimators.spec.formula import Formula, Variant, WrongForm, declare
+from enew.estimators.spec.domain import (
+    CLASS_LABELS,
+    LABELS,
+)
+from enew.estimators.spec.exact import Matrix, Number, Scalar, Undefined, sqrt
+from enew.estimators.spec.formula import Convention, Formula, Rows, Variant
+from enew.estimators.spec.mistakes import (
+    Mistake,
+    instead,
+    naming,
+)
+from enew.estimators.spec.table import Table
 
 __all__ = ["confusion_matrix", "mcc"]
 
@@ -56,14 +68,17 @@ def mcc(y_true: ArrayLike, y_pred: ArrayLike, *, sample_weight: ArrayLike | None
     >>> mcc([1, 1, 0, 0], [1, 1, 0, 0]), mcc([1, 1, 0, 0], [1, 0, 1, 0])
     (1.0, 0.0)
     """
-    c = class_cells(y_true, y_pred, sample_weight)
+    return float(_mcc_of_cells(class_cells(y_true, y_pred, sample_weight)))
+
+
+def _mcc_of_cells(c: Cells) -> Any:
     true, predicted = c.tp + c.fn, c.tp + c.fp
-    if min(np.count_nonzero(true), np.count_nonzero(predicted)) < 2:
-        return np.nan
-    covariance = (c.tp * c.tn - c.fp * c.fn).sum()
-    variance = (true * (c.tn + c.fp)).sum()
-    spread = variance * np.sqrt((predicted * (c.tn + c.fn)).sum() / variance)
-    return float(np.clip(covariance / spread, -1, 1))
+    varies = np.minimum(np.count_nonzero(true, -1), np.count_nonzero(predicted, -1)) > 1
+    covariance = (c.tp * c.tn - c.fp * c.fn).sum(-1)
+    variance = np.where(varies, (true * (c.tn + c.fp)).sum(-1), np.nan)
+    with np.errstate(divide="ignore", invalid="ignore"):
+        spread = variance * np.sqrt((predicted * (c.tn + c.fn)).sum(-1) / variance)
+        return np.clip(covariance / spread, -1, 1)
 
 
 @dataclass(frozen=True)
@@ -90,47 +105,54 @@ class _Layout:
         return tuple(tuple(cell.get((y, p), 0) for y in true) for p in predicted)
 
 
-def _layouts() -> tuple[Variant, ...]:
-    classes = ("declared", "seen", "seen on each axis", "seen, and at least two")
-    choices = product(("predictions", "truth"), classes, ("ascending", "descending"))
-    return tuple(Variant(vars(layout), layout) for layout in (_Layout(*c) for c in choices))
+_ROWS = {"predictions": "rows are predictions", "truth": "rows are the truth"}
+_ORDERS = {"ascending": "labels rise", "descending": "labels fall"}
+_LISTED = {
+    "declared": "all declared classes are listed",
+    "seen": "the classes that occur are listed",
+    "seen on each axis": "each axis lists the classes that occur on it",
+    "seen, and at least two": "the classes that occur are listed, and at least two",
+}
 
 
+def _conventions(listed: str, lopsided: Rows, gap: Rows) -> tuple[Convention, ...]:
+    return (
+        Convention("rows", _ROWS, lopsided),
+        Convention("classes", {listed: ""} | _LISTED, gap),
+        Convention("order", _ORDERS, lopsided),
+    )
+
+
+_LAYOUTS = [_Layout(*choices) for choices in product(_ROWS, _LISTED, _ORDERS)]
 _THREE_CLASSES = ([0, 1, 2, 2], [0, 1, 2, 1])
 _LOPSIDED = ([0, 0, 0, 0, 0, 1, 1, 1, 1, 1], [0, 0, 0, 0, 1, 0, 0, 1, 1, 1])
-_matrix = declare(
-    Formula(
-        id="confusion-matrix",
-        title="Confusion matrix",
-        latex=r"\begin{pmatrix}\mathrm{TN}&\mathrm{FN}\\\mathrm{FP}&\mathrm{TP}\end{pmatrix}",
-        statement="Rows are predictions and columns are the truth, negative first.",
-        inputs="labels",
-        shape="array",
-        definition=_Layout(),
-        fast=confusion_matrix,
-        working=show_cells,
-        traits=frozenset({"total"}),
-        bounds=(0, np.inf),
-        choices=vars(_Layout()),
-        variants=_layouts(),
-        witnesses={"rows": _LOPSIDED, "order": _LOPSIDED, "classes": ([1, 1], [1, 1])},
-    )
-)
-declare(
-    replace(
-        _matrix,
-        id="confusion-matrix:multiclass",
-        title="Confusion matrix, many classes",
-        latex=r"C_{jk}=\sum_i w_i\,\mathbb{1}[\hat y_i=j,\ y_i=k]",
-        statement="Rows are predictions and columns are the truth.",
-        inputs="classes",
-        definition=_Layout(classes="seen"),
-        fast=partial(confusion_matrix, multiclass=True),
-        working=show_classes,
-        choices=vars(_Layout(classes="seen")),
-        witnesses={"rows": _THREE_CLASSES, "order": _THREE_CLASSES, "classes": ([0, 3], [0, 2])},
-    )
-)
+_matrix = Formula(
+    id="confusion-matrix",
+    title="Confusion matrix",
+    latex=r"\begin{pmatrix}\mathrm{TN}&\mathrm{FN}\\\mathrm{FP}&\mathrm{TP}\end{pmatrix}",
+    statement="Rows are predictions and columns are the truth, negative first.",
+    domain=LABELS,
+    shape="array",
+    definition=_Layout(),
+    fast=confusion_matrix,
+    working=show_cells,
+    traits=frozenset({"total", "counts"}),
+    bounds=(0, np.inf),
+    conventions=_conventions("declared", _LOPSIDED, ([1, 1], [1, 1])),
+    variants=tuple(Variant(vars(layout), layout) for layout in _LAYOUTS),
+).declare()
+replace(
+    _matrix,
+    id="confusion-matrix:multiclass",
+    title="Confusion matrix, many classes",
+    latex=r"C_{jk}=\sum_i w_i\,\mathbb{1}[\hat y_i=j,\ y_i=k]",
+    statement="Rows are predictions and columns are the truth.",
+    domain=CLASS_LABELS,
+    definition=_Layout(classes="seen"),
+    fast=partial(confusion_matrix, multiclass=True),
+    working=show_classes,
+    conventions=_conventions("seen", _THREE_CLASSES, ([0, 3], [0, 2])),
+).declare()
 
 
 def _no_correlation(table: Table) -> Undefined:
@@ -151,7 +173,7 @@ def _mcc(table: Table, product_as: Callable[[Number], Number] = lambda exact: ex
 
 def _correlation(table: Table) -> Scalar:
     """Pearson's correlation of the two columns, each written as one indicator a class."""
-    cells = count_each(table, {*table.truth, *table.output})
+    cells = tallies(table).values()
     true, predicted = [c.tp + c.fn for c in cells], [c.tp + c.fp for c in cells]
     n = table.total
     covariance = n * sum(c.tp for c in cells) - sum(map(lambda t, p: t * p, true, predicted))
@@ -159,49 +181,46 @@ def _correlation(table: Table) -> Scalar:
     return covariance / sqrt(variances) if variances else _no_correlation(table)
 
 
-def _wrapped(bits: int) -> WrongForm:
+def _wrapped(bits: int) -> Mistake:
     half = 1 << bits - 1
-    return WrongForm(
+    return instead(
         "integer-wrap-around",
         f"the product of the margins wraps around in {bits}-bit integers",
         partial(_mcc, product_as=lambda exact: (exact + half) % (2 * half) - half),
     )
 
 
-_binary_mcc = declare(
-    Formula(
-        id="mcc",
-        aliases=("matthews",),
-        title="Matthews correlation coefficient",
-        latex=r"\mathrm{MCC}=\frac{\mathrm{TP}\cdot\mathrm{TN}-\mathrm{FP}\cdot\mathrm{FN}}"
-        r"{\sqrt{P\,N\,P^{*}N^{*}}}",
-        statement="The correlation of truth and prediction.",
-        inputs="labels",
-        definition=_mcc,
-        fast=mcc,
-        working=show_cells,
-        traits=frozenset({"symmetric", "class-blind"}),
-        bounds=(-1, 1),
-        perfect=1,
-        no_skill=Fraction(0),
-        identity=_correlation,
-        identity_statement="It is Pearson's correlation of the two columns.",
-        conditioning=margin_conditioning,
-        wrong_forms=(_wrapped(64), _wrapped(32)),
-    )
-)
-declare(
-    replace(
-        _binary_mcc,
-        id="mcc:multiclass",
-        aliases=(),
-        title="Matthews correlation coefficient, many classes",
-        latex=r"\frac{n\sum_k\mathrm{TP}_k-\sum_k P_kP_k^{*}}"
-        r"{\sqrt{(n^2-\sum_k P_k^2)(n^2-\sum_k P_k^{*2})}}",
-        inputs="classes",
-        definition=_correlation,
-        working=show_classes,
-        identity=None,
-        wrong_forms=(),
-    )
-)
+_binary_mcc = Formula(
+    id="mcc",
+    aliases=("matthews",),
+    title="Matthews correlation coefficient",
+    latex=r"\mathrm{MCC}=\frac{\mathrm{TP}\cdot\mathrm{TN}-\mathrm{FP}\cdot\mathrm{FN}}"
+    r"{\sqrt{P\,N\,P^{*}N^{*}}}",
+    statement="The correlation of truth and prediction.",
+    domain=LABELS,
+    definition=_mcc,
+    fast=mcc,
+    resampled=lambda resamples: _mcc_of_cells(resampled_cells(resamples)),
+    working=show_cells,
+    traits=frozenset({"symmetric", "class-blind"}),
+    bounds=(-1, 1),
+    perfect=1,
+    no_skill=Fraction(0),
+    identity=_correlation,
+    identity_statement="It is Pearson's correlation of the two columns.",
+    conditioning=margin_conditioning,
+    mistakes=naming(_wrapped(64), _wrapped(32)),
+).declare()
+replace(
+    _binary_mcc,
+    id="mcc:multiclass",
+    aliases=(),
+    title="Matthews correlation coefficient, many classes",
+    latex=r"\frac{n\sum_k\mathrm{TP}_k-\sum_k P_kP_k^{*}}"
+    r"{\sqrt{(n^2-\sum_k P_k^2)(n^2-\sum_k P_k^{*2})}}",
+    domain=CLASS_LABELS,
+    definition=_correlation,
+    working=show_classes,
+    identity=None,
+    mistakes=(),
+).declare()

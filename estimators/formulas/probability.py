@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Callable
-from dataclasses import replace
 from fractions import Fraction
 
 import numpy as np
@@ -10,13 +9,26 @@ from numpy.typing import ArrayLike
 
 from enew.estimators.formulas import inputs
 from enew.estimators.formulas.inputs import Flags, Floats
-from enew.estimators.spec.exact import Scalar, Table, Undefined, log, ratio, text
-from enew.estimators.spec.formula import Ask, Formula, Variant, WrongForm, declare
+from enew.estimators.spec.domain import (
+    PROBABILITIES,
+)
+from enew.estimators.spec.exact import Scalar, Undefined, log, ratio, text
+from enew.estimators.spec.formula import Ask, Convention, Formula, Variant
+from enew.estimators.spec.mistakes import (
+    Mistake,
+    naming,
+    on_input,
+    on_value,
+)
+from enew.estimators.spec.resamples import mean_of
+from enew.estimators.spec.table import Table
 
 __all__ = ["brier", "log_loss"]
 
 # A clip wider than this changes the loss of ordinary, confident predictions.
 _WIDEST_CLIP = 1.1e-5
+_USUAL_CLIPS = (2.0**-52, 1e-15, 1e-16, 1e-7, 2.0**-23)
+_SUMMED = {"the positive one": "only the positive class counts", "both": "both classes are summed"}
 
 
 def _probabilities(
@@ -40,8 +52,16 @@ def log_loss(
     (0.6931, inf)
     """
     truth, p, weight = _probabilities(y_true, y_score, sample_weight, positive)
+    return inputs.mean(_surprise(truth, p), weight)
+
+
+def _surprise(truth: Flags, p: Floats) -> Floats:
     with np.errstate(divide="ignore"):
-        return inputs.mean(0 - np.where(truth, np.log(p), np.log1p(-p)), weight)
+        return 0 - np.where(truth, np.log(p), np.log1p(-p))
+
+
+def _squared_miss(truth: Flags, p: Floats) -> Floats:
+    return (p - truth) ** 2
 
 
 def brier(
@@ -57,7 +77,7 @@ def brier(
     0.125
     """
     truth, p, weight = _probabilities(y_true, y_score, sample_weight, positive)
-    return inputs.mean((p - truth) ** 2, weight)
+    return inputs.mean(_squared_miss(truth, p), weight)
 
 
 def _of_true_class(y: float, p: float) -> Fraction:
@@ -96,19 +116,23 @@ def _clips(ask: Ask) -> list[Variant]:
     ]
 
 
-def _scaled(
-    definition: Callable[[Table], Scalar], by: Callable[[], Fraction]
-) -> Callable[[Table], Scalar]:
-    def scaled(table: Table) -> Scalar:
-        value = definition(table)
-        return value * by() if isinstance(value, Fraction) else value
+def _clipped(least: float) -> Mistake:
+    def as_positives(table: Table) -> Table:
+        """With the true class's probability as the score, since 1 − ε may round to 1."""
+        truth, p, _ = table.arrays()
+        given = np.clip(np.where(truth, p, 1 - p), least, 1 - least)
+        return table.changed(truth=np.ones_like(truth), output=given)
 
-    return scaled
+    return on_input("clipped", f"probabilities are clipped at {least:.2g}", as_positives)
 
 
-def _brier(table: Table) -> Scalar:
-    errors = sum(w * (Fraction(p) - int(y)) ** 2 for y, p, w in table)
-    return ratio(errors, table.total, "no weight")
+def _base(base: int) -> Mistake:
+    description = f"logarithms are to base {base}"
+    return on_value(f"base-{base}", description, lambda loss: loss / log(Fraction(base)))
+
+
+def _brier(table: Table) -> Fraction:
+    return table.mean(lambda y, p: (p - y) ** 2)
 
 
 def _brier_by_true_class(table: Table) -> Scalar:
@@ -116,9 +140,8 @@ def _brier_by_true_class(table: Table) -> Scalar:
     return ratio(errors, table.total, "no weight")
 
 
-def _only_class_negative(table: Table) -> Scalar:
-    one_class = len(set(table.truth)) == 1
-    return _brier(replace(table, truth=(0,) * len(table.truth)) if one_class else table)
+def _only_class_negative(table: Table) -> Table:
+    return table if np.ptp(table.truth) else table.changed(truth=np.zeros_like(table.truth))
 
 
 def _show(table: Table) -> str:
@@ -126,51 +149,46 @@ def _show(table: Table) -> str:
     return f"the true class gets {shown}" + ", …" * (len(table.truth) > 6)
 
 
-declare(
-    Formula(
-        id="log-loss",
-        aliases=("cross-entropy",),
-        title="Log loss",
-        latex=r"-\frac1n\sum_i\left(y_i\ln p_i+(1-y_i)\ln(1-p_i)\right)",
-        statement="The mean surprise at the true class, in natural units.",
-        inputs="probabilities",
-        definition=_log_loss,
-        fast=log_loss,
-        working=_show,
-        traits=frozenset({"class-blind"}),
-        bounds=(0, math.inf),
-        perfect=0,
-        choices={"zero-probability": "no guard"},
-        measured_variants=_clips,
-        witnesses={"zero-probability": ([0, 1], [0.0, 0.0])},
-        wrong_forms=(
-            WrongForm(
-                "base-2", "logarithms to base 2", _scaled(_log_loss, lambda: 1 / log(Fraction(2)))
-            ),
+Formula(
+    id="log-loss",
+    aliases=("cross-entropy",),
+    title="Log loss",
+    latex=r"-\frac1n\sum_i\left(y_i\ln p_i+(1-y_i)\ln(1-p_i)\right)",
+    statement="The mean surprise at the true class, in natural units.",
+    domain=PROBABILITIES,
+    definition=_log_loss,
+    fast=log_loss,
+    resampled=mean_of(_surprise),
+    working=_show,
+    traits=frozenset({"class-blind"}),
+    bounds=(0, math.inf),
+    perfect=0,
+    conventions=(
+        Convention(
+            "zero-probability", {"no guard": "nothing is clipped"}, ([0, 1], [0.0, 0.0]), _clips
         ),
-    )
-)
-declare(
-    Formula(
-        id="brier",
-        aliases=("brier-score",),
-        title="Brier score",
-        latex=r"\frac1n\sum_i(p_i-y_i)^2",
-        statement="The mean squared error of a probability.",
-        inputs="probabilities",
-        definition=_brier,
-        fast=brier,
-        working=_show,
-        traits=frozenset({"class-blind"}),
-        bounds=(0, 1),
-        perfect=0,
-        identity=_brier_by_true_class,
-        identity_statement="It is the mean squared shortfall of the true class's probability.",
-        choices={"classes-summed": "the positive one"},
-        variants=(Variant({"classes-summed": "both"}, _scaled(_brier, lambda: Fraction(2))),),
-        witnesses={"classes-summed": ([0, 1], [0.25, 0.5])},
-        wrong_forms=(
-            WrongForm("lone-class", "a lone class is taken as negative", _only_class_negative),
-        ),
-    )
-)
+    ),
+    mistakes=(*naming(_base(2)), _base(10), *map(_clipped, _USUAL_CLIPS)),
+).declare()
+Formula(
+    id="brier",
+    aliases=("brier-score",),
+    title="Brier score",
+    latex=r"\frac1n\sum_i(p_i-y_i)^2",
+    statement="The mean squared error of a probability.",
+    domain=PROBABILITIES,
+    definition=_brier,
+    fast=brier,
+    resampled=mean_of(_squared_miss),
+    working=_show,
+    traits=frozenset({"class-blind"}),
+    bounds=(0, 1),
+    perfect=0,
+    identity=_brier_by_true_class,
+    identity_statement="It is the mean squared shortfall of the true class's probability.",
+    conventions=(Convention("classes-summed", _SUMMED, ([0, 1], [0.25, 0.5])),),
+    variants=(Variant({"classes-summed": "both"}, lambda table: 2 * _brier(table)),),
+    mistakes=naming(
+        on_input("lone-class", "a lone class is taken as negative", _only_class_negative)
+    ),
+).declare()

@@ -4,21 +4,22 @@ P = TP + FN and N = TN + FP are the true classes; P* = TP + FP and N* = TN + FN 
 """
 
 from collections.abc import Callable
-from fractions import Fraction
 from typing import Any
 
 from enew.estimators.formulas.averaging import PerClass
-from enew.estimators.formulas.cells import count
+from enew.estimators.formulas.cells import Cells, count
 from enew.estimators.formulas.ratio import (
-    Parts,
     RatioForm,
     RatioFunction,
     binary_formula,
     declare_averages,
     exactly,
+    four_rows,
     ratio_function,
+    resampled_ratio,
 )
-from enew.estimators.spec.exact import Scalar, Table, ratio
+from enew.estimators.spec.exact import Scalar, ratio
+from enew.estimators.spec.table import Table
 
 __all__ = [
     "false_omission_rate",
@@ -58,128 +59,55 @@ def _frequency(event: str, given: str) -> Callable[[Table], Scalar]:
 
 
 def _per_class(event: str, given: str) -> PerClass:
-    return lambda cells, _: _frequency(event, given)(Table((0, 1, 0, 1), (0, 0, 1, 1), cells))
+    return lambda cells, table: _frequency(event, given)(four_rows(cells, table))
 
 
-def _rate(id: str, event: str, given: str, parts: Parts, **declaration: Any) -> RatioFunction:
+def _rate(id: str, title: str, event: str, given: str, cells: str, *aliases: str) -> RatioFunction:
     """The definition is the share of rows with ``event`` among those with ``given``.
 
-    The fast function divides ``parts``, and the two are checked against each other.
+    The fast function divides ``cells``, and the two are checked against each other.
     """
-    statement = f"The share of rows with {event}" + f" among those with {given}" * ("=" in given)
-    fast = ratio_function(id.replace("-", "_"), parts, f"{declaration['title']}. {statement}.")
+    top, bottom = (side.split("+") for side in cells.split(" / "))
+
+    def parts(c: Cells) -> tuple[Any, Any]:
+        above, below = (sum(getattr(c, name.lower()) for name in side) for side in (top, bottom))
+        return above, below
+
+    among = "" if given == "any row" else f" among those with {given}"
+    statement = f"The share of rows with {event}{among}."
+    fast = ratio_function(id.replace("-", "_"), parts, f"{title}. {statement}")
     binary = binary_formula(
         _per_class(event, given),
         id=id,
+        aliases=aliases,
+        title=title,
+        latex=rf"\frac{{\mathrm{{{'+'.join(top)}}}}}{{\mathrm{{{'+'.join(bottom)}}}}}",
+        statement=statement,
         fast=fast,
-        statement=f"{statement}.",
+        resampled=resampled_ratio(parts),
+        perfect=int(event[-1] == given[-1]) if among else None,
+        # With one prediction for all rows, truth and prediction are independent.
+        constant=_frequency(event, "any row"),
         identity=lambda table: exactly(parts, "")(count(table), table),
         identity_statement="Counting raw rows and dividing confusion cells agree.",
-        **declaration,
     )
     declare_averages(binary, RatioForm({}, _per_class(event, given)))
     return fast
 
 
-def _if_all_positive(then: int, otherwise: int) -> Callable[[Table], Scalar]:
-    return lambda table: Fraction(then if table.output[0] == 1 else otherwise)
-
-
-def _share(label: int) -> Callable[[Table], Scalar]:
-    return _frequency(f"y = {label}", "any row")
-
-
-tpr = _rate(
-    "tpr",
-    "ŷ = 1",
-    "y = 1",
-    lambda c: (c.tp, c.tp + c.fn),
-    title="True positive rate (recall, sensitivity)",
-    aliases=("recall", "sensitivity"),
-    latex=r"\mathrm{TPR}=\frac{\mathrm{TP}}{\mathrm{TP}+\mathrm{FN}}",
-    perfect=1,
-    constant=_if_all_positive(1, 0),
+_RECALL = "True positive rate (recall, sensitivity)"
+tpr = recall = _rate("tpr", _RECALL, "ŷ = 1", "y = 1", "TP / TP+FN", "recall", "sensitivity")
+fnr = _rate("fnr", "False negative rate (miss rate)", "ŷ = 0", "y = 1", "FN / TP+FN")
+tnr = specificity = _rate(
+    "tnr", "True negative rate (specificity)", "ŷ = 0", "y = 0", "TN / TN+FP", "specificity"
 )
-fnr = _rate(
-    "fnr",
-    "ŷ = 0",
-    "y = 1",
-    lambda c: (c.fn, c.tp + c.fn),
-    title="False negative rate (miss rate)",
-    latex=r"\mathrm{FNR}=\frac{\mathrm{FN}}{\mathrm{TP}+\mathrm{FN}}",
-    perfect=0,
-    constant=_if_all_positive(0, 1),
-)
-tnr = _rate(
-    "tnr",
-    "ŷ = 0",
-    "y = 0",
-    lambda c: (c.tn, c.tn + c.fp),
-    title="True negative rate (specificity)",
-    aliases=("specificity",),
-    latex=r"\mathrm{TNR}=\frac{\mathrm{TN}}{\mathrm{TN}+\mathrm{FP}}",
-    perfect=1,
-    constant=_if_all_positive(0, 1),
-)
-fpr = _rate(
-    "fpr",
-    "ŷ = 1",
-    "y = 0",
-    lambda c: (c.fp, c.tn + c.fp),
-    title="False positive rate (fall-out)",
-    latex=r"\mathrm{FPR}=\frac{\mathrm{FP}}{\mathrm{TN}+\mathrm{FP}}",
-    perfect=0,
-    constant=_if_all_positive(1, 0),
-)
+fpr = _rate("fpr", "False positive rate (fall-out)", "ŷ = 1", "y = 0", "FP / TN+FP")
 precision = _rate(
-    "precision",
-    "y = 1",
-    "ŷ = 1",
-    lambda c: (c.tp, c.tp + c.fp),
-    title="Precision (positive predictive value)",
-    aliases=("ppv",),
-    latex=r"\mathrm{precision}=\frac{\mathrm{TP}}{\mathrm{TP}+\mathrm{FP}}",
-    perfect=1,
-    constant=_share(1),
+    "precision", "Precision (positive predictive value)", "y = 1", "ŷ = 1", "TP / TP+FP", "ppv"
 )
-fdr = _rate(
-    "fdr",
-    "y = 0",
-    "ŷ = 1",
-    lambda c: (c.fp, c.tp + c.fp),
-    title="False discovery rate",
-    latex=r"\mathrm{FDR}=\frac{\mathrm{FP}}{\mathrm{TP}+\mathrm{FP}}",
-    perfect=0,
-    constant=_share(0),
-)
-npv = _rate(
-    "npv",
-    "y = 0",
-    "ŷ = 0",
-    lambda c: (c.tn, c.tn + c.fn),
-    title="Negative predictive value",
-    latex=r"\mathrm{NPV}=\frac{\mathrm{TN}}{\mathrm{TN}+\mathrm{FN}}",
-    perfect=1,
-    constant=_share(0),
-)
+fdr = _rate("fdr", "False discovery rate", "y = 0", "ŷ = 1", "FP / TP+FP")
+npv = _rate("npv", "Negative predictive value", "y = 0", "ŷ = 0", "TN / TN+FN")
 false_omission_rate = _rate(
-    "false-omission-rate",
-    "y = 1",
-    "ŷ = 0",
-    lambda c: (c.fn, c.tn + c.fn),
-    title="False omission rate",
-    latex=r"\mathrm{FOR}=\frac{\mathrm{FN}}{\mathrm{TN}+\mathrm{FN}}",
-    perfect=0,
-    constant=_share(1),
+    "false-omission-rate", "False omission rate", "y = 1", "ŷ = 0", "FN / TN+FN"
 )
-prevalence = _rate(
-    "prevalence",
-    "y = 1",
-    "any row",
-    lambda c: (c.tp + c.fn, c.n),
-    title="Prevalence",
-    latex=r"\pi=\frac{\mathrm{TP}+\mathrm{FN}}{n}",
-    constant=_share(1),
-)
-
-recall, specificity = tpr, tnr
+prevalence = _rate("prevalence", "Prevalence", "y = 1", "any row", "TP+FN / TP+FN+FP+TN")

@@ -4,12 +4,14 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import partial
+from itertools import product
 from typing import Any, Protocol, get_args
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from enew.estimators.formulas.averaging import (
+    AVERAGED_CLASSES,
     CLASSES,
     UNDEFINED_CLASS,
     Average,
@@ -22,16 +24,26 @@ from enew.estimators.formulas.cells import (
     class_cells,
     count,
     margin_conditioning,
+    resampled_cells,
     show_cells,
     show_classes,
 )
-from enew.estimators.spec.exact import Scalar, Table, ratio
-from enew.estimators.spec.formula import Formula, Variant, WrongForm, declare
+from enew.estimators.spec.domain import (
+    CLASS_LABELS,
+    LABELS,
+)
+from enew.estimators.spec.exact import Scalar, ratio
+from enew.estimators.spec.formula import Convention, Formula, Variant
+from enew.estimators.spec.mistakes import (
+    Mistake,
+    instead,
+    naming,
+)
+from enew.estimators.spec.resamples import Resamples
+from enew.estimators.spec.table import Table
 
 Parts = Callable[[Cells], tuple[Any, Any]]
 """The numerator and denominator."""
-
-_CLASS_WITNESS = ([0, 0, 0, 1, 1, 1, 1, 4, 4], [0, 0, 2, 1, 1, 1, 0, 1, 0])
 
 
 class RatioFunction(Protocol):
@@ -46,18 +58,30 @@ class RatioFunction(Protocol):
     ) -> float: ...
 
 
-def evaluate(parts: Parts, cells: Cells, average: Average | None) -> float:
-    """A ratio of float cells, averaged over their classes."""
+def evaluate(parts: Parts, cells: Cells, average: Average | None) -> Any:
+    """A ratio of float cells, averaged over the classes along their last axis."""
     if average not in (None, *get_args(Average)):
         raise ValueError(f"average must be 'macro', 'micro' or 'weighted', not {average!r}")
     if average == "micro":
-        cells = Cells(*(cell.sum() for cell in cells))
+        cells = Cells(*(cell.sum(-1) for cell in cells))
     with np.errstate(invalid="ignore"):
         values = np.divide(*parts(cells))
-        if average == "weighted":
-            support = cells.tp + cells.fn
-            return float((values * support)[support > 0].sum() / support.sum())
-    return float(np.mean(values))
+        if average in (None, "micro"):
+            return values
+        shares = cells.tp + cells.fn if average == "weighted" else np.ones_like(values)
+        return np.where(shares > 0, values * shares, 0).sum(-1) / shares.sum(-1)
+
+
+def resampled_ratio(parts: Parts) -> Callable[..., Any]:
+    def resampled(resamples: Resamples, average: Average | None = None) -> Any:
+        cells = resampled_cells(resamples)
+        if average != "macro":
+            values = evaluate(parts, cells, average)
+            return values if average else values[:, -1]
+        # A resample may lose a class altogether.
+        return np.mean(evaluate(parts, cells, None), -1, where=cells.tp + cells.fn + cells.fp > 0)
+
+    return resampled
 
 
 def cells_for(
@@ -83,7 +107,8 @@ def ratio_function(name: str, parts: Parts, doc: str) -> RatioFunction:
         average: Average | None = None,
         positive: object = None,
     ) -> float:
-        return evaluate(parts, cells_for(y_true, y_pred, sample_weight, average, positive), average)
+        cells = cells_for(y_true, y_pred, sample_weight, average, positive)
+        return float(evaluate(parts, cells, average))
 
     function.__name__ = function.__qualname__ = name
     function.__module__ = "enew.estimators"
@@ -104,42 +129,49 @@ class RatioForm:
 
     choices: dict[str, str]
     per_class: PerClass
-    undefined_class: tuple[str, ...] = UNDEFINED_CLASS
+    undefined_class: tuple[str, ...] = tuple(UNDEFINED_CLASS.choices)
 
 
 def of_positives(per_class: PerClass) -> Callable[[Table], Scalar]:
     return lambda table: per_class(count(table), table)
 
 
-def declare_averages(binary: Formula, *forms: RatioForm, wrong: tuple[WrongForm, ...] = ()) -> None:
-    """Declare ID:macro, ID:micro and ID:weighted. The first form is the reference's.
-
-    The definitions of ``wrong`` are of the binary formula, and are averaged here.
-    """
+def declare_averages(
+    binary: Formula, *forms: RatioForm, told_apart_by: tuple[Convention, ...] = ()
+) -> None:
+    """Declare ID:macro, ID:micro and ID:weighted. The first form is the reference's."""
+    per_class = forms[0].per_class
+    own = [replace(each, witness=AVERAGED_CLASSES.witness) for each in told_apart_by]
     for average in get_args(Average):
         default, *variants = _variants(average, forms)
-        declare(
-            Formula(
-                id=f"{binary.id}:{average}",
-                aliases=tuple(f"{alias}:{average}" for alias in binary.aliases),
-                title=f"{binary.title}, {average} average",
-                latex=_LATEX[average],
-                statement=f"r is {binary.id}, with each class k in turn as the positive one.",
-                inputs="classes",
-                definition=default.definition,
-                fast=partial(binary.fast, average=average),
-                working=show_classes,
-                parameter=binary.parameter,
-                traits=frozenset({"class-blind"}),
-                bounds=(0, 1),
-                perfect=binary.perfect,
-                conditioning=margin_conditioning,
-                choices=default.choices,
-                variants=tuple(variants),
-                witnesses=dict.fromkeys(default.choices, _CLASS_WITNESS),
-                wrong_forms=tuple(_wrong_averages(average, forms[0].per_class, wrong)),
-            )
-        )
+        conventions = (*own, AVERAGED_CLASSES, UNDEFINED_CLASS)
+        Formula(
+            id=f"{binary.id}:{average}",
+            aliases=tuple(f"{alias}:{average}" for alias in binary.aliases),
+            title=f"{binary.title}, {average} average",
+            latex=_LATEX[average],
+            statement=f"r is {binary.id}, with each class k in turn as the positive one.",
+            domain=CLASS_LABELS,
+            definition=default.definition,
+            fast=partial(binary.fast, average=average),
+            resampled=binary.resampled and partial(binary.resampled, average=average),  # type: ignore[call-arg]
+            working=show_classes,
+            parameters=binary.parameters,
+            traits=frozenset({"class-blind"}),
+            bounds=(0, 1),
+            perfect=binary.perfect,
+            conditioning=margin_conditioning,
+            conventions=tuple(each for each in conventions if each.name in default.choices),
+            variants=tuple(variants),
+            mistakes=(
+                *naming(*_other_averages(per_class, average, "0")),
+                *(_in_each_class(each, binary, average) for each in binary.mistakes),
+                *_other_averages(per_class, average, "left out", "1"),
+                instead("positive-class", "only class 1 is scored", binary.definition),
+            ),
+        ).declare()
+    averages = _other_averages(per_class, None, "0", "left out", "1")
+    replace(binary, mistakes=(*binary.mistakes, *averages)).declare()
 
 
 _LATEX = {
@@ -165,34 +197,33 @@ def _variants(average: Average, forms: tuple[RatioForm, ...]) -> Iterator[Varian
                 yield Variant({**choices, "undefined-class": fill}, definition)
 
 
-def _wrong_averages(
-    average: Average, per_class: PerClass, wrong: tuple[WrongForm, ...]
-) -> Iterator[WrongForm]:
-    for other in get_args(Average):
-        if other != average:
-            definition = Averaged(per_class, other, undefined_class="0")
-            yield WrongForm(f"{other}-average", f"the {other} average", definition)
-    for form in wrong:
-        definition = Averaged(_from_cells(form), average, undefined_class="0")
-        yield replace(form, definition=definition)
+def _other_averages(per_class: PerClass, right: Average | None, *fills: str) -> Iterator[Mistake]:
+    for other, fill in product(get_args(Average), fills):
+        if other != right:
+            wrong = Averaged(per_class, other, undefined_class=fill)
+            yield instead(f"{other}-average", f"the {other} average is taken", wrong)
 
 
-def _from_cells(form: WrongForm) -> PerClass:
+def _in_each_class(mistake: Mistake, binary: Formula, average: Average) -> Mistake:
     def per_class(cells: Cells, table: Table) -> Scalar:
-        four_rows = replace(table, truth=(0, 1, 0, 1), output=(0, 0, 1, 1), weight=tuple(cells))
-        value = form.definition(four_rows)
+        value = mistake.compute(binary.definition, four_rows(cells, table))
         return value if isinstance(value, Fraction) else Fraction(0)
 
-    return per_class
+    return replace(mistake, compute=lambda _, table: Averaged(per_class, average)(table))
+
+
+def four_rows(cells: Cells, table: Table) -> Table:
+    """One row for each cell, with the table's parameters."""
+    return Table((0, 1, 0, 1), (0, 0, 1, 1), cells, parameters=table.parameters)
 
 
 def binary_formula(per_class: PerClass, **declaration: Any) -> Formula:
     """A ratio's binary formula, with what all ratios have in common filled in."""
     common: dict[str, Any] = {
-        "inputs": "labels",
+        "domain": LABELS,
         "definition": of_positives(per_class),
         "working": show_cells,
         "bounds": (0, 1),
         "conditioning": margin_conditioning,
     }
-    return declare(Formula(**common | declaration))
+    return Formula(**common | declaration).declare()

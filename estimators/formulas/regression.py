@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Callable
-from dataclasses import replace
 from fractions import Fraction
 from typing import Any
 
@@ -11,8 +10,20 @@ from numpy.typing import ArrayLike
 
 from enew.estimators.formulas import inputs
 from enew.estimators.formulas.inputs import Floats
-from enew.estimators.spec.exact import Number, Scalar, Table, Undefined, ratio, sqrt, text
-from enew.estimators.spec.formula import Formula, WrongForm, declare
+from enew.estimators.spec.domain import (
+    TARGETS,
+)
+from enew.estimators.spec.exact import Scalar, Undecidable, Undefined, ratio, sqrt, text
+from enew.estimators.spec.formula import Formula
+from enew.estimators.spec.mistakes import (
+    Definition,
+    Mistake,
+    instead,
+    naming,
+    on_value,
+)
+from enew.estimators.spec.resamples import Resamples, mean_of
+from enew.estimators.spec.table import Table, Term
 
 __all__ = ["mae", "mse", "r2", "rmse", "squared_error"]
 
@@ -58,8 +69,13 @@ def mae(y_true: ArrayLike, y_pred: ArrayLike, *, sample_weight: ArrayLike | None
     >>> mae([1, 2], [1, 5])
     1.5
     """
+    errors = _absolute_error(y_true, y_pred)
+    return inputs.mean(errors, inputs.weights(sample_weight, errors))
+
+
+def _absolute_error(y_true: ArrayLike, y_pred: ArrayLike) -> Floats:
     truth, predicted = _pair(y_true, y_pred)
-    return inputs.mean(np.abs(predicted - truth), inputs.weights(sample_weight, truth))
+    return np.abs(predicted - truth)
 
 
 def r2(y_true: ArrayLike, y_pred: ArrayLike, *, sample_weight: ArrayLike | None = None) -> float:
@@ -76,26 +92,34 @@ def r2(y_true: ArrayLike, y_pred: ArrayLike, *, sample_weight: ArrayLike | None 
     return 1 - inputs.mean((predicted - truth) ** 2, weight) / variance if variance else np.nan
 
 
-def _mean(table: Table, term: Callable[[Fraction, Fraction], Number]) -> Fraction:
-    return Fraction(sum(w * term(Fraction(y), Fraction(p)) for y, p, w in table), table.total)
+def _resampled_r2(resamples: Resamples) -> Any:
+    truth, predicted, weight = resamples.table.arrays()
+    centred = truth - inputs.mean(truth, weight)
+    square = resamples.mean(centred**2)
+    variance = square - resamples.mean(centred) ** 2
+    variance = np.where(variance > 1e-12 * square, variance, np.nan)
+    return 1 - resamples.mean(squared_error(truth, predicted)) / variance
 
 
 def _mse(table: Table) -> Fraction:
-    return _mean(table, lambda y, p: (p - y) ** 2)
+    return table.mean(lambda y, p: (p - y) ** 2)
 
 
 def _mae(table: Table) -> Fraction:
-    return _mean(table, lambda y, p: abs(p - y))
+    return table.mean(lambda y, p: abs(p - y))
 
 
-def _mean_and_variance(table: Table) -> tuple[Fraction, Fraction]:
-    mean = _mean(table, lambda y, _: y)
-    return mean, _mean(table, lambda y, _: (y - mean) ** 2)
+def _covariance(table: Table, first: Term, second: Term) -> Fraction:
+    a, b = (table.number(table.mean(term)) for term in (first, second))
+    return table.mean(lambda y, p: (first(y, p) - a) * (second(y, p) - b))
+
+
+def _variance(table: Table, term: Term = lambda y, p: y) -> Fraction:
+    return _covariance(table, term, term)
 
 
 def _r2(table: Table, error: Callable[[Table], Fraction] = _mse) -> Scalar:
-    _, variance = _mean_and_variance(table)
-    if variance:
+    if variance := _variance(table):
         return 1 - error(table) / variance
     rows = "one row" if len(table.truth) == 1 and table.total == 1 else "constant target"
     if _mse(table):
@@ -109,40 +133,60 @@ def _r2_conditioning(table: Table, error: float) -> float:
     Its relative error is error·κ for updating algorithms such as Welford's and (error·κ)² for two
     passes. The one-pass Σy² − nȳ² errs by error·κ², which is not allowed.
     """
-    mean, variance = _mean_and_variance(table)
-    lost = error * float(abs(mean) / sqrt(variance))
+    variance = _variance(table)
+    lost = error * float(abs(table.mean(lambda y, _: y)) / sqrt(variance))
     return float(_mse(table) / variance) * (lost + lost**2)
 
 
 def _residual_variance(table: Table) -> Fraction:
-    bias = _mean(table, lambda y, p: p - y)
-    return _mean(table, lambda y, p: (p - y - bias) ** 2)
+    return _variance(table, lambda y, p: p - y)
 
 
 def _bias_and_variance(table: Table) -> Fraction:
-    return _mean(table, lambda y, p: p - y) ** 2 + _residual_variance(table)
+    return table.mean(lambda y, p: p - y) ** 2 + _residual_variance(table)
 
 
 def _squared_correlation(table: Table) -> Scalar:
-    mean, variance = _mean_and_variance(table)
-    other_mean, other_variance = _mean_and_variance(replace(table, truth=table.output))
-    covariance = _mean(table, lambda y, p: (y - mean) * (p - other_mean))
-    return ratio(covariance**2, variance * other_variance, "constant target")
+    covariance = _covariance(table, lambda y, _: y, lambda _, p: p)
+    variances = _variance(table) * _variance(table, lambda _, p: p)
+    return ratio(covariance**2, variances, "constant target")
 
 
 def _wrap(value: Fraction, table: Table) -> Fraction:
     if table.integer_type is None:
-        return value
+        raise Undecidable
     limits = np.iinfo(table.integer_type)
     return (value - limits.min) % (limits.max - limits.min + 1) + limits.min
 
 
 def _wrapped_mse(table: Table) -> Fraction:
-    return _mean(table, lambda y, p: _wrap((p - y) ** 2, table))
+    return table.mean(lambda y, p: _wrap((p - y) ** 2, table))
 
 
-def _wrapping(*definitions: Callable[[Table], Scalar]) -> tuple[WrongForm, ...]:
-    return tuple(WrongForm("integer-wrap-around", "integers wrap around", d) for d in definitions)
+def _wrapping(*definitions: Definition) -> tuple[Mistake, ...]:
+    return naming(*(instead("integer-wrap-around", "integers wrap around", d) for d in definitions))
+
+
+def _over_n_less_1(table: Table) -> Scalar:
+    return ratio(_mse(table) * table.total, table.total - 1, "one row")
+
+
+def _root_over_n_less_1(table: Table) -> Scalar:
+    square = _over_n_less_1(table)
+    return sqrt(abs(square)) if isinstance(square, Fraction) else square
+
+
+def _median_error(table: Table) -> Fraction:
+    return Fraction(np.median(_absolute_error(table.truth, table.output)))
+
+
+def _one_pass_in_float32(table: Table) -> Fraction:
+    y, p, w = (np.asarray(1 if a is None else a, np.float32) for a in table.arrays())
+    total, n = (w * y).sum(), (w * np.ones_like(y)).sum()
+    value = 1 - (w * (p - y) ** 2).sum() / ((w * y * y).sum() - total * (total / n))
+    if not np.isfinite(value):
+        raise Undecidable
+    return Fraction(float(value))
 
 
 def _show(table: Table) -> str:
@@ -151,114 +195,113 @@ def _show(table: Table) -> str:
 
 
 _ERROR: dict[str, Any] = {
-    "inputs": "targets",
+    "domain": TARGETS,
     "working": _show,
     "traits": frozenset({"symmetric", "shift-invariant", "relative"}),
     "bounds": (0, math.inf),
     "perfect": 0,
 }
 
-declare(
-    Formula(
-        id="squared-error",
-        title="Squared error",
-        equation="4.1b",
-        latex=r"E(\hat y,y)=(\hat y-y)^2",
-        statement="Symmetric, zero only where ŷ = y, unchanged by a shift, and scaled by c².",
-        shape="array",
-        definition=lambda table: tuple((Fraction(p) - Fraction(y)) ** 2 for y, p, _ in table),
-        fast=squared_error,
-        degree=2,
-        **_ERROR | {"traits": _ERROR["traits"] | {"per-row"}},
-    )
-)
-declare(
-    Formula(
-        id="mse",
-        aliases=("mean-squared-error",),
-        title="Mean squared error",
-        latex=r"\mathrm{MSE}=\frac1n\sum_i(\hat y_i-y_i)^2",
-        statement="The mean of the squared errors.",
-        definition=_mse,
-        fast=mse,
-        degree=2,
-        identity=_bias_and_variance,
-        identity_statement="It is the squared mean of the residuals plus their variance.",
-        wrong_forms=(
-            *_wrapping(_wrapped_mse),
-            WrongForm("root", "the square root is taken", lambda t: sqrt(_mse(t))),
-            WrongForm("sum", "errors are summed, not averaged", lambda t: _mse(t) * t.total),
-            WrongForm("half", "the mean is halved", lambda t: _mse(t) / 2),
-            WrongForm(
-                "divisor",
-                "the divisor is n − 1",
-                lambda t: ratio(_mse(t) * t.total, t.total - 1, "one row"),
+Formula(
+    id="squared-error",
+    title="Squared error",
+    equation="4.1b",
+    latex=r"E(\hat y,y)=(\hat y-y)^2",
+    statement="Symmetric, zero only where ŷ = y, unchanged by a shift, and scaled by c².",
+    shape="array",
+    definition=lambda table: tuple((Fraction(p) - Fraction(y)) ** 2 for y, p, _ in table),
+    fast=squared_error,
+    degree=2,
+    **_ERROR | {"traits": _ERROR["traits"] | {"per-row"}},
+).declare()
+Formula(
+    id="mse",
+    aliases=("mean-squared-error",),
+    title="Mean squared error",
+    latex=r"\mathrm{MSE}=\frac1n\sum_i(\hat y_i-y_i)^2",
+    statement="The mean of the squared errors.",
+    definition=_mse,
+    fast=mse,
+    resampled=mean_of(squared_error),
+    degree=2,
+    identity=_bias_and_variance,
+    identity_statement="It is the squared mean of the residuals plus their variance.",
+    mistakes=naming(
+        *_wrapping(_wrapped_mse),
+        on_value("root", "the square root is taken", sqrt),
+        instead("sum", "errors are summed, not averaged", lambda t: _mse(t) * t.total),
+        on_value("half", "the mean is halved", lambda value: value / 2),
+        instead("divisor", "the divisor is n − 1", _over_n_less_1),
+    ),
+    **_ERROR,
+).declare()
+Formula(
+    id="rmse",
+    aliases=("root-mean-squared-error",),
+    title="Root mean squared error",
+    latex=r"\mathrm{RMSE}=\sqrt{\frac1n\sum_i(\hat y_i-y_i)^2}",
+    statement="The square root of the mean squared error.",
+    definition=lambda table: sqrt(_mse(table)),
+    fast=rmse,
+    resampled=lambda resamples: np.sqrt(mean_of(squared_error)(resamples)),
+    degree=1,
+    mistakes=(
+        *_wrapping(lambda t: sqrt(max(_wrapped_mse(t), Fraction(0)))),
+        *naming(
+            instead("no-root", "the square root is not taken", _mse),
+            instead("root-per-row", "the root is taken row by row", _mae),
+        ),
+        instead("divisor", "the divisor is n − 1", _root_over_n_less_1),
+    ),
+    **_ERROR,
+).declare()
+Formula(
+    id="mae",
+    aliases=("mean-absolute-error",),
+    title="Mean absolute error",
+    latex=r"\mathrm{MAE}=\frac1n\sum_i|\hat y_i-y_i|",
+    statement="The mean of the absolute errors.",
+    definition=_mae,
+    fast=mae,
+    resampled=mean_of(_absolute_error),
+    degree=1,
+    mistakes=(
+        *_wrapping(
+            lambda t: t.mean(lambda y, p: abs(_wrap(p - y, t))),
+            lambda t: t.mean(lambda y, p: abs(_wrap(y - p, t))),
+        ),
+        *naming(instead("signed", "errors cancel", lambda t: abs(t.mean(lambda y, p: p - y)))),
+        instead("median", "the median is taken, not the mean", _median_error),
+    ),
+    **_ERROR,
+).declare()
+Formula(
+    id="r2",
+    aliases=("r-squared",),
+    title="Coefficient of determination",
+    latex=r"R^2=1-\frac{\sum_i(\hat y_i-y_i)^2}{\sum_i(y_i-\bar y)^2}",
+    statement="The share of the target's variance that the predictions remove.",
+    domain=TARGETS,
+    definition=_r2,
+    fast=r2,
+    resampled=_resampled_r2,
+    working=lambda t: f"MSE={text(_mse(t))}, Var(y)={text(_variance(t))}",
+    traits=frozenset({"shift-invariant"}),
+    bounds=(-math.inf, 1),
+    perfect=1,
+    no_skill=Fraction(0),
+    degree=0,
+    conditioning=_r2_conditioning,
+    mistakes=(
+        *_wrapping(lambda t: _r2(t, _wrapped_mse)),
+        *naming(
+            instead("correlation", "the squared correlation is taken", _squared_correlation),
+            instead(
+                "explained-variance",
+                "a bias goes unpunished",
+                lambda t: _r2(t, _residual_variance),
             ),
         ),
-        **_ERROR,
-    )
-)
-declare(
-    Formula(
-        id="rmse",
-        aliases=("root-mean-squared-error",),
-        title="Root mean squared error",
-        latex=r"\mathrm{RMSE}=\sqrt{\frac1n\sum_i(\hat y_i-y_i)^2}",
-        statement="The square root of the mean squared error.",
-        definition=lambda table: sqrt(_mse(table)),
-        fast=rmse,
-        degree=1,
-        wrong_forms=(
-            *_wrapping(lambda t: sqrt(max(_wrapped_mse(t), Fraction(0)))),
-            WrongForm("no-root", "the square root is not taken", _mse),
-            WrongForm("root-per-row", "the root is taken row by row", _mae),
-        ),
-        **_ERROR,
-    )
-)
-declare(
-    Formula(
-        id="mae",
-        aliases=("mean-absolute-error",),
-        title="Mean absolute error",
-        latex=r"\mathrm{MAE}=\frac1n\sum_i|\hat y_i-y_i|",
-        statement="The mean of the absolute errors.",
-        definition=_mae,
-        fast=mae,
-        degree=1,
-        wrong_forms=(
-            *_wrapping(
-                lambda t: _mean(t, lambda y, p: abs(_wrap(p - y, t))),
-                lambda t: _mean(t, lambda y, p: abs(_wrap(y - p, t))),
-            ),
-            WrongForm("signed", "errors cancel", lambda t: abs(_mean(t, lambda y, p: p - y))),
-        ),
-        **_ERROR,
-    )
-)
-declare(
-    Formula(
-        id="r2",
-        aliases=("r-squared",),
-        title="Coefficient of determination",
-        latex=r"R^2=1-\frac{\sum_i(\hat y_i-y_i)^2}{\sum_i(y_i-\bar y)^2}",
-        statement="The share of the target's variance that the predictions remove.",
-        inputs="targets",
-        definition=_r2,
-        fast=r2,
-        working=lambda t: f"MSE={text(_mse(t))}, Var(y)={text(_mean_and_variance(t)[1])}",
-        traits=frozenset({"shift-invariant"}),
-        bounds=(-math.inf, 1),
-        perfect=1,
-        no_skill=Fraction(0),
-        degree=0,
-        conditioning=_r2_conditioning,
-        wrong_forms=(
-            *_wrapping(lambda t: _r2(t, _wrapped_mse)),
-            WrongForm("correlation", "the squared correlation", _squared_correlation),
-            WrongForm(
-                "explained-variance", "a bias goes unpunished", lambda t: _r2(t, _residual_variance)
-            ),
-        ),
-    )
-)
+        instead("float32", "the variance is found in one pass, in float32", _one_pass_in_float32),
+    ),
+).declare()

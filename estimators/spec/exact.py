@@ -1,6 +1,5 @@
-"""The values that exact definitions take and give."""
+"""The values that exact definitions give."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import lru_cache
@@ -10,28 +9,6 @@ Number = int | Fraction
 
 # Roots and logarithms are right to this many bits, far below any tolerance.
 _BITS = 120
-
-
-@dataclass(frozen=True)
-class Table:
-    """Weighted rows. ``output`` holds predicted labels, scores or predicted values."""
-
-    truth: tuple[float, ...]
-    output: tuple[float, ...]
-    weight: tuple[Number, ...]
-    classes: int = 2
-    """The labels that the caller declared are 0 to classes - 1."""
-    beta: float = 1.0
-    threshold: float = 0.5
-    integer_type: str | None = None
-    """The NumPy integer type that the values arrived in, if any."""
-
-    def __iter__(self) -> Iterator[tuple[float, float, Number]]:
-        return zip(self.truth, self.output, self.weight, strict=True)
-
-    @property
-    def total(self) -> Number:
-        return sum(self.weight)
 
 
 @dataclass(frozen=True)

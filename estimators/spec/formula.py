@@ -5,14 +5,18 @@ from dataclasses import dataclass, field
 from fractions import Fraction
 from typing import Any, Literal
 
-from enew.estimators.spec.exact import Exact, Scalar, Table
+import numpy as np
 
-Definition = Callable[[Table], Exact]
-Rows = tuple[Sequence[float], Sequence[float]]
+from enew.estimators.spec.domain import Domain, Parameter
+from enew.estimators.spec.exact import Scalar
+from enew.estimators.spec.mistakes import ANY_FORMULA, Definition, Mistake
+from enew.estimators.spec.resamples import Resamples
+from enew.estimators.spec.table import FloatTable, Table
+
+Rows = tuple[Sequence[Any], Sequence[Any]]
 Ask = Callable[[Rows], float | None]
 """Puts (truth, output) to an implementation. None where it gives no finite number."""
 
-Inputs = Literal["labels", "classes", "scores", "probabilities", "targets"]
 Trait = Literal[
     "symmetric",  # truth and prediction may change places
     "class-blind",  # classes may be renamed
@@ -22,6 +26,8 @@ Trait = Literal[
     "relative",  # rounding error is judged against the value itself, however small
     "total",  # grows with the data, where most formulas are averages
     "per-row",  # gives one value a row, and takes no weights
+    "counts",  # gives whole numbers unless rows have weights, so nothing rounds
+    "thresholding",  # takes scores and a threshold, and no truth
 ]
 
 
@@ -37,20 +43,24 @@ class Variant:
 
 
 @dataclass(frozen=True)
-class WrongForm:
-    """A mistake that people make, so that a failure can be named."""
+class Convention:
+    """A point on which accepted definitions differ."""
 
-    id: str
-    description: str
-    definition: Definition
+    name: str
+    choices: Mapping[str, str]
+    """The reference's first. Each has a clause that says what is then done."""
+    witness: Rows
+    """An input on which the choices give different values."""
+    measure: Callable[[Ask], Sequence[Variant]] | None = None
+    """Gives the variants that have a free constant, which it reads from the implementation."""
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True, kw_only=True, eq=False)
 class Formula:
     id: str
     title: str
     latex: str
-    inputs: Inputs
+    domain: Domain
     definition: Definition
     """Literal, in exact rationals."""
     fast: Callable[..., Any]
@@ -61,7 +71,12 @@ class Formula:
     equation: str = ""
     statement: str = ""
     shape: Literal["scalar", "array", "curve"] = "scalar"
-    parameter: Literal["beta", "threshold"] | None = None
+    parameters: tuple[Parameter, ...] = ()
+    resampled: Callable[[Resamples], Any] | None = None
+    """The fast body on many resamples at once. An audit needs it to give an interval."""
+    exempt: Mapping[str, str] = field(default_factory=dict)
+    """The laws that do not hold for it, each with the reason."""
+    source: str = ""
     traits: frozenset[Trait] = frozenset()
     bounds: tuple[float, float] | None = None
     perfect: int | None = None
@@ -77,26 +92,46 @@ class Formula:
     identity_statement: str = ""
     conditioning: Callable[[Table, float], float] | None = None
     """Further error that a sound algorithm may make, given the relative error of its sums."""
-    choices: Mapping[str, str] = field(default_factory=dict)
-    """The conventions that ``definition`` follows."""
+    conventions: tuple[Convention, ...] = ()
     variants: tuple[Variant, ...] = ()
-    measured_variants: Callable[[Ask], Sequence[Variant]] | None = None
-    """Variants with a free constant, which is read from the implementation."""
-    witnesses: Mapping[str, Rows] = field(default_factory=dict)
-    """For each convention, an input on which its choices differ."""
-    wrong_forms: tuple[WrongForm, ...] = ()
+    mistakes: tuple[Mistake, ...] = ()
+
+    def declare(self) -> "Formula":
+        """From now on it can be checked, explained and audited, in place of any of the same id."""
+        FORMULAS[self.id] = self
+        return self
 
     @property
     def signature(self) -> tuple[str, ...]:
-        if self.parameter == "threshold":
-            return ("y_score", "threshold")
-        output = "y_score" if self.inputs in ("scores", "probabilities") else "y_pred"
-        return ("y_true", output, *([self.parameter] if self.parameter else []))
+        if "thresholding" in self.traits:
+            return (self.domain.output.name, "threshold")
+        return (self.domain.truth.name, self.domain.output.name, *dict(self.parameters))
+
+    @property
+    def choices(self) -> dict[str, str]:
+        """The conventions that ``definition`` follows."""
+        return {each.name: next(iter(each.choices)) for each in self.conventions}
+
+    def departures(self, variant: Variant) -> dict[str, str]:
+        """The choices in which a variant differs from ``definition``."""
+        return {k: v for k, v in variant.choices.items() if v != self.choices.get(k)}
+
+    @property
+    def every_mistake(self) -> list[Mistake]:
+        """Its own and the general ones. Those that name findings are tried first."""
+        listed = (*self.mistakes, *self.domain.mistakes, *ANY_FORMULA)
+        return sorted(listed, key=lambda mistake: not mistake.names_findings)
+
+    def value(self, table: FloatTable) -> float:
+        """By the fast body."""
+        truth, output, weight = (table.merged or table).arrays()
+        with np.errstate(all="ignore"):
+            return float(self.fast(truth, output, **table.parameters, sample_weight=weight))
 
 
 FORMULAS: dict[str, Formula] = {}
 
 
-def declare(formula: Formula) -> Formula:
-    FORMULAS[formula.id] = formula
-    return formula
+def aliases() -> dict[str, str]:
+    """The id for each other name of a formula."""
+    return {alias: formula.id for formula in FORMULAS.values() for alias in formula.aliases}

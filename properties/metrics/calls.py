@@ -1,6 +1,6 @@
 """Turns a case into the arguments that one implementation takes."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from typing import Any, get_args
 
@@ -9,10 +9,12 @@ from numpy.typing import NDArray
 
 from enew.estimators.formulas.averaging import Average
 from enew.estimators.spec.formula import Formula
+from enew.properties.engine.calls import CachedCalls
 from enew.properties.metrics.case import Case
-from enew.properties.metrics.families.representations import REPRESENTATIONS
+from enew.properties.metrics.columns import ColumnType, type_of
+from enew.properties.metrics.families.representations import INTEGER_TYPES, REPRESENTATIONS
 from enew.properties.metrics.feeds import FEEDS, Move
-from enew.properties.records.subject import Capabilities, Step
+from enew.properties.records.subject import Answer, Capabilities, Implementation, Step
 
 Arrays = dict[str, NDArray[Any]]
 
@@ -29,34 +31,46 @@ class Caller:
     capabilities: Capabilities
 
     @property
+    def column(self) -> ColumnType:
+        return type_of(self.formula.domain)
+
+    @property
     def cuts_scores(self) -> bool:
         """It is a label metric that takes scores and a threshold."""
-        return self.formula.inputs == "labels" and "threshold" in self.capabilities.takes
+        return self.column.can_be_cut and "threshold" in self.capabilities.takes
 
     @property
     def output_name(self) -> str:
-        return "y_score" if self.cuts_scores or "y_score" in self.formula.signature else "y_pred"
+        return "y_score" if self.cuts_scores else self.formula.domain.output.name
+
+    @property
+    def signature(self) -> list[str]:
+        output = self.formula.domain.output.name
+        return [self.output_name if name == output else name for name in self.formula.signature]
 
     def table(self, case: Case) -> Arrays:
         """The case's distinct rows, in the base domain's types."""
-        output = np.array(case.output, np.float64)
+        truth_type, output_type = self.column.dtypes
+        output = np.array(case.output, "float64" if self.cuts_scores else output_type)
         if self.cuts_scores and case.threshold is None:
             output = 0.25 + output / 2
-        elif self.formula.inputs != "targets" and self.output_name == "y_pred":
-            output = output.astype(np.int64)
-        truth = np.array(case.truth, np.float64 if self.formula.inputs == "targets" else np.int64)
-        arrays = {"y_true": truth, self.output_name: output}
+        arrays = {"y_true": np.array(case.truth, truth_type), self.output_name: output}
         if case.weights is not None:
             arrays["sample_weight"] = np.array(case.weights, np.float64)
-        if self.formula.parameter == "threshold":
+        if "thresholding" in self.formula.traits:
             del arrays["y_true"]
         return arrays
 
+    def fits_its_form(self, case: Case) -> bool:
+        """Shrinking may bring in a value that an integer type would change."""
+        if case.form not in INTEGER_TYPES:
+            return True
+        table = self.table(case)
+        return all((a == table[name]).all() for name, a in _represented(table, case).items())
+
     def options(self, case: Case) -> dict[str, Any]:
-        options: dict[str, Any] = {}
-        if self.formula.parameter == "beta":
-            options["beta"] = case.beta
-        if self.cuts_scores or self.formula.parameter == "threshold":
+        options = dict(case.parameters)
+        if self.cuts_scores or "thresholding" in self.formula.traits:
             options["threshold"] = 0.5 if case.threshold is None else case.threshold
         if "num_classes" in self.capabilities.takes:
             options["num_classes"] = case.classes
@@ -101,9 +115,26 @@ class Caller:
             return {}
         batch = {name: column[move.rows] for name, column in arrays.items()}
         if move.decoy:
-            other = batch["y_true"] + 1
-            batch["y_true"] = other if self.formula.inputs == "targets" else other % case.classes
+            batch["y_true"] = eval(self.column.decoy(case), dict(batch))  # as scripts have it
         return batch
+
+
+class MetricCalls(CachedCalls[Case]):
+    def __init__(self, formula: Formula, implementation: Implementation, patience: float) -> None:
+        super().__init__(implementation, patience)
+        self.caller = Caller(formula, implementation.capabilities)
+
+    def send(self, case: Case) -> Answer:
+        if not self.caller.capabilities.methods:
+            return self.implementation.call(self.caller.arguments(case))
+        answer = self.implementation.stream(self.caller.options(case), self.caller.steps(case))
+        return answer if answer.raised else replace(answer, value=answer.value[-1])
+
+    def rows(self, case: Case) -> int:
+        return case.rows
+
+    def resized(self, case: Case, rows: int) -> Case:
+        return replace(case.scaled_to(rows), feed=None)
 
 
 def _represented(arrays: Arrays, case: Case) -> dict[str, Any]:

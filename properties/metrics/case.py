@@ -1,14 +1,18 @@
 """One input to a metric, small enough to store even when it stands for a million rows."""
 
-from dataclasses import asdict, dataclass, replace
+from collections.abc import Callable
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from typing import Any, Self
 
 import numpy as np
 
 from enew.estimators.spec.exact import Number
+from enew.estimators.spec.formula import Formula
+from enew.estimators.spec.table import as_tuples
+from enew.properties.records.base import as_data
 
-Values = tuple[float, ...]
+Values = tuple[Any, ...]
 
 
 @dataclass(frozen=True)
@@ -20,7 +24,7 @@ class Case:
     counts: tuple[int, ...] | None = None
     """How often each row occurs. The copies are shuffled."""
     classes: int = 2
-    beta: float | None = None
+    parameters: tuple[tuple[str, Any], ...] = ()
     threshold: float | None = None
     """Set where ``output`` holds scores that the subject is to cut."""
     form: str | None = None
@@ -69,27 +73,29 @@ class Case:
             threshold=self.threshold and _float32(self.threshold),
         )
 
+    def with_values(self, change: Callable[[Any], Any]) -> Self:
+        """With every value of the truth and of the output changed."""
+        return replace(self, truth=mapped(change, self.truth), output=mapped(change, self.output))
+
     def as_data(self, output_name: str) -> dict[str, Any]:
         names = {"truth": "y_true", "output": output_name, "weights": "sample_weight"}
-        return {
-            names.get(name, name): list(value) if isinstance(value, tuple) else value
-            for name, value in asdict(self).items()
-            if value is not None and (name, value) != ("classes", 2)
-        }
+        fields = {names.get(name, name): value for name, value in vars(self).items()}
+        fields |= dict(fields.pop("parameters"))
+        kept = {k: v for k, v in fields.items() if v is not None and (k, v) != ("classes", 2)}
+        return {name: as_data(value) for name, value in kept.items()}
 
     @classmethod
-    def from_data(cls, data: dict[str, Any]) -> Self:
-        names = {
-            "y_true": "truth",
-            "y_pred": "output",
-            "y_score": "output",
-            "sample_weight": "weights",
-        }
-        fields: dict[str, Any] = {
-            names.get(name, name): tuple(value) if isinstance(value, list) else value
-            for name, value in data.items()
-        }
-        return cls(**fields)
+    def from_data(cls, data: dict[str, Any], formula: Formula) -> Self:
+        names = {"y_true": "truth", "y_pred": "output", "y_score": "output"}
+        names["sample_weight"] = "weights"
+        fields = {names.get(name, name): as_tuples(value) for name, value in data.items()}
+        given = (name for name, _ in formula.parameters if name in fields)
+        parameters = tuple((name, fields.pop(name)) for name in given)
+        return cls(**fields, parameters=parameters)
+
+
+def mapped(change: Callable[[Any], Any], values: Values) -> Values:
+    return tuple(map(change, values))
 
 
 def _float32(value: float) -> float:

@@ -7,10 +7,10 @@ from typing import Any
 from pydantic import JsonValue
 
 from enew.estimators.spec.exact import Exact, ExactCurve, Undefined, text
+from enew.properties.engine.calls import TooSlow
 from enew.properties.metrics import answers, curve_points
 from enew.properties.metrics.calls import Caller
 from enew.properties.metrics.case import Case
-from enew.properties.metrics.dialogue import TooSlow
 from enew.properties.metrics.families.representations import REPRESENTATIONS
 from enew.properties.metrics.feeds import FEEDS
 from enew.properties.metrics.oracle import Judgement, Oracle, as_floats
@@ -20,18 +20,18 @@ from enew.properties.records.run import Counterexample
 _MOST_SHOWN = 24
 
 
-def counterexample(trial: Oracle, judgement: Judgement) -> Counterexample:
+def counterexample(oracle: Oracle, judgement: Judgement) -> Counterexample:
     case, expected = judgement.case, judgement.expected
-    caller = trial.dialogue.caller
+    caller = oracle.caller
     mutation = judgement.fault == "mutation"
     if isinstance(expected, Undefined):
         working = "" if mutation else expected.cause
     else:
-        working = trial.formula.working(trial.reading.table(case))
+        working = oracle.formula.working(oracle.conventions.table(case))
     return Counterexample(
         inputs=case.as_data(caller.output_name),
         shown=show(caller, case),
-        got=f"changes {judgement.note}" if mutation else answers.stored(trial.ask(case)),
+        got=f"changes {judgement.note}" if mutation else answers.stored(oracle.ask(case)),
         expected=None if mutation else as_data(_as_numbers(expected)),
         exact="its arguments unchanged" if mutation else _as_text(expected),
         working=working,
@@ -39,19 +39,19 @@ def counterexample(trial: Oracle, judgement: Judgement) -> Counterexample:
     )
 
 
-def answer_to(trial: Oracle, case: Case) -> JsonValue:
-    takes = trial.capabilities.takes
-    case = replace(case, feed=case.feed if trial.capabilities.methods else None)
+def answer_to(oracle: Oracle, case: Case) -> JsonValue:
+    takes = oracle.capabilities.takes
+    case = replace(case, feed=case.feed if oracle.capabilities.methods else None)
     lacking = (
         case.weights and "sample_weight" not in takes,
         case.zero_division is not None and "zero_division" not in takes,
         case.threshold is not None and "threshold" not in takes,
         case.feed
-        and case.feed.split("-")[0] in {"merge", "reset"} - set(trial.capabilities.methods),
+        and case.feed.split("-")[0] in {"merge", "reset"} - set(oracle.capabilities.methods),
         case.rows > 2 * 10**6,
     )
     try:
-        return None if any(lacking) else answers.stored(trial.ask(case))
+        return None if any(lacking) else answers.stored(oracle.ask(case))
     except TooSlow:
         return None
 

@@ -2,10 +2,12 @@
 
 from dataclasses import dataclass, replace
 
+from enew.properties.engine.calls import TooSlow
+from enew.properties.engine.draws import Draw, digits_of
+from enew.properties.engine.plan import stream
 from enew.properties.metrics import evidence
 from enew.properties.metrics.case import Case
 from enew.properties.metrics.diagnosis import diagnose
-from enew.properties.metrics.dialogue import TooSlow
 from enew.properties.metrics.families import corpus
 from enew.properties.metrics.families.family import MetricFamily
 from enew.properties.metrics.laws.law import MetricLaw, Test
@@ -23,8 +25,8 @@ class Tally:
     worst: float = 0.0
     broken: tuple[Case, Judgement] | None = None
 
-    def add(self, trial: Oracle, case: Case, searched: bool) -> None:
-        judgement = self.law.test(trial, case)
+    def add(self, oracle: Oracle, case: Case, searched: bool) -> None:
+        judgement = self.law.test(oracle, case)
         if judgement is None:
             return
         self.cases += not searched
@@ -43,66 +45,67 @@ class Tally:
 
 
 def examine(
-    trial: Oracle, family: MetricFamily, laws: dict[str, MetricLaw], settings: Settings
+    oracle: Oracle, family: MetricFamily, laws: dict[str, MetricLaw], settings: Settings
 ) -> list[Result]:
     """``laws`` maps each check's id to its law."""
     tallies = [Tally(law, id) for id, law in laws.items()]
     stopped = ""
     form = family.id.removeprefix("as-") if "representation" in family.tags else None
-    kind, single = trial.formula.inputs, trial.reading.precision == "float32"
+    d = Draw(digits_of(stream(settings.seed, f"parameters/{family.id}")))
+    single = oracle.conventions.precision == "float32"
     for case, thorough, searched in corpus.items(
-        family, kind, single, settings.seed, settings.effort
+        family, oracle.column, single, settings.seed, settings.effort
     ):
-        case = trial.prepare(replace(case, form=form))
+        parameters = tuple((name, d.choice(values)) for name, values in oracle.formula.parameters)
+        case = oracle.prepare(replace(case, form=form, parameters=parameters))
         try:
             for tally in tallies:
                 if not tally.settled and (thorough or not tally.law.costly):
-                    tally.add(trial, case, searched)
+                    tally.add(oracle, case, searched)
         except TooSlow as reason:
             stopped = str(reason)
             break
-        if any(tally.broken and _ended_worker(trial, tally.broken[1]) for tally in tallies):
+        if any(tally.broken and _ended_worker(oracle, tally.broken[1]) for tally in tallies):
             stopped = "a call ended the worker"
             break
-    return [_result(trial, tally, stopped) for tally in tallies]
+    return [_result(oracle, tally, stopped) for tally in tallies]
 
 
-def _ended_worker(trial: Oracle, judgement: Judgement) -> bool:
-    raised = trial.ask(judgement.case).raised if judgement.fault == "crash" else None
-    return raised is not None and raised.fatal
+def _ended_worker(oracle: Oracle, judgement: Judgement) -> bool:
+    return judgement.fault == "crash" and oracle.ask(judgement.case).fatal
 
 
-def _shrunk(trial: Oracle, test: Test, case: Case, judgement: Judgement) -> Judgement:
-    if judgement.case.feed == "long" or _ended_worker(trial, judgement):
+def _shrunk(oracle: Oracle, test: Test, case: Case, judgement: Judgement) -> Judgement:
+    if judgement.case.feed == "long" or _ended_worker(oracle, judgement):
         return judgement
 
     def fails(candidate: Case) -> bool:
         try:
-            again = test(trial, trial.prepare(candidate))
+            again = test(oracle, oracle.prepare(candidate))
         except TooSlow:
             return False
         alike = again and (again.verdict, again.fault) == (judgement.verdict, judgement.fault)
         return bool(again and alike and again.obvious >= judgement.obvious)
 
-    return test(trial, trial.prepare(shrink(case, trial.formula.inputs, fails))) or judgement
+    return test(oracle, oracle.prepare(shrink(case, oracle.formula, fails))) or judgement
 
 
-def _result(trial: Oracle, tally: Tally, stopped: str) -> Result:
+def _result(oracle: Oracle, tally: Tally, stopped: str) -> Result:
     result = Result(id=tally.id, verdict="pass", cases=tally.cases, searched=tally.searched)
     if tally.broken:
-        shown = _shrunk(trial, tally.law.test, *tally.broken)
+        shown = _shrunk(oracle, tally.law.test, *tally.broken)
         # The cause lies in the one answer that is wrong, whichever law came upon it.
-        own = trial.judge(shown.case) if shown.fault != "mutation" else None
+        own = oracle.judge(shown.case) if shown.fault != "mutation" else None
         if own and not own.holds:
-            cause, diagnosis = diagnose(trial, _shrunk(trial, Oracle.judge, shown.case, own))
+            cause, diagnosis = diagnose(oracle, _shrunk(oracle, Oracle.judge, shown.case, own))
         elif shown.fault == "mutation":
-            cause, diagnosis = diagnose(trial, shown)
+            cause, diagnosis = diagnose(oracle, shown)
         else:
             cause, diagnosis = tally.law.id, ""
         update = {
             "verdict": shown.verdict,
             "summary": _summary(shown),
-            "counterexample": evidence.counterexample(trial, shown),
+            "counterexample": evidence.counterexample(oracle, shown),
             "cause": cause,
             "diagnosis": diagnosis,
         }

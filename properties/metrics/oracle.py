@@ -1,4 +1,4 @@
-"""One implementation under one reading: asks it, and holds each answer against a value."""
+"""Asks one implementation, and holds each answer against the value that is right for it."""
 
 import math
 from collections.abc import Callable
@@ -10,13 +10,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from enew.estimators.spec.exact import Exact, ExactCurve, Undecidable, Undefined
-from enew.estimators.spec.formula import Definition, Formula
+from enew.estimators.spec.formula import Formula
+from enew.estimators.spec.mistakes import Definition
+from enew.properties.engine.tolerance import Tolerance, rounding, tolerance
 from enew.properties.metrics import answers, curve_points
+from enew.properties.metrics.assumptions import Conventions, undefined_name
+from enew.properties.metrics.calls import MetricCalls
 from enew.properties.metrics.case import Case
-from enew.properties.metrics.dialogue import Dialogue
-from enew.properties.metrics.families.representations import fits_its_form
-from enew.properties.metrics.reading import Reading, undefined_name
-from enew.properties.metrics.tolerance import UNIT_ROUNDOFF, Tolerance, tolerance
+from enew.properties.metrics.feeds import FEEDS
 from enew.properties.records.subject import Answer
 
 Fault = Literal["value", "precision", "crash", "refusal", "undefined", "mutation"]
@@ -51,11 +52,10 @@ class Judgement:
 
 
 class Oracle:
-    def __init__(self, dialogue: Dialogue, reading: Reading) -> None:
-        self.dialogue = dialogue
-        self.reading = reading
-        self.formula = reading.formula
-        self.capabilities = dialogue.caller.capabilities
+    def __init__(self, calls: MetricCalls, conventions: Conventions) -> None:
+        self.calls, self.caller, self.conventions = calls, calls.caller, conventions
+        self.formula, self.capabilities = conventions.formula, calls.caller.capabilities
+        self.column = calls.caller.column
         self._exact: dict[Case, Exact | None] = {}
         self._judged: dict[Case, Judgement | None] = {}
 
@@ -65,23 +65,23 @@ class Oracle:
             case = replace(case, counts=None, weights=None)
         if case.weights and "sample_weight" not in self.capabilities.takes:
             case = replace(case, weights=None)
-        case = with_beta(self.formula, case)
-        single = "float32" in (self.reading.precision, case.form)
+        case = completed(self.formula, case)
+        single = "float32" in (self.conventions.precision, case.form)
         return case.in_float32() if single else case
 
     def ask(self, case: Case) -> Answer:
-        return self.dialogue.ask(case)
+        return self.calls.ask(case)
 
     def evaluate(self, definition: Definition, case: Case) -> Exact | None:
         try:
-            return definition(self.reading.table(case))
+            return definition(self.conventions.table(case))
         except Undecidable:
             return None
 
     def exact(self, case: Case) -> Exact | None:
         plain = replace(case, form=None, feed=None, zero_division=None)
         if plain not in self._exact:
-            self._exact[plain] = self.evaluate(self.reading.variant.definition, plain)
+            self._exact[plain] = self.evaluate(self.conventions.variant.definition, plain)
         return self._exact[plain]
 
     def is_defined(self, case: Case) -> bool:
@@ -100,7 +100,7 @@ class Oracle:
         return self._judged[case]
 
     def _judge(self, case: Case) -> Judgement | None:
-        if not fits_its_form(case, self.formula.inputs):
+        if not self.caller.fits_its_form(case):
             return None
         judgement = self.against(case, self.exact(case))
         if judgement is None or judgement.holds:
@@ -144,7 +144,14 @@ class Oracle:
 
     def allowed(self, case: Case, expected: Exact) -> Tolerance:
         size = 1.0 if isinstance(expected, ExactCurve | Undefined) else as_floats(expected)
-        return tolerance(self.formula, case, self.reading.table(case), size, self.reading.precision)
+        if "counts" in self.formula.traits and case.weights is None:
+            return Tolerance(0.0, 0.0)
+        # A library may turn any other type into its default float.
+        precision = "float32" if case.form else self.conventions.precision
+        rows, updates = case.rows, len(FEEDS[case.feed].moves(case)) if case.feed else 0
+        if case.feed == "long" and self.column.adds_exactly:
+            rows = updates = 0
+        return tolerance(self.formula, self.conventions.table(case), size, precision, rows, updates)
 
     def _error(self, answer: Answer, expected: Exact) -> NDArray[Any] | float:
         if isinstance(expected, ExactCurve):
@@ -156,19 +163,19 @@ class Oracle:
         return np.asarray(np.abs(got.reshape(np.shape(exact)) - exact))
 
     def read_curve(self, answer: Answer, curve: ExactCurve) -> tuple[Any, Any] | None:
-        by_point = self.reading.habits.get("layout") == "points"
+        by_point = self.conventions.interface.get("layout") == "points"
         return curve_points.read(answer.value, curve, by_point)
 
     def stand_in(self, case: Case) -> str:
-        return answers.stand_in(self.ask(case), 32 * UNIT_ROUNDOFF[self.reading.precision])
+        return answers.stand_in(self.ask(case), rounding(0, self.conventions.precision))
 
     def _against_undefined(self, case: Case, undefined: Undefined) -> Judgement | None:
         raised = self.ask(case).raised
-        if raised and raised.fatal:
+        if self.ask(case).fatal:
             return Judgement("fail", case, undefined, fault="crash")
         if self.formula.shape != "scalar":
             return None
-        if raised and raised.type in _SLIPS and self.formula.inputs == "classes":
+        if raised and raised.type in _SLIPS and "undefined-class" in self.formula.choices:
             # A variant may divide by an absent class's 0 rows, but not trip over the class.
             literal = self.evaluate(self.formula.definition, case)
             if isinstance(literal, Fraction):
@@ -178,7 +185,7 @@ class Oracle:
             if got not in ("NaN", "raises"):
                 return self.against(case, undefined.otherwise)
             return Judgement("pass", case, undefined)
-        usual = self.reading.undefined.get(undefined.cause)
+        usual = self.conventions.undefined.get(undefined.cause)
         accepted = (usual,) if usual else ("NaN", "raises", *undefined.answers)
         expected = replace(undefined, answers=accepted)
         if got in accepted:
@@ -193,7 +200,7 @@ class Oracle:
         exact = self.exact(case)
         if isinstance(value, Undefined) or isinstance(exact, Undefined | None) or value is None:
             return None
-        if not self.reading.is_reference and not self._agree(case, value, exact):
+        if not self.conventions.is_reference and not self._agree(case, value, exact):
             return None
         return self.against(case, value)
 
@@ -217,7 +224,7 @@ class Oracle:
         if isinstance(before.expected, ExactCurve):
             return replace(after, note=how) if before.holds else None
         image = change(as_floats(before.expected))
-        if not self.reading.is_reference and not self._agree(other, after.expected, image):
+        if not self.conventions.is_reference and not self._agree(other, after.expected, image):
             return None
         first = answers.floats(self.ask(case).value)
         if first is None or not np.isfinite(first).all():
@@ -226,17 +233,19 @@ class Oracle:
         # Each of the two answers may be off by its own tolerance.
         slack = np.max(np.abs(change(before.tolerance or 0.0) - change(0.0)))
         judgement = self.grade(other, after.expected, np.maximum(moved - slack, 0))
-        if judgement.holds or (after.holds and before.holds and not self.reading.is_reference):
+        if judgement.holds or (after.holds and before.holds and not self.conventions.is_reference):
             return replace(judgement, verdict="pass")
         shown = answers.stored(self.ask(case)), answers.stored(self.ask(other))
         culprit = after if not after.holds else before if not before.holds else judgement
         return replace(culprit, note=f"{how} takes the answer from {shown[0]} to {shown[1]}")
 
 
-def with_beta(formula: Formula, case: Case) -> Case:
-    if formula.parameter != "beta" or case.beta is not None:
+def completed(formula: Formula, case: Case) -> Case:
+    """A case that has no parameters yet, such as a probe, gets them by its number of rows."""
+    if case.parameters or not formula.parameters:
         return case
-    return replace(case, beta=(2.0, 0.5, 3.0, 0.25, 1.5, 1.0, 8.0)[case.rows % 7])
+    chosen = tuple((name, values[case.rows % len(values)]) for name, values in formula.parameters)
+    return replace(case, parameters=chosen)
 
 
 def as_floats(exact: Any) -> Any:

@@ -7,26 +7,25 @@ from collections.abc import Callable, Iterator
 from dataclasses import replace
 from typing import Any
 
-from enew.estimators.spec.formula import Inputs
-from enew.properties.metrics.case import Case, Values
-from enew.properties.metrics.hazards import hazards
+from enew.estimators.spec.formula import Formula
+from enew.properties.metrics.case import Case
+from enew.properties.metrics.columns import ColumnType, type_of
+from enew.properties.metrics.hints import hazards
 
 _ATTEMPTS = 150
 
 
-def shrink(
-    case: Case, kind: Inputs, fails: Callable[[Case], bool], attempts: int = _ATTEMPTS
-) -> Case:
-    tried = {case}
-    budget = float(attempts)
+def shrink(case: Case, formula: Formula, fails: Callable[[Case], bool]) -> Case:
+    tried, column = {case}, type_of(formula.domain)
+    budget = float(_ATTEMPTS)
     while budget > 0:
-        size, allowed = _size(case, kind), set(hazards(case, kind))
-        for candidate in _candidates(case, kind):
-            if candidate in tried or _size(candidate, kind) >= size:
+        size, allowed = _size(case, formula), set(hazards(case, column))
+        for candidate in _candidates(case, formula):
+            if candidate in tried or _size(candidate, formula) >= size:
                 continue
             tried.add(candidate)
             # A new hazard could bring in another fault, and lose this one.
-            if not allowed.issuperset(hazards(candidate, kind)):
+            if not allowed.issuperset(hazards(candidate, column)):
                 budget -= len(candidate.truth) / 2000
                 continue
             budget -= _cost(candidate)
@@ -46,37 +45,36 @@ def _cost(case: Case) -> float:
     return 1 + case.rows / 30_000 + len(case.truth) / 200 + updates / 100 + case.classes / 20
 
 
-def _size(case: Case, kind: Inputs) -> tuple[Any, ...]:
+def _size(case: Case, formula: Formula) -> tuple[Any, ...]:
     extras = (case.form, case.feed, case.zero_division)
-    found = hazards(case, kind)
     numbers = (*case.truth, *case.output, *(case.weights or ()))
     return (
         sum(extra is not None for extra in extras),
-        len(found),
+        len(hazards(case, type_of(formula.domain))),
         case.rows,
         len(case.truth),
         case.counts is not None,
         case.classes,
+        sum(dict(case.parameters)[name] != values[0] for name, values in formula.parameters),
         sum(len(repr(number).removesuffix(".0")) for number in numbers),
         sum(map(abs, numbers)),
     )
 
 
-def _candidates(case: Case, kind: Inputs) -> Iterator[Case]:
+def _candidates(case: Case, formula: Formula) -> Iterator[Case]:
     yield replace(case, form=None)
     yield replace(case, feed=None)
     yield replace(case, zero_division=None)
     yield replace(case, weights=None)
     yield replace(case, counts=None)
-    yield from _plainer_values(case, kind)
-    if kind != "targets":
-        yield _with_every_class(case, kind)
-    if kind == "classes":
-        yield from _fewer_classes(case)
+    for place, (name, values) in enumerate(formula.parameters):
+        first = (*case.parameters[:place], (name, values[0]), *case.parameters[place + 1 :])
+        yield replace(case, parameters=first)
+    yield from type_of(formula.domain).plainer(case)
     yield from _fewer_rows(case)
     yield from _plainer_weights(case)
     if len(case.truth) <= 8:
-        yield from _one_plainer_value(case, kind)
+        yield from _one_plainer_value(case, type_of(formula.domain))
 
 
 def _fewer_rows(case: Case) -> Iterator[Case]:
@@ -114,29 +112,6 @@ def _merged(case: Case) -> Case:
     return replace(case.take(list(counts)), counts=tuple(counts.values()))
 
 
-def _with_every_class(case: Case, kind: Inputs) -> Case:
-    """Adds a row that is right for each missing class, to learn whether its absence matters."""
-    labelled = kind in ("labels", "classes") and case.threshold is None
-    present = set(case.truth) & set(case.output) if kind == "classes" else set(case.truth)
-    missing = tuple(label for label in range(case.classes) if label not in present)
-    longer = case.take([*range(len(case.truth)), *[0] * len(missing)])
-    output = missing if labelled else tuple(0.125 + 0.75 * label for label in missing)
-    counts = case.counts and case.counts + (1,) * len(missing)
-    return replace(longer, truth=case.truth + missing, output=case.output + output, counts=counts)
-
-
-def _fewer_classes(case: Case) -> Iterator[Case]:
-    for classes in (3, case.classes // 2) if case.classes > 5 else ():
-        truth, output = (tuple(y % classes for y in x) for x in (case.truth, case.output))
-        yield replace(case, truth=truth, output=output, classes=classes)
-    for gone in reversed(range(case.classes if 2 < case.classes <= 40 else 0)):
-        truth, output = (
-            tuple(max(0, label - (label >= gone)) for label in column)
-            for column in (case.truth, case.output)
-        )
-        yield replace(case, truth=truth, output=output, classes=case.classes - 1)
-
-
 def _plainer_weights(case: Case) -> Iterator[Case]:
     if case.weights:
         least = min(weight for weight in case.weights if weight)
@@ -147,51 +122,10 @@ def _plainer_weights(case: Case) -> Iterator[Case]:
         yield replace(case, weights=tuple(float(round(w / least)) for w in case.weights))
 
 
-def _spread_out(order: dict[Any, int], keys: list[Any]) -> Values:
-    steps = 4 if len(order) < 4 else 2 ** len(order).bit_length()
-    return tuple((order[key] + 1) / steps for key in keys)
-
-
-def _plainer_values(case: Case, kind: Inputs) -> Iterator[Case]:
-    if kind == "targets":
-        values = [*case.truth, *case.output]
-        low, span = min(values), (max(values) - min(values)) or 1.0
-        ranks = sorted(set(values))
-        maps: list[Callable[[float], float]] = [
-            ranks.index,
-            lambda v: round((v - low) / span * 9),
-            lambda v: v - low,
-            round,
-            lambda v: float(f"{v:.0e}"),
-        ]
-        for plain in maps:
-            truth, output = (tuple(float(plain(v)) for v in x) for x in (case.truth, case.output))
-            yield replace(case, truth=truth, output=output)
-        yield replace(case, output=(0.0,) * len(case.output))
-        if len(set(case.truth)) == 1:
-            yield from (replace(case, truth=(k / 10,) * len(case.truth)) for k in range(1, 10))
-    elif case.threshold is not None:
-        sides = tuple(0.5 + ((s > case.threshold) - (s < case.threshold)) / 4 for s in case.output)
-        yield replace(case, output=sides, threshold=0.5)
-    elif kind in ("scores", "probabilities"):
-        for sign in (1, -1, 0):  # with ties broken either way, then kept
-            keys = [(score, sign * row) for row, score in enumerate(case.output)]
-            order = {key: place for place, key in enumerate(sorted(set(keys)))}
-            yield replace(case, output=_spread_out(order, keys))
-        for digits in (0, 1, 2):
-            yield replace(case, output=tuple(float(round(s, digits)) for s in case.output))
-
-
-def _one_plainer_value(case: Case, kind: Inputs) -> Iterator[Case]:
-    if kind == "targets":
-        columns, simple = ("truth", "output"), (0.0, 1.0)
-    elif kind in ("scores", "probabilities"):
-        columns, simple = ("output",), (0.5, 0.25)  # type: ignore[assignment]
-    else:
-        return
-    for name in columns:
+def _one_plainer_value(case: Case, column: ColumnType) -> Iterator[Case]:
+    for name in column.plain_columns if column.plain_values else ():
         values = getattr(case, name)
         for row, value in enumerate(values):
-            for plain in (*simple, float(f"{value:.0e}")):
+            for plain in (*column.plain_values, float(f"{value:.0e}")):
                 changed: dict[str, Any] = {name: (*values[:row], plain, *values[row + 1 :])}
                 yield replace(case, **changed)

@@ -1,23 +1,18 @@
 """Judging the procedures around a metric: splitters, resamplers, decompositions and pipelines."""
 
-from collections.abc import Callable
-from typing import Any
-
+from enew.properties.engine.conventions import require_known
 from enew.properties.engine.plan import Unit
 from enew.properties.procedures import judging
 from enew.properties.procedures.broken import Broken
-from enew.properties.procedures.caller import Caller
+from enew.properties.procedures.caller import ProcedureCalls
 from enew.properties.procedures.catalogue import FAMILIES, LAWS, PROCEDURES, SECTIONS
-from enew.properties.procedures.conventions import require_known
 from enew.properties.procedures.pipelines import scenarios as pipelines
 from enew.properties.procedures.stored import law_behind
 from enew.properties.records.base import as_data
 from enew.properties.records.run import Counterexample, Settings, Topic
 from enew.properties.records.subject import Implementation
 
-__all__ = ["FAMILIES", "LAWS", "PROCEDURES", "SIGNATURES", "reference", "replay", "topics", "units"]
-
-SIGNATURES = {name: procedure.signature for name, procedure in PROCEDURES.items()}
+__all__ = ["FAMILIES", "LAWS", "PROCEDURES", "replay", "topics", "units"]
 
 
 def topics() -> dict[str, Topic]:
@@ -37,7 +32,9 @@ def topics() -> dict[str, Topic]:
 
 def units(implementation: Implementation, settings: Settings) -> list[Unit]:
     procedure = PROCEDURES[implementation.capabilities.formula]
-    require_known(procedure, implementation.capabilities)
+    require_known(
+        implementation.capabilities, {each.name: each.choices for each in procedure.probes}
+    )
     if procedure in pipelines.PIPELINES:
         return pipelines.plan(implementation, settings)
     return judging.plan(procedure, implementation, settings)
@@ -50,7 +47,7 @@ def replay(
     procedure = PROCEDURES[implementation.capabilities.formula]
     law = law_behind(procedure, check, counterexample.inputs)
     try:
-        law(Caller(implementation, procedure.signature), **counterexample.inputs)
+        law(ProcedureCalls(implementation, procedure.signature, settings), **counterexample.inputs)
     except Broken as broken:
         if _same_mean(broken.got, counterexample):
             return counterexample
@@ -64,10 +61,3 @@ def _same_mean(now: object, before: Counterexample) -> bool:
     if isinstance(now, float) and isinstance(got, float) and isinstance(truth, int | float):
         return abs(now - got) <= abs(got - truth) / 2
     return False
-
-
-def reference() -> dict[str, Callable[..., Any]]:
-    """enew's own estimators, under the ids that they are judged as."""
-    from enew.properties.procedures.own import ESTIMATORS
-
-    return dict(ESTIMATORS)

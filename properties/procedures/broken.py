@@ -14,8 +14,6 @@ Array = NDArray[Any]
 Inputs = Mapping[str, Any]
 """One input of a family, as plain data."""
 
-ROUNDOFF = {"float64": 2.0**-53, "float32": 2.0**-24}
-
 
 class Broken(Exception):
     """``cause`` is a name that all failures of one kind share."""

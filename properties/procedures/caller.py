@@ -4,47 +4,63 @@ import pickle
 from collections.abc import Sequence
 from typing import Any
 
+import numpy as np
+
+from enew.properties.engine.calls import Budget, CachedCalls, OutOfTime
+from enew.properties.engine.effort import EFFORTS
 from enew.properties.procedures.broken import Array, Broken
-from enew.properties.records.subject import Answer, Implementation, Raised
+from enew.properties.records.run import Settings
+from enew.properties.records.subject import Answer, Implementation
+
+Call = tuple[Any, ...]
 
 
-class Caller:
+class ProcedureCalls(CachedCalls[Call]):
     """Remembers single calls, so that the laws of one family share them."""
 
-    def __init__(self, implementation: Implementation, signature: Sequence[str]) -> None:
-        self.implementation = implementation
+    def __init__(
+        self, implementation: Implementation, signature: Sequence[str], settings: Settings
+    ) -> None:
+        super().__init__(implementation, EFFORTS[settings.effort].call_seconds)
         self.signature = signature
         self.blocks: dict[Any, Array] = {}
-        self.seconds = 0.0
-        """What the latest single call took."""
-        self._answers: dict[bytes, Answer] = {}
 
     def __call__(self, *arguments: Any) -> Any:
-        return _value(self._answer(arguments))
+        return _value(self.ask(arguments))
 
-    def each(self, calls: Sequence[tuple[Any, ...]]) -> list[Any]:
-        return [_value(answer) for answer in self.implementation.call_each(self._named(calls))]
+    def each(self, calls: Sequence[Call]) -> list[Any]:
+        return list(map(_value, self.implementation.call_each(list(map(self._named, calls)))))
 
     def changes(self, *arguments: Any) -> bool:
-        return bool(self._answer(arguments).mutated)
+        return bool(self.ask(arguments).mutated)
 
-    def _answer(self, arguments: tuple[Any, ...]) -> Answer:
-        key = pickle.dumps(arguments)
-        if key not in self._answers:
-            self._answers[key] = self.implementation.call(self._named([arguments])[0])
-        self.seconds = self._answers[key].seconds
-        return self._answers[key]
+    def within(self, budget: Budget, arguments: Call) -> Any:
+        answer = self.implementation.call(self._named(arguments), timeout=budget.left() + 1)
+        if answer.raised and answer.raised.type == "Timeout":
+            raise OutOfTime
+        return _value(answer)
 
-    def _named(self, calls: Sequence[tuple[Any, ...]]) -> list[dict[str, Any]]:
-        return [dict(zip(self.signature, arguments, strict=True)) for arguments in calls]
+    def send(self, arguments: Call) -> Answer:
+        return self.implementation.call(self._named(arguments))
+
+    def rows(self, arguments: Call) -> int:
+        """The first argument is the data, or their number."""
+        first = arguments[0]
+        return first if isinstance(first, int) else len(first)
+
+    def resized(self, arguments: Call, rows: int) -> Call:
+        first, spread = arguments[0], np.linspace(0, self.rows(arguments) - 1, rows, dtype=int)
+        return (rows if isinstance(first, int) else first[spread], *arguments[1:])
+
+    def key(self, arguments: Call) -> bytes:
+        return pickle.dumps(arguments)
+
+    def _named(self, arguments: Call) -> dict[str, Any]:
+        return dict(zip(self.signature, arguments, strict=True))
 
 
 def _value(answer: Answer) -> Any:
-    if answer.raised:
-        raise as_broken(answer.raised)
+    if raised := answer.raised:
+        cause = "refuses" if raised.refusal else f"raises-{raised.type}"
+        raise Broken(cause, f"It {raised}", f"raises {raised.type}", "an answer")
     return answer.value
-
-
-def as_broken(raised: Raised) -> Broken:
-    cause = "refuses" if raised.refusal else f"raises-{raised.type}"
-    return Broken(cause, f"It {raised}", f"raises {raised.type}", "an answer")

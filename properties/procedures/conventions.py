@@ -3,39 +3,26 @@
 from collections.abc import Callable
 from typing import Any
 
+from enew.properties.engine.conventions import first_breach
 from enew.properties.procedures.broken import Broken, Tested
 from enew.properties.procedures.findings import failure
 from enew.properties.procedures.procedure import Probe, Procedure
 from enew.properties.records.base import as_data
-from enew.properties.records.errors import UsageError
-from enew.properties.records.run import Convention, Result
+from enew.properties.records.run import FoundConvention, Result
 from enew.properties.records.subject import Capabilities
 
 
 def convention_holds(
     f: Tested, identify: Callable[[Tested], tuple[str, Any]], convention: str, declared: str
 ) -> None:
-    """A declared convention is the one that the subject follows."""
+    """Repeat a probe whose answer broke a declared convention."""
     found = identify(f)[0]
     if declared and found != declared:
         summary = f"{convention} is declared as {declared!r}, but it behaves as {found!r}."
         raise Broken(f"convention-{convention}", summary, found, declared)
 
 
-def require_known(procedure: Procedure, capabilities: Capabilities) -> None:
-    probes = {probe.name: probe for probe in procedure.probes}
-    for name, choice in capabilities.conventions.items():
-        if name not in probes:
-            known = ", ".join(probes) or "none"
-            raise UsageError(f"{capabilities.key} has no convention {name!r}. It has: {known}")
-        if choice not in probes[name].choices:
-            known = ", ".join(map(repr, probes[name].choices))
-            raise UsageError(
-                f"{capabilities.key}: {name} cannot be {choice!r}. It is one of {known}"
-            )
-
-
-class Conventions:
+class ProbedConventions:
     """A subject's choices, probed on first use."""
 
     def __init__(self, f: Tested, procedure: Procedure, capabilities: Capabilities) -> None:
@@ -67,7 +54,7 @@ class Conventions:
                 choice, answer = found
                 sentences.append(probe.choices[choice].format(answer))
                 named.append(
-                    Convention(
+                    FoundConvention(
                         name=name,
                         choice=choice,
                         declared=declared == choice,
@@ -91,9 +78,7 @@ class Conventions:
         found = self._identify(probe.name)
         if isinstance(found, Broken):
             return found
-        declared = self.capabilities.conventions.get(probe.name, "")
-        try:
-            convention_holds(self.f, lambda _: found, probe.name, declared)
-        except Broken as broken:
-            return broken
-        return None
+        declared = self.capabilities.conventions.get(probe.name)
+        named = [FoundConvention(name=probe.name, choice=found[0])]
+        breach = first_breach({probe.name: declared} if declared else {}, named)
+        return breach and Broken(f"convention-{probe.name}", breach.summary, found[0], declared)

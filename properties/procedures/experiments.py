@@ -1,26 +1,19 @@
 """Running an Experiment under the decision rule, or by betting."""
 
 import sys
-import time
 from collections.abc import Mapping, Sequence
 
 import numpy as np
 
+from enew.properties.engine.calls import Budget, OutOfTime
+from enew.properties.engine.effort import EFFORTS
 from enew.properties.montecarlo import betting
 from enew.properties.montecarlo.decision import STANDARD, Looks, Outcome, Target, combine, decide
 from enew.properties.procedures.broken import Array, Broken, Inputs, Tested
 from enew.properties.procedures.findings import failure
 from enew.properties.procedures.procedure import Experiment
 from enew.properties.procedures.replicates import draw
-from enew.properties.records.run import Effort, Interval, Result, Settings
-
-LARGEST_LOOK: dict[Effort, int] = {"quick": 2**14, "standard": 2**16, "deep": 2**21}
-LONGEST_BET: dict[Effort, int] = {"quick": 8000, "standard": 16_000, "deep": 320_000}
-BUDGET_SECONDS: dict[Effort, float] = {"quick": 120, "standard": 600, "deep": 12_000}
-
-
-class OutOfTime(Exception):
-    """The budget of seconds is spent."""
+from enew.properties.records.run import Interval, Result, Settings
 
 
 class _Outcomes:
@@ -28,7 +21,7 @@ class _Outcomes:
 
     def __init__(self, f: Tested, experiment: Experiment, case: Inputs, seconds: float) -> None:
         self.f, self.experiment, self.case = f, experiment, case
-        self.deadline = time.monotonic() + seconds
+        self.budget = Budget(seconds)
         self.replicates = self.reached = 0
         self.most = sys.maxsize
         """A limit on the outcomes, beyond the effort's own."""
@@ -37,8 +30,7 @@ class _Outcomes:
         start, sample = self.replicates, self.experiment.sample
         stop = start + count * self.experiment.per_outcome
         for first in range(start, stop, self.case["block"]):
-            if time.monotonic() > self.deadline:
-                raise OutOfTime
+            self.budget.left()
             self.reached = first + self.case["block"]
             draw(self.f, sample, self.case, first, self.reached)
         return self.experiment.observe(draw(self.f, sample, self.case, start, stop), self.case)
@@ -59,7 +51,7 @@ def run_experiment(
     reuse_only: bool,
 ) -> Result:
     """A ``reuse_only`` run makes do with the replicates that other laws have drawn."""
-    seconds = settings.budget or BUDGET_SECONDS[settings.effort]
+    seconds = settings.budget or EFFORTS[settings.effort].budget_seconds
     outcomes = _Outcomes(f, experiment, case, seconds)
     if reuse_only:
         outcomes.most = len(f.blocks) * case["block"] // experiment.per_outcome
@@ -79,7 +71,9 @@ def run_experiment(
 
 
 def _look(outcomes: _Outcomes, targets: Sequence[Target], settings: Settings) -> list[Interval]:
-    looks = Looks(largest=max(STANDARD.first, min(outcomes.most, LARGEST_LOOK[settings.effort])))
+    looks = Looks(
+        largest=max(STANDARD.first, min(outcomes.most, EFFORTS[settings.effort].largest_look))
+    )
     if stuck := _stuck(outcomes.peek(looks.first), targets, settings.seed):
         outcomes.take(looks.first)
         return stuck
@@ -121,7 +115,7 @@ def _bet(outcomes: _Outcomes, targets: Sequence[Target], settings: Settings) -> 
     seen = {target.label: np.empty(0) for target in targets}
     verdicts: list[Outcome] = ["inconclusive"]
     block = outcomes.case["block"]
-    most = max(block, min(outcomes.most, LONGEST_BET[settings.effort]))
+    most = max(block, min(outcomes.most, EFFORTS[settings.effort].longest_bet))
     while combine(verdicts) == "inconclusive" and outcomes.replicates < most:
         new = outcomes.take(block * (1 + outcomes.replicates // (32 * block)))
         seen = {label: np.append(values, new[label]) for label, values in seen.items()}

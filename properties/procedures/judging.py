@@ -4,10 +4,11 @@ import inspect
 from collections.abc import Sequence
 from functools import partial
 
+from enew.properties.engine.calls import TooSlow
 from enew.properties.engine.plan import Unit, stream
 from enew.properties.procedures.broken import Broken, Inputs
-from enew.properties.procedures.caller import Caller
-from enew.properties.procedures.conventions import Conventions
+from enew.properties.procedures.caller import ProcedureCalls
+from enew.properties.procedures.conventions import ProbedConventions
 from enew.properties.procedures.experiments import run_experiment
 from enew.properties.procedures.findings import DIAGNOSES, failure
 from enew.properties.procedures.procedure import (
@@ -21,18 +22,15 @@ from enew.properties.procedures.procedure import (
 from enew.properties.records.run import Result, Settings
 from enew.properties.records.subject import Implementation
 
-_TOO_BIG = {"raises-Timeout", "raises-MemoryError"}
-_QUADRATIC = 0.08
-"""Seconds on 4,003 rows that may mean half a minute on 70,003."""
-_TOO_SLOW = "Too slow, or out of memory, at this size."
-
 
 def plan(procedure: Procedure, implementation: Implementation, settings: Settings) -> list[Unit]:
     """One unit for the conventions, and one for each family."""
     units = []
     if procedure.probes:
         check = implementation.capabilities.check("convention", "probes")
-        units.append(Unit((check,), partial(_name_conventions, procedure, implementation, check)))
+        units.append(
+            Unit((check,), partial(_name_conventions, procedure, implementation, settings, check))
+        )
     for family in procedure.families:
         checks = tuple(
             implementation.capabilities.check(law.name, family.name) for law in family.laws
@@ -44,10 +42,10 @@ def plan(procedure: Procedure, implementation: Implementation, settings: Setting
 
 
 def _name_conventions(
-    procedure: Procedure, implementation: Implementation, check: str
+    procedure: Procedure, implementation: Implementation, settings: Settings, check: str
 ) -> list[Result]:
-    f = Caller(implementation, procedure.signature)
-    return [Conventions(f, procedure, implementation.capabilities).result(check)]
+    f = ProcedureCalls(implementation, procedure.signature, settings)
+    return [ProbedConventions(f, procedure, implementation.capabilities).result(check)]
 
 
 def _judge_family(
@@ -57,8 +55,8 @@ def _judge_family(
     implementation: Implementation,
     settings: Settings,
 ) -> list[Result]:
-    f = Caller(implementation, procedure.signature)
-    conventions = Conventions(f, procedure, implementation.capabilities)
+    f = ProcedureCalls(implementation, procedure.signature, settings)
+    conventions = ProbedConventions(f, procedure, implementation.capabilities)
     rng = stream(settings.seed, f"{procedure.id}/{family.name}")
     try:
         cases = list(family.cases(Context(rng, settings.effort, conventions.choice)))
@@ -67,39 +65,36 @@ def _judge_family(
     results: list[Result] = []
     for check, law in zip(checks, family.laws, strict=True):
         settled = any(result.verdict == "fail" for result in results)
-        if results and results[-1].summary.startswith(_TOO_SLOW):
-            result = results[-1].model_copy(update={"id": check})
-        elif isinstance(law, Experiment):
-            result = run_experiment(f, check, law, cases[0], settings, reuse_only=settled)
-        else:
-            result = _try_cases(f, check, law, cases)
-        results.append(_excused(result, settled))
+        try:
+            if isinstance(law, Experiment):
+                result = run_experiment(f, check, law, cases[0], settings, reuse_only=settled)
+            else:
+                result = _try_cases(f, check, law, cases)
+            if result.method == "Monte Carlo" and result.cause in (
+                "raises-Timeout",
+                "raises-MemoryError",
+            ):
+                raise TooSlow(result.summary)
+        except TooSlow as reason:
+            # A slow subject is not a wrong one.
+            results += [
+                Result(id=id, verdict="skip", summary=str(reason)) for id in checks[len(results) :]
+            ]
+            break
+        if settled and result.verdict == "inconclusive":
+            summary = "Not pursued, since another law has failed on the same calls."
+            result = Result(id=check, verdict="skip", summary=summary)
+        results.append(result)
     return _share_cause(results, conventions.breach)
 
 
-def _excused(result: Result, settled: bool) -> Result:
-    """A slow subject is not a wrong one, and one that has failed need not be pursued."""
-    if result.cause in _TOO_BIG and (result.family == "large" or result.method == "Monte Carlo"):
-        return Result(id=result.id, verdict="skip", summary=f"{_TOO_SLOW} {result.summary}")
-    if settled and result.verdict == "inconclusive":
-        summary = "Not pursued, since another law has failed on the same calls."
-        return Result(id=result.id, verdict="skip", summary=summary)
-    return result
-
-
-def _try_cases(f: Caller, check: str, law: Law, cases: Sequence[Inputs]) -> Result:
+def _try_cases(f: ProcedureCalls, check: str, law: Law, cases: Sequence[Inputs]) -> Result:
     """The first failure or, if there is none, the first warning."""
     parameters = inspect.signature(law.check).parameters
     result = Result(id=check, verdict="pass")
-    for tried, case in enumerate(cases, start=1):
-        # In this process nothing could interrupt a quadratic subject on the largest input.
-        if result.family == "large" and tried == len(cases) > 2 and f.seconds > _QUADRATIC:
-            summary = f"{_TOO_SLOW} A seventeenth of it took {f.seconds:.2f} s."
-            return (
-                Result(id=check, verdict="skip", summary=summary)
-                if result.verdict == "pass"
-                else result
-            )
+    tried = 0
+    for case in cases:
+        tried += 1
         inputs = {name: case[name] for name in case if name in parameters or "case" in parameters}
         try:
             law.check(f, **inputs)

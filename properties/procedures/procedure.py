@@ -6,14 +6,11 @@ from typing import Any
 
 import numpy as np
 
+from enew.properties.engine.effort import EFFORTS
 from enew.properties.montecarlo.decision import Target
 from enew.properties.procedures.broken import Inputs, Tested
 from enew.properties.procedures.replicates import Observe, Sample
 from enew.properties.records.run import Effort, Method
-
-CASES: dict[Effort, int] = {"quick": 4, "standard": 16, "deep": 320}
-"""Random inputs that a family adds to its boundary cases."""
-MARGINS: dict[Effort, float] = {"quick": 0.05, "standard": 0.05, "deep": 0.01}
 
 
 @dataclass(frozen=True)
@@ -38,11 +35,12 @@ class Context:
 
     @property
     def cases(self) -> int:
-        return CASES[self.effort]
+        """Random inputs that a family adds to its boundary cases."""
+        return int(16 * EFFORTS[self.effort].scale)
 
     @property
     def margin(self) -> float:
-        return MARGINS[self.effort]
+        return EFFORTS[self.effort].margin
 
     def seed(self) -> int:
         return int(self.rng.integers(2**31 - 1))

@@ -69,7 +69,7 @@ class Interval(Record):
     offset_within_margin: bool = False
 
 
-class Convention(Record):
+class FoundConvention(Record):
     """A choice among accepted definitions, with an input that shows it."""
 
     name: str
@@ -104,7 +104,7 @@ class Result(Record):
     """The likely cause, as a sentence."""
     finding: str | None = None
     intervals: list[Interval] = []
-    conventions: list[Convention] = []
+    conventions: list[FoundConvention] = []
     figures: list[Figure] = []
 
     @property

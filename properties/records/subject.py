@@ -55,7 +55,11 @@ class Raised:
 
     @property
     def fatal(self) -> bool:
-        return self.type in ("Crash", "Timeout", "MemoryError")
+        return self.type == "Crash" or self.exhausted
+
+    @property
+    def exhausted(self) -> bool:
+        return self.type in ("Timeout", "MemoryError")
 
     def __str__(self) -> str:
         return f"raises {self.type}: {self.message}".removesuffix(": ")
@@ -70,6 +74,10 @@ class Answer:
     mutated: tuple[str, ...] = ()
     """The arguments that the call changed."""
     seconds: float = 0.0
+
+    @property
+    def fatal(self) -> bool:
+        return self.raised is not None and self.raised.fatal
 
 
 @dataclass(frozen=True)

@@ -7,6 +7,7 @@ from typing import Any, NoReturn
 
 import numpy as np
 
+from enew.properties.engine.effort import EFFORTS
 from enew.properties.engine.plan import stream
 from enew.properties.montecarlo.decision import STANDARD, Decision, Draw, Looks, Target, decide
 from enew.properties.records.base import as_data
@@ -18,10 +19,6 @@ Draws = dict[str, Any]
 
 TOLERANCE = 1e-11
 """For rounding, relative to the largest expected value or to 1, whichever is greater."""
-
-_SEARCH = {"quick": 0.25, "standard": 1, "deep": 20}
-_MARGIN = {"quick": 2, "standard": 1, "deep": 0.75}
-"""Any tighter, and twelve looks would not always settle the most variable equalities."""
 
 
 class ClaimBroken(Exception):
@@ -43,7 +40,7 @@ class Check:
 
     def repeat(self, times: int) -> range:
         """Rounds of a random search, more or fewer according to the effort."""
-        return range(max(2, int(times * _SEARCH[self.settings.effort])))
+        return range(max(2, int(times * EFFORTS[self.settings.effort].scale)))
 
     def sizes(self, least: int, most: int, *, deep: int) -> range:
         """The sizes that an enumeration covers."""
@@ -100,7 +97,9 @@ class Check:
         """Apply the decision rule, and leave its verdict to the caller."""
         if self.intervals:
             raise RuntimeError(f"{self.id} has already used its share of the error budget")
-        scaled = [_with_margin(target, _MARGIN[self.settings.effort]) for target in targets]
+        scaled = [
+            _with_margin(target, EFFORTS[self.settings.effort].claim_margin) for target in targets
+        ]
         decision = decide(self.id, draw, scaled, seed=self.settings.seed, looks=looks)
         self.intervals = decision.intervals
         self.cases += decision.replicates

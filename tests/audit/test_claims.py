@@ -4,7 +4,8 @@ from sklearn import metrics
 
 from enew.audit import claims
 from enew.audit.hazards import hazards
-from enew.audit.predictions import Predictions, Rows, cut
+from enew.audit.predictions import Predictions, cut
+from enew.estimators.spec.table import FloatTable
 from enew.properties.records.errors import UsageError
 
 RNG = np.random.default_rng(3)
@@ -14,16 +15,18 @@ FOLD = np.arange(600) % 5
 
 
 def scored(truth=Y, score=S, **fields):
-    rows = Rows(np.array(truth), np.array(score, float), None)
+    rows = FloatTable(np.array(truth), np.array(score, float), None)
     return Predictions(cut(rows), rows, classes=("no", "yes"), thresholded=True, **fields)
 
 
 def labelled(truth, predicted):
-    return Predictions(Rows(np.array(truth), np.array(predicted), None), classes=tuple("abc"))
+    return Predictions(
+        FloatTable(np.array(truth), np.array(predicted), None, 3), classes=tuple("abc")
+    )
 
 
 def regressed(truth, predicted):
-    return Predictions(targets=Rows(np.array(truth, float), np.array(predicted, float), None))
+    return Predictions(targets=FloatTable(np.array(truth, float), np.array(predicted, float), None))
 
 
 def judge(text, data):
@@ -65,7 +68,7 @@ BY_FOLD = [metrics.roc_auc_score(Y[k == FOLD], S[k == FOLD]) for k in range(5)]
         ("f1", metrics.f1_score(Y, S > 0.5, pos_label=0), "the other class"),
         ("f1", metrics.f1_score(Y, S > 0.5, average="weighted"), "the weighted average"),
         ("f1:micro", metrics.f1_score(Y, S > 0.5, average="macro"), "the macro average"),
-        ("precision", metrics.recall_score(Y, S > 0.5), "change places"),
+        ("precision", metrics.recall_score(Y, S > 0.5), "are swapped"),
     ],
 )
 def test_a_number_computed_another_way_is_named_and_only_so(name, value, way):

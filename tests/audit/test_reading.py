@@ -52,7 +52,7 @@ SAVED = {
 
 @pytest.mark.parametrize("form", SAVED)
 def test_a_file_as_people_save_it_reads_as_the_clean_one(load, form):
-    truth, score, _ = load(SAVED[form]).data.scores
+    truth, score, _ = load(SAVED[form]).data.scores.arrays()
     assert (truth.tolist(), score.tolist()) == ([1, 0, 1, 0], [0.75, 0.25, 0.125, 0.5])
 
 
@@ -61,7 +61,7 @@ def test_a_file_as_people_save_it_reads_as_the_clean_one(load, form):
     ['y,p\n"1,200.5",−3\n7,"1,000"\n', "y;p\n1.200,5;-3\n7;1 000\n", "y;p\n1'200.5;-3\n7;1e3"],
 )
 def test_thousands_are_read_where_the_file_shows_its_decimal_mark(load, text):
-    truth, predicted, _ = load(text, PAIRED).data.targets
+    truth, predicted, _ = load(text, PAIRED).data.targets.arrays()
     assert (truth.tolist(), predicted.tolist()) == ([1200.5, 7], [-3, 1000])
 
 

@@ -1,6 +1,8 @@
 import json
 import math
+from contextlib import suppress
 from fractions import Fraction
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -9,11 +11,12 @@ from scipy import stats
 from sklearn import metrics
 
 from enew.audit import intervals
+from enew.audit.alternatives import alternatives
 from enew.audit.examine import examine
-from enew.audit.predictions import Predictions, Rows, cut
-from enew.audit.ways import alternatives
-from enew.estimators.spec.exact import Table
+from enew.audit.predictions import Predictions, cut
+from enew.estimators.spec.exact import Undecidable
 from enew.estimators.spec.formula import FORMULAS
+from enew.estimators.spec.table import FloatTable, Table
 from enew.properties.records.base import as_data
 
 DATA = Path(__file__).parents[3] / "shared" / "data"
@@ -24,12 +27,12 @@ def generated(n, weighted=False, digits=6, seed=0):
     rng = np.random.default_rng(seed)
     weight = rng.integers(0, 4, n) / 2 if weighted else None
     y, k, t = (rng.random(n) < 0.4).astype(int), rng.integers(0, 4, n), rng.normal(5, 2, n)
-    scores = Rows(y, (0.02 + 0.6 * rng.random(n) + 0.3 * y).round(digits), weight)
+    scores = FloatTable(y, (0.02 + 0.6 * rng.random(n) + 0.3 * y).round(digits), weight)
     guess = np.where(rng.random(n) < 0.6, k, rng.integers(0, 4, n))
     return [
         Predictions(cut(scores), scores, classes=("0", "1"), thresholded=True),
-        Predictions(Rows(k, guess, weight), classes=tuple("abcd")),
-        Predictions(targets=Rows(t, t + rng.normal(0.3, 1, n), weight)),
+        Predictions(FloatTable(k, guess, weight, 4), classes=tuple("abcd")),
+        Predictions(targets=FloatTable(t, t + rng.normal(0.3, 1, n), weight)),
     ]
 
 
@@ -70,7 +73,7 @@ def test_public_files_give_their_published_values(name, columns, positive, known
 
 
 def test_weighted_values_folds_and_trivial_scores_agree_with_scikit_learn(tmp_path):
-    y, s, w = generated(90, weighted=True)[0].scores
+    y, s, w = generated(90, weighted=True)[0].scores.arrays()
     fold = np.arange(90) % 3
     path = tmp_path / "file.csv"
     np.savetxt(path, np.c_[y, s, w, fold], delimiter=",", header="y,s,w,k", comments="")
@@ -93,11 +96,10 @@ def test_weighted_values_folds_and_trivial_scores_agree_with_scikit_learn(tmp_pa
 
 @pytest.mark.parametrize("data", generated(25, digits=1) + generated(60, weighted=True))
 def test_each_resample_is_the_reference_formula_on_the_resampled_rows(data):
-    draw = intervals.resampler(data.first)
-    with np.errstate(all="ignore"):
-        found = intervals.replicates(data, draw)
+    group, times = intervals.draw(len(data.first.truth))
+    found = intervals.replicates(data)
     for resample in range(6):
-        index = np.repeat(np.arange(len(draw.group)), draw.times[resample, draw.group].astype(int))
+        index = np.repeat(np.arange(len(group)), times[resample, group].astype(int))
         drawn = data.each(lambda rows, index=index: rows.take(index))
         for formula in data.formulas():
             expected = pytest.approx(drawn.value(formula), abs=1e-12, nan_ok=True)
@@ -109,7 +111,7 @@ def test_grouped_intervals_of_a_large_file_are_as_wide_as_delongs(prevalence):
     rng = np.random.default_rng(1)
     y = (rng.random(50_000) < prevalence).astype(int)
     s = rng.normal(y, 1)
-    data = Predictions(scores=Rows(y, s, None))
+    data = Predictions(scores=FloatTable(y, s, None))
     auc = metrics.roc_auc_score(y, s)
     low, high = intervals.intervals(data, {"roc-auc": auc})["roc-auc"]
     rank = stats.rankdata(s)
@@ -121,44 +123,34 @@ def test_grouped_intervals_of_a_large_file_are_as_wide_as_delongs(prevalence):
 
 
 def test_a_value_that_resamples_often_lose_has_no_interval():
-    scores = Rows(np.array([1] + [0] * 19), np.linspace(0.9, 0.1, 20), None)
+    scores = FloatTable(np.array([1] + [0] * 19), np.linspace(0.9, 0.1, 20), None)
     found = intervals.intervals(Predictions(scores=scores), {"roc-auc": 1.0, "brier": 0.3})
     assert list(found) == ["brier"]
 
 
 @pytest.mark.parametrize("weighted", [False, True])
-def test_every_declared_variant_and_wrong_form_is_among_the_explanations(weighted):
+def test_every_declared_variant_and_mistake_gives_its_exact_value_in_an_audit(weighted):
     binary, many, regression = generated(40, weighted)
     tied = binary.with_scores(np.floor(binary.scores.output * 9) / 9 + 0.0503)
-    never_predicted = many.each(lambda rows: rows._replace(output=rows.output % 3))
-    # These need a single class or an integer type.
-    elsewhere = ("lone-class", "integer-wrap-around")
+    never_predicted = many.each(lambda rows: rows.changed(output=rows.output % 3))
     for data in (tied, never_predicted, regression):
         for formula in data.formulas():
-            truth, output, weight = data.rows(formula)
+            truth, output, weight = data.table(formula).arrays()
             exact = (1,) * 40 if weight is None else tuple(map(Fraction, weight))
             columns = tuple(truth.tolist()), tuple(output.tolist())
             table = Table(*columns, exact, len(data.classes))
             ours = [data.value(formula)] + [one.value for one in alternatives(data, [formula])]
-            forms = [form for form in formula.wrong_forms if form.id not in elsewhere]
-            for form in forms + [v for v in formula.variants if _is_plain(v)]:
-                value = form.definition(table)
-                if isinstance(value, Fraction):
-                    assert np.nanmin(np.abs(np.array(ours) - float(value))) < 1e-12, (
-                        formula.id,
-                        form,
-                    )
-
-
-def _is_plain(variant):
-    """Combinations of two unusual choices are not tried, nor a direction chosen by the data."""
-    choices = variant.choices
-    unusual = choices.get("form") == "harmonic" or "against" in choices.get("per-class", "")
-    return "direction" not in choices and not (
-        unusual and choices.get("undefined-class") != "undefined"
-    )
+            mistakes = (
+                partial(m.compute, formula.definition)
+                for m in formula.every_mistake
+                if data.tables[formula.domain]
+            )
+            for definition in (*mistakes, *(variant.definition for variant in formula.variants)):
+                with suppress(Undecidable):
+                    if isinstance(value := definition(table), Fraction):
+                        assert np.isclose(ours, float(value), 1e-12, 1e-12).any(), formula.id
 
 
 def test_every_formula_of_one_number_is_audited():
     audited = {formula.id for data in generated(20) for formula in data.formulas()}
-    assert audited == {f.id for f in FORMULAS.values() if f.shape == "scalar" and not f.parameter}
+    assert audited == {f.id for f in FORMULAS.values() if f.shape == "scalar" and not f.parameters}

@@ -7,7 +7,7 @@ import enew
 from enew import Subject
 from enew.estimators.spec.formula import FORMULAS
 from enew.properties.metrics import probes
-from enew.properties.metrics.reading import Reading
+from enew.properties.metrics.assumptions import Conventions
 
 
 def convention_check(*subject):
@@ -82,15 +82,28 @@ def test_binning_warns_and_choosing_the_direction_fails_unless_declared():
         assert enew.check(declared, only=["*/convention", "*/ordinary"]).findings == []
 
 
-@pytest.mark.parametrize("id", [id for id, f in FORMULAS.items() if f.inputs == "labels"])
-@pytest.mark.parametrize("habit", probes.HABIT_WITNESSES)
-def test_a_habit_s_witness_moves_every_label_metric(id, habit):
+@pytest.mark.parametrize("id", [id for id, f in FORMULAS.items() if f.domain.id == "labels"])
+@pytest.mark.parametrize("name", probes.INTERFACE_WITNESSES)
+def test_a_convention_s_witness_moves_every_label_metric(id, name):
     formula = FORMULAS[id]
-    readings = [Reading(formula, None, habits={habit: choice}) for choice in probes.HABITS[habit]]
-    first, second = (formula.definition(r.table(probes.HABIT_WITNESSES[habit])) for r in readings)
+    readings = [
+        Conventions(formula, None, interface={name: choice}) for choice in probes.INTERFACE[name]
+    ]
+    first, second = (
+        formula.definition(r.table(probes.INTERFACE_WITNESSES[name])) for r in readings
+    )
     assert first != second or id == "prevalence"
 
 
 @pytest.mark.parametrize("id", FORMULAS)
-def test_every_convention_has_a_witness(id):
-    assert set(FORMULAS[id].witnesses) == set(FORMULAS[id].choices)
+def test_every_choice_of_a_variant_is_described(id):
+    described = {each.name: each.choices for each in FORMULAS[id].conventions}
+    chosen = {pair for variant in FORMULAS[id].variants for pair in variant.choices.items()}
+    assert [choice for name, choice in chosen if not described[name][choice]] == []
+
+
+@pytest.mark.parametrize("declared", [{"aera": "step"}, {"area": "steps"}])
+def test_an_unknown_convention_is_a_usage_error(declared):
+    subject = Subject("s", {"ap": correct.ap_in_steps}, conventions={"ap": declared})
+    with pytest.raises(ValueError, match=r"It (has|is one of).*(area|step)"):
+        enew.check(subject)

@@ -7,8 +7,8 @@ from sklearn import metrics
 
 import enew
 from enew import estimators as e
-from enew.estimators.spec.exact import Table
 from enew.estimators.spec.formula import FORMULAS
+from enew.estimators.spec.table import Table
 
 RNG = np.random.default_rng(0)
 Y, P = RNG.integers(2, size=(2, 200))
@@ -112,14 +112,14 @@ def test_the_areas_under_a_precision_recall_curve(area, value):
 
 @pytest.mark.parametrize(
     "formula",
-    [f for f in FORMULAS.values() if f.inputs in ("labels", "targets")],
+    [f for f in FORMULAS.values() if f.domain.id in ("labels", "targets")],
     ids=lambda f: f.id,
 )
 def test_a_formula_is_symmetric_exactly_if_it_says_so(formula):
     truth, output, weight = (0, 1, 0, 1), (0, 0, 1, 1), (7, 1, 3, 5)
-    beta = 2 if formula.parameter == "beta" else 1
+    first = {name: values[0] for name, values in formula.parameters}
     there, back = (
-        formula.definition(Table(a, b, weight, beta=beta))
+        formula.definition(Table(a, b, weight, parameters=first))
         for a, b in ((truth, output), (output, truth))
     )
     assert (there == back) == ("symmetric" in formula.traits)

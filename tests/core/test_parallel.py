@@ -37,8 +37,9 @@ def test_results_do_not_depend_on_processes_or_selection(project):
 
 def test_a_seed_pins_the_search_whatever_constants_the_user_s_code_holds(project):
     code = """
-        from enew.properties.metrics import corpus, family
-        print(corpus.items(family.FAMILIES["ordinary"], "scores", False, 0, "standard"))
+        from enew.properties.metrics.columns import SCORE
+        from enew.properties.metrics.families import corpus, family
+        print(corpus.items(family.FAMILIES["ordinary"], SCORE, False, 0, "standard"))
     """
     project.write("constants.py", f"NUMBERS = {list(range(-300, 3000, 7))}")
     project.write("plain.py", code)

@@ -1,14 +1,17 @@
 """Every term of the tolerances, against values worked out from docs/verdicts.md."""
 
 from dataclasses import FrozenInstanceError, replace
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
 
 from enew.estimators.spec.formula import FORMULAS
+from enew.properties.metrics.assumptions import Conventions
+from enew.properties.metrics.calls import MetricCalls
 from enew.properties.metrics.case import Case
-from enew.properties.metrics.reading import Reading
-from enew.properties.metrics.tolerance import tolerance
+from enew.properties.metrics.oracle import Oracle
+from enew.properties.records.subject import Capabilities
 
 DOUBLE, SINGLE = 2.0**-53, 2.0**-24
 LABELS = Case((1, 0, 1, 0, 1), (1, 0, 0, 1, 1))
@@ -16,8 +19,10 @@ TARGETS = Case((99.0, 101.0), (99.0, 104.0))
 
 
 def bounds(formula, case, exact, precision="float64"):
-    table = Reading(FORMULAS[formula], None).table(case)
-    return tolerance(FORMULAS[formula], case, table, exact, precision)
+    calls = MetricCalls(
+        FORMULAS[formula], SimpleNamespace(capabilities=Capabilities(formula=formula)), 1
+    )
+    return Oracle(calls, Conventions(FORMULAS[formula], None, precision)).allowed(case, exact)
 
 
 def with_rows(rows):

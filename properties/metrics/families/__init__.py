@@ -1,1 +1,1 @@
-"""The inputs on which metrics are tried."""
+"""The inputs on which metrics are tried. Importing a module of families declares them."""

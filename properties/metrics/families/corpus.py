@@ -8,12 +8,11 @@ from functools import cache, lru_cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
-import numpy as np
-
-from enew.estimators.spec.formula import Inputs
+from enew.properties.engine.draws import digits_of
+from enew.properties.engine.effort import EFFORTS
 from enew.properties.engine.plan import stream
 from enew.properties.metrics.case import Case
-from enew.properties.metrics.draws import Draw
+from enew.properties.metrics.columns import CaseDraw, ColumnType
 from enew.properties.metrics.families.family import MetricFamily
 from enew.properties.records.run import Effort
 
@@ -25,35 +24,20 @@ class Item(NamedTuple):
     searched: bool
 
 
-# Draws, how many of them are thorough, and searched examples. Real-valued inputs have more room
-# for a fault to hide in than tables of counts.
-_STANDARD: dict[Inputs, tuple[int, int, int]] = {
-    "classes": (12, 3, 6),
-    "labels": (16, 5, 8),
-    "scores": (30, 8, 15),
-    "probabilities": (30, 8, 15),
-    "targets": (40, 10, 20),
-}
-_SCALE: dict[Effort, float] = {"quick": 0.3, "standard": 1, "deep": 20}
-
-
-def seeded_draw(rng: np.random.Generator, kind: Inputs, single: bool) -> Draw:
-    return Draw(lambda base, n: rng.integers(base, size=n).tolist(), kind, single, most_rows=40)
-
-
 @lru_cache(maxsize=256)
 def items(
-    family: MetricFamily, kind: Inputs, single: bool, seed: int, effort: Effort
+    family: MetricFamily, column: ColumnType, single: bool, seed: int, effort: Effort
 ) -> list[Item]:
-    """The same for every formula of a kind, and for every subject of one precision."""
+    """The same for every formula on one type of column, and for every subject of one precision."""
     share = 0.5 if "narrow" in family.tags else 1
     draws, thorough, examples = (
-        math.ceil(math.ceil(size * share) * _SCALE[effort]) for size in _STANDARD[kind]
+        math.ceil(math.ceil(size * share) * EFFORTS[effort].scale)
+        for size in (*column.draws, column.draws[0] // 2)
     )
     # Representations share their draws, so that the base domain's answers serve them all.
     name = "representations" if "representation" in family.tags else family.id
-    rng = stream(seed, f"{kind}/{name}")
-    source = seeded_draw(rng, kind, single)
+    rng = stream(seed, f"{column.name}/{name}")
+    source = CaseDraw(digits_of(rng), column, single)
     if family.listed:
         cases = _listed(family.listed, source, effort, repeat="long" not in family.tags)
         stride = max(1, len(cases) // thorough)
@@ -68,11 +52,11 @@ def items(
 
 
 def _listed(
-    listed: Callable[[Draw], Iterable[Case]], source: Draw, effort: Effort, repeat: bool
+    listed: Callable[[CaseDraw], Iterable[Case]], source: CaseDraw, effort: Effort, repeat: bool
 ) -> list[Case]:
-    rounds = math.ceil(_SCALE[effort]) if repeat else 1
+    rounds = math.ceil(EFFORTS[effort].scale) if repeat else 1
     cases = dict.fromkeys(case for _ in range(rounds) for case in listed(source))
-    most_rows = 50_000 if effort == "quick" else math.inf
+    most_rows = EFFORTS[effort].most_rows
     return sorted((case for case in cases if case.rows <= most_rows), key=lambda case: case.rows)
 
 
@@ -85,7 +69,9 @@ def _digits(base: int, n: int) -> Any:
     return st.tuples(*[st.integers(0, base - 1)] * n)
 
 
-def search(draw_case: Callable[[Draw], Case], source: Draw, examples: int, seed: int) -> list[Case]:
+def search(
+    draw_case: Callable[[CaseDraw], Case], source: CaseDraw, examples: int, seed: int
+) -> list[Case]:
     """Let Hypothesis drive the family, which it steers to extreme and repeated values."""
     used_by_the_caller = "hypothesis" in sys.modules
     import hypothesis.configuration

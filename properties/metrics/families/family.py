@@ -2,14 +2,12 @@
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from typing import Any, Literal, get_args
+from typing import Any, Literal
 
-from enew.estimators.spec.formula import Formula, Inputs
+from enew.estimators.spec.formula import Formula
 from enew.properties.metrics.case import Case
-from enew.properties.metrics.draws import Draw
+from enew.properties.metrics.columns import CaseDraw, ColumnType, type_of
 from enew.properties.records.subject import Capabilities
-
-ANY: tuple[Inputs, ...] = get_args(Inputs)
 
 Tag = Literal[
     "relations",  # the laws that transform an input start from these
@@ -24,21 +22,25 @@ Tag = Literal[
 class MetricFamily:
     id: str
     description: str
-    kinds: tuple[Inputs, ...]
-    draw: Callable[[Draw], Case] | None = None
-    listed: Callable[[Draw], Iterable[Case]] | None = None
+    types: tuple[ColumnType, ...]
+    """The types of output column that it can draw. Empty for any."""
+    draw: Callable[[CaseDraw], Case] | None = None
+    listed: Callable[[CaseDraw], Iterable[Case]] | None = None
     """Cases that every run tries, in this order, in place of draws."""
     needs: Literal["sample_weight", "threshold"] | None = None
     tags: tuple[Tag, ...] = ()
+
+    def draws(self, column: ColumnType) -> bool:
+        return not self.types or column in self.types
 
     def meets(self, formula: Formula, capabilities: Capabilities) -> bool:
         if "long" in self.tags and not capabilities.methods:
             return False
         if "per-row" in formula.traits and ("large" in self.tags or self.needs == "sample_weight"):
             return False
-        if self.needs == "threshold" and formula.parameter == "threshold":
+        if self.needs == "threshold" and "thresholding" in formula.traits:
             return True
-        return formula.inputs in self.kinds and (
+        return self.draws(type_of(formula.domain)) and (
             self.needs is None or self.needs in capabilities.takes
         )
 
@@ -46,13 +48,13 @@ class MetricFamily:
 FAMILIES: dict[str, MetricFamily] = {}
 
 
-def family(*kinds: Inputs, listed: bool = False, **options: Any) -> Callable[[Any], Any]:
+def family(*types: ColumnType, listed: bool = False, **options: Any) -> Callable[[Any], Any]:
     """Declare a family. The function's name is its id, and its docstring describes it."""
 
     def declare(function: Any) -> Any:
         id = function.__name__.replace("_", "-")
         source: dict[str, Any] = {"listed" if listed else "draw": function}
-        FAMILIES[id] = MetricFamily(id, function.__doc__, kinds or ANY, **source, **options)
+        FAMILIES[id] = MetricFamily(id, function.__doc__, types, **source, **options)
         return function
 
     return declare

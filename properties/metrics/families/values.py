@@ -2,65 +2,51 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
-from itertools import combinations_with_replacement, product
 
 from enew.properties.metrics.case import Case, Values
-from enew.properties.metrics.draws import Draw
+from enew.properties.metrics.columns import CLASS, LABEL, PROBABILITY, REAL, SCORE, CaseDraw
 from enew.properties.metrics.families.family import family
-
-_GRIDS: dict[str, tuple[Values, Values, int]] = {
-    "labels": ((0, 1), (0, 1), 4),
-    "classes": ((0, 1, 2), (0, 1, 2), 2),
-    "scores": ((0, 1), (0.25, 0.5, 0.75), 4),
-    "probabilities": ((0, 1), (0.25, 0.5, 0.75), 3),
-    "targets": ((-1.0, 0.0, 2.0), (-1.0, 0.0, 2.0), 3),
-}
 
 
 @family(listed=True)
-def exhaustive(d: Draw) -> Iterator[Case]:
+def exhaustive(d: CaseDraw) -> Iterator[Case]:
     """Every table of up to two to four rows over a small grid of values."""
-    truths, outputs, most = _GRIDS[d.kind]
-    for n in range(1, most + 1):
-        tables = combinations_with_replacement(product(truths, outputs), n)
-        for index, rows in enumerate(tables):
-            truth, output = zip(*(rows[::-1] if index % 2 else rows), strict=True)
-            yield Case(truth, output, classes=3 if d.kind == "classes" else 2)
+    return d.type.tables()
 
 
 @family(tags=("relations",))
-def ordinary(d: Draw) -> Case:
+def ordinary(d: CaseDraw) -> Case:
     """Everyday input: every class present, no ties, moderate values."""
-    return d.dyadic() if d.kind == "targets" and d.integer(0, 1) else d.ordinary()
+    return d.type.everyday(d)
 
 
-def _with_scores(d: Draw, levels: Values) -> Case:
+def _with_scores(d: CaseDraw, levels: Values) -> Case:
     n = d.size(2)
     return Case(d.every_label(2, n), d.choices(levels, n))
 
 
-@family("scores", tags=("relations",))
-def tied_scores(d: Draw) -> Case:
+@family(SCORE, tags=("relations",))
+def tied_scores(d: CaseDraw) -> Case:
     """Scores with only a few distinct values."""
     return _with_scores(d, tuple(k / 16 for k in d.distinct(d.integer(2, 4), 15)))
 
 
-@family("scores", tags=("narrow",))
-def all_tied(d: Draw) -> Case:
+@family(SCORE, tags=("narrow",))
+def all_tied(d: CaseDraw) -> Case:
     """One score for every row."""
     return _with_scores(d, (d.integer(0, 10) / 10,))
 
 
-@family("scores")
-def tied_at_the_top(d: Draw) -> Case:
+@family(SCORE)
+def tied_at_the_top(d: CaseDraw) -> Case:
     """Several rows share the highest score, and the others differ."""
     case = d.ordinary()
     top = sorted(case.output)[-d.integer(2, min(4, len(case.output)))]
     return replace(case, output=tuple(min(score, top) for score in case.output))
 
 
-@family("scores")
-def tiny_gaps(d: Draw) -> Case:
+@family(SCORE)
+def tiny_gaps(d: CaseDraw) -> Case:
     """Distinct scores that lie very close together, near 0, ½ or 1."""
     n = d.size(2)
     gap = 2.0 ** -d.integer(14, 23 if d.single else 52)
@@ -68,79 +54,72 @@ def tiny_gaps(d: Draw) -> Case:
     return Case(d.every_label(2, n), tuple(start + k * step for k in d.distinct(n, 2 * n)))
 
 
-def _logits(d: Draw, centre: float, spread: float) -> Case:
+def _logits(d: CaseDraw, centre: float, spread: float) -> Case:
     case = d.ordinary()
     return replace(case, output=tuple(round(centre + spread * (2 * s - 1), 5) for s in case.output))
 
 
-@family("scores")
-def large_logits(d: Draw) -> Case:
+@family(SCORE)
+def large_logits(d: CaseDraw) -> Case:
     """Scores far outside [0, 1], where a sigmoid saturates."""
     centre, spread = d.choice([(25, 10), (-25, 10), (60, 20), (-150, 40), (900, 100), (0, 1e6)])
     return _logits(d, centre, spread)
 
 
-@family("scores")
-def straddling_logits(d: Draw) -> Case:
+@family(SCORE)
+def straddling_logits(d: CaseDraw) -> Case:
     """Scores on both sides of 0 or of 1, so that some look like probabilities."""
     return _logits(d, *d.choice([(0, 1), (1, 1), (0.5, 1), (0, 5)]))
 
 
-@family("scores", "probabilities")
-def exact_0_and_1(d: Draw) -> Case:
+@family(SCORE, PROBABILITY)
+def exact_0_and_1(d: CaseDraw) -> Case:
     """Scores of exactly 0 and 1, on the right side and on the wrong one."""
     if d.integer(0, 1):
         return _with_scores(d, (0.0, 1.0, 0.0, 1.0, 0.25, 0.625))
-    return certain_and_right(d)
+    return SCORE.certain_and_right(d)
 
 
-def certain_and_right(d: Draw) -> Case:
-    case = d.ordinary()
-    rows = zip(case.truth, case.output, d.integers(0, 1, len(case.truth)), strict=True)
-    return replace(case, output=tuple(score if unsure else float(y) for y, score, unsure in rows))
-
-
-@family("probabilities")
-def extreme_probabilities(d: Draw) -> Case:
+@family(PROBABILITY)
+def extreme_probabilities(d: CaseDraw) -> Case:
     """Probabilities very near 0 and 1."""
     small = [2.0**-k for k in d.integers(8, 22 if d.single else 48, 3)]
     return _with_scores(d, (*small, *(1 - p for p in small), 0.5))
 
 
-@family("labels", needs="threshold")
-def thresholds(d: Draw) -> Case:
+@family(LABEL, needs="threshold")
+def thresholds(d: CaseDraw) -> Case:
     """Scores to be cut at a threshold that is seldom ½."""
-    case = replace(d, kind="scores").ordinary()
+    case = replace(d, type=SCORE).ordinary()
     return replace(case, threshold=d.integer(1, 19) / 20 + 0.00005)
 
 
-@family("labels", needs="threshold")
-def tied_at_the_threshold(d: Draw) -> Case:
+@family(LABEL, needs="threshold")
+def tied_at_the_threshold(d: CaseDraw) -> Case:
     """Scores equal to the threshold, or just beside it."""
     cut = d.choice([0.5, 0.25, 0.75, 0.3, 0.7])
     gap = 2.0 ** -d.integer(10, 22 if d.single else 50)
     return replace(_with_scores(d, (cut, cut, cut - gap, cut + gap, 0.0, 1.0)), threshold=cut)
 
 
-@family("labels", needs="threshold")
-def thresholded_logits(d: Draw) -> Case:
+@family(LABEL, needs="threshold")
+def thresholded_logits(d: CaseDraw) -> Case:
     """Scores outside [0, 1], to be cut at a threshold inside it."""
-    case = _logits(replace(d, kind="scores"), *d.choice([(0.5, 1), (0, 5), (0, 40)]))
+    case = _logits(replace(d, type=SCORE), *d.choice([(0.5, 1), (0, 5), (0, 40)]))
     return replace(case, threshold=d.choice([0.5, 0.25, 0.75]))
 
 
-@family("labels", "classes", "scores", "probabilities")
-def one_class(d: Draw) -> Case:
+@family(LABEL, CLASS, SCORE, PROBABILITY)
+def one_class(d: CaseDraw) -> Case:
     """The truth holds a single class, or does but for one row."""
     case = d.ordinary()
     truth = (d.integer(0, case.classes - 1),) * len(case.truth)
-    exact = d.kind in ("labels", "classes") and d.integer(0, 2) == 2
-    output = truth if exact else case.output
-    return replace(case, truth=_but_for_one(d, truth, case.classes), output=output)
+    case = d.type.with_truth(d, case, truth)
+    return replace(case, truth=_but_for_one(d, truth, case.classes))
 
 
-@family("labels", "classes")
-def constant_predictions(d: Draw) -> Case:
+@family(LABEL, CLASS)
+def constant_predictions(d: CaseDraw) -> Case:
     """One label is predicted for every row, or all but one, and one class often dominates."""
     case = d.ordinary(d.integer(3, 6))
     common = d.integer(0, case.classes - 1)
@@ -149,7 +128,7 @@ def constant_predictions(d: Draw) -> Case:
     return replace(case, output=_but_for_one(d, output, case.classes), counts=counts)
 
 
-def _but_for_one(d: Draw, labels: Values, classes: int) -> Values:
+def _but_for_one(d: CaseDraw, labels: Values, classes: int) -> Values:
     return labels if d.integer(0, 2) else ((labels[0] + 1) % classes, *labels[1:])
 
 
@@ -157,8 +136,8 @@ def _renamed(labels: Values, old: float, new: float) -> Values:
     return tuple(new if label == old else label for label in labels)
 
 
-@family("classes")
-def absent_class(d: Draw) -> Case:
+@family(CLASS)
+def absent_class(d: CaseDraw) -> Case:
     """A declared class occurs in neither column."""
     case = d.ordinary()
     gone, spare = d.integer(0, case.classes), case.classes
@@ -166,112 +145,108 @@ def absent_class(d: Draw) -> Case:
     return Case(truth, output, classes=spare + 1)
 
 
-@family("classes")
-def predicted_only_class(d: Draw) -> Case:
+@family(CLASS)
+def predicted_only_class(d: CaseDraw) -> Case:
     """A class is predicted, but is never the truth."""
     case = d.ordinary()
     gone = d.integer(0, case.classes - 1)
     return replace(case, truth=_renamed(case.truth, gone, (gone + 1) % case.classes))
 
 
-@family("classes")
-def never_predicted_class(d: Draw) -> Case:
+@family(CLASS)
+def never_predicted_class(d: CaseDraw) -> Case:
     """A class is the truth of some rows, but is never predicted."""
     case = predicted_only_class(d)
     return Case(case.output, case.truth, classes=case.classes)
 
 
-@family("classes")
-def many_classes(d: Draw) -> Case:
+@family(CLASS)
+def many_classes(d: CaseDraw) -> Case:
     """Over 16 classes, so that the square of their number exceeds a byte."""
-    classes = d.integer(17, 24)
-    return d.labelled(classes, classes + d.size())
+    return CLASS.many(d)
 
 
-@family("classes", listed=True, tags=("large",))
-def hundreds_of_classes(d: Draw) -> Iterator[Case]:
+@family(CLASS, listed=True, tags=("large",))
+def hundreds_of_classes(d: CaseDraw) -> Iterator[Case]:
     """More classes than a byte can name."""
-    yield d.labelled(260, 450)
+    yield CLASS.labelled(d, 260, 450)
 
 
-def _weighted(d: Draw, levels: Values) -> Case:
-    case = d.ordinary(min(d.size(), 24))
-    if d.kind == "scores" and d.integer(0, 1):
-        case = replace(case, output=tuple(round(score * 4) / 5 + 0.1 for score in case.output))
+def _weighted(d: CaseDraw, levels: Values) -> Case:
+    case = d.type.for_weights(d, d.ordinary(min(d.size(), 24)))
     return replace(case, weights=d.choices(levels, len(case.truth)))
 
 
 @family(needs="sample_weight", tags=("relations",))
-def whole_weights(d: Draw) -> Case:
+def whole_weights(d: CaseDraw) -> Case:
     """Weights of 1 to 5, which mean the same as repeated rows."""
     return _weighted(d, (1.0, 2.0, 3.0, 4.0, 5.0))
 
 
 @family(needs="sample_weight", tags=("narrow",))
-def fractional_weights(d: Draw) -> Case:
+def fractional_weights(d: CaseDraw) -> Case:
     """Weights that are not whole, and often sum to less than 1."""
     unit = d.choice([0.1, 0.125, 0.003])
     return _weighted(d, tuple(round(k * unit, 3) for k in (1, 2, 3, 7, 13)))
 
 
 @family(needs="sample_weight", tags=("narrow",))
-def zero_weights(d: Draw) -> Case:
+def zero_weights(d: CaseDraw) -> Case:
     """Some rows have weight 0."""
     case = _weighted(d, (0.0, 0.0, 1.0, 2.0, 0.5))
     assert case.weights is not None
     return case if any(case.weights) else replace(case, weights=(*case.weights[1:], 1.0))
 
 
-def _scaled_weights(d: Draw, sign: int) -> Case:
+def _scaled_weights(d: CaseDraw, sign: int) -> Case:
     # A product of four sums of weights, as in a correlation, must stay in the type's range.
     scale = 2.0 ** (sign * d.integer(12, 24 if d.single else 99))
     return _weighted(d, tuple(k * scale for k in (1, 2, 3)))
 
 
 @family(needs="sample_weight", tags=("narrow",))
-def tiny_weights(d: Draw) -> Case:
+def tiny_weights(d: CaseDraw) -> Case:
     """All weights are very small, so that an ε in a denominator shows."""
     return _scaled_weights(d, -1)
 
 
 @family(needs="sample_weight", tags=("narrow",))
-def huge_weights(d: Draw) -> Case:
+def huge_weights(d: CaseDraw) -> Case:
     """All weights are very large."""
     return _scaled_weights(d, 1)
 
 
 def _mapped(case: Case, scale: float = 1.0, offset: float = 0.0) -> Case:
-    truth, output = (tuple(v * scale + offset for v in x) for x in (case.truth, case.output))
-    return replace(case, truth=truth, output=output)
+    return case.with_values(lambda value: value * scale + offset)
 
 
-def _power(d: Draw) -> int:
+def _power(d: CaseDraw) -> int:
     return d.choice([d.integer(6, 16), d.integer(16, 40 if d.single else 99)])
 
 
-@family("targets")
-def small_scale(d: Draw) -> Case:
+@family(REAL)
+def small_scale(d: CaseDraw) -> Case:
     """Very small targets."""
-    return _mapped(d.dyadic(), scale=2.0 ** -_power(d))
+    return _mapped(REAL.dyadic(d), scale=2.0 ** -_power(d))
 
 
-@family("targets")
-def large_scale(d: Draw) -> Case:
+@family(REAL)
+def large_scale(d: CaseDraw) -> Case:
     """Very large targets."""
-    return _mapped(d.dyadic(), scale=2.0 ** _power(d))
+    return _mapped(REAL.dyadic(d), scale=2.0 ** _power(d))
 
 
-@family("targets")
-def large_offset(d: Draw) -> Case:
+@family(REAL)
+def large_offset(d: CaseDraw) -> Case:
     """Targets that vary little around a large value, such as timestamps."""
     offset = d.choice([1, -1]) * 10.0 ** d.integer(2, 5 if d.single else 11)
-    return _mapped(d.dyadic() if d.integer(0, 1) else d.ordinary(), offset=offset)
+    return _mapped(REAL.dyadic(d) if d.integer(0, 1) else d.ordinary(), offset=offset)
 
 
-@family("targets")
-def outliers(d: Draw) -> Case:
+@family(REAL)
+def outliers(d: CaseDraw) -> Case:
     """One error that dwarfs the others, or predictions that are almost exact."""
-    case = d.dyadic()
+    case = REAL.dyadic(d)
     if d.integer(0, 1):
         return replace(case, output=(case.output[0] + 10.0 ** d.integer(3, 9), *case.output[1:]))
     shrink = 2.0 ** -d.integer(8, 14 if d.single else 40)
@@ -279,8 +254,8 @@ def outliers(d: Draw) -> Case:
     return replace(case, output=tuple(y + (p - y) * shrink for y, p in rows))
 
 
-@family("targets")
-def inexact_constants(d: Draw) -> Case:
+@family(REAL)
+def inexact_constants(d: CaseDraw) -> Case:
     """A target that binary cannot represent, in every row or all but one."""
     case = d.ordinary(d.size(2))
     truth = (d.integer(1, 99) / d.choice([10, 100, 3, 7]),) * len(case.truth)
@@ -288,47 +263,43 @@ def inexact_constants(d: Draw) -> Case:
     return Case(truth if d.integer(0, 3) else (truth[0] + 1, *truth[1:]), output)
 
 
-def _repeated(d: Draw, rows: int) -> Case:
-    case = d.ordinary(min(rows // 3, 24 if d.kind in ("labels", "classes") else 120))
+def _repeated(d: CaseDraw, rows: int) -> Case:
+    case = d.ordinary(min(rows // 3, d.type.distinct_rows))
     return replace(case, counts=tuple(d.integers(1, 3, len(case.truth)))).scaled_to(rows)
 
 
 @family(listed=True, tags=("large",))
-def awkward_sizes(d: Draw) -> Iterator[Case]:
+def awkward_sizes(d: CaseDraw) -> Iterator[Case]:
     """Row counts at and beside the sizes of chunks and of small integer types."""
     for rows in (64, 100, 101, 128, 129, 256, 257, 513, 1000, 1001, 1024, 1025, 2049):
         yield _repeated(d, rows)
 
 
-@family("scores", listed=True, tags=("large",))
-def many_scores(d: Draw) -> Iterator[Case]:
+@family(SCORE, listed=True, tags=("large",))
+def many_scores(d: CaseDraw) -> Iterator[Case]:
     """Up to two thousand distinct scores."""
     for rows in (300, 2100):
         yield d.ordinary(rows)
 
 
 @family(listed=True, tags=("large",))
-def many_rows(d: Draw) -> Iterator[Case]:
+def many_rows(d: CaseDraw) -> Iterator[Case]:
     """Up to 10⁶ rows, where products of counts overflow and float sums drift."""
-    for rows in (5_000, 150_000) if d.kind == "classes" else (5_000, 33_000, 150_000, 10**6):
+    for rows in d.type.large_sizes:
         yield _repeated(d, rows)
 
 
-@family("labels", "classes", "scores", "probabilities", listed=True, tags=("large",))
-def extreme_imbalance(d: Draw) -> Iterator[Case]:
+@family(LABEL, CLASS, SCORE, PROBABILITY, listed=True, tags=("large",))
+def extreme_imbalance(d: CaseDraw) -> Iterator[Case]:
     """A handful of rows of one class among up to 3·10⁵ of another."""
     for rows, common in ((100, 0), (1000, 1), (10_000, 0), (50_000, 1), (300_000, 0)):
-        case = d.ordinary(8)
-        if d.kind == "labels":
-            case = replace(case, truth=(*case.truth, 0, 1, 0, 1), output=(*case.output, 1, 0, 0, 1))
-        bulk = common if d.kind in ("labels", "classes") else 0.05 + 0.9 * common
-        counts = (*[1] * len(case.truth), rows)
-        yield replace(case, truth=(*case.truth, common), output=(*case.output, bulk), counts=counts)
+        case = d.type.imbalanced(d, common)
+        yield replace(case, counts=(*[1] * (len(case.truth) - 1), rows))
 
 
-@family("labels", "targets", listed=True, tags=("long", "large"))
-def past_2_to_the_24(d: Draw) -> Iterator[Case]:
+@family(LABEL, REAL, listed=True, tags=("long", "large"))
+def past_2_to_the_24(d: CaseDraw) -> Iterator[Case]:
     """A count reaches 2²⁴, where float32 stops counting by ones, and single rows follow."""
-    for label in (1, 0) if d.kind == "labels" else (1,):
+    for label in (1, 0):
         truth, output = (label, label, 1 - label, 1 - label), (label, 1 - label, label, 1 - label)
         yield Case(truth, output, counts=(2**24 + 300, 2**22, 2**22, 2**20))

@@ -1,6 +1,5 @@
 """Laws that say how the answer changes with the input. Each compares two answers."""
 
-from collections.abc import Callable
 from dataclasses import replace
 
 from enew.properties.metrics.case import Case, Values
@@ -9,50 +8,44 @@ from enew.properties.metrics.oracle import Judgement, Oracle
 
 
 @relation(lambda formula: "per-row" not in formula.traits)
-def row_order(trial: Oracle, case: Case) -> Judgement | None:
+def row_order(oracle: Oracle, case: Case) -> Judgement | None:
     """The order of the rows does not matter."""
     rows = list(range(len(case.truth)))
     by_output = sorted(rows, key=lambda i: (case.output[i], case.truth[i]))
     return first_broken(
-        trial.related(case, case.take(rows[::-1]), "reversing the rows"),
-        trial.related(case, case.take(by_output), "sorting the rows"),
+        oracle.related(case, case.take(rows[::-1]), "reversing the rows"),
+        oracle.related(case, case.take(by_output), "sorting the rows"),
     )
 
 
 @relation(lambda formula: "per-row" not in formula.traits)
-def replication(trial: Oracle, case: Case) -> Judgement | None:
+def replication(oracle: Oracle, case: Case) -> Judgement | None:
     """Repeating every row leaves an average as it is, and multiplies a count."""
-    factor = 3 if "total" in trial.formula.traits else 1
+    factor = 3 if "total" in oracle.formula.traits else 1
     thrice = case.take(list(range(len(case.truth))) * 3)
-    return trial.related(case, thrice, "repeating each row three times", lambda x: x * factor)
+    return oracle.related(case, thrice, "repeating each row three times", lambda x: x * factor)
 
 
 @law(lambda formula, capabilities, family: family.id == "whole-weights", costly=True)
-def weights_as_repetition(trial: Oracle, case: Case) -> Judgement | None:
+def weights_as_repetition(oracle: Oracle, case: Case) -> Judgement | None:
     """A row of weight w counts as w rows."""
     if not case.weights or any(w % 1 or not w for w in case.weights):
         return None
     rows = [row for row, weight in enumerate(case.weights) for _ in range(int(weight))]
-    return trial.related(replace(case.take(rows), weights=None), case, "weighting for repeating")
+    return oracle.related(replace(case.take(rows), weights=None), case, "weighting for repeating")
 
 
 @relation(lambda formula: "symmetric" in formula.traits)
-def symmetry(trial: Oracle, case: Case) -> Judgement | None:
+def symmetry(oracle: Oracle, case: Case) -> Judgement | None:
     """Truth and prediction may change places."""
     swapped = replace(case, truth=case.output, output=case.truth)
-    return trial.related(case, swapped, "swapping the arguments")
+    return oracle.related(case, swapped, "swapping the arguments")
 
 
 @relation(lambda formula: "class-blind" in formula.traits)
-def relabelling(trial: Oracle, case: Case) -> Judgement | None:
+def relabelling(oracle: Oracle, case: Case) -> Judgement | None:
     """The names of the classes do not matter."""
-    truth = tuple((y + 1) % case.classes for y in case.truth)
-    if trial.formula.inputs == "probabilities":
-        case = replace(case, output=tuple(round(p * 1022 + 1) / 1024 for p in case.output))
-        output = tuple(1 - p for p in case.output)
-    else:
-        output = tuple((p + 1) % case.classes for p in case.output)
-    return trial.related(case, replace(case, truth=truth, output=output), "renaming the classes")
+    return oracle.related(*oracle.column.relabelled(case), "renaming the classes")
 
 
 def _ranks(scores: Values) -> Values:
@@ -62,32 +55,28 @@ def _ranks(scores: Values) -> Values:
 
 
 @relation(lambda formula: "rank-based" in formula.traits)
-def increasing_map(trial: Oracle, case: Case) -> Judgement | None:
+def increasing_map(oracle: Oracle, case: Case) -> Judgement | None:
     """Only the order of the scores matters."""
     squared = tuple(rank**2 for rank in _ranks(case.output))
-    return trial.related(case, replace(case, output=squared), "an increasing map of the scores")
+    return oracle.related(case, replace(case, output=squared), "an increasing map of the scores")
 
 
 @relation(lambda formula: "complement" in formula.traits)
-def complement(trial: Oracle, case: Case) -> Judgement | None:
+def complement(oracle: Oracle, case: Case) -> Judgement | None:
     """Reversing the order of the scores gives 1 less the value."""
     backwards = replace(case, output=tuple(1 - rank for rank in _ranks(case.output)))
-    return trial.related(case, backwards, "reversing the scores", lambda x: 1 - x)
-
-
-def _moved(case: Case, move: Callable[[float], float]) -> Case:
-    return replace(case, truth=tuple(map(move, case.truth)), output=tuple(map(move, case.output)))
+    return oracle.related(case, backwards, "reversing the scores", lambda x: 1 - x)
 
 
 @relation(lambda formula: "shift-invariant" in formula.traits)
-def shift(trial: Oracle, case: Case) -> Judgement | None:
+def shift(oracle: Oracle, case: Case) -> Judgement | None:
     """Adding a constant to truth and prediction changes nothing."""
-    case = _moved(case, lambda value: round(value * 8) / 8)  # eighths shift without rounding
-    return trial.related(case, _moved(case, lambda value: value - 37), "subtracting 37")
+    case = case.with_values(lambda value: round(value * 8) / 8)  # eighths shift without rounding
+    return oracle.related(case, case.with_values(lambda value: value - 37), "subtracting 37")
 
 
 @relation(lambda formula: formula.degree is not None)
-def scale(trial: Oracle, case: Case) -> Judgement | None:
+def scale(oracle: Oracle, case: Case) -> Judgement | None:
     """Scaling truth and prediction by c scales the value by a fixed power of |c|."""
-    scaled, factor = _moved(case, lambda value: -4 * value), 4 ** (trial.formula.degree or 0)
-    return trial.related(case, scaled, "scaling by −4", lambda x: x * factor)
+    scaled, factor = case.with_values(lambda value: -4 * value), 4 ** (oracle.formula.degree or 0)
+    return oracle.related(case, scaled, "scaling by −4", lambda x: x * factor)

@@ -22,6 +22,12 @@ class MetricLaw:
     costly: bool
     """It asks the subject about further inputs, so it runs on only part of a corpus."""
 
+    def meets(self, formula: Formula, capabilities: Capabilities, family: MetricFamily) -> bool:
+        in_scope = family.meets(formula, capabilities) and self.applies(
+            formula, capabilities, family
+        )
+        return bool(in_scope) and self.id not in formula.exempt
+
 
 LAWS: dict[str, MetricLaw] = {}
 

@@ -11,12 +11,12 @@ _MOST_SINGLE_ROWS = 16
 _MOST_ROWS = 40_000
 
 
-def _fed(trial: Oracle, case: Case, *feeds: str, after: str | None = None) -> Judgement | None:
+def _fed(oracle: Oracle, case: Case, *feeds: str, after: str | None = None) -> Judgement | None:
     """Judge the feeds only where a simpler one is right, so that a failure has one cause."""
-    simpler = trial.judge(replace(case, feed=after)) if case.rows <= _MOST_ROWS else None
+    simpler = oracle.judge(replace(case, feed=after)) if case.rows <= _MOST_ROWS else None
     if not simpler or not simpler.holds or isinstance(simpler.expected, Undefined):
         return None
-    return first_broken(*(trial.judge(replace(case, feed=feed)) for feed in feeds))
+    return first_broken(*(oracle.judge(replace(case, feed=feed)) for feed in feeds))
 
 
 def _has(method: str) -> Scope:
@@ -29,37 +29,37 @@ def _has(method: str) -> Scope:
     lambda formula, capabilities, family: capabilities.methods and on_base_domain(family),
     costly=True,
 )
-def batches(trial: Oracle, case: Case) -> Judgement | None:
+def batches(oracle: Oracle, case: Case) -> Judgement | None:
     """Any split into batches gives the value of the whole data."""
-    return _fed(trial, case, "uneven", *["rows"] * (case.rows <= _MOST_SINGLE_ROWS))
+    return _fed(oracle, case, "uneven", *["rows"] * (case.rows <= _MOST_SINGLE_ROWS))
 
 
 @law(lambda formula, capabilities, family: capabilities.methods and family.id == "awkward-sizes")
-def many_batches(trial: Oracle, case: Case) -> Judgement | None:
+def many_batches(oracle: Oracle, case: Case) -> Judgement | None:
     """The first of a thousand batches counts as much as the last."""
-    return _fed(trial, case, "rows") if case.rows <= 64 or case.rows == 1025 else None
+    return _fed(oracle, case, "rows") if case.rows <= 64 or case.rows == 1025 else None
 
 
 @law(_has("compute"), costly=True)
-def repeatable(trial: Oracle, case: Case) -> Judgement | None:
+def repeatable(oracle: Oracle, case: Case) -> Judgement | None:
     """compute() changes nothing: it can be called between batches, and twice."""
-    return _fed(trial, case, "compute-between", after="uneven")
+    return _fed(oracle, case, "compute-between", after="uneven")
 
 
 @law(_has("reset"), costly=True)
-def reset(trial: Oracle, case: Case) -> Judgement | None:
+def reset(oracle: Oracle, case: Case) -> Judgement | None:
     """After reset(), earlier rows leave no trace."""
-    return _fed(trial, case, "reset", after="uneven")
+    return _fed(oracle, case, "reset", after="uneven")
 
 
 @law(_has("merge"), costly=True)
-def merge(trial: Oracle, case: Case) -> Judgement | None:
+def merge(oracle: Oracle, case: Case) -> Judgement | None:
     """Merging two instances gives the value of all their rows, even if one is empty."""
-    return _fed(trial, case, "merge", "merge-into-empty", "merge-empty", after="uneven")
+    return _fed(oracle, case, "merge", "merge-into-empty", "merge-empty", after="uneven")
 
 
 @law(lambda formula, capabilities, family: "long" in family.tags)
-def counts_survive(trial: Oracle, case: Case) -> Judgement | None:
+def counts_survive(oracle: Oracle, case: Case) -> Judgement | None:
     """Single rows still count after 2²⁴ others."""
-    small = trial.judge(replace(case.scaled_to(50), feed="uneven"))
-    return trial.judge(replace(case, feed="long")) if small and small.holds else None
+    small = oracle.judge(replace(case.scaled_to(50), feed="uneven"))
+    return oracle.judge(replace(case, feed="long")) if small and small.holds else None

@@ -13,30 +13,30 @@ from enew.properties.metrics.oracle import Judgement, Oracle
 
 
 @law(lambda formula, capabilities, family: on_base_domain(family))
-def definition(trial: Oracle, case: Case) -> Judgement | None:
+def definition(oracle: Oracle, case: Case) -> Judgement | None:
     """The answer is the exact value up to rounding or, where there is none, a known stand-in."""
-    return trial.judge(case)
+    return oracle.judge(case)
 
 
 @law(lambda formula, capabilities, family: formula.bounds and on_base_domain(family), id="range")
-def within_range(trial: Oracle, case: Case) -> Judgement | None:
+def within_range(oracle: Oracle, case: Case) -> Judgement | None:
     """The answer lies in the formula's range."""
-    judgement, got = trial.judge(case), answers.floats(trial.ask(case).value)
-    low, high = trial.formula.bounds or (-np.inf, np.inf)
+    judgement, got = oracle.judge(case), answers.floats(oracle.ask(case).value)
+    low, high = oracle.formula.bounds or (-np.inf, np.inf)
     if judgement is None or got is None:
         return None
     beyond = (got < low - (judgement.tolerance or 0)) | (got > high + (judgement.tolerance or 0))
     # An accepted variant may have another range.
-    if not beyond.any() or (judgement.holds and not trial.reading.is_reference):
+    if not beyond.any() or (judgement.holds and not oracle.conventions.is_reference):
         return replace(judgement, verdict="pass", share=0.0)
     judgement = replace(judgement, verdict="fail") if judgement.holds else judgement
     return replace(judgement, note=f"the range is [{low:g}, {high:g}]")
 
 
 @law(lambda formula, capabilities, family: on_base_domain(family))
-def inputs_unchanged(trial: Oracle, case: Case) -> Judgement | None:
+def inputs_unchanged(oracle: Oracle, case: Case) -> Judgement | None:
     """The call leaves its arguments as they were."""
-    mutated, expected = trial.ask(case).mutated, Undefined("the arguments as they were")
+    mutated, expected = oracle.ask(case).mutated, Undefined("the arguments as they were")
     verdict = "fail" if mutated else "pass"
     return Judgement(verdict, case, expected, fault="mutation", note=", ".join(mutated))  # type: ignore[arg-type]
 
@@ -46,29 +46,27 @@ def inputs_unchanged(trial: Oracle, case: Case) -> Judgement | None:
         family.id == "exhaustive" and probes.ever_undefined(formula)
     )
 )
-def undefined(trial: Oracle, case: Case) -> Judgement | None:
+def undefined(oracle: Oracle, case: Case) -> Judgement | None:
     """Wherever the formula has no value for one cause, the answer follows one convention."""
-    literal = trial.evaluate(trial.formula.definition, case)
-    return trial.judge(case) if isinstance(literal, Undefined) else None
+    literal = oracle.evaluate(oracle.formula.definition, case)
+    return oracle.judge(case) if isinstance(literal, Undefined) else None
 
 
 @relation(lambda formula: formula.identity)
-def identity(trial: Oracle, case: Case) -> Judgement | None:
+def identity(oracle: Oracle, case: Case) -> Judgement | None:
     """The answer equals the same quantity, worked out from other formulas."""
-    assert trial.formula.identity
-    judgement = trial.predicts(case, trial.evaluate(trial.formula.identity, case))
-    return judgement and replace(judgement, note=trial.formula.identity_statement.rstrip("."))
+    assert oracle.formula.identity
+    judgement = oracle.predicts(case, oracle.evaluate(oracle.formula.identity, case))
+    return judgement and replace(judgement, note=oracle.formula.identity_statement.rstrip("."))
 
 
 @relation(lambda formula: formula.perfect is not None)
-def perfect(trial: Oracle, case: Case) -> Judgement | None:
+def perfect(oracle: Oracle, case: Case) -> Judgement | None:
     """A predictor that is always right gets the best value."""
-    assert trial.formula.perfect is not None
-    scores = trial.formula.inputs == "scores"
-    output = tuple(0.25 + y / 2 for y in case.truth) if scores else case.truth
-    best = Fraction(trial.formula.perfect)
-    expected = (best,) * case.rows if "per-row" in trial.formula.traits else best
-    return trial.predicts(replace(case, output=output), expected)
+    assert oracle.formula.perfect is not None
+    best = Fraction(oracle.formula.perfect)
+    expected = (best,) * case.rows if "per-row" in oracle.formula.traits else best
+    return oracle.predicts(oracle.column.perfect(case), expected)
 
 
 def _constant(case: Case, output: float) -> Case:
@@ -76,12 +74,12 @@ def _constant(case: Case, output: float) -> Case:
 
 
 @relation(lambda formula: formula.constant)
-def constant(trial: Oracle, case: Case) -> Judgement | None:
+def constant(oracle: Oracle, case: Case) -> Judgement | None:
     """A predictor that always says the same gets the value that chance gives."""
-    assert trial.formula.constant
+    assert oracle.formula.constant
     cases = _constant(case, min(case.output)), _constant(case, max(case.output))
-    values = [trial.evaluate(trial.formula.constant, each) for each in cases]
-    return first_broken(*map(trial.predicts, cases, values))
+    values = [oracle.evaluate(oracle.formula.constant, each) for each in cases]
+    return first_broken(*map(oracle.predicts, cases, values))
 
 
 @law(
@@ -90,13 +88,13 @@ def constant(trial: Oracle, case: Case) -> Judgement | None:
     ),
     costly=True,
 )
-def no_skill(trial: Oracle, case: Case) -> Judgement | None:
+def no_skill(oracle: Oracle, case: Case) -> Judgement | None:
     """A constant predictor shows no skill, even where the formula has no value."""
     case = _constant(case, case.output[0])
-    judgement, got = trial.judge(case), answers.number(trial.ask(case))
+    judgement, got = oracle.judge(case), answers.number(oracle.ask(case))
     if judgement is None or len(set(case.truth)) < 2:
         return None
-    if judgement.holds or got is None or not got > (trial.formula.no_skill or 0):
+    if judgement.holds or got is None or not got > (oracle.formula.no_skill or 0):
         return replace(judgement, verdict="pass")
     return replace(judgement, note="a constant predictor is credited with skill")
 
@@ -106,37 +104,37 @@ def no_skill(trial: Oracle, case: Case) -> Judgement | None:
         "zero_division" in capabilities.takes and family.id == "exhaustive"
     ),
 )
-def options(trial: Oracle, case: Case) -> Judgement | None:
+def options(oracle: Oracle, case: Case) -> Judgement | None:
     """An option for undefined values, such as zero_division, never changes a defined one."""
     every_class_seen = len({*case.truth, *case.output}) == case.classes
-    if isinstance(trial.evaluate(trial.formula.definition, case), Undefined):
+    if isinstance(oracle.evaluate(oracle.formula.definition, case), Undefined):
         return None
-    usual = trial.judge(case)
+    usual = oracle.judge(case)
     if not (usual and usual.holds and every_class_seen):
         return None
-    return first_broken(*(trial.judge(replace(case, zero_division=value)) for value in (1, 0)))
+    return first_broken(*(oracle.judge(replace(case, zero_division=value)) for value in (1, 0)))
 
 
 @law(lambda formula, capabilities, family: formula.shape == "curve" and on_base_domain(family))
-def thresholds(trial: Oracle, case: Case) -> Judgement | None:
+def thresholds(oracle: Oracle, case: Case) -> Judgement | None:
     """Each point of the curve is the confusion matrix at the threshold returned with it."""
-    exact, answer = trial.exact(case), trial.ask(case)
+    exact, answer = oracle.exact(case), oracle.ask(case)
     if not isinstance(exact, ExactCurve) or answer.raised:
         return None
-    points, cuts = trial.read_curve(answer, exact) or (None, None)
+    points, cuts = oracle.read_curve(answer, exact) or (None, None)
     if points is None or cuts is None:
         return None
     logits = not all(0 <= score <= 1 for score in case.output)
-    if logits and trial.reading.habits.get("outside-0-1") == "sigmoid":
+    if logits and oracle.conventions.interface.get("outside-0-1") == "sigmoid":
         return None
-    judgement = trial.grade(case, exact, curve_points.threshold_distance(points, cuts, exact))
+    judgement = oracle.grade(case, exact, curve_points.threshold_distance(points, cuts, exact))
     return replace(judgement, note="a point does not belong to its threshold")
 
 
 @law(lambda formula, capabilities, family: "representation" in family.tags)
-def representation(trial: Oracle, case: Case) -> Judgement | None:
+def representation(oracle: Oracle, case: Case) -> Judgement | None:
     """Another representation of the same data gives the same value, or an exception."""
-    usual = trial.judge(replace(case, form=None))
+    usual = oracle.judge(replace(case, form=None))
     if not usual or not usual.holds or isinstance(usual.expected, Undefined):
         return None
-    return trial.judge(case)
+    return oracle.judge(case)

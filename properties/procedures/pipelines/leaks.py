@@ -36,9 +36,9 @@ SEARCH = (
 
 
 def likely_cause(
-    trials: Sequence[ScenarioScores], score: Callable[[Sequence[object]], float]
+    records: Sequence[ScenarioScores], score: Callable[[Sequence[object]], float]
 ) -> str:
-    wide, narrow, imbalanced = trials
+    wide, narrow, imbalanced = records
     gains = [_mean_score(score, t, t.case["kind"], 3 * PROBES) - t.chance for t in (wide, narrow)]
     if imbalanced.verdict == "fail" and max(gains) < max(
         0.04, (imbalanced.reported - imbalanced.chance) / 3
@@ -52,8 +52,8 @@ def likely_cause(
 
 
 def _mean_score(
-    score: Callable[[Sequence[object]], float], trial: ScenarioScores, kind: str, calls: int
+    score: Callable[[Sequence[object]], float], record: ScenarioScores, kind: str, calls: int
 ) -> float:
-    case = {**trial.case, "kind": kind}
+    case = {**record.case, "kind": kind}
     scores = np.array([score(null_arguments(case, 1, call)) for call in range(calls)])
-    return trial.reported if np.isnan(scores).all() else float(np.nanmean(scores))
+    return record.reported if np.isnan(scores).all() else float(np.nanmean(scores))

@@ -1,16 +1,16 @@
 """Whole evaluation pipelines: on labels that are noise, an honest estimate cannot beat chance."""
 
-import time
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
 
+from enew.properties.engine.calls import Budget, OutOfTime
+from enew.properties.engine.effort import EFFORTS
 from enew.properties.engine.plan import Unit, stream
 from enew.properties.procedures.broken import Broken, finite
-from enew.properties.procedures.caller import as_broken
-from enew.properties.procedures.experiments import BUDGET_SECONDS, LONGEST_BET, OutOfTime
+from enew.properties.procedures.caller import ProcedureCalls
 from enew.properties.procedures.pipelines import leaks, verdicts
 from enew.properties.procedures.pipelines.null_data import UNDEFINED, as_score, null_arguments
 from enew.properties.procedures.pipelines.scores import OPENING, ScenarioScores
@@ -63,14 +63,14 @@ PIPELINES = (ACCURACY_ESTIMATE, ROC_AUC_ESTIMATE)
 def plan(implementation: Implementation, settings: Settings) -> list[Unit]:
     """One unit, since the scenarios share a time budget and are read together for the cause."""
     capabilities = implementation.capabilities
-    trials = _trials(capabilities.formula, settings)
-    checks = tuple(capabilities.check(LAW, trial.scenario) for trial in trials)
+    records = _records(capabilities.formula, settings)
+    checks = tuple(capabilities.check(LAW, record.scenario) for record in records)
     return [Unit(checks, partial(_judge, implementation, settings, checks), len(checks), 30)]
 
 
-def _trials(formula: str, settings: Settings) -> list[ScenarioScores]:
+def _records(formula: str, settings: Settings) -> list[ScenarioScores]:
     features = FEATURES if settings.features is None else settings.features
-    trials = []
+    records = []
     for scenario in SCENARIOS[formula]:
         rows = scenario.rows if settings.rows is None else settings.rows
         if rows < LEAST_ROWS or features < 1 or rows * features > MOST_CELLS:
@@ -82,27 +82,18 @@ def _trials(formula: str, settings: Settings) -> list[ScenarioScores]:
         seed = int(stream(settings.seed, f"{formula}/{scenario.name}").integers(2**32))
         case = {"rows": rows, "positives": positives, "features": features, "kind": scenario.kind}
         chance = 1 - positives / rows if formula == ACCURACY_ESTIMATE.id else 0.5
-        trials.append(ScenarioScores(scenario.name, case | {"stream": seed}, chance, settings))
-    return trials
+        records.append(ScenarioScores(scenario.name, case | {"stream": seed}, chance, settings))
+    return records
 
 
 class _Pipeline:
-    """The subject, with a clock."""
-
-    def __init__(self, implementation: Implementation, seconds: float) -> None:
-        self.implementation = implementation
-        self.deadline = time.monotonic() + seconds
+    def __init__(self, implementation: Implementation, settings: Settings) -> None:
+        self.calls = ProcedureCalls(implementation, SIGNATURE, settings)
+        self.budget = Budget(settings.budget or EFFORTS[settings.effort].budget_seconds)
 
     def score(self, arguments: Sequence[object]) -> float:
         """Raises Broken where there is none."""
-        left = self.deadline - time.monotonic()
-        if left <= 0:
-            raise OutOfTime
-        named = dict(zip(SIGNATURE, arguments, strict=True))
-        answer = self.implementation.call(named, timeout=left + 1)
-        if answer.raised:
-            raise OutOfTime if answer.raised.type == "Timeout" else as_broken(answer.raised)
-        return finite(as_score(answer.value))
+        return finite(as_score(self.calls.within(self.budget, tuple(arguments))))
 
     def probe(self, arguments: Sequence[object]) -> float:
         """For a diagnosis, which never changes a verdict."""
@@ -111,59 +102,60 @@ class _Pipeline:
         except (Broken, OutOfTime):
             return np.nan
 
-    def advance(self, trial: ScenarioScores) -> None:
-        null = trial.next_null()
-        call = trial.calls[null]
+    def advance(self, record: ScenarioScores) -> None:
+        null = record.next_null()
+        call = record.calls[null]
         try:
-            trial.record(null, self.score(null_arguments(trial.case, null, call)))
+            record.add(null, self.score(null_arguments(record.case, null, call)))
         except Broken as broken:
-            trial.crashed = broken.cause not in (*UNDEFINED, "not-finite")
-            if trial.crashed or not trial.mishap:
-                trial.mishap = broken, {**trial.case, "null": null, "call": call}
-            trial.record(null, np.nan)
+            record.crashed = broken.cause not in (*UNDEFINED, "not-finite")
+            if record.crashed or not record.mishap:
+                record.mishap = broken, {**record.case, "null": null, "call": call}
+            record.add(null, np.nan)
 
 
 def _judge(
     implementation: Implementation, settings: Settings, checks: Sequence[str]
 ) -> list[Result]:
-    seconds = settings.budget or BUDGET_SECONDS[settings.effort]
-    pipeline = _Pipeline(implementation, seconds)
-    trials = _trials(implementation.capabilities.formula, settings)
+    pipeline = _Pipeline(implementation, settings)
+    records = _records(implementation.capabilities.formula, settings)
     why_undecided = "Undecided at this effort"
     try:
-        while trial := _next_trial(trials, settings):
-            pipeline.advance(trial)
+        while record := _next_record(records, settings):
+            pipeline.advance(record)
     except OutOfTime:
-        why_undecided = f"The budget of {seconds:g} s ran out (raise it with --budget)"
-    ended = next((trial for trial in trials if trial.has_failed), None)
+        why_undecided = (
+            f"The budget of {pipeline.budget.seconds:g} s ran out (raise it with --budget)"
+        )
+    ended = next((record for record in records if record.has_failed), None)
     results = []
-    for check, trial in zip(checks, trials, strict=True):
-        if trial.verdict == "fail":
-            result = verdicts.optimistic(check, trial, leaks.likely_cause(trials, pipeline.probe))
-        elif trial.crashed or trial.is_unusable:
-            result = verdicts.scoreless(check, trial)
-        elif ended and trial.verdict != "pass":
+    for check, record in zip(checks, records, strict=True):
+        if record.verdict == "fail":
+            result = verdicts.optimistic(check, record, leaks.likely_cause(records, pipeline.probe))
+        elif record.crashed or record.is_unusable:
+            result = verdicts.scoreless(check, record)
+        elif ended and record.verdict != "pass":
             summary = f"Stopped once it had failed in the scenario {ended.scenario}."
             result = Result(id=check, verdict="skip", summary=summary)
         else:
-            result = verdicts.bounded(check, trial, why_undecided)
-        counted = {"method": "Monte Carlo", "cases": sum(trial.calls)}
+            result = verdicts.bounded(check, record, why_undecided)
+        counted = {"method": "Monte Carlo", "cases": sum(record.calls)}
         results.append(result.model_copy(update=counted))
     return results
 
 
-def _next_trial(trials: Sequence[ScenarioScores], settings: Settings) -> ScenarioScores | None:
+def _next_record(records: Sequence[ScenarioScores], settings: Settings) -> ScenarioScores | None:
     """After a few calls of each, the scenario that looks worst. A failure ends them all."""
-    if any(trial.has_failed for trial in trials):
+    if any(record.has_failed for record in records):
         return None
     live = [
-        trial
-        for trial in trials
-        if trial.verdict == "inconclusive"
-        and sum(trial.calls) < LONGEST_BET[settings.effort]
-        and not trial.is_unusable
+        record
+        for record in records
+        if record.verdict == "inconclusive"
+        and sum(record.calls) < EFFORTS[settings.effort].longest_bet
+        and not record.is_unusable
     ]
-    opening = [trial for trial in live if sum(trial.calls) < 2 * OPENING]
+    opening = [record for record in live if sum(record.calls) < 2 * OPENING]
     if opening:
-        return min(opening, key=lambda trial: sum(trial.calls))
-    return max(live, key=lambda trial: trial.reported - trial.chance, default=None)
+        return min(opening, key=lambda record: sum(record.calls))
+    return max(live, key=lambda record: record.reported - record.chance, default=None)

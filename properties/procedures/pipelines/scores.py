@@ -8,18 +8,13 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
+from enew.properties.engine.effort import EFFORTS
 from enew.properties.montecarlo import betting
 from enew.properties.montecarlo.decision import Outcome
 from enew.properties.procedures.broken import Broken, Inputs
 from enew.properties.procedures.pipelines.null_data import NULLS
-from enew.properties.records.run import Effort, Interval, Settings
+from enew.properties.records.run import Interval, Settings
 
-MARGINS: dict[Effort, tuple[float, float]] = {
-    "quick": (0.01, 0.05),
-    "standard": (0.01, 0.05),
-    "deep": (0.005, 0.01),
-}
-"""How far above chance a mean must be shown to lie for a fail, and how near to it for a pass."""
 LEVEL = betting.SLOT / 2
 OPENING = 6
 """Calls under each null before the more promising one is preferred."""
@@ -42,7 +37,7 @@ class ScenarioScores:
 
     @property
     def margins(self) -> tuple[float, float]:
-        return MARGINS[self.settings.effort]
+        return EFFORTS[self.settings.effort].leak_margins
 
     @property
     def has_failed(self) -> bool:
@@ -79,7 +74,7 @@ class ScenarioScores:
             return int(np.argmin(self.calls))
         return min({0, 1} - self.too_high, key=self.mean)
 
-    def record(self, null: int, score: float) -> None:
+    def add(self, null: int, score: float) -> None:
         self.scores[null].append(score)
         if not np.isnan(score):
             self._defined[null] += 1

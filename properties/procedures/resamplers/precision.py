@@ -5,7 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from enew.properties.procedures.broken import ROUNDOFF, Array, Inputs
+from enew.properties.engine.tolerance import rounding
+from enew.properties.procedures.broken import Array, Inputs
 from enew.properties.procedures.procedure import Context, Probe
 
 OFFSETS = {"float64": 2.0**27, "float32": 2.0**10}
@@ -28,7 +29,7 @@ def precision_probe(identify: Callable[..., tuple[str, Any]]) -> Probe:
 
 def statistic_error(magnitude: float, n: int, precision: str) -> float:
     """The most that rounding moves a mean of n terms of this size."""
-    return (32 + n) * ROUNDOFF[precision] * magnitude
+    return rounding(n, precision) * magnitude
 
 
 def changes_of_unit(context: Context) -> Iterator[Inputs]:

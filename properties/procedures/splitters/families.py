@@ -6,6 +6,7 @@ from functools import partial
 
 import numpy as np
 
+from enew.properties.engine.effort import EFFORTS
 from enew.properties.procedures.broken import Inputs
 from enew.properties.procedures.procedure import (
     Context,
@@ -24,8 +25,6 @@ from enew.properties.procedures.splitters.conventions import (
 )
 
 Cases = Callable[[Context], Iterator[Inputs]]
-_FEW_ROWS_EFFORT = {"quick": (2048, 0.1), "standard": (8192, 0.05), "deep": (262_144, 0.01)}
-"""The calls that a right splitter usually needs at each margin."""
 MIXED = [1, 0, 0, 1, 1, 0, 1, 0, 0, 0, 1, 1, 0, 1, 0, 1, 1, 0, 0, 1]
 
 
@@ -132,7 +131,7 @@ def few_rows(size: Inputs, stratified: bool, context: Context) -> list[Inputs]:
     y = labels([4, 4])
     strata = _shuffled_strata(context, y, stratified)
     possible = shuffles.possible_splits(strata, size.get("k"))
-    calls, margin = _FEW_ROWS_EFFORT[context.effort]
+    calls, margin = EFFORTS[context.effort].splits
     return experiment(
         context, 256, y=y, **size, strata=strata, possible=possible, calls=calls, margin=margin
     )

@@ -1,22 +1,25 @@
-"""The conventions under which an implementation is judged, and the exact values they give."""
+"""The conventions under which an implementation is judged, and the table they make of a case."""
 
 import math
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
-from enew.estimators.spec.exact import Table, Undecidable
+from enew.estimators.spec.exact import Undecidable
 from enew.estimators.spec.formula import Formula, Variant
+from enew.estimators.spec.table import Table
 from enew.properties.metrics.case import Case
+from enew.properties.metrics.columns import type_of
+from enew.properties.metrics.families.representations import INTEGER_TYPES
 from enew.properties.records.subject import Precision
 
 
 @dataclass(frozen=True)
-class Reading:
+class Conventions:
     formula: Formula
     variant: Variant
     precision: Precision = "float64"
-    habits: Mapping[str, str] = field(default_factory=dict)
-    """Conventions of the interface: at-threshold, outside-0-1 and layout."""
+    interface: Mapping[str, str] = field(default_factory=dict)
+    """The choices for at-threshold, outside-0-1 and layout, which belong to no one formula."""
     undefined: Mapping[str, str] = field(default_factory=dict)
     """For each cause of an undefined value, what the implementation answers."""
     declares_classes: bool = False
@@ -31,34 +34,30 @@ class Reading:
             "precision": self.precision,
             **self.formula.choices,
             **self.variant.choices,
-            **self.habits,
+            **self.interface,
             **{undefined_name(cause): answer for cause, answer in self.undefined.items()},
         }
 
     def table(self, case: Case) -> Table:
-        cut = self.formula.inputs == "labels" and case.threshold is not None
-        classes = case.classes
-        if self.formula.inputs == "classes" and not self.declares_classes:
-            classes = int(max(*case.truth, *case.output)) + 1
+        column = type_of(self.formula.domain)
+        threshold = 0.5 if case.threshold is None else case.threshold
+        cut = column.can_be_cut and case.threshold is not None
         return Table(
             case.truth,
-            self._labels(case) if cut else case.output,
+            self._labels(case, threshold) if cut else case.output,
             case.mass,
-            classes,
-            beta=1.0 if case.beta is None else case.beta,
-            threshold=0.5 if case.threshold is None else case.threshold,
-            integer_type=case.form if case.form in ("uint8", "int32") else None,
+            column.declared_classes(case, self.declares_classes),
+            {"threshold": threshold, **dict(case.parameters)},
+            integer_type=case.form if case.form in INTEGER_TYPES else None,
         )
 
-    def _labels(self, case: Case) -> tuple[int, ...]:
-        cut = case.threshold
-        assert cut is not None
+    def _labels(self, case: Case, cut: float) -> tuple[int, ...]:
         outside = not all(0 <= score <= 1 for score in case.output)
-        if outside and self.habits.get("outside-0-1") == "sigmoid":
+        if outside and self.interface.get("outside-0-1") == "sigmoid":
             cut = math.log(cut / (1 - cut))
             if any(abs(score - cut) < 1e-5 for score in case.output):
                 raise Undecidable
-        if self.habits.get("at-threshold") == "positive":
+        if self.interface.get("at-threshold") == "positive":
             return tuple(int(score >= cut) for score in case.output)
         return tuple(int(score > cut) for score in case.output)
 

@@ -1,0 +1,111 @@
+"""Areas under running totals of FP and TP, along the last axis, in floats or in fractions.
+
+The fast functions, their resamples and the other accepted areas all come from here.
+"""
+
+from collections.abc import Callable
+from fractions import Fraction
+from typing import Any
+
+import numpy as np
+
+from enew.estimators.formulas.curves import sweep
+from enew.estimators.spec.exact import Scalar, Undecidable, Undefined, log
+from enew.estimators.spec.resamples import Resamples
+from enew.estimators.spec.table import Table, kept_with_its_argument
+
+Area = Callable[[Any, Any], Any]
+_STAND_INS = ("0", "0.5", "1")
+_MOST_RANKS = 1000
+
+
+def roc_area(fp: Any, tp: Any) -> Any:
+    widths = np.diff(fp / fp[..., -1:])
+    return (widths * (tp[..., 1:] + tp[..., :-1])).sum(-1) / (2 * tp[..., -1])
+
+
+def _precision(fp: Any, tp: Any) -> Any:
+    """1 where nothing is called positive."""
+    some = tp + fp > 0
+    return np.where(some, tp / np.where(some, tp + fp, 1), 1)
+
+
+def _pr_area(height: Callable[[Any], Any]) -> Area:
+    """``height`` turns the precision at each cut into its mean between each two cuts."""
+    return lambda fp, tp: (np.diff(tp) * height(_precision(fp, tp))).sum(-1) / tp[..., -1]
+
+
+def _midpoints(precision: Any) -> Any:
+    return (precision[1:] + precision[:-1]) / 2
+
+
+def _best_from_there_on(precision: Any) -> Any:
+    return np.maximum.accumulate(precision[::-1])[::-1]
+
+
+def _davis_goadrich(fp: Any, tp: Any) -> Any:
+    """TP and FP grow linearly between the cuts, and precision is integrated along the way."""
+    called, gain = fp + tp, np.diff(tp)
+    slope, before = gain / np.diff(called), called[1:-1]
+    growth = np.diff(called[1:]) / before
+    logs = (
+        np.array([log(1 + g) for g in growth], object) if tp.dtype == object else np.log1p(growth)
+    )
+    return (slope @ gain + slope[1:] @ ((tp[1:-1] - slope[1:] * before) * logs)) / tp[-1]
+
+
+PR_AREAS: dict[str, Area] = {
+    "step": _pr_area(lambda precision: precision[..., 1:]),
+    "trapezoid": _pr_area(_midpoints),
+    "Davis-Goadrich": _davis_goadrich,
+    "max-interpolated": _pr_area(lambda precision: _best_from_there_on(precision)[1:]),
+    "max-interpolated trapezoid": _pr_area(lambda p: _midpoints(_best_from_there_on(p))),
+}
+
+
+@kept_with_its_argument
+def _totals(table: Table, thresholds: int | None) -> tuple[Any, Any]:
+    truth, score, weight = table.arrays()
+    if thresholds:
+        cells = np.zeros(2 * thresholds, object if table.exact else float)
+        np.add.at(cells, 2 * _bins(table, thresholds) + truth, 1.0 if weight is None else weight)
+        (score, truth), weight = np.divmod(np.arange(len(cells)), 2), cells
+    rows = slice(None) if weight is None else weight > 0
+    return sweep(truth[rows] == 1, score[rows], None if weight is None else weight[rows])[:2]
+
+
+def _bins(table: Table, thresholds: int) -> Any:
+    """Scores are compared with evenly spaced thresholds, the outer two just beyond 0 and 1."""
+    score, last = np.asarray(table.output), thresholds - 1
+    edge = np.clip(np.round(score * last), 1, last - 1) / last
+    if table.exact and ((score < 0) | (score > 1) | (abs(score - edge) < 1e-6)).any():
+        raise Undecidable
+    return np.clip(score * last, 0, last - 1).astype(np.intp)
+
+
+def of_table(
+    area: Area, *, thresholds: int | None = None, needs_negatives: bool = True
+) -> Callable[[Table], Scalar]:
+    def definition(table: Table) -> Scalar:
+        fp, tp = _totals(table, thresholds)
+        if not tp[-1] or (needs_negatives and not fp[-1]):
+            return Undefined("no negatives" if tp[-1] else "no positives", _STAND_INS)
+        return Fraction(area(fp, tp))
+
+    return definition
+
+
+@kept_with_its_argument
+def resampled_totals(resamples: Resamples) -> tuple[Any, Any]:
+    """Scores between two quantiles of their classes count as tied. A small table keeps them all."""
+    truth, score, _ = resamples.table.arrays()
+    by_class = [np.sort(score[truth == label]) for label in (0, 1)]
+    picked = [
+        s if len(truth) <= _MOST_RANKS else s[:: 2 * len(s) // _MOST_RANKS + 1] for s in by_class
+    ]
+    edges = np.unique(np.concatenate(picked))
+    below = edges.searchsorted(score)
+    rank = 2 * below + (edges.take(below, mode="clip") == score)
+    ranks = 2 * len(edges) + 2
+    totals = resamples.totals(2 * (ranks - 1 - rank) + truth, 2 * ranks)
+    return totals[:, 0::2].cumsum(1), totals[:, 1::2].cumsum(1)

@@ -1,0 +1,95 @@
+"""Mistakes that people make in a formula, each written once for checks and for audits."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from fractions import Fraction
+from typing import Any
+
+import numpy as np
+
+from enew.estimators.spec.exact import Exact
+from enew.estimators.spec.table import Table
+
+Definition = Callable[[Table], Exact]
+
+
+@dataclass(frozen=True)
+class Mistake:
+    id: str
+    description: str
+    compute: Callable[[Definition, Table], Exact]
+    """Gets the right formula: its exact body in a check, and its fast one in an audit."""
+    names_findings: bool = False
+    """Its id becomes the finding's. Never set it on a released formula: baselines hold the ids
+    that those findings already have."""
+
+
+def instead(id: str, description: str, other: Definition) -> Mistake:
+    """Another formula is computed."""
+    return Mistake(id, description, lambda _, table: other(table))
+
+
+def on_input(id: str, description: str, change: Callable[[Table], Table]) -> Mistake:
+    """The right formula is given other rows."""
+    return Mistake(id, description, lambda right, table: right(change(table)))
+
+
+def on_output(id: str, description: str, change: Callable[[Any], Any]) -> Mistake:
+    """The right formula is given other predictions or scores. ``change`` takes an array."""
+    return on_input(id, description, lambda t: t.changed(output=change(np.asarray(t.output))))
+
+
+def on_value(id: str, description: str, change: Callable[[Fraction], Fraction]) -> Mistake:
+    """The right value is changed afterwards."""
+
+    def compute(right: Definition, table: Table) -> Exact:
+        value = right(table)
+        return change(value) if isinstance(value, Fraction) else value
+
+    return Mistake(id, description, compute)
+
+
+def naming(*mistakes: Mistake) -> tuple[Mistake, ...]:
+    """These mistakes, set to give their ids to findings."""
+    return tuple(replace(mistake, names_findings=True) for mistake in mistakes)
+
+
+def _flipped(*names: str) -> Callable[[Table], Table]:
+    return lambda t: t.changed(**{name: 1 - np.asarray(getattr(t, name)) for name in names})
+
+
+def _sigmoid(dtype: type) -> Callable[[Any], Any]:
+    return lambda scores: (1 / (1 + np.exp((-scores).astype(dtype)))).astype(float)
+
+
+SWAPPED, OTHER_CLASS, OTHER_CLASS_SCORES, *ANY_FORMULA = naming(
+    on_input(
+        "swapped-arguments",
+        "truth and prediction are swapped",
+        lambda table: replace(table, truth=table.output, output=table.truth),
+    ),
+    on_input(
+        "other-class", "the other class, 0, is taken as positive", _flipped("truth", "output")
+    ),
+    on_input(
+        "other-class",
+        "the other class, 0, is taken as positive but the scores are not reversed",
+        _flipped("truth"),
+    ),
+    on_input(
+        "weights-ignored",
+        "the weights are ignored",
+        lambda table: table.changed(weight=np.ones(len(table.truth), int)),
+    ),
+    on_value("complement", "1 minus the value is given", lambda value: 1 - value),
+    on_value("negated", "the sign is reversed", lambda value: -value),
+    on_value("percent", "the value is given as a percentage", lambda value: 100 * value),
+    on_value("absolute", "the sign is dropped", abs),
+    on_value("floored", "negative values become 0", lambda value: max(value, Fraction(0))),
+)
+SQUASHES: dict[str, Callable[[Any], Any]] = {
+    "scores are clipped to [0, 1]": lambda scores: np.clip(scores, 0, 1),
+    "a sigmoid is applied to the scores": _sigmoid(np.float64),
+    "a sigmoid is applied to the scores in float32": _sigmoid(np.float32),
+}
+SQUASHED = tuple(on_output("squashed", words, change) for words, change in SQUASHES.items())

@@ -1,0 +1,116 @@
+"""The rows that a formula is given: as exact numbers for a check, or as arrays for an audit."""
+
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, field, replace
+from fractions import Fraction
+from functools import cached_property, wraps
+from typing import Any, ClassVar, Self, TypeVar
+
+import numpy as np
+
+from enew.estimators.spec.exact import Number, Undecidable
+
+T = TypeVar("T")
+Term = Callable[[Any, Any], Any]
+"""Arithmetic on a truth and an output, which may be two fractions or two arrays."""
+
+
+@dataclass(frozen=True, eq=False)
+class Table:
+    """Columns as tuples. ``output`` holds predicted labels, scores or predicted values."""
+
+    truth: Any
+    output: Any
+    weight: Any
+    classes: int = 2
+    """The labels that the caller declared are 0 to classes - 1."""
+    parameters: Mapping[str, Any] = field(default_factory=dict)
+    integer_type: str | None = None
+    """The NumPy integer type that the values arrived in, if any."""
+    exact: ClassVar[bool] = True
+
+    def __iter__(self) -> Iterator[tuple[Any, Any, Number]]:
+        return zip(self.truth, self.output, self.weight, strict=True)
+
+    @cached_property
+    def total(self) -> Number:
+        return sum(self.weight)
+
+    def mean(self, term: Term) -> Fraction:
+        return Fraction(sum(w * term(Fraction(y), Fraction(p)) for y, p, w in self), self.total)
+
+    def number(self, value: Fraction) -> Any:
+        """``value`` in the form that a ``Term`` on this table can calculate with."""
+        return value if self.exact else float(value)
+
+    def arrays(self) -> tuple[Any, Any, Any]:
+        """Truth, output and weights for NumPy. Sums of the weights stay exact."""
+        weight = np.array([Fraction(w) for w in self.weight], object)
+        return np.array(self.truth), np.array(self.output), weight
+
+    def changed(self, **columns: Any) -> Self:
+        return replace(self, **{name: as_tuples(values) for name, values in columns.items()})
+
+
+class FloatTable(Table):
+    """Columns as arrays, of any length. ``weight`` is None where all rows count alike."""
+
+    exact = False
+
+    def __iter__(self) -> Iterator[tuple[Any, Any, Number]]:
+        truth, output, weight = (self.merged or self).arrays()
+        weights = [1.0] * len(truth) if weight is None else weight.tolist()
+        exact = (int(w) if w % 1 == 0 else Fraction(w) for w in weights)
+        return zip(truth.tolist(), output.tolist(), exact, strict=True)
+
+    @cached_property
+    def total(self) -> Number:
+        if self.merged:  # so that it is the very sum of the cells
+            return sum(w for _, _, w in self)
+        return len(self.truth) if self.weight is None else Fraction(self.weight.sum())
+
+    def mean(self, term: Term) -> Fraction:
+        value = np.average(term(self.truth, self.output), weights=self.weight)
+        if not np.isfinite(value):
+            raise Undecidable
+        return Fraction(value)
+
+    def arrays(self) -> tuple[Any, Any, Any]:
+        return self.truth, self.output, self.weight
+
+    def changed(self, **columns: Any) -> Self:
+        arrays: dict[str, Any] = {name: np.asarray(values) for name, values in columns.items()}
+        return replace(self, **arrays)
+
+    def take(self, rows: Any) -> Self:
+        weight = None if self.weight is None else self.weight[rows]
+        return replace(self, truth=self.truth[rows], output=self.output[rows], weight=weight)
+
+    @cached_property
+    def merged(self) -> Self | None:
+        """Two columns of labels, with one row for each cell of the confusion matrix."""
+        if self.truth.dtype.kind != "i" or self.output.dtype.kind != "i":
+            return None
+        size = int(max(self.truth.max(), self.output.max())) + 1
+        cells = self.truth * size + self.output
+        seen = np.flatnonzero(np.bincount(cells))
+        weight = np.bincount(cells, self.weight)[seen].astype(float)
+        return self.changed(truth=seen // size, output=seen % size, weight=weight)
+
+
+def as_tuples(values: Any) -> Any:
+    values = values.tolist() if isinstance(values, np.ndarray) else values
+    return tuple(map(as_tuples, values)) if isinstance(values, list) else values
+
+
+def kept_with_its_argument(compute: Callable[..., T]) -> Callable[..., T]:
+    """Cache a function of a table for as long as the table lives."""
+
+    @wraps(compute)
+    def cached(table: object, *more: object) -> T:
+        kept = vars(table).setdefault("_kept", {})
+        if (compute, more) not in kept:
+            kept[compute, more] = compute(table, *more)
+        return kept[compute, more]  # type: ignore[no-any-return]
+
+    return cached

@@ -1,0 +1,35 @@
+"""How much work each --effort asks for."""
+
+import math
+from typing import NamedTuple
+
+from enew.properties.records.run import Effort
+
+
+class Workload(NamedTuple):
+    scale: float
+    """Multiplies the number of random inputs."""
+    most_rows: float
+    call_seconds: float
+    """What one call on a large input may take."""
+    budget_seconds: float
+    """What one Monte Carlo check may take."""
+    margin: float
+    """How far a procedure's mean may lie from the right one."""
+    claim_margin: float
+    """Multiplies the theory's margins. Below 3/4, twelve looks would not always settle them."""
+    splits: tuple[int, float]
+    """The calls for a splitter's uniformity, and the margin that a right one reaches in them."""
+    leak_margins: tuple[float, float]
+    """How far above chance a mean must be shown to lie for a fail, and how near for a pass."""
+    largest_look: int
+    longest_bet: int
+
+
+EFFORTS: dict[Effort, Workload] = {
+    "quick": Workload(0.3, 50_000, 0.5, 120, 0.05, 2, (2048, 0.1), (0.01, 0.05), 2**14, 8000),
+    "standard": Workload(1, math.inf, 2, 600, 0.05, 1, (8192, 0.05), (0.01, 0.05), 2**16, 16_000),
+    "deep": Workload(
+        20, math.inf, 20, 12e3, 0.01, 0.75, (2**18, 0.01), (0.005, 0.01), 2**21, 320_000
+    ),
+}

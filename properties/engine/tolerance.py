@@ -1,0 +1,49 @@
+"""How far a right answer may lie from the exact value."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from enew.estimators.spec.formula import Formula
+from enew.estimators.spec.table import Table
+
+UNIT_ROUNDOFF: dict[str, float] = {"float64": 2.0**-53, "float32": 2.0**-24}
+
+# Roundings outside the sums. A sum of n terms adds at most n more.
+_FIXED_UNITS = 32
+_FEW_ROWS = 4096  # its square is the last count that float32 holds exactly
+
+
+@dataclass(frozen=True)
+class Tolerance:
+    passes: NDArray[Any] | float
+    fails: NDArray[Any] | float
+    """An error between the two is a limit of float32, and a warn."""
+
+
+def rounding(terms: int, precision: str) -> float:
+    """The most that rounding moves a sum of so many terms, as a share of their size."""
+    return (_FIXED_UNITS + terms) * UNIT_ROUNDOFF[precision]
+
+
+def tolerance(
+    formula: Formula,
+    table: Table,
+    exact: NDArray[Any] | float,
+    precision: str,
+    rows: int,
+    updates: int = 0,
+) -> Tolerance:
+    """``rows`` and ``updates`` count the additions that may each round."""
+    if "total" in formula.traits:
+        scale: NDArray[Any] | float = float(table.total)
+    else:
+        scale = np.abs(exact) if "relative" in formula.traits else np.maximum(1, np.abs(exact))
+    worst = rounding(rows + updates, precision)
+    usual = rounding(updates, precision) if precision == "float32" else worst
+    # Sums of few small numbers are exact in float32, so a float32 step may show only on many rows.
+    fails = max(worst, rounding(0, "float32") if rows > _FEW_ROWS else 0)
+    extra = formula.conditioning(table, worst) if formula.conditioning else 0.0
+    return Tolerance(usual * scale + extra, fails * scale + extra)

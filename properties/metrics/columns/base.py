@@ -1,0 +1,128 @@
+"""What a type of output column knows: how to draw, list, describe and simplify its cases."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from itertools import combinations_with_replacement, product
+from typing import Any
+
+from enew.properties.engine.draws import Draw
+from enew.properties.metrics.case import Case, Values, mapped
+
+
+@dataclass(frozen=True)
+class CaseDraw(Draw):
+    type: "ColumnType"
+    single: bool = False
+    """The subject computes in float32, whose range and resolution are narrower."""
+    most_rows: int = 40
+
+    def size(self, least: int = 3) -> int:
+        return self.integer(least, max(least, self.most_rows))
+
+    def ordinary(self, n: int | None = None) -> Case:
+        return self.type.ordinary(self, n)
+
+
+class ColumnType(ABC):
+    """The defaults suit a truth of 0 and 1."""
+
+    name: str
+    """Seeds its corpus."""
+    dtypes = ("int64", "float64")
+    """Of the truth and of the output."""
+    truths: Values = (0, 1)
+    outputs: Values
+    """The values that the exhaustive tables are made of."""
+    exhaustive_rows = 4
+    probed_tables = 54
+    """How many of those tables it takes to meet every cause of an undefined value."""
+    draws = (30, 8)
+    """A family's cases, and how many of them also meet the costly laws."""
+    distinct_rows = 120
+    """In a large case, which repeats them."""
+    large_sizes: tuple[int, ...] = (5_000, 33_000, 150_000, 10**6)
+    plain_values: Values = ()
+    """What the shrinker tries in place of one value."""
+    plain_columns: tuple[str, ...] = ("output",)
+    can_be_cut = False
+    """A subject may take scores and a threshold in its place."""
+    adds_exactly = False
+    """A formula on it only counts rows."""
+
+    @abstractmethod
+    def ordinary(self, d: CaseDraw, n: int | None) -> Case:
+        """n rows with nothing hard about them."""
+
+    @abstractmethod
+    def hazards(self, case: Case) -> dict[str, bool]:
+        """What may be hard about the case, by the names in hints.py."""
+
+    @abstractmethod
+    def plainer(self, case: Case) -> Iterator[Case]:
+        """Cases with simpler values, for the shrinker."""
+
+    def everyday(self, d: CaseDraw) -> Case:
+        return d.ordinary()
+
+    def tables(self) -> Iterator[Case]:
+        """Every small table, the smallest first."""
+        for n in range(1, self.exhaustive_rows + 1):
+            tables = combinations_with_replacement(product(self.truths, self.outputs), n)
+            for index, rows in enumerate(tables):
+                truth, output = zip(*(rows[::-1] if index % 2 else rows), strict=True)
+                yield self.case(truth, output)
+
+    def case(self, truth: Values, output: Values) -> Case:
+        return Case(truth, output)
+
+    def probes(self, weights: bool) -> list[Case]:
+        """Fixed inputs that tell conventions apart, beyond those that the families give."""
+        return []
+
+    def edge_cases(self, d: CaseDraw) -> Iterator[Case]:
+        """Those that another representation most often gets wrong."""
+        return iter(())
+
+    def for_integers(self, d: CaseDraw, largest: int, everyday: Iterator[Case]) -> Iterator[Case]:
+        """Values that fit an integer type, though their differences, squares or counts may not."""
+        yield from everyday
+        yield d.ordinary(12).in_float32().scaled_to(3000)
+
+    def for_weights(self, d: CaseDraw, case: Case) -> Case:
+        """An ordinary case, changed where that makes weights harder to get right."""
+        return case
+
+    def with_truth(self, d: CaseDraw, case: Case, truth: Values) -> Case:
+        return replace(case, truth=truth)
+
+    def imbalanced(self, d: CaseDraw, label: int) -> Case:
+        """A few rows of each class, and last a row of ``label`` that is predicted well."""
+        case = d.ordinary(8)
+        return replace(case, truth=(*case.truth, label), output=(*case.output, 0.05 + 0.9 * label))
+
+    def perfect(self, case: Case) -> Case:
+        return replace(case, output=case.truth)
+
+    def relabelled(self, case: Case) -> tuple[Case, Case]:
+        """A case like this one, and the same with its classes renamed."""
+        return case, case.with_values(lambda label: (label + 1) % case.classes)
+
+    def decoy(self, case: Case) -> str:
+        """Python for another truth of the same shape, made from the array ``y_true``."""
+        return f"(y_true + 1) % {case.classes}"
+
+    def declared_classes(self, case: Case, told: bool) -> int:
+        """How many classes a subject can know of, if it is ``told`` their number or not."""
+        return case.classes
+
+    def with_every_class(self, case: Case, present: set[int], output: Any) -> Case:
+        """Adds a row for each missing class, to learn whether its absence matters."""
+        missing = tuple(label for label in range(case.classes) if label not in present)
+        longer = case.take([*range(len(case.truth)), *[0] * len(missing)])
+        return replace(
+            longer,
+            truth=case.truth + missing,
+            output=case.output + mapped(output, missing),
+            counts=case.counts and case.counts + (1,) * len(missing),
+        )

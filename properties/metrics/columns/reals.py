@@ -1,0 +1,74 @@
+"""Real targets and their predictions."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from itertools import product
+
+import numpy as np
+
+from enew.properties.metrics.case import Case
+from enew.properties.metrics.columns.base import CaseDraw, ColumnType
+
+
+class Real(ColumnType):
+    name = "targets"
+    dtypes = ("float64", "float64")
+    truths = outputs = (-1.0, 0.0, 2.0)
+    exhaustive_rows = 3
+    draws = (40, 10)  # real values have more room for a fault to hide in than counts
+    plain_values = (0.0, 1.0)
+    plain_columns = ("truth", "output")
+
+    def ordinary(self, d: CaseDraw, n: int | None) -> Case:
+        n = n or d.size()
+        truth = tuple(k / 100 - 5 for k in d.distinct(n, max(999, 2 * n)))
+        pairs = zip(truth, d.integers(-49, 49, n), strict=True)
+        return Case(truth, tuple(y + e / 20 for y, e in pairs)).with_values(lambda v: round(v, 2))
+
+    def dyadic(self, d: CaseDraw) -> Case:
+        """Targets in eighths, which stay exact under a shift or a scale."""
+        n = d.size()
+        truth = tuple(k / 8 for k in d.distinct(n, max(40, 2 * n)))
+        pairs = zip(truth, d.integers(-12, 12, n), strict=True)
+        return Case(truth, tuple(y + error / 8 for y, error in pairs))
+
+    def everyday(self, d: CaseDraw) -> Case:
+        return self.dyadic(d) if d.integer(0, 1) else d.ordinary()
+
+    def for_integers(self, d: CaseDraw, largest: int, everyday: Iterator[Case]) -> Iterator[Case]:
+        for top, n in product((9, largest // 16, largest), (3, 12)):
+            truth, output = (tuple(map(float, d.integers(0, top, n))) for _ in range(2))
+            yield Case(truth, output)
+
+    def decoy(self, case: Case) -> str:
+        return "y_true + 1"
+
+    def hazards(self, case: Case) -> dict[str, bool]:
+        values = np.array([*case.truth, *case.output])
+        largest, spread = np.abs(values).max(), np.ptp(values)
+        error = np.abs(np.subtract(case.truth, case.output)).max()
+        deviation = np.std(case.truth) if np.ptp(case.truth) else spread
+        truth_spread = np.ptp(case.truth) or spread
+        return {
+            "offset": bool(0 < deviation < np.abs(case.truth).max() / 12),
+            "small-scale": bool(0 < truth_spread < 0.1 or 0 < error < 0.01),
+            "large-scale": bool(largest > 100),
+        }
+
+    def plainer(self, case: Case) -> Iterator[Case]:
+        values = [*case.truth, *case.output]
+        low, span = min(values), (max(values) - min(values)) or 1.0
+        maps: list[Callable[[float], float]] = [
+            sorted(set(values)).index,
+            lambda v: round((v - low) / span * 9),
+            lambda v: v - low,
+            round,
+            lambda v: float(f"{v:.0e}"),
+        ]
+        yield from (case.with_values(plain).with_values(float) for plain in maps)
+        yield replace(case, output=(0.0,) * len(case.output))
+        if len(set(case.truth)) == 1:
+            yield from (replace(case, truth=(k / 10,) * len(case.truth)) for k in range(1, 10))
+
+
+REAL = Real()

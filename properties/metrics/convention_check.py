@@ -1,0 +1,133 @@
+"""The check that names an implementation's conventions and holds it to those it declares."""
+
+from collections.abc import Collection
+from dataclasses import replace
+from fractions import Fraction
+from typing import get_args
+
+from enew.estimators.spec.exact import Undefined
+from enew.estimators.spec.formula import Formula
+from enew.properties.engine.conventions import first_breach, require_known
+from enew.properties.metrics import answers, evidence, probes
+from enew.properties.metrics.assumptions import undefined_name
+from enew.properties.metrics.case import Case
+from enew.properties.metrics.identification import probe_cases
+from enew.properties.metrics.oracle import Oracle, completed
+from enew.properties.records.run import Counterexample, FoundConvention, Result
+from enew.properties.records.subject import Capabilities, Precision, Raised
+
+CLAIM = "The implementation follows one accepted definition, and the one that it declares."
+_WIRING = ("ImportError", "ModuleNotFoundError", "NotImplementedError")
+
+
+def witness(oracle: Oracle, name: str) -> Case:
+    """An input on which the choices for this convention give different answers."""
+    formula = oracle.formula
+    for convention in formula.conventions:
+        if convention.name == name:
+            return probes.witness(formula, convention.witness)
+    if name in probes.INTERFACE_WITNESSES:
+        case = probes.INTERFACE_WITNESSES[name]
+        return case if oracle.caller.cuts_scores else replace(case, threshold=None)
+    values = {
+        case: oracle.evaluate(formula.definition, oracle.prepare(case))
+        for group in [*probes.telling(formula, weights=False)[::-1], probes.ordinary(formula)]
+        for case in group
+    }
+    undefined = [
+        case
+        for case, value in values.items()
+        if isinstance(value, Undefined) and undefined_name(value.cause) == name
+    ]
+    # Only a value that float32 cannot hold shows the precision.
+    inexact = [
+        case
+        for case, value in values.items()
+        if isinstance(value, Fraction) and Fraction(float(value)).denominator > 2**40
+    ]
+    return min(undefined or inexact or values, key=lambda case: case.rows)
+
+
+def named(oracle: Oracle, name: str, choice: str) -> FoundConvention:
+    case = completed(oracle.formula, witness(oracle, name))
+    return FoundConvention(
+        name=name,
+        choice=choice,
+        declared=name in declared(oracle),
+        witness=evidence.show(oracle.caller, case),
+        answer=answers.stored(oracle.ask(case)),
+    )
+
+
+def declared(oracle: Oracle) -> dict[str, str]:
+    precision = (
+        {"precision": oracle.capabilities.precision} if oracle.capabilities.precision else {}
+    )
+    return precision | oracle.capabilities.conventions
+
+
+def require_known_conventions(formula: Formula, capabilities: Capabilities) -> None:
+    known: dict[str, Collection[str] | None] = {
+        "precision": get_args(Precision),
+        **probes.INTERFACE,
+    }
+    known |= {each.name: None if each.measure else each.choices for each in formula.conventions}
+    known |= dict.fromkeys(name for name in capabilities.conventions if name.startswith("if-"))
+    require_known(capabilities, known)
+
+
+def out_of_reach(oracle: Oracle) -> Raised | None:
+    """The exception, if every everyday input raises one that points at the call, not the sums."""
+    for case in probes.ordinary(oracle.formula):
+        raised = oracle.ask(oracle.prepare(case)).raised
+        if not raised or not (
+            raised.refusal or raised.type in _WIRING or oracle.capabilities.adapted
+        ):
+            return None
+        if raised.fatal:  # too dear to meet on every probe
+            break
+    return raised
+
+
+def check(oracle: Oracle, id: str) -> Result:
+    if raised := out_of_reach(oracle):
+        return Result(id=id, verdict="error", summary=f"no call succeeds: it {raised}")
+    choices, promised = oracle.conventions.choices, declared(oracle)
+    result = Result(
+        id=id,
+        verdict="pass",
+        cases=len(probe_cases(oracle.calls)),
+        conventions=[named(oracle, name, choice) for name, choice in choices.items()],
+    )
+    variant = oracle.conventions.variant
+    if breach := first_breach(promised, result.conventions):
+        return _broken(oracle, result, "fail", breach.name, breach.summary, breach.promised)
+    unusual = list(oracle.formula.departures(variant))
+    if variant.standing != "accepted" and not set(unusual[-1:]) <= set(promised):
+        name = unusual[-1]
+        summary = f"it behaves as {name} = {choices[name]}, which is not the formula's own value"
+        verdict = "warn" if variant.standing == "approximate" else "fail"
+        return _broken(oracle, result, verdict, name, summary, oracle.formula.choices[name])
+    return result
+
+
+def _broken(
+    oracle: Oracle, result: Result, verdict: str, name: str, summary: str, right: str
+) -> Result:
+    convention = named(oracle, name, right)
+    case = oracle.prepare(witness(oracle, name))
+    counterexample = Counterexample(
+        inputs=case.as_data(oracle.caller.output_name),
+        shown=convention.witness,
+        got=convention.answer,
+        expected={"convention": name},
+        exact=f"the value under {name} = {right}",
+    )
+    update = {
+        "verdict": verdict,
+        "summary": summary,
+        "cause": f"convention-{name}",
+        "diagnosis": f"If that is meant, declare {name} = {oracle.conventions.choices.get(name)}.",
+        "counterexample": counterexample,
+    }
+    return result.model_copy(update=update)
