@@ -40,6 +40,10 @@ class Variant:
     definition: Definition
     standing: Literal["accepted", "approximate", "if declared"] = "accepted"
     """Undeclared, these give a pass, a warn and a fail."""
+    unit: int = 1
+    """100 for a percentage, whose rounding errors are that much larger."""
+    slack: Definition | None = None
+    """How far from its definition an answer may lie, where it allows a range of them."""
 
 
 @dataclass(frozen=True)

@@ -22,6 +22,9 @@ class Tolerance:
     fails: NDArray[Any] | float
     """An error between the two is a limit of float32, and a warn."""
 
+    def widened(self, factor: float, slack: float) -> "Tolerance":
+        return Tolerance(self.passes * factor + slack, self.fails * factor + slack)
+
 
 def rounding(terms: int, precision: str) -> float:
     """The most that rounding moves a sum of so many terms, as a share of their size."""

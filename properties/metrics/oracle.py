@@ -151,7 +151,10 @@ class Oracle:
         rows, updates = case.rows, len(FEEDS[case.feed].moves(case)) if case.feed else 0
         if case.feed == "long" and self.column.adds_exactly:
             rows = updates = 0
-        return tolerance(self.formula, self.conventions.table(case), size, precision, rows, updates)
+        table, variant = self.conventions.table(case), self.conventions.variant
+        allowed = tolerance(self.formula, table, size / variant.unit, precision, rows, updates)
+        slack = variant.slack(table) if variant.slack else 0
+        return allowed.widened(variant.unit, float(slack) if isinstance(slack, Fraction) else 0)
 
     def _error(self, answer: Answer, expected: Exact) -> NDArray[Any] | float:
         if isinstance(expected, ExactCurve):

@@ -6,7 +6,7 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 
-from enew.estimators.spec.formula import FORMULAS
+from enew.estimators.spec.formula import FORMULAS, Variant
 from enew.properties.metrics.assumptions import Conventions
 from enew.properties.metrics.calls import MetricCalls
 from enew.properties.metrics.case import Case
@@ -22,7 +22,9 @@ def bounds(formula, case, exact, precision="float64"):
     calls = MetricCalls(
         FORMULAS[formula], SimpleNamespace(capabilities=Capabilities(formula=formula)), 1
     )
-    return Oracle(calls, Conventions(FORMULAS[formula], None, precision)).allowed(case, exact)
+    return Oracle(calls, Conventions(FORMULAS[formula], Variant({}, None), precision)).allowed(
+        case, exact
+    )
 
 
 def with_rows(rows):
