@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable
 from fractions import Fraction
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -14,7 +15,7 @@ from enew.estimators.spec.domain import (
     TARGETS,
 )
 from enew.estimators.spec.exact import Scalar, Undecidable, Undefined, ratio, sqrt, text
-from enew.estimators.spec.formula import Formula
+from enew.estimators.spec.formula import Ask, Convention, Formula, Variant
 from enew.estimators.spec.mistakes import (
     Definition,
     Mistake,
@@ -25,7 +26,7 @@ from enew.estimators.spec.mistakes import (
 from enew.estimators.spec.resamples import Resamples, mean_of
 from enew.estimators.spec.table import Table, Term
 
-__all__ = ["mae", "mse", "r2", "rmse", "squared_error"]
+__all__ = ["mae", "mape", "mse", "r2", "rmse", "squared_error"]
 
 
 def _pair(y_true: ArrayLike, y_pred: ArrayLike) -> tuple[Floats, Floats]:
@@ -304,4 +305,111 @@ Formula(
         ),
         instead("float32", "the variance is found in one pass, in float32", _one_pass_in_float32),
     ),
+).declare()
+
+
+def mape(y_true: ArrayLike, y_pred: ArrayLike, *, sample_weight: ArrayLike | None = None) -> float:
+    """The mean of |ŷ − y|/|y|, as a fraction. NaN if a target is 0.
+
+    >>> mape([2, 4], [3, 4])
+    0.25
+    """
+    errors = _relative_error(y_true, y_pred)
+    return inputs.mean(errors, inputs.weights(sample_weight, errors))
+
+
+def _relative_error(y_true: ArrayLike, y_pred: ArrayLike) -> Floats:
+    truth, predicted = _pair(y_true, y_pred)
+    return np.abs((predicted - truth) / np.where(truth == 0, np.nan, truth))
+
+
+def _zero_target(table: Table) -> Undefined | None:
+    if table.mean(lambda y, p: 1 * ((y == 0) & (p == 0))):
+        return Undefined("a target of 0, predicted exactly", ("Infinity",))
+    return (
+        Undefined("a target of 0", ("Infinity",)) if table.mean(lambda y, _: 1 * (y == 0)) else None
+    )
+
+
+def _mape(table: Table) -> Scalar:
+    return _zero_target(table) or table.mean(lambda y, p: abs((p - y) / (y or 1)))
+
+
+def _mape_of_others(table: Table, scale: int, zero: str) -> Scalar:
+    """Over the rows whose target is not 0."""
+    share = table.mean(lambda y, _: 1 * (y != 0))
+    if zero == "undefined" and (undefined := _zero_target(table)):
+        return undefined
+    total = scale * table.mean(lambda y, p: (y != 0) * abs((p - y) / (y + (y == 0))))
+    return ratio(total, share if zero == "left out" else 1, "only targets of 0")
+
+
+def _floors(ask: Ask) -> list[Variant]:
+    """Read the least |y| that is divided by from the answer on a target of 0."""
+    at_zero, scale = ask(([0.0], [1.0])), round(ask(([1.0], [2.0])) or 0)
+    if not at_zero or at_zero < 1000 or scale not in _SCALES:
+        return []
+    floor = Fraction(scale / at_zero)
+    guards: dict[str, Term] = {
+        "divides by at least": lambda y, p: scale * abs(p - y) / max(abs(y), floor),
+        "adds": lambda y, p: scale * abs(p - y) / (abs(y) + floor),
+    }
+    return [
+        Variant(
+            {"scale": _SCALES[scale], "zero-target": f"{verb} {float(floor):.3g}"},
+            partial(Table.mean, term=term),
+            "approximate" if floor < 2.3e-16 else "if declared",
+            unit=scale,
+        )
+        for verb, term in guards.items()
+    ]
+
+
+_SCALES = {1: "fraction", 100: "percent"}
+_ZERO_TARGET = {
+    "undefined": "a target of 0 leaves no value",
+    "left out": "rows with a target of 0 are left out",
+    "no error": "a row with a target of 0 counts as right",
+}
+Formula(
+    id="mape",
+    aliases=("mean-absolute-percentage-error",),
+    title="Mean absolute percentage error",
+    latex=r"\mathrm{MAPE}=\frac1n\sum_i\frac{|\hat y_i-y_i|}{|y_i|}",
+    statement="The mean error as a share of the target. It does not depend on the unit.",
+    definition=_mape,
+    fast=mape,
+    resampled=mean_of(_relative_error),
+    degree=0,
+    conventions=(
+        Convention(
+            "scale", {name: f"it is given as a {name}" for name in _SCALES.values()}, ([2.0], [3.0])
+        ),
+        Convention("zero-target", _ZERO_TARGET, ([0.0, 2.0], [1.0, 3.0]), _floors),
+    ),
+    variants=tuple(
+        Variant(
+            {"scale": name, "zero-target": zero},
+            partial(_mape_of_others, scale=scale, zero=zero),
+            unit=scale,
+        )
+        for scale, name in _SCALES.items()
+        for zero in _ZERO_TARGET
+    ),
+    mistakes=naming(
+        instead(
+            "signed-target",
+            "the target keeps its sign",
+            lambda t: t.mean(lambda y, p: abs(p - y) / (y + (y == 0))),
+        ),
+        instead(
+            "ratio-of-sums",
+            "the sum of the errors is divided by the sum of the targets",
+            lambda t: ratio(_mae(t), t.mean(lambda y, _: abs(y)), "only targets of 0"),
+        ),
+    ),
+    domain=TARGETS,
+    working=_show,
+    bounds=(0, math.inf),
+    perfect=0,
 ).declare()

@@ -127,3 +127,11 @@ def test_a_hazard_is_found_with_how_far_it_moves_a_value(data, hazard, formula, 
 def test_harmless_data_has_no_hazard():
     assert moves(scored([0, 1, 0, 1], [0.1, 0.3, 0.6, 0.9])) == {}
     assert moves(regressed([1.1, 2.2, 3.3], [1.0, 2.5, 3.1])) == {}
+
+
+def test_mape_is_audited_with_its_conventions_and_mistakes():
+    data = regressed([2, -4], [3, -2])
+    assert judge("mape=50%", data).verdict == "right"
+    assert "percent" in judge("mape=50.0", data).explanations[0].way
+    assert "keeps its sign" in judge("mape=0.000", data).explanations[0].way
+    assert "left out" in judge("mape=0.500", regressed([0, 2], [1, 3])).explanations[0].way

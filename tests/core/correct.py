@@ -334,3 +334,14 @@ class StoringAuc:
 
     def compute(self):
         return auc_by_mid_ranks(*map(np.concatenate, zip(*self.batches, strict=True)))
+
+
+@implements("mape")
+def mape_from_ratios_in_percent(y, p):
+    return 100 * np.mean(np.abs(1 - p / y))
+
+
+@implements("mape")
+def mape_without_zero_targets(y, p, sample_weight=None):
+    kept, y = np.not_equal(y, 0), np.asarray(y, float)
+    return np.average(np.abs((y - p)[kept] / y[kept]), weights=weights(y, sample_weight)[kept])
