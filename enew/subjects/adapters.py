@@ -1,6 +1,7 @@
 """Subjects declared in TOML: Python snippets, made into functions and streaming classes."""
 
 import ast
+import re
 import tomllib
 from collections.abc import Iterator
 from pathlib import Path
@@ -128,7 +129,11 @@ def _function(name: str, parameters: list[str], *body: str) -> str:
 
 
 def _class(name: str, snippets: Snippets, columns: list[str], options: list[str]) -> str:
-    kept = [option for option in _OPTIONS if option in options and option in snippets.update]
+    kept = [
+        option
+        for option in options
+        if re.search(rf"\b{option}\b", snippets.update) and "=" not in option
+    ]
     state = ", ".join(["metric", *kept])
     recall = f"{state} = {', '.join(f'self.{part}' for part in ['metric', *kept])}"
     stored = [f"self.metric = {snippets.new.strip()}", *(f"self.{o} = {o}" for o in kept)]

@@ -15,7 +15,7 @@ import numpy as np
 from .loading import LoadError
 from .procedures import adapt, resolve
 
-_OPTIONAL = ("sample_weight", "threshold", "beta", "num_classes", "average", "zero_division")
+_OPTIONAL = ("sample_weight", "threshold", "num_classes", "average", "zero_division")
 _METHODS = ("update", "compute", "reset", "merge")
 
 
@@ -33,7 +33,7 @@ class Callee:
             named.discard("average")
         if streams:
             named = named - {"sample_weight"} | {"sample_weight"} & set(parameters(kind.update))
-        self.takes = [name for name in _OPTIONAL if name in named]
+        self.takes = [name for name in (*_OPTIONAL, *(signature or [])[2:]) if name in named]
         if signature is not None:
             self._require(signature[2:] if streams else signature, formula, signature)
 

@@ -22,6 +22,16 @@ def column(values: ArrayLike, name: str) -> NDArray[Any]:
     return array
 
 
+def matrix(values: ArrayLike, name: str, *, infinite: bool = False) -> Floats:
+    try:
+        array = np.asarray(values)
+    except ValueError as error:
+        raise ValueError(f"{name} must have rows of one length") from error
+    if array.ndim != 2:
+        raise ValueError(f"{name} must be two-dimensional, but has shape {array.shape}")
+    return numbers(array.ravel(), name, infinite=infinite).reshape(array.shape)
+
+
 def same_length(first: NDArray[Any], other: NDArray[Any], name: str) -> None:
     if len(first) != len(other):
         raise ValueError(f"{name} has length {len(other)}, but y_true has length {len(first)}")
@@ -101,6 +111,12 @@ def scored(
     score = numbers(y_score, "y_score", infinite=True)
     same_length(truth, score, "y_score")
     return truth, score, weights(sample_weight, truth)
+
+
+def targets(y_true: ArrayLike, y_pred: ArrayLike) -> tuple[Floats, Floats]:
+    truth, predicted = numbers(y_true, "y_true"), numbers(y_pred, "y_pred")
+    same_length(truth, predicted, "y_pred")
+    return truth, predicted
 
 
 def class_indices(truth: NDArray[Any], predicted: NDArray[Any]) -> tuple[Indices, Indices, int]:

@@ -13,6 +13,7 @@ from enew.estimators.formulas import inputs
 from enew.estimators.formulas.inputs import Floats
 from enew.estimators.spec.domain import (
     TARGETS,
+    Parameter,
 )
 from enew.estimators.spec.exact import Scalar, Undecidable, Undefined, ratio, sqrt, text
 from enew.estimators.spec.formula import Ask, Convention, Formula, Variant
@@ -26,13 +27,7 @@ from enew.estimators.spec.mistakes import (
 from enew.estimators.spec.resamples import Resamples, mean_of
 from enew.estimators.spec.table import Table, Term
 
-__all__ = ["mae", "mape", "mse", "r2", "rmse", "squared_error"]
-
-
-def _pair(y_true: ArrayLike, y_pred: ArrayLike) -> tuple[Floats, Floats]:
-    truth, predicted = inputs.numbers(y_true, "y_true"), inputs.numbers(y_pred, "y_pred")
-    inputs.same_length(truth, predicted, "y_pred")
-    return truth, predicted
+__all__ = ["mae", "mape", "mse", "pinball", "r2", "rmse", "squared_error"]
 
 
 def squared_error(y_true: ArrayLike, y_pred: ArrayLike) -> Floats:
@@ -41,7 +36,7 @@ def squared_error(y_true: ArrayLike, y_pred: ArrayLike) -> Floats:
     >>> squared_error([1, 2], [1, 5]).tolist()
     [0.0, 9.0]
     """
-    truth, predicted = _pair(y_true, y_pred)
+    truth, predicted = inputs.targets(y_true, y_pred)
     return (predicted - truth) ** 2
 
 
@@ -75,7 +70,7 @@ def mae(y_true: ArrayLike, y_pred: ArrayLike, *, sample_weight: ArrayLike | None
 
 
 def _absolute_error(y_true: ArrayLike, y_pred: ArrayLike) -> Floats:
-    truth, predicted = _pair(y_true, y_pred)
+    truth, predicted = inputs.targets(y_true, y_pred)
     return np.abs(predicted - truth)
 
 
@@ -85,7 +80,7 @@ def r2(y_true: ArrayLike, y_pred: ArrayLike, *, sample_weight: ArrayLike | None 
     >>> r2([1, 2, 3], [1, 2, 4])
     0.5
     """
-    truth, predicted = _pair(y_true, y_pred)
+    truth, predicted = inputs.targets(y_true, y_pred)
     weight = inputs.weights(sample_weight, truth)
     # Measured from a value that carries weight, a constant target is exactly 0 everywhere.
     shifted = truth - truth[0 if weight is None else weight.argmax()]
@@ -319,7 +314,7 @@ def mape(y_true: ArrayLike, y_pred: ArrayLike, *, sample_weight: ArrayLike | Non
 
 
 def _relative_error(y_true: ArrayLike, y_pred: ArrayLike) -> Floats:
-    truth, predicted = _pair(y_true, y_pred)
+    truth, predicted = inputs.targets(y_true, y_pred)
     return np.abs((predicted - truth) / np.where(truth == 0, np.nan, truth))
 
 
@@ -412,4 +407,56 @@ Formula(
     working=_show,
     bounds=(0, math.inf),
     perfect=0,
+).declare()
+
+
+def pinball(
+    y_true: ArrayLike,
+    y_pred: ArrayLike,
+    alpha: float = 0.5,
+    *,
+    sample_weight: ArrayLike | None = None,
+) -> float:
+    """The mean of max(αe, (α − 1)e), with e = y − ŷ. The α-quantile is its best constant.
+
+    >>> pinball([4, 0], [0, 4], 0.75), pinball([4], [0], 0.75)
+    (2.0, 3.0)
+    """
+    if not 0 <= alpha <= 1:
+        raise ValueError(f"alpha must lie in [0, 1], but is {alpha!r}")
+    error = np.subtract(*inputs.targets(y_true, y_pred))
+    return inputs.mean(error * (alpha - (error < 0)), inputs.weights(sample_weight, error))
+
+
+def _pinball(table: Table) -> Fraction:
+    alpha = Fraction(table.parameters["alpha"])
+    return table.mean(lambda y, p: max(alpha * (y - p), (alpha - 1) * (y - p)))
+
+
+Formula(
+    id="pinball",
+    aliases=("quantile-loss",),
+    title="Pinball loss",
+    latex=r"\frac1n\sum_i\max\left(\alpha e_i,\ (\alpha-1)e_i\right),\quad e_i=y_i-\hat y_i",
+    statement="The loss of a predicted α-quantile. At α = ½ it is half the mean absolute error.",
+    source="Koenker and Bassett (1978), Regression quantiles",
+    parameters=(Parameter("alpha", (0.75, 0.25, 0.5, 0.9, 0.1, 0.99, 0.01)),),
+    definition=_pinball,
+    fast=pinball,
+    degree=1,
+    identity=lambda t: (
+        _mae(t) / 2
+        + (Fraction(t.parameters["alpha"]) - Fraction(1, 2)) * t.mean(lambda y, p: y - p)
+    ),
+    identity_statement="It is half the mean absolute error, plus α − ½ times the mean error.",
+    # Written as αe + max(−e, 0), it cancels to a share of the absolute error.
+    conditioning=lambda table, error: error * float(_mae(table)),
+    mistakes=(
+        *naming(
+            on_value("doubled", "the loss is doubled", lambda loss: 2 * loss),
+            instead("alpha-ignored", "α is taken as ½", lambda t: _mae(t) / 2),
+            instead("sum", "losses are summed, not averaged", lambda t: _pinball(t) * t.total),
+        ),
+    ),
+    **_ERROR | {"traits": _ERROR["traits"] - {"symmetric"} | {"one-sided"}},
 ).declare()

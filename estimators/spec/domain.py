@@ -11,13 +11,15 @@ from enew.estimators.spec.mistakes import (
     Mistake,
 )
 
-Holds = Literal["label", "class", "score", "probability", "real"]
-"""A label is 0 or 1, and a class is 0 to K − 1. properties/metrics/columns draws each type."""
+Holds = Literal["label", "class", "score", "probability", "real", "positive", "grade"]
+"""A label is 0 or 1, a class is 0 to K − 1, and a grade is a relevance of 0 or more."""
 
 
 class Column(NamedTuple):
     name: str
     holds: Holds
+    wide: bool = False
+    """Each row holds several values."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,6 +38,9 @@ class Parameter(NamedTuple):
     values: tuple[Any, ...]
     """The ones to try, the plainest first."""
 
+    def rank(self, value: Any) -> int:
+        return self.values.index(value) if value in self.values else len(self.values)
+
 
 _LABEL, _OF_SCORES = Column("y_true", "label"), (OTHER_CLASS, OTHER_CLASS_SCORES, *SQUASHED)
 LABELS = Domain(
@@ -51,4 +56,29 @@ PROBABILITIES = Domain(
 TARGETS = Domain(
     "targets", "Regression", Column("y_true", "real"), Column("y_pred", "real"), (SWAPPED,)
 )
-DOMAINS = {domain.id: domain for domain in (LABELS, CLASS_LABELS, SCORES, PROBABILITIES, TARGETS)}
+
+_SCORE_ROWS, _LABEL_ROWS = Column("y_score", "score", True), Column("y_true", "label", True)
+CLASS_SCORES = Domain("class-scores", "Scores for many classes", CLASS_LABELS.truth, _SCORE_ROWS)
+GRADES = Domain("queries", "Ranking", Column("y_true", "grade", True), _SCORE_ROWS)
+LABEL_COLUMNS = Domain(
+    "label-columns",
+    "Several labels a row",
+    _LABEL_ROWS,
+    Column("y_pred", "label", True),
+    (SWAPPED,),
+)
+SCORE_COLUMNS = Domain("score-columns", "Several labels a row", _LABEL_ROWS, _SCORE_ROWS)
+TARGET_COLUMNS = Domain(
+    "target-columns",
+    "Regression",
+    Column("y_true", "real", True),
+    Column("y_pred", "real", True),
+    (SWAPPED,),
+)
+DOMAINS = {
+    domain.id: domain
+    for domain in (
+        *(LABELS, CLASS_LABELS, SCORES, PROBABILITIES, CLASS_SCORES),
+        *(LABEL_COLUMNS, SCORE_COLUMNS, TARGETS, TARGET_COLUMNS, GRADES),
+    )
+}

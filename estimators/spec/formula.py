@@ -20,6 +20,8 @@ Ask = Callable[[Rows], float | None]
 Trait = Literal[
     "symmetric",  # truth and prediction may change places
     "class-blind",  # classes may be renamed
+    "order-blind",  # the values within a row may change places
+    "one-sided",  # too high and too low are scored differently
     "rank-based",  # only the order of the scores matters
     "complement",  # reversing the scores gives 1 - value
     "shift-invariant",

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from fractions import Fraction
+from itertools import chain
 from typing import Any, Self
 
 import numpy as np
@@ -63,7 +64,7 @@ class Case:
 
     def in_float32(self) -> Self:
         def rounded(values: Any) -> Any:
-            return values and tuple(v if isinstance(v, int) else _float32(v) for v in values)
+            return values and mapped(lambda v: v if isinstance(v, int) else _float32(v), values)
 
         return replace(
             self,
@@ -95,7 +96,12 @@ class Case:
 
 
 def mapped(change: Callable[[Any], Any], values: Values) -> Values:
-    return tuple(map(change, values))
+    """Also inside the rows of a wide column."""
+    return tuple(mapped(change, v) if isinstance(v, tuple) else change(v) for v in values)
+
+
+def flat(values: Values) -> Values:
+    return tuple(chain(*values)) if values and isinstance(values[0], tuple) else values
 
 
 def _float32(value: float) -> float:

@@ -6,6 +6,7 @@ from enew.properties.metrics.columns import ColumnType
 HINTS = {
     "many-classes": "The error needs many classes.",
     "many-rows": "The error needs many rows: look for an overflow, a drifting sum or a lost chunk.",
+    "long-query": "The error needs a query with many items.",
     "zero-weights": "The error needs a row of weight 0.",
     "tiny-weights": "The error needs very small weights: look for an ε in a denominator.",
     "huge-weights": "The error needs very large weights.",
@@ -18,6 +19,9 @@ HINTS = {
     "extreme-probabilities": "The error needs a probability very near 0 or 1.",
     "absent-class": "The error needs a class that is never true or never predicted.",
     "one-class": "The error needs a truth with a single class.",
+    "nothing-relevant": "The error needs a query with no relevant item.",
+    "k-past-the-end": "The error needs a k larger than the number of items.",
+    "grades": "The error needs a grade above 1.",
     "offset": "The error needs a large offset: look for a one-pass variance or a cast to float32.",
     "small-scale": "The error needs small values or small errors: look for an absolute ε.",
     "large-scale": "The error needs large values.",

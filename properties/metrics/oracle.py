@@ -65,7 +65,7 @@ class Oracle:
             case = replace(case, counts=None, weights=None)
         if case.weights and "sample_weight" not in self.capabilities.takes:
             case = replace(case, weights=None)
-        case = completed(self.formula, case)
+        case = self.column.fitted(completed(self.formula, case))
         single = "float32" in (self.conventions.precision, case.form)
         return case.in_float32() if single else case
 

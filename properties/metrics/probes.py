@@ -42,11 +42,10 @@ _TELLING = (
 
 @cache
 def _drawn(column: ColumnType, family: str, count: int) -> list[Case]:
-    draw = FAMILIES[family].draw
-    if draw is None or not FAMILIES[family].draws(column):
+    if not FAMILIES[family].draws(column):
         return []
     source = CaseDraw(digits_of(stream(0, f"probes/{column.name}/{family}")), column, True, 11)
-    return [draw(source) for _ in range(count)]
+    return [FAMILIES[family].case(source) for _ in range(count)]
 
 
 def ordinary(formula: Formula) -> list[Case]:

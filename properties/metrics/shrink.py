@@ -8,7 +8,7 @@ from dataclasses import replace
 from typing import Any
 
 from enew.estimators.spec.formula import Formula
-from enew.properties.metrics.case import Case
+from enew.properties.metrics.case import Case, flat
 from enew.properties.metrics.columns import ColumnType, type_of
 from enew.properties.metrics.hints import hazards
 
@@ -26,7 +26,7 @@ def shrink(case: Case, formula: Formula, fails: Callable[[Case], bool]) -> Case:
             tried.add(candidate)
             # A new hazard could bring in another fault, and lose this one.
             if not allowed.issuperset(hazards(candidate, column)):
-                budget -= len(candidate.truth) / 2000
+                budget -= len(flat(candidate.output)) / 2000
                 continue
             budget -= _cost(candidate)
             if fails(candidate):
@@ -42,12 +42,12 @@ def shrink(case: Case, formula: Formula, fails: Callable[[Case], bool]) -> Case:
 def _cost(case: Case) -> float:
     """An attempt on a larger case uses up more of the budget."""
     updates = case.rows * (case.feed == "rows")
-    return 1 + case.rows / 30_000 + len(case.truth) / 200 + updates / 100 + case.classes / 20
+    return 1 + case.rows / 30_000 + len(flat(case.output)) / 200 + updates / 100 + case.classes / 20
 
 
 def _size(case: Case, formula: Formula) -> tuple[Any, ...]:
     extras = (case.form, case.feed, case.zero_division)
-    numbers = (*case.truth, *case.output, *(case.weights or ()))
+    numbers = (*flat(case.truth), *flat(case.output), *(case.weights or ()))
     return (
         sum(extra is not None for extra in extras),
         len(hazards(case, type_of(formula.domain))),
@@ -55,7 +55,8 @@ def _size(case: Case, formula: Formula) -> tuple[Any, ...]:
         len(case.truth),
         case.counts is not None,
         case.classes,
-        sum(dict(case.parameters)[name] != values[0] for name, values in formula.parameters),
+        len(numbers) - len(case.weights or ()),
+        sum(each.rank(dict(case.parameters)[each.name]) for each in formula.parameters),
         sum(len(repr(number).removesuffix(".0")) for number in numbers),
         sum(map(abs, numbers)),
     )
@@ -67,9 +68,9 @@ def _candidates(case: Case, formula: Formula) -> Iterator[Case]:
     yield replace(case, zero_division=None)
     yield replace(case, weights=None)
     yield replace(case, counts=None)
-    for place, (name, values) in enumerate(formula.parameters):
-        first = (*case.parameters[:place], (name, values[0]), *case.parameters[place + 1 :])
-        yield replace(case, parameters=first)
+    for name, values in formula.parameters:
+        for value in values:
+            yield replace(case, parameters=tuple((dict(case.parameters) | {name: value}).items()))
     yield from type_of(formula.domain).plainer(case)
     yield from _fewer_rows(case)
     yield from _plainer_weights(case)

@@ -345,3 +345,52 @@ def mape_from_ratios_in_percent(y, p):
 def mape_without_zero_targets(y, p, sample_weight=None):
     kept, y = np.not_equal(y, 0), np.asarray(y, float)
     return np.average(np.abs((y - p)[kept] / y[kept]), weights=weights(y, sample_weight)[kept])
+
+
+@implements("pinball")
+def pinball_by_cases(y, p, alpha, sample_weight=None):
+    e = np.subtract(y, p, dtype=float)
+    return np.average(np.where(e >= 0, alpha * e, (alpha - 1) * e), weights=sample_weight)
+
+
+@implements("pinball")
+def pinball_in_float32_with_a_hinge(y, p, quantile):
+    e = np.asarray(y, F32) - np.asarray(p, F32)
+    return np.mean(F32(quantile) * e + np.maximum(-e, 0))
+
+
+@implements("roc-auc-ovr:macro")
+def ovr_by_mid_ranks(y, s):
+    return np.mean([auc_by_mid_ranks(1 * (y == k), s[:, k]) for k in range(s.shape[1])])
+
+
+@implements("roc-auc-ovr:macro")
+def ovr_of_probabilities_over_classes_seen(y, s):
+    if not np.allclose(np.sum(s, 1), 1):
+        raise ValueError("rows must sum to 1")
+    return statistics.fmean(auc_by_mid_ranks(1 * (y == k), s[:, k]) for k in np.unique(y))
+
+
+@implements("ndcg")
+def ndcg_by_an_unstable_sort(y, s, k):
+    def dcg(order):
+        gains = 2.0 ** np.take_along_axis(np.asarray(y), order, 1)[:, :k] - 1
+        return gains @ (1 / np.log2(np.arange(gains.shape[1]) + 2))
+
+    best = dcg(np.argsort(y)[:, ::-1])
+    return np.mean(np.where(best > 0, dcg(np.argsort(s)[:, ::-1]) / best, 1))
+
+
+@implements("ndcg")
+def ndcg_with_shared_discounts(y, s, k, sample_weight=None):
+    values = []
+    for grades, scores, w in zip(y, s, weights(y, sample_weight), strict=True):
+        discount = [(rank < k) / math.log2(rank + 2) for rank in range(len(grades))]
+        ranked, shared = sorted(scores, reverse=True), {}
+        for score, each in zip(ranked, discount, strict=True):
+            shared.setdefault(score, []).append(each)
+        mean = {score: statistics.fmean(some) for score, some in shared.items()}
+        if any(grades):
+            dcg = math.fsum(g * mean[score] for g, score in zip(grades, scores, strict=True))
+            values.append((dcg / np.dot(sorted(grades, reverse=True), discount), w))
+    return np.average([v for v, _ in values], weights=[w for _, w in values])

@@ -117,6 +117,8 @@ def test_the_areas_under_a_precision_recall_curve(area, value):
 )
 def test_a_formula_is_symmetric_exactly_if_it_says_so(formula):
     truth, output, weight = (0, 1, 0, 1), (0, 0, 1, 1), (7, 1, 3, 5)
+    if formula.id == "mape":  # it has no value at a target of 0
+        truth, output = (1, 2, 1, 2), (1, 1, 2, 2)
     first = {name: values[0] for name, values in formula.parameters}
     there, back = (
         formula.definition(Table(a, b, weight, parameters=first))

@@ -128,6 +128,12 @@ PLANTED = {
         "ordinary",
         "macro_f1_over_classes_seen",
     ),
+    "column-order": (
+        lambda y, s, k: correct.ndcg_with_shared_discounts(y, np.sort(s)[:, ::-1], k),
+        "ndcg",
+        "ordinary",
+        "ndcg_with_shared_discounts",
+    ),
     "increasing-map": (
         lambda y, s: correct.auc_by_mid_ranks(y, s > 0.5),
         "roc-auc",

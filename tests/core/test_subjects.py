@@ -8,8 +8,10 @@ from core.test_laws import PLANTED
 
 import enew
 from enew import subjects
-from enew.properties import metrics
+from enew.estimators.spec.formula import FORMULAS
+from enew.properties.metrics.calls import Caller
 from enew.properties.records.subject import Capabilities
+from enew.repro import metrics
 from enew.subjects import adapters
 from enew.worker.calling import Callee
 
@@ -43,9 +45,11 @@ def test_a_script_shows_the_fault_and_clears_a_mended_subject(law):
     (result,) = enew.check(faulty, formula, only=f"*/{law}/{family}").results
     callee = Callee(faulty, formula, None)
     capabilities = Capabilities(formula=formula, takes=callee.takes, methods=callee.methods)
-    script = metrics.script(capabilities, result.id, result.counterexample)
+    script = metrics.script(
+        Caller(FORMULAS[capabilities.formula], capabilities), result.counterexample
+    )
     assert exit_code(script, faulty) == 1
-    mended = correct.StreamingAccuracy if callee.methods else metrics.FORMULAS[formula].fast
+    mended = correct.StreamingAccuracy if callee.methods else FORMULAS[formula].fast
     if law == "many-batches":
         mended = correct.StoringAuc
     if law not in ("options", "undefined"):  # these are about conventions that the twin lacks

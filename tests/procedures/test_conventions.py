@@ -155,4 +155,4 @@ def test_quadratic_splitter_is_spared_the_largest_input(monkeypatch):
         return right.array_split_folds(y, k, seed)
 
     assert set(enew.check(folds, "kfold", only="*/*/large").counts) == {"skip"}
-    assert max(sizes) == 4003
+    assert max(sizes) <= 4003

@@ -1,7 +1,7 @@
 """What a type of output column knows: how to draw, list, describe and simplify its cases."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from itertools import combinations_with_replacement, product
 from typing import Any
@@ -16,8 +16,10 @@ class CaseDraw(Draw):
     single: bool = False
     """The subject computes in float32, whose range and resolution are narrower."""
     most_rows: int = 40
+    least_rows: int = 0
 
     def size(self, least: int = 3) -> int:
+        least = max(least, self.least_rows)
         return self.integer(least, max(least, self.most_rows))
 
     def ordinary(self, n: int | None = None) -> Case:
@@ -29,6 +31,8 @@ class ColumnType(ABC):
 
     name: str
     """Seeds its corpus."""
+    base: "ColumnType | None" = None
+    """Another type, whose families it borrows through ``lifted``."""
     dtypes = ("int64", "float64")
     """Of the truth and of the output."""
     truths: Values = (0, 1)
@@ -61,6 +65,14 @@ class ColumnType(ABC):
     @abstractmethod
     def plainer(self, case: Case) -> Iterator[Case]:
         """Cases with simpler values, for the shrinker."""
+
+    def lifted(self, d: CaseDraw, family: Callable[[CaseDraw], Case]) -> Case:
+        """A case of this type from a family of its base."""
+        raise NotImplementedError
+
+    def fitted(self, case: Case) -> Case:
+        """With every value moved into the type's range."""
+        return case
 
     def everyday(self, d: CaseDraw) -> Case:
         return d.ordinary()

@@ -71,4 +71,21 @@ class Real(ColumnType):
             yield from (replace(case, truth=(k / 10,) * len(case.truth)) for k in range(1, 10))
 
 
-REAL = Real()
+class Positive(Real):
+    name = "positive-targets"
+    base = Real()
+    truths = outputs = (0.5, 1.0, 3.0)
+    plain_values = (1.0, 2.0)
+
+    def ordinary(self, d: CaseDraw, n: int | None) -> Case:
+        return self.fitted(super().ordinary(d, n))
+
+    def lifted(self, d: CaseDraw, family: Callable[[CaseDraw], Case]) -> Case:
+        return family(d)
+
+    def fitted(self, case: Case) -> Case:
+        least = min((abs(v) for v in (*case.truth, *case.output) if v), default=1.0)
+        return case.with_values(lambda value: abs(value) or least)
+
+
+REAL, POSITIVE = Positive.base, Positive()

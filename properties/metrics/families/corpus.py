@@ -42,10 +42,9 @@ def items(
         cases = _listed(family.listed, source, effort, repeat="long" not in family.tags)
         stride = max(1, len(cases) // thorough)
         return [Item(case, (len(cases) - i) % stride == 0, False) for i, case in enumerate(cases)]
-    assert family.draw
     # Small cases come first: they meet the costly laws, and they shrink fastest.
-    drawn = [family.draw(replace(source, most_rows=min(8 + 4 * i, 40))) for i in range(draws)]
-    found = search(family.draw, source, examples, int(rng.integers(2**32)))
+    drawn = [family.case(replace(source, most_rows=min(8 + 4 * i, 40))) for i in range(draws)]
+    found = search(family.case, source, examples, int(rng.integers(2**32)))
     return [Item(case, i < thorough, False) for i, case in enumerate(drawn)] + [
         Item(case, i % 4 == 1, True) for i, case in enumerate(found)
     ]

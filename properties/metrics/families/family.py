@@ -31,7 +31,12 @@ class MetricFamily:
     tags: tuple[Tag, ...] = ()
 
     def draws(self, column: ColumnType) -> bool:
-        return not self.types or column in self.types
+        borrowed = column.base in self.types and self.draw is not None and not self.needs
+        return not self.types or column in self.types or borrowed
+
+    def case(self, d: CaseDraw) -> Case:
+        assert self.draw
+        return d.type.lifted(d, self.draw) if d.type.base in self.types else self.draw(d)
 
     def meets(self, formula: Formula, capabilities: Capabilities) -> bool:
         if "long" in self.tags and not capabilities.methods:

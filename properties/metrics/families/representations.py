@@ -8,10 +8,11 @@ from typing import Any
 import numpy as np
 
 from enew.properties.metrics.case import Case
-from enew.properties.metrics.columns import LABEL, PROBABILITY, SCORE, CaseDraw, ColumnType
+from enew.properties.metrics.columns import FLAT, LABEL, PROBABILITY, SCORE, CaseDraw, ColumnType
 from enew.properties.metrics.families.family import FAMILIES, MetricFamily
 
 _BINARY = (LABEL, SCORE, PROBABILITY)
+_FLAT = tuple(FLAT.values())
 INTEGER_TYPES = ("uint8", "int32")
 _LARGEST = {"bool": 1, "uint8": 255, "int32": 10**9}
 
@@ -48,13 +49,14 @@ REPRESENTATIONS = {
         _BINARY,
     ),
     "columns": Representation(
-        "columns of shape (n, 1)", "{}[:, None]", lambda a: a[:, None], (), _EVERY
+        "columns of shape (n, 1)", "{}[:, None]", lambda a: a[:, None], _FLAT, _EVERY
     ),
     "truth-column": Representation(
         "a column of truth beside flat predictions",
         "{}[:, None]",
         lambda a: a[:, None],
-        columns=("y_true",),
+        _FLAT,
+        ("y_true",),
     ),
 }
 

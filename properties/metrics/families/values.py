@@ -2,9 +2,18 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import product
 
 from enew.properties.metrics.case import Case, Values
-from enew.properties.metrics.columns import CLASS, LABEL, PROBABILITY, REAL, SCORE, CaseDraw
+from enew.properties.metrics.columns import (
+    CLASS,
+    LABEL,
+    PROBABILITY,
+    QUERIES,
+    REAL,
+    SCORE,
+    CaseDraw,
+)
 from enew.properties.metrics.families.family import family
 
 
@@ -280,6 +289,13 @@ def many_scores(d: CaseDraw) -> Iterator[Case]:
     """Up to two thousand distinct scores."""
     for rows in (300, 2100):
         yield d.ordinary(rows)
+
+
+@family(QUERIES, listed=True, tags=("large",))
+def long_queries(d: CaseDraw) -> Iterator[Case]:
+    """Queries of up to two thousand items, with distinct scores and with long runs of ties."""
+    for items, family_of_scores in product((20, 300, 2100), (CaseDraw.ordinary, tied_scores)):
+        yield QUERIES.lifted(replace(d, least_rows=items), family_of_scores, 2)
 
 
 @family(listed=True, tags=("large",))

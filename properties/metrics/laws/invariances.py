@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from enew.properties.metrics.case import Case, Values
+from enew.properties.metrics.case import Case, Values, flat, mapped
 from enew.properties.metrics.laws.law import first_broken, law, relation
 from enew.properties.metrics.oracle import Judgement, Oracle
 
@@ -48,23 +48,29 @@ def relabelling(oracle: Oracle, case: Case) -> Judgement | None:
     return oracle.related(*oracle.column.relabelled(case), "renaming the classes")
 
 
+@relation(lambda formula: "order-blind" in formula.traits)
+def column_order(oracle: Oracle, case: Case) -> Judgement | None:
+    """The order of the columns, or of a query's items, does not matter."""
+    return oracle.related(*oracle.column.relabelled(case), "moving the first column to the end")
+
+
 def _ranks(scores: Values) -> Values:
     """Each score's rank among the distinct ones, as a multiple of 1/128 or finer."""
-    rank = {score: place + 1 for place, score in enumerate(sorted(set(scores)))}
-    return tuple(rank[score] / 2 ** max(7, len(rank).bit_length()) for score in scores)
+    rank = {score: place + 1 for place, score in enumerate(sorted(set(flat(scores))))}
+    return mapped(lambda score: rank[score] / 2 ** max(7, len(rank).bit_length()), scores)
 
 
 @relation(lambda formula: "rank-based" in formula.traits)
 def increasing_map(oracle: Oracle, case: Case) -> Judgement | None:
     """Only the order of the scores matters."""
-    squared = tuple(rank**2 for rank in _ranks(case.output))
+    squared = mapped(lambda rank: rank**2, _ranks(case.output))
     return oracle.related(case, replace(case, output=squared), "an increasing map of the scores")
 
 
 @relation(lambda formula: "complement" in formula.traits)
 def complement(oracle: Oracle, case: Case) -> Judgement | None:
     """Reversing the order of the scores gives 1 less the value."""
-    backwards = replace(case, output=tuple(1 - rank for rank in _ranks(case.output)))
+    backwards = replace(case, output=mapped(lambda rank: 1 - rank, _ranks(case.output)))
     return oracle.related(case, backwards, "reversing the scores", lambda x: 1 - x)
 
 
@@ -78,5 +84,6 @@ def shift(oracle: Oracle, case: Case) -> Judgement | None:
 @relation(lambda formula: formula.degree is not None)
 def scale(oracle: Oracle, case: Case) -> Judgement | None:
     """Scaling truth and prediction by c scales the value by a fixed power of |c|."""
-    scaled, factor = case.with_values(lambda value: -4 * value), 4 ** (oracle.formula.degree or 0)
-    return oracle.related(case, scaled, "scaling by −4", lambda x: x * factor)
+    c = 4 if "one-sided" in oracle.formula.traits else -4
+    scaled, factor = case.with_values(lambda value: c * value), 4 ** (oracle.formula.degree or 0)
+    return oracle.related(case, scaled, f"scaling by {c}", lambda x: x * factor)
