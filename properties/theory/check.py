@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
 from fractions import Fraction
-from typing import Any, NoReturn
+from typing import Any
 
 import numpy as np
 
@@ -113,11 +113,8 @@ class Check:
     ) -> None:
         self.cases += 1
         if not holds:
-            self._break(_counterexample(got, expected, inputs, relation=relation))
-
-    def _break(self, counterexample: Counterexample) -> NoReturn:
-        self.counterexample = counterexample
-        raise ClaimBroken
+            self.counterexample = _counterexample(got, expected, inputs, relation=relation)
+            raise ClaimBroken
 
 
 def _with_margin(target: Target, factor: float) -> Target:

@@ -3,6 +3,7 @@
 import inspect
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial, partialmethod
 from typing import Any
 
 from enew.properties.montecarlo.decision import combine
@@ -47,63 +48,48 @@ class ClaimCheck:
         )
 
 
+SECTIONS: list[str] = []
+"""The headings, in reading order: the order in which they are made below."""
 TOPICS: dict[str, Topic] = {}
 CLAIMS: dict[str, ClaimCheck] = {}
 
 
-def _declarer(method: Method, cost: float) -> Callable[..., Callable[[Test], Test]]:
-    def declare(check_id: str, seconds: float = cost, **options: bool) -> Callable[[Test], Test]:
-        def register(test: Test) -> Test:
-            if check_id in CLAIMS:
-                raise ValueError(f"the check {check_id} is declared twice")
-            CLAIMS[check_id] = ClaimCheck(check_id, method, test, seconds, **options)
-            return test
+def _declare(
+    method: Method, check_id: str, seconds: float = 0.03, expects_refusal: bool = False
+) -> Callable[[Test], Test]:
+    def register(test: Test) -> Test:
+        if check_id in CLAIMS:
+            raise ValueError(f"the check {check_id} is declared twice")
+        CLAIMS[check_id] = ClaimCheck(check_id, method, test, seconds, expects_refusal)
+        return test
 
-        return register
-
-    return declare
-
-
-exact = _declarer("exact", 0.03)
-enumerated = _declarer("enumerated", 0.03)
-closed_form = _declarer("closed form", 0.03)
-monte_carlo = _declarer("Monte Carlo", 0.3)
+    return register
 
 
-@dataclass(frozen=True)
+exact = partial(_declare, "exact")
+enumerated = partial(_declare, "enumerated")
+closed_form = partial(_declare, "closed form")
+monte_carlo = partial(_declare, "Monte Carlo", seconds=0.3)
+
+
 class Section:
     """A heading of the report. Its methods declare the claims that stand under it."""
 
-    title: str
+    def __init__(self, title: str) -> None:
+        self.title = title
+        SECTIONS.append(title)
 
-    def _declarer(self, kind: Any) -> Callable[..., None]:
-        def declare(
-            id: str, title: str, statement: str, latex: str = "", equation: str = ""
-        ) -> None:
-            texts: dict[str, Any] = {"statement": statement, "latex": latex, "equation": equation}
-            TOPICS[id] = Topic(id=id, title=title, kind=kind, section=self.title, **texts)
+    def _add_topic(
+        self, kind: Any, id: str, title: str, statement: str, latex: str = "", equation: str = ""
+    ) -> None:
+        texts: dict[str, Any] = {"statement": statement, "latex": latex, "equation": equation}
+        TOPICS[id] = Topic(id=id, title=title, kind=kind, section=self.title, **texts)
 
-        return declare
-
-    @property
-    def definition(self) -> Callable[..., None]:
-        return self._declarer("definition")
-
-    @property
-    def theorem(self) -> Callable[..., None]:
-        return self._declarer("theorem")
-
-    @property
-    def tendency(self) -> Callable[..., None]:
-        return self._declarer("tendency")
-
-    @property
-    def example(self) -> Callable[..., None]:
-        return self._declarer("worked example")
-
-    @property
-    def wrong_form(self) -> Callable[..., None]:
-        return self._declarer("wrong form")
+    definition = partialmethod(_add_topic, "definition")
+    theorem = partialmethod(_add_topic, "theorem")
+    tendency = partialmethod(_add_topic, "tendency")
+    example = partialmethod(_add_topic, "worked example")
+    wrong_form = partialmethod(_add_topic, "wrong form")
 
 
 ERRORS = Section("Errors and their estimates")
@@ -114,16 +100,3 @@ RESAMPLING = Section("Resampling and model selection")
 EXAMPLES = Section("Worked examples")
 WRONG_FORMS = Section("Wrong forms")
 MACHINERY = Section("Learners and estimators")
-SECTIONS = [
-    section.title
-    for section in (
-        ERRORS,
-        GAP,
-        BIAS_VARIANCE,
-        CLASSIFIERS,
-        RESAMPLING,
-        EXAMPLES,
-        WRONG_FORMS,
-        MACHINERY,
-    )
-]
