@@ -11,7 +11,7 @@ from enew.properties.engine.effort import EFFORTS
 from enew.properties.engine.plan import stream
 from enew.properties.montecarlo.decision import STANDARD, Decision, Draw, Looks, Target, decide
 from enew.properties.records.base import as_data
-from enew.properties.records.figures import Figure
+from enew.properties.records.figures import Figure, Panel, TextTable
 from enew.properties.records.run import Counterexample, Interval, Settings
 
 Rng = np.random.Generator
@@ -105,8 +105,15 @@ class Check:
         self.cases += decision.replicates
         return decision
 
-    def show(self, figure: Figure) -> None:
-        self.figures.append(figure)
+    def show(
+        self, *parts: Panel | TextTable, id: str, order: int, title: str, caption: str
+    ) -> None:
+        """Add to the report a figure made of these plots and tables."""
+        panels = [part for part in parts if isinstance(part, Panel)]
+        tables = [part for part in parts if isinstance(part, TextTable)]
+        self.figures.append(
+            Figure(id=id, order=order, title=title, caption=caption, panels=panels, tables=tables)
+        )
 
     def _require(
         self, holds: bool, got: Any, expected: Any, inputs: Mapping[str, Any], relation: str = ""

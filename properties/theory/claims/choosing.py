@@ -7,7 +7,7 @@ import numpy as np
 
 from enew import estimators as est
 from enew.properties.montecarlo.decision import equal
-from enew.properties.records.figures import Figure, Mark, Panel
+from enew.properties.records.figures import Mark, Panel
 from enew.properties.theory import oracles
 from enew.properties.theory.check import Check, Draws, Rng
 from enew.properties.theory.drawing import line, measured
@@ -75,15 +75,13 @@ def optimism_among_ten(c: Check) -> None:
     ]
     marks = [Mark(axis="y", at=0.5, label="E_new of every model")]
     c.show(
-        Figure(
-            id="selection-optimism",
-            order=50,
-            title="Picking the winner spoils its score",
-            caption="Every model here guesses, so each has E_new = ½. The best of ten scores "
-            f"{found.moments[labels[-1]].mean:.3f} on the 20 rows that picked it, and "
-            f"{found.moments['test'].mean:.3f} on a test set that played no part.",
-            panels=[Panel(x_label="models compared", y_label="error", series=series, marks=marks)],
-        )
+        Panel(x_label="models compared", y_label="error", series=series, marks=marks),
+        id="selection-optimism",
+        order=50,
+        title="Picking the winner spoils its score",
+        caption="Every model here guesses, so each has E_new = ½. The best of ten scores "
+        f"{found.moments[labels[-1]].mean:.3f} on the 20 rows that picked it, and "
+        f"{found.moments['test'].mean:.3f} on a test set that played no part.",
     )
 
 

@@ -9,7 +9,7 @@ import numpy as np
 
 from enew import estimators as est
 from enew.properties.montecarlo.decision import equal, positive
-from enew.properties.records.figures import Figure, Panel
+from enew.properties.records.figures import Panel
 from enew.properties.theory import oracles
 from enew.properties.theory.check import Check, Draws, Rng
 from enew.properties.theory.drawing import line
@@ -165,17 +165,13 @@ def a_penalty_trades_variance_for_bias(c: Check) -> None:
     curves = {"bias²": bias, "variance": variance, "their sum, Ē_new − σ²": total}
     series = [line(label, alphas, values) for label, values in curves.items()]
     c.show(
-        Figure(
-            id="bias-variance-tradeoff",
-            order=80,
-            title="A penalty buys less variance with more bias",
-            caption="Ridge fits a quartic at ten fixed inputs. As the penalty grows the variance "
-            f"falls from {variance[0]:.2f} to {variance[-1]:.2f}, and bias² rises from nearly 0 to "
-            f"{bias[-1]:.2f}. Their sum is least near α = {alphas[total.argmin()]:.1g}.",
-            panels=[
-                Panel(x_label="penalty, α", y_label="squared error", x_log=True, series=series)
-            ],
-        )
+        Panel(x_label="penalty, α", y_label="squared error", x_log=True, series=series),
+        id="bias-variance-tradeoff",
+        order=80,
+        title="A penalty buys less variance with more bias",
+        caption="Ridge fits a quartic at ten fixed inputs. As the penalty grows the variance "
+        f"falls from {variance[0]:.2f} to {variance[-1]:.2f}, and bias² rises from nearly 0 to "
+        f"{bias[-1]:.2f}. Their sum is least near α = {alphas[total.argmin()]:.1g}.",
     )
 
 

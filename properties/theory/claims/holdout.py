@@ -10,7 +10,7 @@ import numpy as np
 
 from enew import estimators as est
 from enew.properties.montecarlo.decision import equal, positive, rate
-from enew.properties.records.figures import Figure, Panel
+from enew.properties.records.figures import Panel
 from enew.properties.theory import oracles
 from enew.properties.theory.check import Check, Draws, Rng
 from enew.properties.theory.drawing import line
@@ -135,17 +135,13 @@ def holdout_variance_of_gaussian_errors(c: Check) -> None:
         line("simulated", sizes, spread, style="points", colour=0),
     ]
     c.show(
-        Figure(
-            id="holdout-spread",
-            order=30,
-            title="A hold-out estimate is right on average, and noisy",
-            caption="One fixed model with E_new = 2 is scored on fresh hold-out sets. The standard "
-            f"deviation of its score is {spread[0]:.2f} on 4 rows and still {spread[-1]:.2f} on "
-            "32: halving it takes four times the rows.",
-            panels=[
-                Panel(x_label="held-out rows, n_v", y_label="standard deviation", series=series)
-            ],
-        )
+        Panel(x_label="held-out rows, n_v", y_label="standard deviation", series=series),
+        id="holdout-spread",
+        order=30,
+        title="A hold-out estimate is right on average, and noisy",
+        caption="One fixed model with E_new = 2 is scored on fresh hold-out sets. The standard "
+        f"deviation of its score is {spread[0]:.2f} on 4 rows and still {spread[-1]:.2f} on "
+        "32: halving it takes four times the rows.",
     )
 
 

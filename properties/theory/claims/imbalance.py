@@ -8,7 +8,7 @@ import numpy as np
 
 from enew import estimators as est
 from enew.properties.montecarlo.decision import equal
-from enew.properties.records.figures import Figure, Panel
+from enew.properties.records.figures import Panel
 from enew.properties.theory import oracles
 from enew.properties.theory.check import Check, Draws, Rng
 from enew.properties.theory.claims.ranking import ordered_pairs, scored
@@ -67,10 +67,10 @@ def copies_move_precision_only(c: Check) -> None:
         fp, tp = (np.sum(scores[y == k] > curve.thresholds[:, None], axis=1) for k in (0, 1))
         c.equal(curve.precision, tp / (tp + copies * fp), copies=copies, **inputs)
     y = np.arange(1000) % 2
-    c.show(_curves_figure(y, c.rng.normal(2 * y)))
+    _show_curves(c, y, c.rng.normal(2 * y))
 
 
-def _curves_figure(y: Any, scores: Any) -> Figure:
+def _show_curves(c: Check, y: Any, scores: Any) -> None:
     rocs, prs, areas = [], [], []
     for colour, copies in enumerate((1, 9, 99)):
         data, label = _with_copied_negatives(y, scores, copies), f"{1 / (1 + copies):.0%} positive"
@@ -79,22 +79,20 @@ def _curves_figure(y: Any, scores: Any) -> Figure:
         rocs.append(line(label, roc.fpr[::10], roc.tpr[::10], colour=colour, style=style))
         prs.append(line(label, pr.recall[9::10], pr.precision[9::10], colour=colour))
         areas.append(est.average_precision(*data))
-    return Figure(
+    c.show(
+        Panel(
+            title="ROC",
+            x_label="false positive rate",
+            y_label="true positive rate",
+            series=rocs,
+        ),
+        Panel(title="Precision-recall", x_label="recall", y_label="precision", series=prs),
         id="imbalance-curves",
         order=20,
         title="ROC hides a rare class, and precision-recall shows it",
         caption="The same scores, with the negatives copied until positives are rare. The three "
         f"ROC curves coincide, with AUC = {est.roc_auc(y, scores):.2f}. Average precision falls "
         f"from {areas[0]:.2f} to {areas[1]:.2f} and then {areas[2]:.2f}.",
-        panels=[
-            Panel(
-                title="ROC",
-                x_label="false positive rate",
-                y_label="true positive rate",
-                series=rocs,
-            ),
-            Panel(title="Precision-recall", x_label="recall", y_label="precision", series=prs),
-        ],
     )
 
 

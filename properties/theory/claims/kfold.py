@@ -10,7 +10,7 @@ import numpy as np
 
 from enew import estimators as est
 from enew.properties.montecarlo.decision import equal, positive, rate
-from enew.properties.records.figures import Figure, Mark, Panel
+from enew.properties.records.figures import Mark, Panel
 from enew.properties.theory import oracles
 from enew.properties.theory.check import Check, Draws, Rng
 from enew.properties.theory.drawing import line, measured
@@ -202,14 +202,12 @@ def kfold_of_the_gaussian_mean(c: Check) -> None:
         marks=[Mark(axis="y", at=13 / 12, label="Ē_new of the final model")],
     )
     c.show(
-        Figure(
-            id="kfold-bias",
-            order=40,
-            title="k-fold scores a model trained on fewer rows",
-            caption=f"The mean of 12 values has Ē_new = {13 / 12:.3f}. Two folds train on half the "
-            f"rows and report {first:.3f}; leaving one out reports {last:.3f}.",
-            panels=[panel],
-        )
+        panel,
+        id="kfold-bias",
+        order=40,
+        title="k-fold scores a model trained on fewer rows",
+        caption=f"The mean of 12 values has Ē_new = {13 / 12:.3f}. Two folds train on half the "
+        f"rows and report {first:.3f}; leaving one out reports {last:.3f}.",
     )
 
 

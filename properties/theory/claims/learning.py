@@ -10,7 +10,7 @@ import numpy as np
 
 from enew import estimators as est
 from enew.properties.montecarlo.decision import equal, positive
-from enew.properties.records.figures import Figure, Mark, Panel
+from enew.properties.records.figures import Mark, Panel
 from enew.properties.theory import oracles
 from enew.properties.theory.check import Check, Draws, Rng
 from enew.properties.theory.drawing import error_series, line, replicates_of
@@ -69,14 +69,12 @@ def more_rows_help_least_squares(c: Check) -> None:
     gaps = [series[1].y[i] - series[0].y[i] for i in (0, -1)]
     marks = [Mark(axis="y", at=1, label="noise, σ²")]
     c.show(
-        Figure(
-            id="learning-curve-rows",
-            order=60,
-            title="More rows close the gap from both sides",
-            caption="For least squares on three inputs, Ē_new falls and Ē_train rises towards the "
-            f"noise. The gap shrinks from {gaps[0]:.2f} on 12 rows to {gaps[1]:.2f} on 64.",
-            panels=[Panel(x_label="training rows, n", y_label="error", series=series, marks=marks)],
-        )
+        Panel(x_label="training rows, n", y_label="error", series=series, marks=marks),
+        id="learning-curve-rows",
+        order=60,
+        title="More rows close the gap from both sides",
+        caption="For least squares on three inputs, Ē_new falls and Ē_train rises towards the "
+        f"noise. The gap shrinks from {gaps[0]:.2f} on 12 rows to {gaps[1]:.2f} on 64.",
     )
 
 
@@ -256,12 +254,10 @@ def descent_overfits_in_the_end(c: Check) -> None:
     c.witness(late, best, "Ē_new after 10,000 iterations, against 100", n=10, step=0.5)
     series = error_series(found, "t", steps, style="line-points")
     c.show(
-        Figure(
-            id="learning-curve-iterations",
-            order=70,
-            title="Training for longer helps, and then hurts",
-            caption="Gradient descent fits a quartic to ten noisy points. Ē_train only falls. "
-            f"Ē_new falls to {best:.2f} after 100 iterations, and is back at {late:.2f} by 10,000.",
-            panels=[Panel(x_label="iterations", y_label="error", x_log=True, series=series)],
-        )
+        Panel(x_label="iterations", y_label="error", x_log=True, series=series),
+        id="learning-curve-iterations",
+        order=70,
+        title="Training for longer helps, and then hurts",
+        caption="Gradient descent fits a quartic to ten noisy points. Ē_train only falls. "
+        f"Ē_new falls to {best:.2f} after 100 iterations, and is back at {late:.2f} by 10,000.",
     )

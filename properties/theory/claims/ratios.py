@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from enew import estimators as est
-from enew.properties.records.figures import Figure, TextTable
+from enew.properties.records.figures import TextTable
 from enew.properties.theory import oracles
 from enew.properties.theory.check import Check
 from enew.properties.theory.registry import (
@@ -47,10 +47,10 @@ def the_margins_are_the_class_totals(c: Check) -> None:
         c.equal(matrix.sum(axis=1), [sum(predicted == 0), sum(predicted == 1)], **table)
         c.equal(matrix[1, 0], sum(predicted > y), **table)
     y = (np.arange(1000) < 100).astype(int)
-    c.show(_matrix_figure(y, est.threshold(c.rng.normal(2 * y), 1)))
+    _show_matrix(c, y, est.threshold(c.rng.normal(2 * y), 1))
 
 
-def _matrix_figure(y: Any, predicted: Any) -> Figure:
+def _show_matrix(c: Check, y: Any, predicted: Any) -> None:
     (tn, fn), (fp, tp) = est.confusion_matrix(y, predicted).astype(int).tolist()
     counts = [
         ["predicted negative", f"TN = {tn}", f"FN = {fn} (type II)", f"N* = {tn + fn}"],
@@ -64,20 +64,18 @@ def _matrix_figure(y: Any, predicted: Any) -> Figure:
         "precision": ("TP/P*", est.precision(y, predicted)),
         "F₁": ("2TP/(P* + P)", est.f1(y, predicted)),
     }
-    return Figure(
+    c.show(
+        TextTable(header=["", "truly negative", "truly positive", "total"], rows=counts),
+        TextTable(
+            header=["ratio", "formula", "value"],
+            rows=[[name, form, f"{value:.3f}"] for name, (form, value) in ratios.items()],
+        ),
         id="confusion-matrix",
         order=10,
         title="Four counts give every ratio",
         caption=f"One row in ten is positive. The classifier finds {tp} of the 100 positives, but "
         f"also raises {fp} false alarms, so only {tp / (tp + fp):.0%} of its alarms are real. Rows "
         "are predictions and columns are the truth.",
-        tables=[
-            TextTable(header=["", "truly negative", "truly positive", "total"], rows=counts),
-            TextTable(
-                header=["ratio", "formula", "value"],
-                rows=[[name, form, f"{value:.3f}"] for name, (form, value) in ratios.items()],
-            ),
-        ],
     )
 
 

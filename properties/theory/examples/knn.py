@@ -6,7 +6,7 @@ import numpy as np
 
 from enew import estimators as est
 from enew.properties.montecarlo.decision import Looks, equal, positive
-from enew.properties.records.figures import Figure, Mark, Panel, Regions, TextTable
+from enew.properties.records.figures import Mark, Panel, Regions, TextTable
 from enew.properties.theory.check import Check, Draws, Rng
 from enew.properties.theory.drawing import error_series, line, replicates_of
 from enew.properties.theory.registry import EXAMPLES, monte_carlo
@@ -69,32 +69,28 @@ def the_table_is_matched(c: Check) -> None:
         marks=[Mark(axis="y", at=0.2, label="best possible")],
     )
     c.show(
-        Figure(
-            id="example-knn",
-            order=100,
-            title="Worked example: k nearest neighbours",
-            caption="Small k fits the noise, and large k blurs the boundary. The published Ē_new "
-            "of 0.30 at k = 2 is not reproduced: this run gives "
-            f"{found.moments['E_new, k = 2'].mean:.3f}, "
-            "and with even-handed ties no boundary can give less than 0.32. The published example "
-            "names no boundary. Ours was the closest of four tried, so the agreement elsewhere is "
-            "a fit, not a confirmation.",
-            panels=[curve],
-            tables=[
-                TextTable(
-                    header=[
-                        "quantity",
-                        "this run",
-                        "independent value",
-                        "published",
-                        "published figure, by the independent value",
-                    ],
-                    rows=rows,
-                )
+        curve,
+        TextTable(
+            header=[
+                "quantity",
+                "this run",
+                "independent value",
+                "published",
+                "published figure, by the independent value",
             ],
-        )
+            rows=rows,
+        ),
+        id="example-knn",
+        order=100,
+        title="Worked example: k nearest neighbours",
+        caption="Small k fits the noise, and large k blurs the boundary. The published Ē_new "
+        "of 0.30 at k = 2 is not reproduced: this run gives "
+        f"{found.moments['E_new, k = 2'].mean:.3f}, "
+        "and with even-handed ties no boundary can give less than 0.32. The published example "
+        "names no boundary. Ours was the closest of four tried, so the agreement elsewhere is "
+        "a fit, not a confirmation.",
     )
-    c.show(_regions_figure(c.rng))
+    _show_regions(c)
 
 
 def _standing(ours: float, published: float) -> str:
@@ -104,8 +100,8 @@ def _standing(ours: float, published: float) -> str:
     return "reproduced" if distance < 0.005 else "not reproduced"
 
 
-def _regions_figure(rng: Rng) -> Figure:
-    x, y = WAVY.sample(rng, 200)
+def _show_regions(c: Check) -> None:
+    x, y = WAVY.sample(c.rng, 200)
     ticks = (np.arange(60) + 0.5) / 30 - 1
     grid = np.array([(x1, x2) for x2 in ticks for x1 in ticks])
     series = [
@@ -123,11 +119,11 @@ def _regions_figure(rng: Rng) -> Figure:
                 title=f"k = {k}: {fit}", x_label="x₁", y_label="x₂", series=series, regions=regions
             )
         )
-    return Figure(
+    c.show(
+        *panels,
         id="example-knn-regions",
         order=101,
         title="What k-NN decides on one data set",
         caption="The same 200 rows, classified with three values of k. Chequered patches are tied "
         "votes.",
-        panels=panels,
     )

@@ -9,7 +9,7 @@ import numpy as np
 
 from enew import estimators as est
 from enew.properties.montecarlo.decision import Decision, Looks, equal, positive
-from enew.properties.records.figures import Figure, Panel, TextTable
+from enew.properties.records.figures import Panel, TextTable
 from enew.properties.theory.check import Check, Draws, Rng
 from enew.properties.theory.drawing import line
 from enew.properties.theory.registry import (
@@ -159,10 +159,10 @@ def the_penalised_quadratic_is_best(c: Check) -> None:
         return draws | {_label("excess", r): draws[_label("E_new", r)] - least for r in rivals}
 
     found = c.simulate(draw, *(positive(_label("excess", r)) for r in rivals), looks=Looks(4096))
-    c.show(_figure(found, best))
+    _show_error_against_gap(c, found, best)
 
 
-def _figure(found: Decision, best: est.Ridge) -> Figure:
+def _show_error_against_gap(c: Check, found: Decision, best: est.Ridge) -> None:
     def weighted_mean(quantity: str, learner: Any) -> float:
         centre, mean = _CENTRES[quantity], found.moments[_label(quantity, learner)].mean
         return abs(centre + (mean - centre) / found.moments["weight"].mean)
@@ -178,7 +178,9 @@ def _figure(found: Decision, best: est.Ridge) -> Figure:
         [*_names(k), *(f"{v:.2f} ({t:.2f})" for v, t in zip(means[k], _TABLE[k][:2], strict=True))]
         for k in _TABLE
     ]
-    return Figure(
+    c.show(
+        Panel(x_label="training error, Ē_train", y_label="gap", series=series),
+        TextTable(header=["method", "setting", "Ē_train", "Ē_new"], rows=rows),
         id="example-methods",
         order=110,
         title="Worked example: training error against gap",
@@ -186,8 +188,6 @@ def _figure(found: Decision, best: est.Ridge) -> Figure:
         "sum of the two axes, so the best setting is on the lowest diagonal, not the one nearest "
         f"the origin: the quadratic with α = 1000, at {least:.2f}. The published example gives no "
         "numbers, so none is claimed as reproduced. In brackets are independently computed values.",
-        panels=[Panel(x_label="training error, Ē_train", y_label="gap", series=series)],
-        tables=[TextTable(header=["method", "setting", "Ē_train", "Ē_new"], rows=rows)],
     )
 
 

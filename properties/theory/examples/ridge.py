@@ -6,7 +6,7 @@ import numpy as np
 
 from enew import estimators as est
 from enew.properties.montecarlo.decision import HEAVY_TAIL, Decision, Looks, equal, positive
-from enew.properties.records.figures import Figure, Mark, Panel, TextTable
+from enew.properties.records.figures import Mark, Panel, TextTable
 from enew.properties.theory.check import Check, Draws, Rng
 from enew.properties.theory.drawing import measured
 from enew.properties.theory.registry import EXAMPLES, monte_carlo
@@ -67,10 +67,10 @@ def the_table_is_matched(c: Check) -> None:
         for key, row in _TABLE.items()
         for column, value in zip(_COLUMNS, row[:4], strict=True)
     ]
-    c.show(_table_figure(c.simulate(draw, *targets)))
+    _show_table(c, c.simulate(draw, *targets))
 
 
-def _table_figure(found: Decision) -> Figure:
+def _show_table(c: Check, found: Decision) -> None:
     alphas = [alpha for alpha, penalised in _TABLE if not penalised]
     lambdas = [alpha / 10 for alpha in alphas]
     marks = [Mark(axis="x", at=0.7, label="published best")]
@@ -99,7 +99,10 @@ def _table_figure(found: Decision) -> Figure:
         ]
         for key, row in _TABLE.items()
     ]
-    return Figure(
+    c.show(
+        panel("bias²", "variance"),
+        panel("Ē_train", "Ē_new"),
+        TextTable(header=["intercept", "λ", *_COLUMNS], rows=rows),
         id="example-ridge",
         order=90,
         title="Worked example: ridge regression",
@@ -107,8 +110,6 @@ def _table_figure(found: Decision) -> Figure:
         "and adds bias², so Ē_new has a flat minimum while Ē_train only rises. The table gives "
         f"this run's means over {found.replicates:,} replicates, and in brackets the independently "
         "computed values that they are checked against.",
-        panels=[panel("bias²", "variance"), panel("Ē_train", "Ē_new")],
-        tables=[TextTable(header=["intercept", "λ", *_COLUMNS], rows=rows)],
     )
 
 
@@ -145,17 +146,13 @@ def the_published_optimum_is_not_reproduced(c: Check) -> None:
         excess = found.moments[f"excess, {name}"].mean / found.moments[f"best, {name}"].mean
         rows.append([name, f"{0.7 * best / alpha:.2g}", f"{excess:.1%} worse", "not reproduced"])
     c.show(
-        Figure(
-            id="example-ridge-optimum",
-            order=91,
-            title="The published optimum λ ≈ 0.7 is not reproduced",
-            caption="The published example does not say how its penalty is scaled. Under each of "
-            "four conventions another λ does better. Under the first, which enew adopts, the "
-            "minimum is so flat that λ = 0.7 is within 1% of the best.",
-            tables=[
-                TextTable(header=["convention", "best λ", "Ē_new at λ = 0.7", "λ ≈ 0.7"], rows=rows)
-            ],
-        )
+        TextTable(header=["convention", "best λ", "Ē_new at λ = 0.7", "λ ≈ 0.7"], rows=rows),
+        id="example-ridge-optimum",
+        order=91,
+        title="The published optimum λ ≈ 0.7 is not reproduced",
+        caption="The published example does not say how its penalty is scaled. Under each of "
+        "four conventions another λ does better. Under the first, which enew adopts, the "
+        "minimum is so flat that λ = 0.7 is within 1% of the best.",
     )
 
 
