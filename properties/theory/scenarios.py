@@ -7,8 +7,9 @@ from typing import Any
 import numpy as np
 
 from enew import estimators as est
+from enew.properties.montecarlo.decision import Draw
 from enew.properties.theory import oracles
-from enew.properties.theory.check import Check, Rng
+from enew.properties.theory.check import Check, Draws, Rng
 
 COINS = (-1, 1)
 """A fair ±1 has mean 0 and variance 1, and few enough outcomes to list."""
@@ -55,6 +56,17 @@ def smoother(alpha: float) -> est.Ridge:
 def data_sets(problem: est.Problem, rng: Rng, sets: int, n: int) -> tuple[Any, Any]:
     x, y = problem.sample(rng, sets * n)
     return x.reshape(sets, n, -1), y.reshape(sets, n)
+
+
+def simulated_errors(learner: est.Learner, problem: est.Problem, n: int, **how: Any) -> Draw:
+    """Draws "E_train", "E_new" and "gap" on n training rows. ``how`` goes to the Simulation."""
+
+    def draw(rng: Rng, sets: int) -> Draws:
+        found = est.expected_errors(learner, problem, n, est.Simulation(sets, seed=rng, **how))
+        estimates = {"E_train": found.e_train, "E_new": found.e_new, "gap": found.gap}
+        return {label: estimate.replicates for label, estimate in estimates.items()}
+
+    return draw
 
 
 def every(c: Check, values: Sequence[Any], n: int) -> Any:

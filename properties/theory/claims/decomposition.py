@@ -30,7 +30,6 @@ from enew.properties.theory.scenarios import (
     OLS,
     OMIT_BETA,
     Scripted,
-    cubic,
     data_sets,
     enumerated_decomposition,
     enumerated_errors,
@@ -66,10 +65,8 @@ def the_terms_by_enumeration(c: Check) -> None:
     for _ in c.repeat(4):
         low, high, noise = c.rng.integers([-5, 1, 2], [0, 5, 4]).tolist()
         population = [(x, f + e) for x, f in enumerate((low, high)) for e in (-noise, noise)]
-        bias_squared, spread = (
-            oracles.variance([low, high]),
-            oracles.variance(y for _, y in population),
-        )
+        bias_squared = oracles.variance([low, high])
+        spread = oracles.variance(y for _, y in population)
         learners: dict[int, est.Learner] = {1: Constant(np.mean), 2: est.Mean()}
         for n, learner in learners.items():
             found = _terms(enumerated_decomposition(c, learner, population, n))
@@ -95,7 +92,7 @@ def the_terms_add_up(c: Check) -> None:
 def the_split_is_right(c: Check) -> None:
     """For ridge at fixed inputs, bias² is ‖Sf − f‖²/n and the variance is σ²tr(SSᵀ)/n."""
     oracle = oracles.ridge_smoother(0.1)
-    quieter = est.FixedDesign(oracles.DESIGN, cubic, noise=0.5)
+    quieter = replace(FIXED_CUBIC, noise=0.5)
 
     def draw(rng: Rng, sets: int) -> Draws:
         how = est.Simulation(sets, seed=rng)
@@ -149,10 +146,8 @@ BIAS_VARIANCE.tendency(
 def a_penalty_trades_variance_for_bias(c: Check) -> None:
     """For ridge at fixed inputs, bias² rises and the variance falls all along the penalty."""
     alphas = np.geomspace(1e-3, 3, 22)
-    quiet, x = (
-        est.FixedDesign(oracles.DESIGN, cubic, 0),
-        np.tile(oracles.DESIGN[:, None], (10, 1, 1)),
-    )
+    quiet = replace(FIXED_CUBIC, noise=0)
+    x = np.tile(oracles.DESIGN[:, None], (10, 1, 1))
     bias, variance = np.empty((2, len(alphas)))
     for i, alpha in enumerate(alphas):
         oracle, ridge = oracles.ridge_smoother(alpha), smoother(alpha)

@@ -5,7 +5,7 @@ from itertools import pairwise
 import numpy as np
 
 from enew import estimators as est
-from enew.properties.montecarlo.decision import equal
+from enew.properties.montecarlo.decision import Draw, equal
 from enew.properties.theory import oracles
 from enew.properties.theory.check import Check, Draws, Rng
 from enew.properties.theory.learners import Constant
@@ -18,6 +18,7 @@ from enew.properties.theory.scenarios import (
     enumerated_errors,
     linear,
     pure_noise,
+    simulated_errors,
     small_integers,
 )
 
@@ -153,33 +154,29 @@ def e_bar_by_enumeration(c: Check) -> None:
             c.equal(by_new_row, [oracles.mean_predictor(n).new] * 2, n=n)
 
 
-def _against(
-    c: Check, learner: est.Learner, problem: est.Problem, n: int, oracle: oracles.Errors
-) -> None:
-    def draw(rng: Rng, sets: int) -> Draws:
-        found = est.expected_errors(learner, problem, n, est.Simulation(sets, 20, seed=rng))
-        return {"E_train": found.e_train.replicates, "E_new": found.e_new.replicates}
-
-    scale = oracle.new
-    c.simulate(draw, equal("E_train", oracle.train, scale=scale), equal("E_new", oracle.new))
+def _has_errors(c: Check, draw: Draw, oracle: oracles.Errors) -> None:
+    c.simulate(draw, equal("E_train", oracle.train, scale=oracle.new), equal("E_new", oracle.new))
 
 
 @monte_carlo("e-bar/least-squares", seconds=1)
 def e_bar_of_least_squares(c: Check) -> None:
     """Least squares with an intercept, n = 20 and p = 3 has its closed-form Ē_train and Ē_new."""
-    _against(c, est.LeastSquares(), linear(BETA, 2), 20, oracles.ols_with_intercept(20, 3, 4))
+    draw = simulated_errors(est.LeastSquares(), linear(BETA, 2), 20, n_test=20)
+    _has_errors(c, draw, oracles.ols_with_intercept(20, 3, 4))
 
 
 @monte_carlo("e-bar/mean-predictor")
 def e_bar_of_the_mean(c: Check) -> None:
     """The mean of 10 Gaussian values has Ē_train = σ²(1 − 1/n) and Ē_new = σ²(1 + 1/n)."""
-    _against(c, est.Mean(), pure_noise(2), 10, oracles.mean_predictor(10, 4))
+    draw = simulated_errors(est.Mean(), pure_noise(2), 10, n_test=20)
+    _has_errors(c, draw, oracles.mean_predictor(10, 4))
 
 
 @monte_carlo("e-bar/nearest-neighbours", seconds=1)
 def e_bar_of_neighbours(c: Check) -> None:
     """On pure noise, 4-NN has Ē_train = σ²(1 − 1/k) and Ē_new = σ²(1 + 1/k)."""
-    _against(c, est.NearestNeighbours(4), pure_noise(), 10, oracles.Errors(3 / 4, 5 / 4))
+    draw = simulated_errors(est.NearestNeighbours(4), pure_noise(), 10, n_test=20)
+    _has_errors(c, draw, oracles.Errors(3 / 4, 5 / 4))
 
 
 ERRORS.theorem(
@@ -203,10 +200,6 @@ def one_neighbour_memorises(c: Check) -> None:
 def one_neighbour_on_random_labels(c: Check) -> None:
     """With labels that are 1 with probability 0.8 whatever x is, its Ē_new is 0.32."""
     problem = est.Classification(est.uniform_inputs(0, 1), lambda x: 0.8)
-
-    def draw(rng: Rng, sets: int) -> Draws:
-        how = est.Simulation(sets, 10, est.misclassification, rng)
-        found = est.expected_errors(est.NearestNeighbours(1), problem, 10, how)
-        return {"E_new": found.e_new.replicates}
-
+    learner = est.NearestNeighbours(1)
+    draw = simulated_errors(learner, problem, 10, n_test=10, error=est.misclassification)
     c.simulate(draw, equal("E_new", 0.32, scale=1).within(0, 1))

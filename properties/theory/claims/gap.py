@@ -24,6 +24,7 @@ from enew.properties.theory.scenarios import (
     data_sets,
     enumerated_errors,
     linear,
+    simulated_errors,
     small_integers,
     smoother,
 )
@@ -41,11 +42,7 @@ GAP.definition(
 def gap_of_a_smoother(c: Check) -> None:
     """For ridge at fixed inputs, the error on new noise less E_train has mean 2σ²tr(S)/n."""
     oracle = oracles.ridge_smoother(0.1).errors
-
-    def draw(rng: Rng, sets: int) -> Draws:
-        how = est.Simulation(sets, seed=rng)
-        return {"gap": est.expected_errors(smoother(0.1), FIXED_CUBIC, 10, how).gap.replicates}
-
+    draw = simulated_errors(smoother(0.1), FIXED_CUBIC, 10)
     c.simulate(draw, equal("gap", oracle.gap, scale=oracle.new))
 
 
@@ -82,12 +79,7 @@ def a_minority_vote_is_pessimistic(c: Check) -> None:
 @monte_carlo("gap-nonnegative/least-squares")
 def least_squares_is_optimistic(c: Check) -> None:
     """Least squares with n = 20 and p = 3 has a positive gap."""
-
-    def draw(rng: Rng, sets: int) -> Draws:
-        how = est.Simulation(sets, 20, seed=rng)
-        return {"gap": est.expected_errors(OLS, linear(BETA), 20, how).gap.replicates}
-
-    c.simulate(draw, positive("gap"))
+    c.simulate(simulated_errors(OLS, linear(BETA), 20, n_test=20), positive("gap"))
 
 
 GAP.theorem(
@@ -284,8 +276,6 @@ def without_noise_memorising_is_best(c: Check) -> None:
         return replicates_of(curve, "k") | {"E_new at k = 9 − at 1": loss.replicates}
 
     found = c.simulate(draw, positive("E_new at k = 9 − at 1")).moments
-    train, one, nine = (
-        found[f"E_{e}, k = {k}"].mean for e, k in (("train", 1), ("new", 1), ("new", 9))
-    )
+    train, one = found["E_train, k = 1"].mean, found["E_new, k = 1"].mean
     c.same((train, est.diagnose(train, one, target=0).fit), (0, "overfitting"))
-    c.witness(nine, one, "Ē_new of 9-NN, against 1-NN", n=20)
+    c.witness(found["E_new, k = 9"].mean, one, "Ē_new of 9-NN, against 1-NN", n=20)

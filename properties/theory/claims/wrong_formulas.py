@@ -10,14 +10,15 @@ import numpy as np
 
 from enew import estimators as est
 from enew.properties.theory import oracles
-from enew.properties.theory.check import Check, Draws
+from enew.properties.theory.check import Check
+from enew.properties.theory.claims.bootstrap import ideal_bootstrap
 from enew.properties.theory.claims.ranking import ordered_pairs
 from enew.properties.theory.claims.ratios import harmonic_f, labels_of, tables
 from enew.properties.theory.registry import WRONG_FORMS, enumerated
-from enew.properties.theory.scenarios import Scripted, every
+from enew.properties.theory.scenarios import every
 
 
-def _samples(values: Sequence[int], *sizes: int) -> Iterator[Draws]:
+def _samples(values: Sequence[int], *sizes: int) -> Iterator[dict[str, Any]]:
     return ({"x": x} for n in sizes for x in product(values, repeat=n))
 
 
@@ -54,10 +55,8 @@ def bootstrap_variance(c: Check) -> None:
     """Over all resamples, the variance of the mean must be (n − 1)s²/n²."""
 
     def squares(x: Any) -> Any:
-        resamples = every(c, range(len(x)), len(x))
-        return est.bootstrap_variance(x, np.mean, len(resamples), Scripted(resamples)) * (
-            len(resamples) - 1
-        )
+        found = ideal_bootstrap(c, x, np.mean)
+        return found.variance * (len(found.replicates) - 1)
 
     c.rejects(
         wrong=lambda x: (len(x) - 1) / len(x) * squares(x),

@@ -45,7 +45,8 @@ def e_new_given_data(ridge: est.Ridge, x: Any, y: Any) -> Any:
 
 
 def _label(column: str, alpha: float, penalised: bool = False) -> str:
-    return f"{column}, α = {alpha}" + ", intercept penalised" * penalised
+    label = f"{column}, α = {alpha}"
+    return f"{label}, intercept penalised" if penalised else label
 
 
 @monte_carlo("example-ridge/table", seconds=2)
