@@ -132,18 +132,21 @@ def _lines(audit: Audit, out: Path) -> Iterator[Line]:
 
 
 def _values(audit: Audit) -> TextTable:
-    folds = audit.measures[0].mean_of_folds is not None
+    measures = _groups(audit)[0]
+    header = ["formula", "value", "95% interval", "trivial"]
     rows = [
         [
             measure.formula,
             _digits(measure.value),
             " to ".join(map(_digits, measure.interval or ())) or "-",
             _digits(measure.trivial),
-            *[_digits(measure.mean_of_folds)] * folds,
         ]
-        for measure in _groups(audit)[0]
+        for measure in measures
     ]
-    header = ["formula", "value", "95% interval", "trivial", *["mean of folds"] * folds]
+    if audit.measures[0].mean_of_folds is not None:
+        header.append("mean of folds")
+        for row, measure in zip(rows, measures, strict=True):
+            row.append(_digits(measure.mean_of_folds))
     return TextTable(header=header, rows=rows)
 
 

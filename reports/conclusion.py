@@ -1,11 +1,11 @@
-"""What a run comes to, in words that agree with its exit code."""
+"""A run's headline, totals and badge text, in words that agree with its exit code."""
 
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 from enew.properties.records.run import Run, Verdict
-from enew.reports.views import SEVERITY, is_new
+from enew.reports.views import SEVERITY
 from enew.reports.words import count
 
 
@@ -18,12 +18,13 @@ class Conclusion:
 
 
 def conclude(runs: Sequence[Run]) -> Conclusion:
-    tone, headline, badge = _headline(runs)
-    counts = total(runs)
+    counts, kinds = total(runs), _count_findings(runs)
+    tone, headline, badge = _headline(runs, counts, kinds)
     ran = count(counts.total() - counts["skip"], "check")
     cases = count(sum(run.cases for run in runs), "case")
     detail = f"{ran} ran on {cases}: {tally(counts)}." if counts else "No check ran."
-    if findings := _findings(runs):
+    order = [f"{a} {b}" for a in ("new", "known", "fixed") for b in ("failure", "warning")]
+    if findings := ", ".join(count(kinds[kind], kind) for kind in order if kinds[kind]):
         detail += f" Findings: {findings}."
     if any(run.partial for run in runs):
         detail += " This run is partial: it was interrupted before its last check."
@@ -38,9 +39,9 @@ def tally(counts: Counter[Verdict]) -> str:
     return ", ".join(f"{counts[verdict]:,} {verdict}" for verdict in SEVERITY if counts[verdict])
 
 
-def _headline(runs: Sequence[Run]) -> tuple[Verdict, str, str]:
-    counts = total(runs)
-    kinds = _kinds(runs)
+def _headline(
+    runs: Sequence[Run], counts: Counter[Verdict], kinds: Counter[str]
+) -> tuple[Verdict, str, str]:
     if new := kinds["new failure"]:
         return "fail", count(new, "new failure"), count(new, "new failure")
     if strict := sum(run.fails_the_run(finding) for run in runs for finding in run.findings):
@@ -60,16 +61,10 @@ def _headline(runs: Sequence[Run]) -> tuple[Verdict, str, str]:
     return "pass", "No deviation found", f"{count(counts['pass'], 'check')} passed"
 
 
-def _kinds(runs: Sequence[Run]) -> Counter[str]:
+def _count_findings(runs: Sequence[Run]) -> Counter[str]:
     return Counter(
-        f"{'new' if is_new(finding) else finding.status} "
+        f"{'new' if finding.status == 'changed' else finding.status} "
         + ("failure" if finding.verdict == "fail" else "warning")
         for run in runs
         for finding in run.findings
     )
-
-
-def _findings(runs: Sequence[Run]) -> str:
-    kinds = _kinds(runs)
-    order = [f"{a} {b}" for a in ("new", "known", "fixed") for b in ("failure", "warning")]
-    return ", ".join(count(kinds[kind], kind) for kind in order if kinds[kind])

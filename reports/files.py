@@ -17,8 +17,6 @@ from enew.reports.page import page
 from enew.reports.views import views
 from enew.reports.words import plain, shorten
 
-__all__ = ["load", "render", "save", "write_atomically", "write_json", "write_junit"]
-
 
 def load(path: Path) -> Run:
     """The run saved at ``path``, which is a run.json or the folder that holds one."""

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from enew.properties.records.figures import Figure
 from enew.properties.records.run import Result, Topic, Verdict
-from enew.reports.views import SubjectView, grouped, worst
+from enew.reports.views import SEVERITY, SubjectView, grouped
 
 
 @dataclass(frozen=True)
@@ -18,7 +18,7 @@ class Checks:
 
     @property
     def worst(self) -> Result:
-        return worst(self.results)
+        return min(self.results, key=lambda result: SEVERITY.index(result.verdict))
 
     @property
     def counts(self) -> Counter[Verdict]:

@@ -53,10 +53,6 @@ def draw(panel: Panel, name: str) -> Markup:
     return _inline(svg.getvalue(), panel)
 
 
-def colour_of(series: Series, position: int) -> int:
-    return (position if series.colour is None else series.colour) % COLOURS
-
-
 def _figure(panel: Panel) -> Figure:
     figure = Figure(figsize=(4.4, 3.1))
     axes = figure.add_axes((0.14, 0.14, 0.82, 0.83))
@@ -65,7 +61,7 @@ def _figure(panel: Panel) -> Figure:
     if panel.regions:
         _regions(axes, panel.regions)
     for position, series in enumerate(panel.series):
-        _series(axes, series, colour_of(series, position))
+        _series(axes, series, (position if series.colour is None else series.colour) % COLOURS)
     for position, mark in enumerate(panel.marks):
         _mark(axes, mark, position)
     # Fixed label positions spare matplotlib a measurement of every tick.

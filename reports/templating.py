@@ -29,17 +29,19 @@ def _environment() -> jinja2.Environment:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    for show in (
-        words.value,
-        words.number,
-        words.share,
-        words.listed,
-        words.question,
-        words.duration,
-    ):
-        environment.filters[show.__name__] = show
-    environment.filters |= {"of": words.count, "commas": "{:,}".format, "lines": _lines}
-    environment.filters |= {"arguments": _arguments, "symbols": _symbols}
+    environment.filters |= {
+        "arguments": _arguments,
+        "commas": "{:,}".format,
+        "duration": words.duration,
+        "lines": _lines,
+        "listed": words.listed,
+        "number": words.number,
+        "of": words.count,
+        "question": words.convention_heading,
+        "share": words.share,
+        "symbols": _symbols,
+        "value": words.value,
+    }
     script = _source("page.js")
     environment.globals |= {
         "style": Markup("".join(_source(f"{name}.css") for name in ("page", "parts", "print"))),

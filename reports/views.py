@@ -22,14 +22,6 @@ def grouped(items: Iterable[Item], key: Callable[[Item], Key]) -> dict[Key, list
     return dict(groups)
 
 
-def worst(results: Iterable[Result]) -> Result:
-    return min(results, key=lambda result: SEVERITY.index(result.verdict))
-
-
-def is_new(finding: Finding) -> bool:
-    return finding.status in ("new", "changed")
-
-
 @dataclass(frozen=True, eq=False)
 class SubjectView:
     run: Run

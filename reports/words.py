@@ -68,8 +68,8 @@ def share(worst: float | None) -> str:
     return "0%" if worst == 0 else "<1%" if worst < 0.01 else f"{worst:.0%}"
 
 
-def count(n: int, noun: str, plural: str = "") -> str:
-    return f"{n:,} {noun if n == 1 else plural or noun + 's'}"
+def count(n: int, noun: str) -> str:
+    return f"{n:,} {noun if n == 1 else noun + 's'}"
 
 
 def listed(names: Iterable[str], limit: int = 6) -> str:
@@ -80,10 +80,10 @@ def listed(names: Iterable[str], limit: int = 6) -> str:
     return f"{', '.join(distinct[:limit])} and {len(distinct) - limit} more"
 
 
-def question(convention: str) -> str:
+def convention_heading(convention: str) -> str:
     """A convention's name, as a heading.
 
-    >>> question("if-one-class"), question("precision")
+    >>> convention_heading("if-one-class"), convention_heading("precision")
     ('Undefined: one class', 'Floating-point precision')
     """
     text = {"precision": "floating-point precision", "outside-0-1": "scores outside [0, 1]"}.get(
