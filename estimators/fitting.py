@@ -63,7 +63,7 @@ def set_batches(learners: Sequence[Learner], sets: int, rows: int) -> list[slice
     return batches(sets, rows if batched else max(rows, BATCH_VALUES // 64))
 
 
-def for_caller(fitted: Fitted, data: Data) -> Any:
+def unstack_models(fitted: Fitted, data: Data) -> Any:
     """The caller's own kind of model: one of them, or one for each set of a stack."""
     return fitted[0] if isinstance(fitted, list) and not data.stacked else fitted
 

@@ -28,7 +28,7 @@ def save(audit: Audit, out: Path) -> None:
         "audit.html",
         audit=audit,
         conclusion=conclude(audit),
-        groups=_groups(audit),
+        groups=_main_and_further(audit),
         moves=lambda hazard: _moves(audit, hazard),
         tones=TONES,
         digits=_digits,
@@ -78,7 +78,7 @@ def _against_claim(claim: Claim, value: float) -> str:
     return number(value, min(max(sum(map(str.isdigit, claim.stated)) + 1, 6), 15))
 
 
-def _groups(audit: Audit) -> tuple[list[Measure], list[Measure]]:
+def _main_and_further(audit: Audit) -> tuple[list[Measure], list[Measure]]:
     """The values that most readers want, and the further averages."""
 
     def leads(measure: Measure) -> bool:
@@ -100,7 +100,7 @@ def _moves(audit: Audit, hazard: Hazard) -> tuple[list[list[Alternative]], list[
     by_formula = grouped(hazard.moves, lambda move: move.formula)
     main, more = (
         [by_formula[m.formula] for m in group if m.formula in by_formula]
-        for group in _groups(audit)
+        for group in _main_and_further(audit)
     )
     return (main, more) if main else (more, [])
 
@@ -132,7 +132,7 @@ def _lines(audit: Audit, out: Path) -> Iterator[Line]:
 
 
 def _values(audit: Audit) -> TextTable:
-    measures = _groups(audit)[0]
+    measures = _main_and_further(audit)[0]
     header = ["formula", "value", "95% interval", "trivial"]
     rows = [
         [

@@ -11,7 +11,7 @@ from enew.properties.records.run import Finding, FoundConvention
 from enew.reports.views import SubjectView, grouped
 from enew.reports.words import value
 
-Made = dict[str, tuple[str, FoundConvention]]
+ChoicesMade = dict[str, tuple[str, FoundConvention]]
 """The choices that one subject makes for one formula, each with a call that makes it."""
 
 
@@ -19,7 +19,7 @@ Made = dict[str, tuple[str, FoundConvention]]
 class Witness:
     formula: str
     input: str
-    made: list[Made]
+    made: list[ChoicesMade]
 
     @property
     def separates(self) -> bool:
@@ -52,7 +52,7 @@ class ValueDifference:
 
 
 def convention_differences(views: list[SubjectView]) -> list[ConventionDifference]:
-    table: dict[tuple[str, str], list[Made]] = {}
+    table: dict[tuple[str, str], list[ChoicesMade]] = {}
     for column, view in enumerate(views):
         for (key, name), convention in view.conventions.items():
             row = table.setdefault((name, CheckId.of(key).topic), [{} for _ in views])

@@ -14,7 +14,7 @@ from enew.reports.views import SEVERITY, SubjectView, views
 from enew.reports.words import count, plain, shorten
 
 SIGNS = {"pass": "✅", "fail": "❌", "warn": "⚠️", "inconclusive": "❔", "error": "🛑"}
-ROOM = 12_000
+SECTION_LIMIT = 12_000
 """Characters for each of the four lists. GitHub refuses a comment of more than 65,536."""
 
 
@@ -74,7 +74,7 @@ def _section(title: str, items: list[str]) -> Iterator[str]:
     used = 0
     for shown, item in enumerate(items):
         used += len(item)
-        if used > ROOM:
+        if used > SECTION_LIMIT:
             yield f"And {len(items) - shown:,} more in the HTML report."
             return
         yield item

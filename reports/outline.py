@@ -10,7 +10,7 @@ from enew.reports.views import SEVERITY, SubjectView, grouped
 
 
 @dataclass(frozen=True)
-class Checks:
+class CheckGroup:
     """Some results of one subject, and their totals."""
 
     view: SubjectView
@@ -39,9 +39,9 @@ class Checks:
         return ", ".join(dict.fromkeys(choices))
 
     @property
-    def by_implementation(self) -> dict[str, "Checks"]:
+    def by_implementation(self) -> dict[str, "CheckGroup"]:
         parts = grouped(self.results, lambda result: result.parts.implementation)
-        return {key: Checks(self.view, results) for key, results in parts.items()}
+        return {key: CheckGroup(self.view, results) for key, results in parts.items()}
 
 
 @dataclass(frozen=True)
@@ -49,14 +49,14 @@ class TopicRow:
     """A formula or claim, with each subject's checks of it."""
 
     topic: Topic
-    checks: list[Checks]
+    checks: list[CheckGroup]
 
 
 @dataclass(frozen=True)
 class Grid:
     section: str
     families: list[str]
-    rows: dict[str, dict[str, Checks]]
+    rows: dict[str, dict[str, CheckGroup]]
 
 
 def outline(views: list[SubjectView]) -> dict[str, list[TopicRow]]:
@@ -66,7 +66,7 @@ def outline(views: list[SubjectView]) -> dict[str, list[TopicRow]]:
     entries = [
         TopicRow(
             described.get(key) or Topic(id=key, title=key, kind="definition", section="Other"),
-            [Checks(view, view.topics.get(key, [])) for view in views],
+            [CheckGroup(view, view.topics.get(key, [])) for view in views],
         )
         for key in dict.fromkeys([*described, *checked])
         if key in checked
@@ -80,7 +80,7 @@ def grids(view: SubjectView) -> Iterator[Grid]:
         results = [r for entry in entries for r in entry.checks[0].results if r.family]
         rows = {
             key: {
-                family: Checks(view, cell)
+                family: CheckGroup(view, cell)
                 for family, cell in grouped(row, lambda result: result.family).items()
             }
             for key, row in grouped(results, lambda result: result.parts.implementation).items()

@@ -16,7 +16,7 @@ from enew.estimators.resampling.statistic import (
     Statistic,
     Value,
     evaluator,
-    plain,
+    float_if_scalar,
 )
 
 IntervalMethod = Literal["percentile", "bca"]
@@ -54,7 +54,9 @@ class Bootstrap(Resampled):
             ends = np.transpose([_bca(*component, tail) for component in components])
         else:
             raise ValueError(f"method must be 'percentile' or 'bca'; got {method!r}")
-        return ConfidenceInterval(*(plain(end.reshape(np.shape(self.estimate))) for end in ends))
+        return ConfidenceInterval(
+            *(float_if_scalar(end.reshape(np.shape(self.estimate))) for end in ends)
+        )
 
 
 def _bca(estimate: float, replicates: Floats, left_out: Floats, tail: float) -> Floats:

@@ -29,7 +29,7 @@ class Evaluator:
     """The statistic on each line of a (selections, rows) array of indices."""
 
     def estimate(self) -> Value:
-        return plain(self.replicates([np.arange(self.n)[None]], 1)[0])
+        return float_if_scalar(self.replicates([np.arange(self.n)[None]], 1)[0])
 
     def replicates(self, selections: Iterable[Indices], count: int) -> Floats:
         values, done = np.empty(0), 0
@@ -66,7 +66,7 @@ def _fastest(arrays: list[Any], statistic: Statistic, batched: bool) -> Callable
     return lambda rows: [statistic(*(take_rows(a, line) for a in arrays)) for line in rows]
 
 
-def plain(value: Any) -> Value:
+def float_if_scalar(value: Any) -> Value:
     return value if np.ndim(value) else float(value)
 
 
@@ -91,7 +91,7 @@ class Resampled:
     def mean(self) -> Value:
         # Measuring from the first replicate makes the spread of a constant exactly zero.
         first = self.replicates[0]
-        return plain(first + (self.replicates - first).mean(axis=0))
+        return float_if_scalar(first + (self.replicates - first).mean(axis=0))
 
     @property
     def bias(self) -> Value:
@@ -106,12 +106,12 @@ class Resampled:
     def variance(self) -> Value:
         """A number or, for a vector statistic, the covariance matrix."""
         deviations = self.replicates - self.mean
-        return plain(self._variance_factor * (deviations.T @ deviations))
+        return float_if_scalar(self._variance_factor * (deviations.T @ deviations))
 
     @property
     def standard_error(self) -> Value:
         squares = ((self.replicates - self.mean) ** 2).sum(axis=0)
-        return plain(np.sqrt(self._variance_factor * squares))
+        return float_if_scalar(np.sqrt(self._variance_factor * squares))
 
     def to_frame(self) -> "pd.DataFrame":
         """One row for each component of the statistic."""

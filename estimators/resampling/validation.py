@@ -16,10 +16,10 @@ from enew.estimators.fitting import (
     ErrorFunction,
     Learner,
     fit,
-    for_caller,
     mean_errors,
     predict,
     row_errors,
+    unstack_models,
 )
 from enew.estimators.formulas import squared_error
 from enew.estimators.learners import LeastSquares, Ridge
@@ -90,7 +90,7 @@ def holdout_error(
         error=data.unstack(errors.mean(axis=1)),
         standard_error=data.unstack(np.sqrt(variance / held.rows)),
         e_train=data.unstack(mean_errors(model, train, error)),
-        model=for_caller(model, data),
+        model=unstack_models(model, data),
         split=split,
     )
 
@@ -156,7 +156,7 @@ def kfold_error(
         pooled_error=data.unstack(errors.mean(axis=1)),
         fold_errors=data.unstack(fold_errors),
         folds=folds,
-        model=for_caller(fit(learner, data, rng), data),
+        model=unstack_models(fit(learner, data, rng), data),
     )
 
 
@@ -249,6 +249,8 @@ def select_model(
         validation_error=data.unstack(errors.min(axis=0)),
         test_error=data.unstack(test_error),
         validation_errors=dict(zip(names, map(data.unstack, errors), strict=True)),
-        models={name: for_caller(model, data) for name, model in zip(names, models, strict=True)},
+        models={
+            name: unstack_models(model, data) for name, model in zip(names, models, strict=True)
+        },
         split=split,
     )

@@ -9,13 +9,13 @@ from enew.properties.records.figures import Series
 from enew.properties.theory.check import Draws
 
 
-def short(values: Iterable[Any]) -> list[float]:
+def rounded(values: Iterable[Any]) -> list[float]:
     """Four digits are all that a plot can show."""
     return [float(f"{float(value):.4g}") for value in values]
 
 
 def line(label: str, x: Iterable[Any], y: Iterable[Any], **style: Any) -> Series:
-    return Series(label=label, x=short(x), y=short(y), **style)
+    return Series(label=label, x=rounded(x), y=rounded(y), **style)
 
 
 def measured(
@@ -23,7 +23,7 @@ def measured(
 ) -> Series:
     """The means of the named replicates, with their standard errors."""
     moments = [found.moments[key] for key in keys]
-    errors = short(m.standard_error for m in moments)
+    errors = rounded(m.standard_error for m in moments)
     return line(label, x, (m.mean for m in moments), error=errors, **{"style": "points", **style})
 
 

@@ -64,7 +64,7 @@ def spy(log: list[tuple[list[int], list[int]]]) -> est.Learner:
 
 
 @dataclass(frozen=True)
-class _Applied(est.BatchedModel):
+class _FunctionModel(est.BatchedModel):
     function: Callable[[Any], Any]
 
     def predict_stack(self, x: Any) -> Any:
@@ -79,7 +79,7 @@ class FirstInputs(est.BatchedLearner):
 
     def fit_stack(self, x: Any, y: Any, rng: Rng) -> est.BatchedModel:
         model = est.LeastSquares(intercept=False).fit_stack(x[..., : self.p], y, rng)
-        return _Applied(lambda new: model.predict_stack(new[..., : self.p]))
+        return _FunctionModel(lambda new: model.predict_stack(new[..., : self.p]))
 
 
 @dataclass(frozen=True)
@@ -89,12 +89,12 @@ class OneFeature(est.BatchedLearner):
     index: int
 
     def fit_stack(self, x: Any, y: Any, rng: Rng) -> est.BatchedModel:
-        return _Applied(lambda new: new[..., self.index])
+        return _FunctionModel(lambda new: new[..., self.index])
 
 
 @dataclass(frozen=True)
-class Largest(est.BatchedLearner):
+class LargestInput(est.BatchedLearner):
     """Predicts the largest training input."""
 
     def fit_stack(self, x: Any, y: Any, rng: Rng) -> est.BatchedModel:
-        return _Applied(lambda new: x.max(axis=1).repeat(new.shape[1], axis=1))
+        return _FunctionModel(lambda new: x.max(axis=1).repeat(new.shape[1], axis=1))

@@ -94,7 +94,7 @@ def gauss_nodes(*edges: float) -> tuple[Any, Any]:
     return inputs.ravel(), (halves * weights).ravel() / (edges[-1] - edges[0])
 
 
-class Dealt:
+class EnumeratedProblem:
     """A problem that deals out every combination of rows, so a simulation becomes an enumeration.
 
     ``parts`` lists the sizes of the samples that one replicate draws, in order.
@@ -117,7 +117,7 @@ class Dealt:
         return matches @ targets / matches.sum(axis=1)
 
 
-class Scripted(np.random.Generator):
+class FixedResamples(np.random.Generator):
     """A generator whose bootstrap samples are the given ones."""
 
     def __init__(self, resamples: Any) -> None:
@@ -133,14 +133,14 @@ def enumerated_errors(
     c: Check, learner: est.Learner, population: Sequence[tuple[float, float]], n: int, **how: Any
 ) -> est.ExpectedErrors:
     """Ē_train and Ē_new over every training set and every new row of a finite population."""
-    problem = Dealt(c, population, n, 1)
+    problem = EnumeratedProblem(c, population, n, 1)
     return est.expected_errors(learner, problem, n, est.Simulation(problem.replicates, 1, **how))
 
 
 def enumerated_decomposition(
     c: Check, learner: est.Learner, population: Sequence[tuple[float, float]], n: int
 ) -> est.Decomposition:
-    problem = Dealt(c, population, n, n, n, 1)
+    problem = EnumeratedProblem(c, population, n, n, n, 1)
     return est.bias_variance(learner, problem, n, est.Simulation(problem.replicates, 1))
 
 

@@ -9,7 +9,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import PolynomialFeatures
 
 from enew import estimators as est
-from enew.properties.theory.scenarios import Scripted
+from enew.properties.theory.scenarios import FixedResamples
 
 
 def stack(n, features, sets=8):
@@ -66,7 +66,7 @@ def test_predictions_match_scikit_learn(ours, theirs, n, features):
 def test_a_forest_matches_scikit_learn_on_the_same_resamples(depth):
     for x, y, at in zip(*stack(10, 1, sets=4), strict=True):
         theirs = ensemble.RandomForestRegressor(10, max_depth=depth, random_state=0).fit(x, y)
-        ours = est.Forest(depth, 10).fit(x, y, Scripted(theirs.estimators_samples_))
+        ours = est.Forest(depth, 10).fit(x, y, FixedResamples(theirs.estimators_samples_))
         assert_allclose(ours.predict(at), theirs.predict(at), atol=1e-12)
 
 

@@ -20,7 +20,7 @@ from enew.properties.theory.registry import (
 )
 from enew.properties.theory.scenarios import (
     OLS,
-    Scripted,
+    FixedResamples,
 )
 
 MACHINERY.definition(
@@ -204,7 +204,7 @@ def a_forest_averages_resampled_trees(c: Check) -> None:
     for _, depth in product(c.repeat(3), (1, 2, 3, None)):
         x, y = c.rng.integers(7, size=(2, 7, 1)), c.rng.integers(20, size=(2, 7))
         rows = c.rng.integers(7, size=(2, 3, 7))
-        forest = est.Forest(depth, trees=3).fit(x, y, Scripted(rows.reshape(6, 7)))
+        forest = est.Forest(depth, trees=3).fit(x, y, FixedResamples(rows.reshape(6, 7)))
         expected = [[_tree(x[s][r], y[s][r], depth) for r in rows[s]] for s in range(2)]
         c.equal(
             forest.predict(_AT),

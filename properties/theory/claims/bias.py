@@ -9,7 +9,7 @@ from enew import estimators as est
 from enew.properties.montecarlo.decision import equal
 from enew.properties.theory import oracles
 from enew.properties.theory.check import Check, Draws, Rng
-from enew.properties.theory.learners import Largest
+from enew.properties.theory.learners import LargestInput
 from enew.properties.theory.registry import BIAS_VARIANCE, enumerated, exact, monte_carlo
 from enew.properties.theory.scenarios import (
     NOISY_STEP,
@@ -50,7 +50,7 @@ def the_maximum_is_biased_low(c: Check) -> None:
 
     def draw(rng: Rng, sets: int) -> Draws:
         how = est.Simulation(sets, 1, lambda y, estimate: estimate - 1, rng)
-        points = est.learning_curve(Largest(), sizes, pure_noise(), how).points
+        points = est.learning_curve(LargestInput(), sizes, pure_noise(), how).points
         return {f"bias, n = {n}": point.e_new.replicates for n, point in points.items()}
 
     c.simulate(draw, *(equal(f"bias, n = {n}", -1 / (n + 1), margin=0.03) for n in sizes))

@@ -24,7 +24,7 @@ from enew.properties.theory.registry import (
 )
 from enew.properties.theory.scenarios import (
     COINS,
-    Scripted,
+    FixedResamples,
     every,
     small_integers,
 )
@@ -33,7 +33,7 @@ from enew.properties.theory.scenarios import (
 def ideal_bootstrap(c: Check, x: Any, statistic: Callable[..., Any]) -> est.Bootstrap:
     """The bootstrap with each of the nⁿ resamples drawn exactly once."""
     resamples = every(c, range(len(x)), len(x))
-    return est.bootstrap(x, statistic, len(resamples), Scripted(resamples))
+    return est.bootstrap(x, statistic, len(resamples), FixedResamples(resamples))
 
 
 RESAMPLING.definition(
@@ -108,7 +108,9 @@ RESAMPLING.definition(
 def _every_variance(c: Check, x: Any, resamples: int) -> Any:
     """V_B of the mean, for every way in which the B resamples can fall."""
     ways = every(c, list(product(range(len(x)), repeat=len(x))), resamples)
-    return np.array([est.bootstrap_variance(x, np.mean, resamples, Scripted(way)) for way in ways])
+    return np.array(
+        [est.bootstrap_variance(x, np.mean, resamples, FixedResamples(way)) for way in ways]
+    )
 
 
 @enumerated("bootstrap-variance/every-resample")
@@ -247,7 +249,7 @@ def degenerate_intervals(c: Check) -> None:
     """Constant data give a single point. Where BCa's correction is undefined it gives NaN."""
     c.equal(est.bootstrap([0.1] * 6, np.mean).interval(method="bca"), [0.1, 0.1])
     for sign in 1, -1:
-        one_sided = est.bootstrap([0, sign], np.mean, 2, Scripted([[0, 0], [0, 0]]))
+        one_sided = est.bootstrap([0, sign], np.mean, 2, FixedResamples([[0, 0], [0, 0]]))
         c.equal(one_sided.interval(method="bca"), [math.nan] * 2)
         outlier = est.bootstrap([0] * 29 + [sign], np.mean)
         c.equal(outlier.interval(1 - 1e-12, "bca"), [math.nan] * 2)

@@ -29,7 +29,7 @@ from enew.properties.theory.scenarios import (
     FIXED_CUBIC,
     OLS,
     OMIT_BETA,
-    Scripted,
+    FixedResamples,
     data_sets,
     enumerated_decomposition,
     enumerated_errors,
@@ -292,7 +292,7 @@ def bagging_the_mean_adds_noise(c: Check) -> None:
         outcomes = list(product(product(COINS, repeat=n), every(c, range(n), n * bags)))
         y, rows = (np.array(part) for part in zip(*outcomes, strict=True))
         stumps = est.Forest(depth=0, trees=bags)
-        fits = stumps.fit(no_inputs(y), y, Scripted(rows.reshape(-1, n))).predict([0])
+        fits = stumps.fit(no_inputs(y), y, FixedResamples(rows.reshape(-1, n))).predict([0])
         e_new = 1 + np.mean(fits**2)
         c.equal(e_new, 1 + Fraction(1, n) + Fraction(n - 1, n**2 * bags), n=n, bags=bags)
     c.witness(e_new, Fraction(4, 3), "Ē_new of the bagged mean, against the mean", n=3, bags=2)

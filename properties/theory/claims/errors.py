@@ -14,7 +14,7 @@ from enew.properties.theory.scenarios import (
     BETA,
     COIN_ROWS,
     OLS,
-    Dealt,
+    EnumeratedProblem,
     enumerated_errors,
     linear,
     pure_noise,
@@ -82,7 +82,9 @@ def e_new_on_a_finite_population(c: Check) -> None:
         population = c.rng.integers(-9, 10, (4, 2)).tolist()
         line_through = est.LeastSquares().fit([0, 1], [1, 3])
         errors = [(1 + 2 * x - y) ** 2 for x, y in population]
-        found = est.e_new(line_through, Dealt(c, population, 2), est.Simulation(16, n_test=2))
+        found = est.e_new(
+            line_through, EnumeratedProblem(c, population, 2), est.Simulation(16, n_test=2)
+        )
         c.equal(float(found), oracles.mean(errors), population=population)
         c.equal(found.standard_error**2, oracles.variance(errors) / 2 / 15, population=population)
 

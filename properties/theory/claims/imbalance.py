@@ -11,7 +11,7 @@ from enew.properties.montecarlo.decision import equal
 from enew.properties.records.figures import Panel
 from enew.properties.theory import oracles
 from enew.properties.theory.check import Check, Draws, Rng
-from enew.properties.theory.claims.ranking import ordered_pairs, scored
+from enew.properties.theory.claims.ranking import labelled_scores, ordered_pairs
 from enew.properties.theory.drawing import line
 from enew.properties.theory.registry import (
     CLASSIFIERS,
@@ -58,7 +58,7 @@ def _with_copied_negatives(y: Any, scores: Any, copies: int) -> tuple[Any, Any]:
 @exact("imbalance-roc-blind/copied-negatives")
 def copies_move_precision_only(c: Check) -> None:
     """After copying the negatives, ROC and AUC are the same and precision is TP/(TP + c·FP)."""
-    for y, scores in scored(c, 30):
+    for y, scores in labelled_scores(c, 30):
         copies = int(c.rng.integers(2, 6))
         many, inputs = _with_copied_negatives(y, scores, copies), {"y": y, "scores": scores}
         c.equal(est.roc(*many)[:2], est.roc(y, scores)[:2], copies=copies, **inputs)

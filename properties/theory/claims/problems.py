@@ -9,7 +9,13 @@ from enew.properties.theory import oracles
 from enew.properties.theory.check import Check
 from enew.properties.theory.learners import PlainRidge
 from enew.properties.theory.registry import MACHINERY, exact
-from enew.properties.theory.scenarios import CUBIC, Dealt, cubic, data_sets, small_integers
+from enew.properties.theory.scenarios import (
+    CUBIC,
+    EnumeratedProblem,
+    cubic,
+    data_sets,
+    small_integers,
+)
 
 MACHINERY.definition(
     "simulated-problem",
@@ -61,7 +67,7 @@ def replicates_are_what_they_claim(c: Check) -> None:
 def batching_changes_nothing(c: Check) -> None:
     """Work that spans several batches gives every data set the value that it has alone."""
     values = small_integers(c, 8, 8).tolist()
-    problem = Dealt(c, [(0, value) for value in values], 4, 1)
+    problem = EnumeratedProblem(c, [(0, value) for value in values], 4, 1)
     errors = est.expected_errors(est.Mean(), problem, 4, est.Simulation(problem.replicates, 1))
     c.equal(errors.e_new.value, oracles.variance(values) * Fraction(5, 4), population=values)
     x, y = data_sets(CUBIC, c.rng, 7000, 10)

@@ -20,7 +20,7 @@ from enew.properties.theory.registry import (
 )
 
 
-def scored(c: Check, times: int) -> Iterator[tuple[Any, Any]]:
+def labelled_scores(c: Check, times: int) -> Iterator[tuple[Any, Any]]:
     """Labels of both classes, with scores that often tie."""
     for _ in c.repeat(times):
         y = c.rng.permutation([0, 1, *c.rng.integers(2, size=c.rng.integers(7))])
@@ -40,7 +40,7 @@ def ordered_pairs(y: Any, scores: Any) -> Fraction:
 @exact("threshold/monotone-counts")
 def raising_the_threshold_never_adds_alarms(c: Check) -> None:
     """Raising r never raises TP or FP, and a score equal to r is predicted negative."""
-    for y, scores in scored(c, 25):
+    for y, scores in labelled_scores(c, 25):
         cuts = np.arange(-1, 3.5, 0.5)
         counts = [est.confusion_matrix(y, est.threshold(scores, r))[1] for r in cuts]
         c.at_most(counts[1:], counts[:-1], y=y, scores=scores)
@@ -59,7 +59,7 @@ def a_higher_threshold_can_lower_precision(c: Check) -> None:
 @exact("roc/every-threshold")
 def the_curve_visits_every_threshold(c: Check) -> None:
     """The curve has one point for each distinct score, and ends at (1, 1) with r = −∞."""
-    for y, scores in scored(c, 40):
+    for y, scores in labelled_scores(c, 40):
         cuts = [*sorted(set(scores), reverse=True), -math.inf]
         expected = [[oracles.mean(scores[y == k] > r) for r in cuts] for k in (0, 1)]
         c.equal(est.roc(y, scores)[:2], expected, y=y, scores=scores)
@@ -68,7 +68,7 @@ def the_curve_visits_every_threshold(c: Check) -> None:
 @exact("roc-auc/infinite-scores")
 def infinite_scores_rank_like_any_other(c: Check) -> None:
     """A logit may be infinite. Sending the lowest score to −∞ and the highest to ∞ keeps AUC."""
-    for y, scores in scored(c, 20):
+    for y, scores in labelled_scores(c, 20):
         stretched = np.array([-math.inf, 0, 1, math.inf])[scores.astype(int)]
         c.equal(est.roc_auc(y, stretched), ordered_pairs(y, scores), y=y, scores=scores)
 
@@ -76,7 +76,7 @@ def infinite_scores_rank_like_any_other(c: Check) -> None:
 @exact("roc-auc/pairs-and-trapezoids")
 def the_area_counts_pairs(c: Check) -> None:
     """Trapezoids count ordered pairs. An increasing map changes nothing; negating gives 1 − AUC."""
-    for y, scores in scored(c, 40):
+    for y, scores in labelled_scores(c, 40):
         fpr, tpr, _ = est.roc(y, scores)
         area = ordered_pairs(y, scores)
         got = [np.diff(fpr) @ (tpr[1:] + tpr[:-1]) / 2, est.roc_auc(y, np.exp(scores))]

@@ -57,7 +57,7 @@ def the_table_is_matched(c: Check) -> None:
             f"{found.moments[name].mean:.3f} ± {found.moments[name].standard_error:.3f}",
             f"{ours:.4f}",
             f"{published:.2f}",
-            _standing(ours, published),
+            _agreement(ours, published),
         ]
         for name, (ours, published) in _TABLE.items()
     ]
@@ -93,7 +93,7 @@ def the_table_is_matched(c: Check) -> None:
     _show_regions(c)
 
 
-def _standing(ours: float, published: float) -> str:
+def _agreement(ours: float, published: float) -> str:
     distance = round(abs(ours - published), 4)
     if distance == 0.005:
         return "on the rounding edge"

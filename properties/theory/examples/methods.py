@@ -75,10 +75,10 @@ def paired_errors(
     learners: Sequence[est.BatchedLearner], rng: Rng, sets: int
 ) -> list[tuple[Any, Any]]:
     """E_train and E_new of each learner, on the same data sets."""
-    return _errors(learners, rng, *data_sets(CAPPED, rng, sets, 10))
+    return _train_and_new_errors(learners, rng, *data_sets(CAPPED, rng, sets, 10))
 
 
-def _errors(
+def _train_and_new_errors(
     learners: Sequence[est.BatchedLearner], rng: Rng, x: Any, y: Any
 ) -> list[tuple[Any, Any]]:
     # A polynomial's error is integrated exactly. A tree's is averaged over a randomly shifted
@@ -95,7 +95,7 @@ def _errors(
     return errors
 
 
-def _tilted(rng: Rng, sets: int) -> tuple[Any, Any, Any]:
+def _importance_sample(rng: Rng, sets: int) -> tuple[Any, Any, Any]:
     """Data sets that are often narrow, with the importance weights that undo this.
 
     A cubic's E_new is huge on the rare data set that has no large x. Drawn plainly its kurtosis
@@ -109,16 +109,16 @@ def _tilted(rng: Rng, sets: int) -> tuple[Any, Any, Any]:
 
 
 def _draw(learners: Sequence[est.BatchedLearner], rng: Rng, sets: int) -> Draws:
-    x, y, weight = _tilted(rng, sets)
+    x, y, weight = _importance_sample(rng, sets)
     draws = {"weight": weight}
-    for learner, errors in zip(learners, _errors(learners, rng, x, y), strict=True):
+    for learner, errors in zip(learners, _train_and_new_errors(learners, rng, x, y), strict=True):
         for (quantity, centre), values in zip(_CENTRES.items(), errors, strict=True):
             # The weights have mean 1, so any centre is unbiased, and a near one varies less.
             draws[_label(quantity, learner)] = centre + weight * (values - centre)
     return draws
 
 
-def _match(c: Check, *methods: str) -> None:
+def _match_table(c: Check, *methods: str) -> None:
     learners = [learner for learner in _TABLE if _names(learner)[0] in methods]
     targets = []
     for learner in learners:
@@ -132,19 +132,19 @@ def _match(c: Check, *methods: str) -> None:
 @monte_carlo("example-methods/lines-and-quadratics", seconds=0.6)
 def lines_and_quadratics_match(c: Check) -> None:
     """Ē_train and Ē_new of ridge of degree 1 and 2 match independently computed values."""
-    _match(c, "degree 1", "degree 2")
+    _match_table(c, "degree 1", "degree 2")
 
 
 @monte_carlo("example-methods/cubics", seconds=2)
 def cubics_match(c: Check) -> None:
     """Ē_train and Ē_new of ridge of degree 3 match independently computed values."""
-    _match(c, "degree 3")
+    _match_table(c, "degree 3")
 
 
 @monte_carlo("example-methods/trees-and-forests", seconds=1)
 def trees_and_forests_match(c: Check) -> None:
     """Ē_train and Ē_new of trees and forests match independently computed values."""
-    _match(c, "tree", "forest")
+    _match_table(c, "tree", "forest")
 
 
 @monte_carlo("example-methods/best-method", seconds=0.8)
