@@ -34,10 +34,10 @@ from cosmic_ray.mutating import mutate_code
 ROOT = Path(__file__).resolve().parents[1]
 _DECISION = [f"tests/decision/test_{name}.py" for name in ("intervals", "rule", "calibration")]
 RULE = {
-    "properties/decision.py": _DECISION,
-    "properties/confidence.py": _DECISION,
-    "properties/procedures/betting.py": ["tests/decision/test_betting.py"],
-    "properties/metrics/tolerance.py": ["tests/core/test_tolerance.py"],
+    "properties/montecarlo/decision.py": _DECISION,
+    "properties/montecarlo/confidence.py": _DECISION,
+    "properties/montecarlo/betting.py": ["tests/decision/test_betting.py"],
+    "properties/engine/tolerance.py": ["tests/core/test_tolerance.py"],
 }
 PRELOADED = (
     "hypothesis",
