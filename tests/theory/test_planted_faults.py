@@ -10,11 +10,15 @@ import pytest
 from enew import estimators as est
 from enew.estimators import data, fitting, selection
 from enew.estimators.learners import linear, neighbours, ridge_folds, solvers, trees
-from enew.estimators.resampling import auc as auc_resampling
-from enew.estimators.resampling import bootstrapping, jackknifing, splitters, validation
-from enew.estimators.resampling import statistic as resampling
-from enew.estimators.simulation import curves, decomposition, problems
-from enew.estimators.simulation import errors as simulation
+from enew.estimators.resampling import (
+    auc,
+    bootstrapping,
+    jackknifing,
+    splitters,
+    statistic,
+    validation,
+)
+from enew.estimators.simulation import curves, decomposition, errors, problems
 from enew.properties.records.run import Settings
 from enew.properties.theory.registry import CLAIMS
 
@@ -176,14 +180,14 @@ FAULTS = {
     ),
     "resamples are one row short": (
         edit(
-            resampling.Evaluator.replicates,
+            statistic.Evaluator.replicates,
             "self.on_rows(rows)",
             "self.on_rows(rows[:, rows.shape[1] > 1 :])",
         ),
         "bootstrap-sample/* bootstrap-mean/* bootstrap-consistent/counterexample",
     ),
     "ties count as 1 in resampled AUC": (
-        edit(auc_resampling.auc_of_rows, "negatives / 2", "negatives * 0"),
+        edit(auc.auc_of_rows, "negatives / 2", "negatives * 0"),
         "bootstrap-variance/roc-auc",
     ),
     "the bootstrap variance has the jackknife's factor": (
@@ -199,7 +203,7 @@ FAULTS = {
         "bootstrap-quantiles/*",
     ),
     "the mean of replicates is their sum": (
-        edit(resampling.Resampled.mean, ".mean(axis=0)", ".sum(axis=0)"),
+        edit(statistic.Resampled.mean, ".mean(axis=0)", ".sum(axis=0)"),
         "jackknife-mean/* X-jk-mean/*",
     ),
     "the jackknife bias lacks its factor's −1": (
@@ -229,7 +233,7 @@ FAULTS = {
         "diagnose-*",
     ),
     "the standard error divides by R": (
-        edit(simulation.Estimate.standard_error, "ddof=1", "ddof=0"),
+        edit(errors.Estimate.standard_error, "ddof=1", "ddof=0"),
         "simulated-estimate/standard-error",
     ),
     "the best point has the least training error": (
