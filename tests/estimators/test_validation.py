@@ -105,8 +105,8 @@ def test_every_public_name_exists_and_is_documented():
 
 def test_planning_imports_nothing_heavy():
     code = (
-        "import sys; from enew.properties import results, theory;"
-        "theory.topics(); theory.units(results.Settings());"
+        "import sys; from enew.properties import theory; from enew.properties.records import run;"
+        "theory.topics(); theory.units(run.Settings());"
         "print(*{'scipy', 'pandas', 'statsmodels', 'matplotlib', 'sklearn'} & set(sys.modules))"
     )
     assert (
