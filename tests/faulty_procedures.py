@@ -266,3 +266,23 @@ def variance_halved(*arguments):
 
 def trains_on_half(learner, X_sets, y_sets, *rest):
     return plug_in_decomposition(learner, X_sets[:, :3], y_sets[:, :3], *rest)
+
+
+def caps_the_number_of_folds(y, k, seed):
+    """Only with many rows, and more folds than the families ask for there."""
+    k = min(k, 12) if len(y) > 100 else k
+    order = np.random.default_rng(seed).permutation(len(y))
+    return [(np.setdiff1d(order, test), test) for test in np.array_split(order, k)]
+
+
+def holds_out_at_least_a_tenth(y, test_fraction, seed):
+    order = np.random.default_rng(seed).permutation(len(y))
+    share = max(test_fraction, 0.1) if len(set(y)) > 2 else test_fraction
+    size = round(share * len(y))
+    return order[size:], order[:size]
+
+
+def jackknife_that_drops_ties_in_longer_data(x, statistic):
+    x = np.unique(x) if 20 < len(x) < 100 and len(set(x)) > 2 else x
+    thetas = np.array([statistic(np.delete(x, row)) for row in range(len(x))])
+    return (len(x) - 1) * thetas.var()

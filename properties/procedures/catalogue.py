@@ -1,5 +1,6 @@
 """Every procedure, and a sentence for each law and family."""
 
+from enew.properties.procedures import pipelines
 from enew.properties.procedures.decomposition import DECOMPOSITION
 from enew.properties.procedures.pipelines.scenarios import PIPELINES
 from enew.properties.procedures.resamplers.intervals import BOOTSTRAP_INTERVAL
@@ -58,12 +59,13 @@ LAWS = {
     "error-term": "The expected error has its closed-form value on average.",
     "bias-term": "Bias² has its closed-form value on average.",
     "variance-term": "The variance has its closed-form value on average.",
-    "no-optimism": "On labels that are noise, the reported score does not beat chance.",
+    **pipelines.LAWS,
 }
 
 FAMILIES = {
     "probes": "Fixed inputs that tell the accepted definitions apart.",
     "small": "Small inputs, the simplest first.",
+    "search": "Inputs that Hypothesis chooses, steering towards the largest error.",
     "remainders": "Every remainder of n/k for the usual k, and labels in random order.",
     "tiny-folds": "Folds of one or two rows, up to leave-one-out.",
     "many-classes": "Up to 12 classes, each of which leaves a remainder.",
@@ -84,7 +86,5 @@ FAMILIES = {
     "lines": "Targets on a straight line, with and without noise.",
     "underfit": "The mean as a predictor of a slope: bias² 4, variance 0.8, noise 4.",
     "overfit": "The nearest neighbour on pure noise: bias² 0, variance 1, noise 1.",
-    "many-features": "Two classes of equal size, and many independent noise features.",
-    "few-directions": "Two classes of equal size, and noise features that span four directions.",
-    "imbalanced": "One row in four is positive, and no rule beats calling every row negative.",
+    **pipelines.FAMILIES,
 }

@@ -1,11 +1,13 @@
 """Running a procedure's laws on its families."""
 
 import inspect
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
 
 from enew.properties.engine.calls import TooSlow
+from enew.properties.engine.draws import Digits, Draw
 from enew.properties.engine.plan import Unit, stream
+from enew.properties.engine.search import BROKEN, search
 from enew.properties.procedures.broken import Broken, Inputs
 from enew.properties.procedures.caller import ProcedureCalls
 from enew.properties.procedures.conventions import ProbedConventions
@@ -18,9 +20,13 @@ from enew.properties.procedures.procedure import (
     Law,
     NotApplicable,
     Procedure,
+    Search,
 )
 from enew.properties.records.run import Result, Settings
 from enew.properties.records.subject import Implementation
+
+_EXHAUSTED = ("raises-Timeout", "raises-MemoryError")
+_FATAL = (*_EXHAUSTED, "raises-Crash")
 
 
 def plan(procedure: Procedure, implementation: Implementation, settings: Settings) -> list[Unit]:
@@ -50,7 +56,7 @@ def _name_conventions(
 
 def _judge_family(
     procedure: Procedure,
-    family: Family,
+    family: Family | Search,
     checks: Sequence[str],
     implementation: Implementation,
     settings: Settings,
@@ -58,22 +64,24 @@ def _judge_family(
     f = ProcedureCalls(implementation, procedure.signature, settings)
     conventions = ProbedConventions(f, procedure, implementation.capabilities)
     rng = stream(settings.seed, f"{procedure.id}/{family.name}")
+    context = Context(rng, settings.effort, conventions.choice)
     try:
-        cases = list(family.cases(Context(rng, settings.effort, conventions.choice)))
+        cases = [] if isinstance(family, Search) else list(family.cases(context))
     except NotApplicable as reason:
         return [Result(id=check, verdict="skip", summary=str(reason)) for check in checks]
+    seed = context.seed()  # one for all laws, which then share most of their calls
     results: list[Result] = []
     for check, law in zip(checks, family.laws, strict=True):
         settled = any(result.verdict == "fail" for result in results)
         try:
             if isinstance(law, Experiment):
                 result = run_experiment(f, check, law, cases[0], settings, reuse_only=settled)
+            elif isinstance(family, Search):
+                draw_case = partial(family.draw, context)
+                result = _search(f, check, law, draw_case, 4 * context.cases, seed)
             else:
                 result = _try_cases(f, check, law, cases)
-            if result.method == "Monte Carlo" and result.cause in (
-                "raises-Timeout",
-                "raises-MemoryError",
-            ):
+            if result.method == "Monte Carlo" and result.cause in _EXHAUSTED:
                 raise TooSlow(result.summary)
         except TooSlow as reason:
             # A slow subject is not a wrong one.
@@ -88,23 +96,56 @@ def _judge_family(
     return _share_cause(results, conventions.breach)
 
 
+def _try(f: ProcedureCalls, check: str, law: Law, case: Inputs) -> Result:
+    parameters = inspect.signature(law.check).parameters
+    inputs = {name: case[name] for name in case if name in parameters or "case" in parameters}
+    try:
+        return Result(id=check, verdict="pass", worst_error=law.check(f, **inputs))
+    except Broken as broken:
+        return failure(check, broken, inputs)
+
+
 def _try_cases(f: ProcedureCalls, check: str, law: Law, cases: Sequence[Inputs]) -> Result:
     """The first failure or, if there is none, the first warning."""
-    parameters = inspect.signature(law.check).parameters
     result = Result(id=check, verdict="pass")
     tried = 0
     for case in cases:
         tried += 1
-        inputs = {name: case[name] for name in case if name in parameters or "case" in parameters}
-        try:
-            law.check(f, **inputs)
-        except Broken as broken:
-            found = failure(check, broken, inputs)
-            if found.verdict == "fail" or result.verdict == "pass":
-                result = found
-            if found.verdict == "fail":
-                break
+        found = _try(f, check, law, case)
+        if found.verdict == "fail" or (found.verdict, result.verdict) == ("warn", "pass"):
+            result = found
+        if found.verdict == "fail":
+            break
     return result.model_copy(update={"method": law.method, "cases": cases[0].get("calls", tried)})
+
+
+def _search(
+    f: ProcedureCalls,
+    check: str,
+    law: Law,
+    draw_case: Callable[[Draw], Inputs],
+    examples: int,
+    seed: int,
+) -> Result:
+    """The simplest failure that Hypothesis finds or, if there is none, the first warning."""
+    results: dict[str, Result] = {}
+    tried = set()
+
+    def trial(digits: Digits) -> float:
+        case = draw_case(Draw(digits))
+        if "fail" in results and results["fail"].cause in _FATAL:  # too dear to shrink
+            return BROKEN
+        tried.add(repr(case))
+        result = _try(f, check, law, case)
+        if result.verdict == "fail":
+            results["fail"] = result
+            return BROKEN
+        results.setdefault(result.verdict, result)
+        return result.worst_error or 0.0
+
+    search(trial, examples, seed, shrink=True)
+    worst = results.get("fail") or results.get("warn") or Result(id=check, verdict="pass")
+    return worst.model_copy(update={"searched": len(tried)})
 
 
 def _share_cause(results: list[Result], breach: Broken | None) -> list[Result]:

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from enew.properties.engine.draws import Draw
 from enew.properties.engine.effort import EFFORTS
 from enew.properties.montecarlo.decision import Target
 from enew.properties.procedures.broken import Inputs, Tested
@@ -52,10 +53,13 @@ class NotApplicable(Exception):
 
 @dataclass(frozen=True)
 class Law:
-    """``check(f, ...)`` takes the entries of a case that it names, and raises Broken."""
+    """``check(f, ...)`` takes the entries of a case that it names, and raises Broken.
+
+    It may return how near it came to that, from 0 to 1. A search climbs this number.
+    """
 
     name: str
-    check: Callable[..., None]
+    check: Callable[..., float | None]
     method: Method = "exact"
 
 
@@ -84,12 +88,22 @@ class Family:
 
 
 @dataclass(frozen=True)
+class Search:
+    """A family whose cases Hypothesis chooses, for exact laws only."""
+
+    draw: Callable[[Context, Draw], Inputs]
+    laws: Sequence[Law]
+    seconds: float = 0.6
+    name = "search"
+
+
+@dataclass(frozen=True)
 class Procedure:
     id: str
     title: str
     statement: str
     signature: tuple[str, ...]
-    families: Sequence[Family] = ()
+    families: Sequence[Family | Search] = ()
     probes: Sequence[Probe] = field(default=())
     latex: str = ""
 

@@ -11,7 +11,7 @@ from enew.properties.procedures.replicates import mean_is_right
 from enew.properties.records.check_id import CheckId
 
 
-def law_behind(procedure: Procedure, check: str, inputs: dict[str, Any]) -> "partial[None]":
+def law_behind(procedure: Procedure, check: str, inputs: dict[str, Any]) -> "partial[Any]":
     """The function of (subject, **inputs) that raises Broken while the fault is there."""
     _, name, family, _ = CheckId.of(check)
     if name == pipelines.LAW:

@@ -17,6 +17,13 @@ PLANTED = [
     ("kfold/partition/small", faults.drops_remainder, "not-a-partition"),
     ("kfold/partition/small", faults.trains_on_everything, "not-a-partition"),
     ("kfold/partition/large", faults.narrow_indices, "not-a-partition"),
+    ("kfold/partition/search", faults.caps_the_number_of_folds, "not-a-partition"),
+    ("holdout/test-size/search", faults.holds_out_at_least_a_tenth, "wrong-test-size"),
+    (
+        "jackknife-variance/definition/search",
+        faults.jackknife_that_drops_ties_in_longer_data,
+        "wrong-variance",
+    ),
     ("kfold/fold-sizes/remainders", faults.last_fold_takes_remainder, "uneven-folds"),
     ("holdout/uniform-split/few-rows", faults.swaps_with_any_row, "not-uniform"),
     ("kfold/rows-move/long-sorted", faults.leaves_remainder_unshuffled, "not-uniform"),
@@ -117,7 +124,7 @@ def exit_code(script, subject):
 )
 def test_fault_is_caught_and_shown_again(check, fault, cause, capsys):
     formula = check.split("/")[0]
-    effort = "standard" if fault in SLIGHT else "quick"
+    effort = "standard" if fault in SLIGHT or check.endswith("search") else "quick"
     (result,) = enew.check(fault, formula, only=check, effort=effort).results
     assert result.verdict == ("warn" if cause in WARNINGS else "fail")
     assert result.cause == cause

@@ -10,8 +10,9 @@ from typing import Any
 
 import numpy as np
 
+from enew.properties.engine.draws import Draw
 from enew.properties.procedures.broken import Broken, Inputs, Tested, finite
-from enew.properties.procedures.procedure import Context, Family, Law, Probe, Procedure
+from enew.properties.procedures.procedure import Context, Family, Law, Probe, Procedure, Search
 from enew.properties.procedures.resamplers.precision import (
     OFFSETS,
     precision_of,
@@ -44,7 +45,7 @@ def exact_variance(x: Sequence[float], statistic: str, centre: str) -> float:
     return float(Fraction(n - 1, n) * sum((theta - middle) ** 2 for theta in thetas))
 
 
-def require_variance(f: Tested, x: Any, statistic: str, centre: str, precision: str) -> None:
+def require_variance(f: Tested, x: Any, statistic: str, centre: str, precision: str) -> float:
     got, n = finite(f(x, statistic)), len(x)
     exact = exact_variance(x.tolist(), statistic, centre)
     magnitude = float(np.abs(x).max()) ** (2 if statistic == "variance" else 1)
@@ -55,6 +56,7 @@ def require_variance(f: Tested, x: Any, statistic: str, centre: str, precision: 
         summary = f"The variance of the {statistic} is {got:.6g}, where {exact:.6g} is right."
         broken = Broken("wrong-variance", summary, got, exact)
         raise broken.explained(wrong_form(got, exact, n), tolerance)
+    return abs(got - exact) / tolerance if tolerance else 0.0
 
 
 def wrong_form(got: float, exact: float, n: int) -> str:
@@ -69,11 +71,11 @@ def wrong_form(got: float, exact: float, n: int) -> str:
     return f"Behaves like: {fitting[0]}." if fitting else "It is not ((n − 1)/n)·Σ(θ₋ᵢ − θ̄)²."
 
 
-def definition(f: Tested, x: Sequence[float], statistic: str, centre: str, precision: str) -> None:
+def definition(f: Tested, x: Sequence[float], statistic: str, centre: str, precision: str) -> float:
     """It equals the definition, to within rounding."""
     values = np.array(x, dtype=float)
     try:
-        require_variance(f, values, statistic, centre, precision)
+        return require_variance(f, values, statistic, centre, precision)
     except Broken as broken:
         if broken.cause == "wrong-variance":
             broken.cause = what_goes_wrong(f, values, statistic, centre, precision)
@@ -148,6 +150,19 @@ def long(context: Context) -> Iterator[list[float]]:
         yield (context.rng.integers(0, 1000, 257) / 8).tolist()
 
 
+def any_data(context: Context, d: Draw) -> Inputs:
+    """Ties, an outlier, a unit and an offset together."""
+    shared = {name: context.convention(name) for name in ("centre", "precision")}
+    statistic = d.choice(SMOOTH_AND_NOT)
+    x = np.array(d.integers(0, d.choice([2, 99]), d.integer(2, 40))) / 8
+    x[0] += d.choice([0, 100, -100])
+    if statistic != "variance":  # squares would leave the range of float32
+        largest_offset = int(math.log10(OFFSETS[shared["precision"]]))
+        unit = d.choice([1.0, 2.0**-20, 2.0**20])
+        x = unit * (x + 10 ** d.integer(0, largest_offset) - 1)
+    return {"x": x.tolist(), "statistic": statistic, **shared}
+
+
 def _cases(data: Data, names: Sequence[str], context: Context) -> Iterator[Inputs]:
     shared = {name: context.convention(name) for name in ("centre", "precision")}
     for x, statistic in itertools.product(data(context), names):
@@ -174,6 +189,7 @@ JACKKNIFE_VARIANCE = Procedure(
         ),
         Family("rescaled", partial(_cases, rescaled, ("mean", "median")), (_DEFINITION,)),
         Family("large", partial(_cases, long, ("mean",)), (_DEFINITION,), 0.3),
+        Search(any_data, (_DEFINITION,)),
     ],
     (
         Probe(

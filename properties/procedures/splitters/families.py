@@ -6,6 +6,7 @@ from functools import partial
 
 import numpy as np
 
+from enew.properties.engine.draws import Draw
 from enew.properties.engine.effort import EFFORTS
 from enew.properties.procedures.broken import Inputs
 from enew.properties.procedures.procedure import (
@@ -14,6 +15,7 @@ from enew.properties.procedures.procedure import (
     Law,
     NotApplicable,
     Procedure,
+    Search,
     experiment,
 )
 from enew.properties.procedures.repeatability import INPUTS_UNCHANGED, SAME_SEED, seeded_cases
@@ -109,6 +111,30 @@ def mixed_holdouts(context: Context) -> Iterator[Inputs]:
         yield {"y": y, "test_fraction": fraction, "seed": context.seed()}
 
 
+def _drawn_labels(d: Draw, least: int) -> list[int]:
+    """Up to 12 classes of any sizes, sorted, interleaved or in random order."""
+    sizes = d.integers(0, d.choice([3, 20, 99]), d.integer(2, 12))
+    y = labels([least + size for size in sizes])
+    order = d.integer(0, 3)
+    if order == 3:
+        return [int(label) for label in np.random.default_rng(d.integer(0, 99)).permutation(y)]
+    ranks = [row - y.index(label) for row, label in enumerate(y)]
+    return (y, y[::-1], [label for _, label in sorted(zip(ranks, y, strict=True))])[order]
+
+
+def any_folds(context: Context, d: Draw) -> Inputs:
+    k = d.integer(2, 25)
+    return {"y": _drawn_labels(d, k), "k": k, "seed": d.integer(0, 99)}
+
+
+def any_holdout(context: Context, d: Draw) -> Inputs:
+    """Fractions that are exact in binary, as in ``mixed_holdouts``."""
+    fraction = d.integer(1, 63) / 64
+    y = _drawn_labels(d, int(1.01 / min(fraction, 1 - fraction)) + 1)
+    rounded = context.convention("rounded")
+    return {"y": y, "test_fraction": fraction, "seed": d.integer(0, 99), "rounded": rounded}
+
+
 def _with_rounding(cases: Cases, context: Context) -> Iterator[Inputs]:
     rounded = context.convention("rounded")
     return ({**case, "rounded": rounded} for case in cases(context))
@@ -152,13 +178,14 @@ def _randomness(size: Inputs, stratified: bool = False) -> list[Family]:
     ]
 
 
-def _fold_families(*laws: Law) -> list[Family]:
+def _fold_families(*laws: Law) -> list[Family | Search]:
     return [
         Family("small", small_folds, laws),
         Family("remainders", remainders, laws),
         Family("many-classes", many_classes, laws),
         Family("rare-class", rare_class, laws),
         Family("large", partial(large, {"k": 3}), laws, 0.5),
+        Search(any_folds, laws),
     ]
 
 
@@ -207,6 +234,7 @@ HOLDOUT = Procedure(
             Family(name, partial(_with_rounding, cases), _HOLDOUT_LAWS)
             for name, cases in _HOLDOUT_CASES.items()
         ),
+        Search(any_holdout, _HOLDOUT_LAWS),
         Family(
             "uneven-classes",
             _if_stratified,

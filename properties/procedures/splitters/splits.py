@@ -42,7 +42,7 @@ def folds_partition(f: Tested, y: Sequence[int], k: int, seed: int) -> None:
         require_each_once(train + test, len(y), "one fold's training and test sets together")
 
 
-def fold_sizes(f: Tested, y: Sequence[int], k: int, seed: int) -> None:
+def fold_sizes(f: Tested, y: Sequence[int], k: int, seed: int) -> float:
     """The sizes of the folds differ by at most 1."""
     sizes = [len(test) for _, test in read_folds(f(np.array(y), k, seed), len(y))]
     if sizes and max(sizes) - min(sizes) > 1:
@@ -50,9 +50,15 @@ def fold_sizes(f: Tested, y: Sequence[int], k: int, seed: int) -> None:
         summary = f"The folds have from {min(sizes)} to {max(sizes)} rows."
         summary += f" Empty folds: {sizes.count(0)}." if 0 in sizes else ""
         raise Broken("uneven-folds", summary, sizes, even)
+    return _unevenness(sizes)
 
 
-def folds_balance_classes(f: Tested, y: Sequence[int], k: int, seed: int) -> None:
+def _unevenness(counts: Sequence[int]) -> float:
+    """Twice the standard deviation, which is at most 1 where they differ by at most 1."""
+    return 2 * float(np.std(counts or [0]))
+
+
+def folds_balance_classes(f: Tested, y: Sequence[int], k: int, seed: int) -> float:
     """The number of rows of one class differs by at most 1 between folds."""
     folds = [
         Counter(y[row] for row in test) for _, test in read_folds(f(np.array(y), k, seed), len(y))
@@ -63,6 +69,7 @@ def folds_balance_classes(f: Tested, y: Sequence[int], k: int, seed: int) -> Non
             even = [total // k + (fold < total % k) for fold in range(k)]
             summary = f"The folds have from {min(counts)} to {max(counts)} rows of class {label}."
             raise Broken("unbalanced-classes", summary, counts, even)
+    return float(np.mean([_unevenness([fold[label] for fold in folds]) for label in set(y)]))
 
 
 def holdout_partition(f: Tested, y: Sequence[int], test_fraction: float, seed: int) -> None:
@@ -73,14 +80,14 @@ def holdout_partition(f: Tested, y: Sequence[int], test_fraction: float, seed: i
 
 def holdout_size(
     f: Tested, y: Sequence[int], test_fraction: float, seed: int, rounded: str
-) -> None:
+) -> float:
     """The test set has fraction × n rows, rounded up or down. 0.55 means 55/100."""
     size = len(read_split(f(np.array(y), test_fraction, seed), len(y))[1])
     groups = list(Counter(y).values()) if rounded == "each class" else [len(y)]
     exact = [Fraction(str(test_fraction)) * n for n in groups]
     least, most = sum(map(math.floor, exact)), sum(map(math.ceil, exact))
     if least <= size <= most:
-        return
+        return float(abs(size - sum(exact))) / len(groups)
     in_floats = [
         (Fraction(test_fraction * n), n - Fraction((1 - test_fraction) * n)) for n in groups
     ]
