@@ -5,7 +5,7 @@ from typing import Any
 from enew.properties.metrics.calls import Caller
 from enew.properties.metrics.case import Case
 from enew.properties.metrics.families.representations import REPRESENTATIONS
-from enew.properties.metrics.feeds import FEEDS, Move
+from enew.properties.metrics.feeds import INSTANCES, Move, feed_of
 from enew.properties.records.run import Counterexample
 
 
@@ -50,13 +50,14 @@ def _called(caller: Caller, case: Case) -> list[str]:
 def _streamed(caller: Caller, case: Case) -> list[str]:
     unnamed, options = _options(caller, case)
     build = f"subject({_argument_list({value: value for value in unnamed}, options)})"
-    moves = FEEDS[case.feed].moves(case)
-    lines = [f"metric = {build}"] + [f"other = {build}"] * any(m.method == "merge" for m in moves)
+    moves = feed_of(case).moves(case)
+    used = sorted({0, *(move.on for move in moves), *(move.other or 0 for move in moves)})
+    lines = [f"{INSTANCES[index]} = {build}" for index in used]
     if case.feed == "rows":
         one_row = _argument_list({name: f"{name}[i : i + 1]" for name in caller.table(case)}, {})
-        lines += ["for i in range(len(y_true)):", f"    metric.update({one_row})"]
+        lines += ["for i in range(len(y_true)):", f"    a.update({one_row})"]
     for move in moves if case.feed != "rows" else ():
-        target = "other" if move.on else "metric"
+        target = INSTANCES[move.on]
         if move.method == "update":
             call = f"{target}.update({_argument_list(_batch(caller, case, move), {})})"
             lines += (
@@ -65,11 +66,11 @@ def _streamed(caller: Caller, case: Case) -> list[str]:
         elif move.method == "compute":
             lines += ["try:", f"    {target}.compute()", "except Exception:", "    pass"]
         elif move.method == "merge":
-            lines.append("merged = metric.merge(other)")
-            lines.append("metric = merged if isinstance(merged, type(metric)) else metric")
+            lines.append(f"merged = {target}.merge({INSTANCES[move.other or 0]})")
+            lines.append(f"{target} = merged if isinstance(merged, type({target})) else {target}")
         else:
             lines.append(f"{target}.reset()")
-    return [*lines, "return metric.compute()"]
+    return [*lines, "return a.compute()"]
 
 
 def _batch(caller: Caller, case: Case, move: Move) -> dict[str, str]:

@@ -4,7 +4,6 @@ import threading
 import traceback
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from fnmatch import fnmatchcase
 from typing import Any
 
 import numpy as np
@@ -102,12 +101,12 @@ def run(source: Source, batch: list[PlannedUnit], settings: Settings) -> list[Re
 
 def _run(source: Source, work: PlannedUnit, settings: Settings) -> Iterator[Result]:
     implementation = _load(source).connection.implementations.get(work.owner)
-    excludes = implementation.capabilities.excludes if implementation else {}
     reasons = {
         check: reason
         for check in work.checks
-        for glob, reason in excludes.items()
-        if fnmatchcase("/".join(CheckId.of(check)[1:3]), glob)
+        if implementation
+        and (reason := implementation.capabilities.why_excluded(*CheckId.of(check)[1:3]))
+        is not None
     }
     try:
         unit = _units(source, work.owner, settings)[work.index]

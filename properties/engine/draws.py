@@ -15,6 +15,11 @@ def digits_of(rng: np.random.Generator) -> Digits:
     return lambda base, n: rng.integers(base, size=n).tolist()
 
 
+def extreme_digits_of(rng: np.random.Generator) -> Digits:
+    """Favours the least and the greatest digit, and repeats."""
+    return lambda base, n: rng.choice([0, base - 1, *rng.integers(base, size=2)], n).tolist()
+
+
 @dataclass(frozen=True)
 class Draw:
     digits: Digits

@@ -21,7 +21,7 @@ from enew.properties.records.run import Counterexample, Effort, Result, Settings
 from enew.properties.records.subject import Implementation
 
 # Importing a module of families or laws declares them, in the order in which they run.
-for _name in ("values", "representations"):
+for _name in ("values", "representations", "searches"):
     import_module(f"{__name__}.families.{_name}")
 for _name in ("invariances", "streams", "values"):
     import_module(f"{__name__}.laws.{_name}")
@@ -87,7 +87,7 @@ def units(implementation: Implementation, settings: Settings) -> list[Unit]:
             if law.meets(formula, capabilities, family)
         }
         if checks and (implementation.native or "representation" not in family.tags):
-            seconds = 0.2 if "large" in family.tags else 0.03
+            seconds = 0.3 if "large" in family.tags or family.searched else 0.03
             planned.append(Unit(tuple(checks), partial(run, family, checks), seconds=seconds))
     return planned
 

@@ -13,7 +13,7 @@ from enew.properties.engine.calls import CachedCalls
 from enew.properties.metrics.case import Case
 from enew.properties.metrics.columns import ColumnType, type_of
 from enew.properties.metrics.families.representations import INTEGER_TYPES, REPRESENTATIONS
-from enew.properties.metrics.feeds import FEEDS, Move
+from enew.properties.metrics.feeds import Move, feed_of
 from enew.properties.records.subject import Answer, Capabilities, Implementation, Step
 
 Arrays = dict[str, NDArray[Any]]
@@ -88,13 +88,13 @@ class Caller:
 
     def steps(self, case: Case) -> list[Step]:
         arrays = self.table(case) if case.feed == "long" else self._expanded(case)
-        moves = [*FEEDS[case.feed].moves(case), Move("compute")]
+        moves = [*feed_of(case).moves(case), Move("compute")]
         return [
             Step(
                 move.method,
                 move.on,
                 _represented(self._batch(arrays, move, case), case),
-                other=1 if move.method == "merge" else None,
+                other=move.other,
                 times=move.times,
             )
             for move in moves

@@ -9,7 +9,7 @@ from enew.properties.metrics import probes
 from enew.properties.metrics.assumptions import undefined_name
 from enew.properties.metrics.case import Case
 from enew.properties.metrics.families.representations import REPRESENTATIONS
-from enew.properties.metrics.feeds import FEEDS
+from enew.properties.metrics.feeds import feed_of
 from enew.properties.metrics.hints import HINTS, hazards
 from enew.properties.metrics.identification import probe_cases
 from enew.properties.metrics.oracle import Judgement, Oracle
@@ -43,7 +43,7 @@ def _circumstance(oracle: Oracle, judgement: Judgement) -> tuple[str, str]:
         )
     # Batches change the rounding, which may be all that an unstable variance needs to show.
     if case.feed and "offset" not in hazards(case, oracle.column):
-        feed = FEEDS[case.feed]
+        feed = feed_of(case)
         return feed.cause, f"Right in one batch, but not when the rows come {feed.description}."
     if case.zero_division is not None:
         return "zero-division", "zero_division replaces a value that is defined."

@@ -12,7 +12,7 @@ from enew.properties.metrics import answers, curve_points
 from enew.properties.metrics.calls import Caller
 from enew.properties.metrics.case import Case
 from enew.properties.metrics.families.representations import REPRESENTATIONS
-from enew.properties.metrics.feeds import FEEDS
+from enew.properties.metrics.feeds import feed_of
 from enew.properties.metrics.oracle import Judgement, Oracle, as_floats
 from enew.properties.records.base import as_data
 from enew.properties.records.run import Counterexample
@@ -47,7 +47,7 @@ def answer_to(oracle: Oracle, case: Case) -> JsonValue:
         case.zero_division is not None and "zero_division" not in takes,
         case.threshold is not None and "threshold" not in takes,
         case.feed
-        and case.feed.split("-")[0] in {"merge", "reset"} - set(oracle.capabilities.methods),
+        and {m.method for m in feed_of(case).moves(case)} - {*oracle.capabilities.methods},
         case.rows > 2 * 10**6,
     )
     try:
@@ -64,7 +64,7 @@ def show(caller: Caller, case: Case) -> str:
     if case.form:
         parts.append(f"as {REPRESENTATIONS[case.form].description}")
     if case.feed:
-        parts.append(f"fed {FEEDS[case.feed].description}")
+        parts.append(f"fed {feed_of(case).description}")
     return "  ".join(parts)
 
 

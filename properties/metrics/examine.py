@@ -1,12 +1,17 @@
 """Runs the laws of one formula on one family, and gives a result for each."""
 
+import math
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 from enew.properties.engine.calls import TooSlow
-from enew.properties.engine.draws import Draw, digits_of
+from enew.properties.engine.draws import Digits, digits_of
+from enew.properties.engine.effort import EFFORTS
 from enew.properties.engine.plan import stream
+from enew.properties.engine.search import search
 from enew.properties.metrics import evidence
 from enew.properties.metrics.case import Case
+from enew.properties.metrics.columns import CaseDraw
 from enew.properties.metrics.diagnosis import diagnose
 from enew.properties.metrics.families import corpus
 from enew.properties.metrics.families.family import MetricFamily
@@ -15,27 +20,29 @@ from enew.properties.metrics.oracle import Judgement, Oracle
 from enew.properties.metrics.shrink import shrink
 from enew.properties.records.run import Result, Settings
 
+_SEARCHED = 60
+
 
 @dataclass
 class Tally:
     law: MetricLaw
     id: str
     cases: int = 0
-    searched: int = 0
     worst: float = 0.0
     broken: tuple[Case, Judgement] | None = None
 
-    def add(self, oracle: Oracle, case: Case, searched: bool) -> None:
+    def add(self, oracle: Oracle, case: Case) -> float:
+        """Gives the error as a share of its tolerance, if the law holds."""
         judgement = self.law.test(oracle, case)
         if judgement is None:
-            return
-        self.cases += not searched
-        self.searched += searched
+            return 0.0
+        self.cases += 1
         self.worst = max(self.worst, judgement.share)
         if not judgement.holds and (
             self.broken is None or judgement.severity > self.broken[1].severity
         ):
             self.broken = case, judgement
+        return judgement.share
 
     @property
     def settled(self) -> bool:
@@ -49,26 +56,57 @@ def examine(
 ) -> list[Result]:
     """``laws`` maps each check's id to its law."""
     tallies = [Tally(law, id) for id, law in laws.items()]
-    stopped = ""
     form = family.id.removeprefix("as-") if "representation" in family.tags else None
-    d = Draw(digits_of(stream(settings.seed, f"parameters/{family.id}")))
-    single = oracle.conventions.precision == "float32"
-    for case, thorough, searched in corpus.items(
-        family, oracle.column, single, settings.seed, settings.effort
-    ):
-        parameters = tuple((name, d.choice(values)) for name, values in oracle.formula.parameters)
-        case = oracle.prepare(replace(case, form=form, parameters=parameters))
-        try:
-            for tally in tallies:
-                if not tally.settled and (thorough or not tally.law.costly):
-                    tally.add(oracle, case, searched)
-        except TooSlow as reason:
-            stopped = str(reason)
-            break
+    source = CaseDraw(
+        digits_of(stream(settings.seed, f"parameters/{family.id}")),
+        oracle.column,
+        oracle.conventions.precision == "float32",
+    )
+
+    def judge(case: Case, thorough: bool) -> float:
+        values = tuple((name, source.choice(each)) for name, each in oracle.formula.parameters)
+        case = oracle.prepare(replace(case, form=form, parameters=case.parameters or values))
+        unsettled = (t for t in tallies if not t.settled and (thorough or not t.law.costly))
+        largest = max((tally.add(oracle, case) for tally in unsettled), default=0.0)
         if any(tally.broken and _ended_worker(oracle, tally.broken[1]) for tally in tallies):
-            stopped = "a call ended the worker"
-            break
-    return [_result(oracle, tally, stopped) for tally in tallies]
+            raise TooSlow("a call ended the worker")
+        return largest
+
+    stopped = ""
+    try:
+        if family.searched:
+            _search(oracle, family, source, settings, judge)
+        else:
+            for item in corpus.items(
+                family, source.type, source.single, settings.seed, settings.effort
+            ):
+                judge(*item)
+    except TooSlow as reason:
+        stopped = str(reason)
+    counted = "searched" if family.searched else "cases"
+    return [_result(oracle, t, stopped).model_copy(update={counted: t.cases}) for t in tallies]
+
+
+def _search(
+    oracle: Oracle,
+    family: MetricFamily,
+    source: CaseDraw,
+    settings: Settings,
+    judge: Callable[[Case, bool], float],
+) -> None:
+    errors: dict[Case, float] = {}
+
+    def trial(digits: Digits) -> float:
+        assert family.searched
+        d = replace(source, digits=digits, most_rows=10)
+        values = tuple((name, d.choice(each)) for name, each in oracle.formula.parameters)
+        case = replace(family.searched(d, oracle.formula, oracle.capabilities), parameters=values)
+        if case not in errors:
+            errors[case] = judge(case, len(errors) % 6 == 1)
+        return errors[case]
+
+    seed = int(stream(settings.seed, f"{oracle.formula.id}/{family.id}").integers(2**32))
+    search(trial, math.ceil(_SEARCHED * EFFORTS[settings.effort].scale), seed)
 
 
 def _ended_worker(oracle: Oracle, judgement: Judgement) -> bool:
@@ -91,7 +129,7 @@ def _shrunk(oracle: Oracle, test: Test, case: Case, judgement: Judgement) -> Jud
 
 
 def _result(oracle: Oracle, tally: Tally, stopped: str) -> Result:
-    result = Result(id=tally.id, verdict="pass", cases=tally.cases, searched=tally.searched)
+    result = Result(id=tally.id, verdict="pass")
     if tally.broken:
         shown = _shrunk(oracle, tally.law.test, *tally.broken)
         # The cause lies in the one answer that is wrong, whichever law came upon it.
@@ -112,7 +150,7 @@ def _result(oracle: Oracle, tally: Tally, stopped: str) -> Result:
     elif stopped:
         done = f"; right on the {tally.cases} smaller cases" if tally.cases else ""
         update = {"verdict": "skip", "summary": stopped + done}
-    elif not tally.cases + tally.searched:
+    elif not tally.cases:
         update = {"verdict": "skip", "summary": "no case at this effort met the law's conditions"}
     else:
         update = {"worst_error": float(f"{tally.worst:.2g}")}

@@ -21,6 +21,8 @@ class Move(NamedTuple):
     repeat: tuple[int, int] | None = None
     """In place of ``rows``: one row of the table, and how many copies make the batch."""
     times: int = 1
+    other: int | None = None
+    """The instance that a merge takes in."""
 
 
 @dataclass(frozen=True)
@@ -28,11 +30,11 @@ class Feed:
     description: str
     cause: str
     moves: Callable[[Case], list[Move]]
-    """What comes before the last compute() of instance 0. Merges take instance 1 into 0."""
+    """What comes before the last compute() of instance 0."""
 
 
 _ALL = slice(None)
-_COMPUTE, _MERGE = Move("compute"), Move("merge")
+_COMPUTE, _MERGE = Move("compute"), Move("merge", other=1)
 _LATER_ROWS = Move("update", 1, _ALL, decoy=True)  # shows whether a merge left state shared
 
 
@@ -58,7 +60,7 @@ def _long(case: Case) -> list[Move]:
     return [move for move in chunks + singles if move.times]
 
 
-FEEDS: dict[str | None, Feed] = {
+_FEEDS: dict[str | None, Feed] = {
     None: Feed("in one batch", "", lambda case: [Move("update", rows=_ALL)]),
     "uneven": Feed("in batches of unequal size", "batches", _uneven),
     "rows": Feed(
@@ -85,3 +87,49 @@ FEEDS: dict[str | None, Feed] = {
     ),
     "long": Feed("in batches of 2²⁰ rows, then singly", "count-overflow", _long),
 }
+
+
+INSTANCES = ("a", "b", "c")
+
+
+def feed_of(case: Case) -> Feed:
+    """One of the named feeds, or a sequence of calls such as "a.update b.update a.merge.b"."""
+    if not (calls := calls_in(case.feed)):
+        return _FEEDS[case.feed]
+    methods = {call.split(".")[1] for call in calls}
+    cause = next((name for name in ("merge", "reset", "compute") if name in methods), "batches")
+    written = (f"{'.'.join(call.split('.')[:2])}({''.join(call.split('.')[2:])})" for call in calls)
+    return Feed(f"through {', '.join(written)}, a.compute()", cause, _sequence)
+
+
+def calls_in(feed: str | None) -> list[str]:
+    return [] if feed in _FEEDS else str(feed).split()
+
+
+def _sequence(case: Case) -> list[Move]:
+    """The updates that reach instance a share the case's rows. All others get a decoy."""
+    moves: list[Move] = []
+    held: list[list[int]] = [[] for _ in INSTANCES]
+    given_away: set[int] = set()  # a merge may leave anything in the instance that it took in
+    for call in calls_in(case.feed):
+        name, method, *others = call.split(".")
+        on, other = INSTANCES.index(name), INSTANCES.index(others[0]) if others else None
+        if method == "update":
+            held[on].append(len(moves))
+        elif method == "reset":
+            held[on] = []
+            given_away.discard(on)
+        elif other is not None:
+            if given_away & {on, other}:
+                continue
+            held[on] += held[other]
+            given_away.add(other)
+        decoy = Move("update", on, _ALL, decoy=True)
+        moves.append(decoy if method == "update" else Move(method, on, other=other))  # type: ignore[arg-type]
+    if not held[0]:
+        return [*moves, Move("update", rows=_ALL)]
+    edges = [case.rows * i**2 // len(held[0]) ** 2 for i in range(len(held[0]) + 1)]
+    for place, (start, stop) in zip(held[0], pairwise(edges), strict=True):
+        rows = slice(start, stop)
+        moves[place] = Move("update", moves[place].on, rows, times=int(stop > start))
+    return [move for move in moves if move.times]

@@ -17,7 +17,7 @@ from enew.properties.metrics import answers, curve_points
 from enew.properties.metrics.assumptions import Conventions, undefined_name
 from enew.properties.metrics.calls import MetricCalls
 from enew.properties.metrics.case import Case
-from enew.properties.metrics.feeds import FEEDS
+from enew.properties.metrics.feeds import feed_of
 from enew.properties.records.subject import Answer
 
 Fault = Literal["value", "precision", "crash", "refusal", "undefined", "mutation"]
@@ -148,7 +148,7 @@ class Oracle:
             return Tolerance(0.0, 0.0)
         # A library may turn any other type into its default float.
         precision = "float32" if case.form else self.conventions.precision
-        rows, updates = case.rows, len(FEEDS[case.feed].moves(case)) if case.feed else 0
+        rows, updates = case.rows, len(feed_of(case).moves(case)) if case.feed else 0
         if case.feed == "long" and self.column.adds_exactly:
             rows = updates = 0
         table, variant = self.conventions.table(case), self.conventions.variant

@@ -10,6 +10,7 @@ from typing import Any
 from enew.estimators.spec.formula import Formula
 from enew.properties.metrics.case import Case, flat
 from enew.properties.metrics.columns import ColumnType, type_of
+from enew.properties.metrics.feeds import calls_in
 from enew.properties.metrics.hints import hazards
 
 _ATTEMPTS = 150
@@ -50,6 +51,7 @@ def _size(case: Case, formula: Formula) -> tuple[Any, ...]:
     numbers = (*flat(case.truth), *flat(case.output), *(case.weights or ()))
     return (
         sum(extra is not None for extra in extras),
+        len(calls_in(case.feed)),
         len(hazards(case, type_of(formula.domain))),
         case.rows,
         len(case.truth),
@@ -65,6 +67,9 @@ def _size(case: Case, formula: Formula) -> tuple[Any, ...]:
 def _candidates(case: Case, formula: Formula) -> Iterator[Case]:
     yield replace(case, form=None)
     yield replace(case, feed=None)
+    calls = calls_in(case.feed)
+    for gone in range(len(calls)):
+        yield replace(case, feed=" ".join(calls[:gone] + calls[gone + 1 :]) or None)
     yield replace(case, zero_division=None)
     yield replace(case, weights=None)
     yield replace(case, counts=None)

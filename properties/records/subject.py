@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from fnmatch import fnmatchcase
 from typing import Any, Literal, Protocol
 
 from enew.properties.records.base import Record
@@ -42,6 +43,10 @@ class Capabilities(Record):
     def check(self, law: str, family: str) -> str:
         """The id of one of its checks."""
         return str(CheckId(self.formula, law, family, self.label))
+
+    def why_excluded(self, law: str, family: str) -> str | None:
+        globs = self.excludes.items()
+        return next((why for glob, why in globs if fnmatchcase(f"{law}/{family}", glob)), None)
 
 
 @dataclass(frozen=True)

@@ -80,6 +80,18 @@ class MergeOverwrites(correct.StreamingAccuracy):
         return other
 
 
+class CachesPastAMerge(correct.StreamingAccuracy):
+    cached = None
+
+    def update(self, y, p):
+        self.cached = None
+        super().update(y, p)
+
+    def compute(self):
+        self.cached = super().compute() if self.cached is None else self.cached
+        return self.cached
+
+
 class ForgetsOldBatches(correct.StoringAuc):
     def update(self, y, s):
         self.batches = [*self.batches[-500:], (y, s)]
@@ -148,6 +160,7 @@ PLANTED = {
     "repeatable": (ResetsOnCompute, "accuracy", "ordinary", "StreamingR2"),
     "reset": (HalfReset, "accuracy", "ordinary", "StreamingR2"),
     "merge": (MergeOverwrites, "accuracy", "ordinary", "StreamingAccuracy"),
+    "any-order-of-calls": (CachesPastAMerge, "accuracy", "call-sequences", "StreamingR2"),
     "counts-survive": (Float32Counts, "accuracy", "past-2-to-the-24", "StreamingAccuracy"),
 }
 WARNINGS = {"undefined", "no-skill", "representation"}
@@ -170,7 +183,7 @@ def test_a_law_passes_correct_code(law):
     _, _, family, twin = PLANTED[law]
     (result,) = enew.check(*CORRECT[twin], only=f"*/{law}/{family}").results
     assert result.verdict == "pass"
-    assert result.cases
+    assert result.cases + result.searched
 
 
 @pytest.mark.parametrize("name", CORRECT)

@@ -37,15 +37,16 @@ def test_results_do_not_depend_on_processes_or_selection(project):
 
 def test_a_seed_pins_the_search_whatever_constants_the_user_s_code_holds(project):
     code = """
-        from enew.properties.metrics.columns import SCORE
-        from enew.properties.metrics.families import corpus, family
-        print(corpus.items(family.FAMILIES["ordinary"], SCORE, False, 0, "standard"))
+        import enew
+        seen = []
+        enew.check(lambda y, p: seen.append((y, p)) or 0, "mae", only="*/range/search")
+        print(len(seen), seen)
     """
     project.write("constants.py", f"NUMBERS = {list(range(-300, 3000, 7))}")
     project.write("plain.py", code)
     project.write("noisy.py", "import constants, plain")
     plain, noisy = (project.python(name).stdout for name in ("plain.py", "noisy.py"))
-    assert "searched=True" in plain
+    assert int(plain.split()[0]) > 100
     assert plain == noisy
 
 

@@ -14,7 +14,8 @@ Tag = Literal[
     "narrow",  # one change to ordinary input, which half as many draws cover
     "large",  # too costly to search, or to repeat
     "representation",
-    "long",  # only a stream can take it
+    "long",  # too long for one batch
+    "streams",  # only a streaming metric can take it
 ]
 
 
@@ -27,6 +28,8 @@ class MetricFamily:
     draw: Callable[[CaseDraw], Case] | None = None
     listed: Callable[[CaseDraw], Iterable[Case]] | None = None
     """Cases that every run tries, in this order, in place of draws."""
+    searched: Callable[[CaseDraw, Formula, Capabilities], Case] | None = None
+    """In place of either: Hypothesis makes the draws, and sees the answers."""
     needs: Literal["sample_weight", "threshold"] | None = None
     tags: tuple[Tag, ...] = ()
 
@@ -39,7 +42,7 @@ class MetricFamily:
         return d.type.lifted(d, self.draw) if d.type.base in self.types else self.draw(d)
 
     def meets(self, formula: Formula, capabilities: Capabilities) -> bool:
-        if "long" in self.tags and not capabilities.methods:
+        if "streams" in self.tags and not capabilities.methods:
             return False
         if "per-row" in formula.traits and ("large" in self.tags or self.needs == "sample_weight"):
             return False
@@ -53,12 +56,14 @@ class MetricFamily:
 FAMILIES: dict[str, MetricFamily] = {}
 
 
-def family(*types: ColumnType, listed: bool = False, **options: Any) -> Callable[[Any], Any]:
+def family(
+    *types: ColumnType, kind: Literal["draw", "listed", "searched"] = "draw", **options: Any
+) -> Callable[[Any], Any]:
     """Declare a family. The function's name is its id, and its docstring describes it."""
 
     def declare(function: Any) -> Any:
         id = function.__name__.replace("_", "-")
-        source: dict[str, Any] = {"listed" if listed else "draw": function}
+        source: dict[str, Any] = {kind: function}
         FAMILIES[id] = MetricFamily(id, function.__doc__, types, **source, **options)
         return function
 

@@ -17,7 +17,7 @@ from enew.properties.metrics.columns import (
 from enew.properties.metrics.families.family import family
 
 
-@family(listed=True)
+@family(kind="listed")
 def exhaustive(d: CaseDraw) -> Iterator[Case]:
     """Every table of up to two to four rows over a small grid of values."""
     return d.type.tables()
@@ -175,7 +175,7 @@ def many_classes(d: CaseDraw) -> Case:
     return CLASS.many(d)
 
 
-@family(CLASS, listed=True, tags=("large",))
+@family(CLASS, kind="listed", tags=("large",))
 def hundreds_of_classes(d: CaseDraw) -> Iterator[Case]:
     """More classes than a byte can name."""
     yield CLASS.labelled(d, 260, 450)
@@ -277,35 +277,35 @@ def _repeated(d: CaseDraw, rows: int) -> Case:
     return replace(case, counts=tuple(d.integers(1, 3, len(case.truth)))).scaled_to(rows)
 
 
-@family(listed=True, tags=("large",))
+@family(kind="listed", tags=("large",))
 def awkward_sizes(d: CaseDraw) -> Iterator[Case]:
     """Row counts at and beside the sizes of chunks and of small integer types."""
     for rows in (64, 100, 101, 128, 129, 256, 257, 513, 1000, 1001, 1024, 1025, 2049):
         yield _repeated(d, rows)
 
 
-@family(SCORE, listed=True, tags=("large",))
+@family(SCORE, kind="listed", tags=("large",))
 def many_scores(d: CaseDraw) -> Iterator[Case]:
     """Up to two thousand distinct scores."""
     for rows in (300, 2100):
         yield d.ordinary(rows)
 
 
-@family(QUERIES, listed=True, tags=("large",))
+@family(QUERIES, kind="listed", tags=("large",))
 def long_queries(d: CaseDraw) -> Iterator[Case]:
     """Queries of up to two thousand items, with distinct scores and with long runs of ties."""
     for items, family_of_scores in product((20, 300, 2100), (CaseDraw.ordinary, tied_scores)):
         yield QUERIES.lifted(replace(d, least_rows=items), family_of_scores, 2)
 
 
-@family(listed=True, tags=("large",))
+@family(kind="listed", tags=("large",))
 def many_rows(d: CaseDraw) -> Iterator[Case]:
     """Up to 10⁶ rows, where products of counts overflow and float sums drift."""
     for rows in d.type.large_sizes:
         yield _repeated(d, rows)
 
 
-@family(LABEL, CLASS, SCORE, PROBABILITY, listed=True, tags=("large",))
+@family(LABEL, CLASS, SCORE, PROBABILITY, kind="listed", tags=("large",))
 def extreme_imbalance(d: CaseDraw) -> Iterator[Case]:
     """A handful of rows of one class among up to 3·10⁵ of another."""
     for rows, common in ((100, 0), (1000, 1), (10_000, 0), (50_000, 1), (300_000, 0)):
@@ -313,7 +313,7 @@ def extreme_imbalance(d: CaseDraw) -> Iterator[Case]:
         yield replace(case, counts=(*[1] * (len(case.truth) - 1), rows))
 
 
-@family(LABEL, REAL, listed=True, tags=("long", "large"))
+@family(LABEL, REAL, kind="listed", tags=("long", "streams", "large"))
 def past_2_to_the_24(d: CaseDraw) -> Iterator[Case]:
     """A count reaches 2²⁴, where float32 stops counting by ones, and single rows follow."""
     for label in (1, 0):

@@ -78,6 +78,8 @@ def complement(oracle: Oracle, case: Case) -> Judgement | None:
 def shift(oracle: Oracle, case: Case) -> Judgement | None:
     """Adding a constant to truth and prediction changes nothing."""
     case = case.with_values(lambda value: round(value * 8) / 8)  # eighths shift without rounding
+    if max(map(abs, flat(case.truth + case.output))) > 2**49:
+        return None
     return oracle.related(case, case.with_values(lambda value: value - 37), "subtracting 37")
 
 

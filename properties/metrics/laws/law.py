@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import wraps
 
 from enew.estimators.spec.formula import Formula
 from enew.properties.metrics.case import Case
@@ -44,14 +45,22 @@ def law(applies: Scope, *, costly: bool = False, id: str = "") -> Callable[[Test
 
 
 def on_base_domain(family: MetricFamily) -> bool:
-    return not {"representation", "long"} & set(family.tags)
+    return not {"representation", "streams"} & set(family.tags)
 
 
 def relation(applies: Callable[[Formula], object] = lambda formula: True) -> Callable[[Test], Test]:
     """Declare a law that transforms an everyday input, for the formulas with some trait."""
-    return law(
-        lambda formula, _, family: "relations" in family.tags and applies(formula), costly=True
-    )
+
+    def declare(test: Test) -> Test:
+        @wraps(test)
+        def unless_cut(oracle: Oracle, case: Case) -> Judgement | None:
+            return test(oracle, case) if case.threshold is None else None
+
+        return law(lambda f, _, family: "relations" in family.tags and applies(f), costly=True)(
+            unless_cut
+        )
+
+    return declare
 
 
 def first_broken(*judgements: Judgement | None) -> Judgement | None:

@@ -58,6 +58,12 @@ def merge(oracle: Oracle, case: Case) -> Judgement | None:
     return _fed(oracle, case, "merge", "merge-into-empty", "merge-empty", after="uneven")
 
 
+@law(lambda formula, capabilities, family: family.id == "call-sequences")
+def any_order_of_calls(oracle: Oracle, case: Case) -> Judgement | None:
+    """After any calls, compute() gives the value of the rows that were added and not reset."""
+    return _fed(oracle, case, case.feed or "uneven", after="uneven")
+
+
 @law(lambda formula, capabilities, family: "long" in family.tags)
 def counts_survive(oracle: Oracle, case: Case) -> Judgement | None:
     """Single rows still count after 2²⁴ others."""
