@@ -7,22 +7,38 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from enew import strategies
     from enew.api import check
     from enew.properties.records.run import Run
     from enew.pytest_items import conformance
-    from enew.worker.declarations import Subject
+    from enew.strategies import assert_close
+    from enew.worker.declarations import Subject, domain, formula
 
-__all__ = ["Run", "Subject", "check", "conformance"]
+__all__ = [
+    "Run",
+    "Subject",
+    "assert_close",
+    "check",
+    "conformance",
+    "domain",
+    "formula",
+    "strategies",
+]
 
 _HOMES = {
     "Run": "enew.properties.records.run",
     "Subject": "enew.worker.declarations",
+    "assert_close": "enew.strategies",
     "check": "enew.api",
     "conformance": "enew.pytest_items",
+    "domain": "enew.worker.declarations",
+    "formula": "enew.worker.declarations",
 }
 
 
 def __getattr__(name: str) -> Any:
+    if name == "strategies":
+        return import_module("enew.strategies")
     if name not in _HOMES:
         raise AttributeError(f"module 'enew' has no attribute {name!r}")
     return getattr(import_module(_HOMES[name]), name)

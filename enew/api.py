@@ -9,11 +9,12 @@ from enew.properties.records.run import Effort, Run
 from enew.run import executors, tasks
 from enew.run.runner import Options, run, settings_of
 from enew.subjects.sources import REFERENCE, source_of
+from enew.worker.declarations import DeclaredFormula
 
 
 def check(
     subject: object = None,
-    formula: str | None = None,
+    formula: str | DeclaredFormula | None = None,
     *,
     only: str | Sequence[str] = (),
     effort: Effort = "standard",
@@ -31,7 +32,8 @@ def check(
     """Check a subject, or a list of them, as ``enew check`` does.
 
     A subject is a name as on the command line, a ``Subject``, or a function or class with its
-    ``formula``. Objects run in this process. Files are written only if ``out`` is given.
+    ``formula``, which is an id or an ``enew.formula``. Objects run in this process.
+    Files are written only if ``out`` is given.
 
     >>> def mae(y_true, y_pred):
     ...     return abs(y_true - y_pred).mean()

@@ -59,7 +59,13 @@ def check(
         ),
     ] = None,
     formula: Annotated[
-        str | None, Option("--as", metavar="FORMULA", help="What the function or class implements.")
+        str | None,
+        Option(
+            "--as",
+            metavar="FORMULA",
+            help="What the function or class implements: an id from 'enew list', "
+            "or your own formula as file.py:NAME.",
+        ),
     ] = None,
     python: Annotated[
         str | None, Option(metavar="EXE", help="The Python that has the library.")

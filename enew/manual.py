@@ -7,12 +7,12 @@ from enew import subjects
 from enew.estimators.spec.formula import FORMULAS, Formula, aliases
 from enew.properties import catalogue
 from enew.properties.metrics.families.family import FAMILIES
-from enew.properties.metrics.laws.law import LAWS
+from enew.properties.metrics.users.formula import NAMED_LAWS, UserFormula, laws_of
 from enew.properties.records.check_id import CheckId
 from enew.properties.records.errors import unknown
 from enew.properties.records.run import Topic
 from enew.properties.records.subject import Capabilities
-from enew.subjects.sources import REFERENCE
+from enew.subjects.sources import REFERENCE, own_formula
 
 _WIDTH = 100
 
@@ -37,6 +37,7 @@ def listing() -> str:
             ]
             also = [*(FORMULAS[id].aliases if id in FORMULAS else ()), *suffixes]
             lines.append(_row(id, _signature(id) + (f"; also {', '.join(also)}" if also else "")))
+    lines += [_row(id, f"from {place}") for id, place in subjects.formulas().items()]
     lines += ["", "Claims, checked on the reference"]
     lines += [
         _row(id, f"{topic.title} ({topic.kind})")
@@ -50,6 +51,8 @@ def listing() -> str:
 
 def explanation(id: str) -> str:
     """Explain each part of FORMULA/LAW/FAMILY, or a name that is any one of those."""
+    if own := own_formula(id if ".py:" in id else CheckId.of(id).topic):
+        id = own.name if ".py:" in id else str(CheckId.of(id)._replace(topic=own.name))
     topics = catalogue.topics()
     first, *rest = filter(None, CheckId.of(id)[:3]) if CheckId.of(id).topic else [id]
     topic = topics.get(aliases().get(first, first))
@@ -88,7 +91,9 @@ def _facts(formula: Formula) -> Iterator[tuple[str, Iterable[str]]]:
     )
     families = [family for family in FAMILIES.values() if family.meets(formula, everything)]
     laws = [
-        law for law in LAWS.values() if any(law.meets(formula, everything, f) for f in families)
+        law
+        for law in laws_of(formula).values()
+        if any(law.meets(formula, everything, f) for f in families)
     ]
     yield "Also called", formula.aliases
     yield (
@@ -96,7 +101,15 @@ def _facts(formula: Formula) -> Iterator[tuple[str, Iterable[str]]]:
         (f"{each.name}: {' | '.join(each.choices)}" for each in formula.conventions),
     )
     yield "Mistakes", (mistake.description for mistake in formula.mistakes)
-    yield "Exempt from", (f"{law} ({reason})" for law, reason in formula.exempt.items())
+    unnamed = NAMED_LAWS if isinstance(formula, UserFormula) else ()
+    yield (
+        "Exempt from",
+        (f"{law} ({why})" for law, why in formula.exempt.items() if law not in unnamed),
+    )
+    yield (
+        "Tried with",
+        (f"{name} = {', '.join(map(str, values))}" for name, values in formula.parameters),
+    )
     yield "Source", [formula.source]
     yield "Laws", [", ".join(law.id for law in laws)]
     yield "Families", [", ".join(family.id for family in families)]

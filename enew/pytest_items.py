@@ -14,11 +14,12 @@ from enew.pytest_plugin import OUTCOME
 from enew.reports import terminal
 from enew.run import runner, tasks
 from enew.subjects.sources import source_of
+from enew.worker.declarations import DeclaredFormula
 
 
 def conformance(
     subject: object,
-    formula: str | None = None,
+    formula: str | DeclaredFormula | None = None,
     *,
     only: str | Sequence[str] = (),
     effort: Effort = "standard",

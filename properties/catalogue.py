@@ -4,6 +4,7 @@ from types import ModuleType
 
 from enew.estimators.spec.formula import FORMULAS, aliases
 from enew.properties import metrics, procedures
+from enew.properties.metrics.users.formula import built_in
 from enew.properties.records.errors import unknown
 from enew.properties.records.run import Topic
 
@@ -15,6 +16,19 @@ def judge_of(formula: str) -> ModuleType:
 
 def signatures() -> dict[str, tuple[str, ...]]:
     return {id: each.signature for id, each in (FORMULAS | procedures.PROCEDURES).items()}
+
+
+def columns() -> dict[str, int]:
+    """How many of each metric's arguments have a value for each row."""
+    return {id: len(formula.domain.columns) for id, formula in FORMULAS.items()}
+
+
+def is_built_in(name: str) -> bool:
+    """It is one of enew's own ids or aliases, or the part of one before the colon."""
+    return any(
+        name == id.partition(":")[0] or name == id
+        for id in (*built_in(), *aliases(), *procedures.PROCEDURES)
+    )
 
 
 def laws() -> dict[str, str]:

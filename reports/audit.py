@@ -34,6 +34,7 @@ def save(audit: Audit, out: Path) -> None:
         digits=_digits,
         against_claim=_against_claim,
         expected=explanation.expected,
+        expected_label=explanation.expected_label,
         typeset=typeset,
     )
     write_atomically(out / "index.html", page)

@@ -44,10 +44,16 @@ def expected(example: Counterexample) -> str:
     return shorten(example.exact, 300) or value(example.expected)
 
 
+def expected_label(example: Counterexample) -> str:
+    """ "exact" is kept for a value that was worked out in fractions."""
+    is_a_value = isinstance(example.expected, float | list) or "points" in str(example.expected)
+    return "exact" if example.exact and is_a_value else "expected"
+
+
 def got_and_exact(example: Counterexample) -> str:
     line = f"got {value(example.got)}"
     if example.exact or example.expected is not None:
-        line += f", exact {expected(example)}"
+        line += f", {expected_label(example)} {expected(example)}"
     if example.working:
         line += f" ({example.working})"
     return line + (f", tolerance {example.tolerance:.2g}" if example.tolerance else "")

@@ -13,6 +13,7 @@ from enew.reports.views import SEVERITY, views
 _HELPERS = {
     "conclude": conclude,
     "expected": explanation.expected,
+    "expected_label": explanation.expected_label,
     "gauge": gauge,
     "grids": outline.grids,
     "said": explanation.said,

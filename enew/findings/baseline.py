@@ -85,6 +85,8 @@ def accepted(run: Run, reason: str, path: Path) -> tuple[str, int, int]:
         for finding in run.findings
         if finding.status != "known" and CHANGED_CONVENTION not in finding.id
     }
+    if not before.finding:  # an empty list is written as [], to which no table can be added
+        document.pop("finding", None)
     entries = document.setdefault("finding", tomlkit.aot())
     for index, entry in reversed(list(enumerate(before.finding))):
         if (entry.subject, entry.id) in settled:

@@ -8,7 +8,7 @@ from enew.properties.procedures import PROCEDURES
 from enew.properties.records.run import Finding
 from enew.properties.records.subject import Capabilities
 from enew.repro import metrics, procedures
-from enew.repro.loading import loading_code
+from enew.repro.loading import loading_code, stand_in_for_enew
 from enew.subjects.sources import Source
 
 
@@ -18,6 +18,7 @@ def with_script(
     start = loading_code(source, capabilities, version) if capabilities else None
     if not (start and capabilities and finding.counterexample):
         return finding
+    body: str | None
     if capabilities.formula in PROCEDURES:
         body = procedures.script(
             PROCEDURES[capabilities.formula], finding.check, finding.counterexample
@@ -26,10 +27,15 @@ def with_script(
         body = metrics.script(
             Caller(FORMULAS[capabilities.formula], capabilities), finding.counterexample
         )
+    if body is None:
+        return finding
     about = f"{finding.subject} {version}".strip() + f": {finding.id}"
     # ascii() keeps a name with a line break in it inside the comment.
     title = f"# {ascii(about)[1:-1]}\n# Exits with 1 for as long as the fault is there.\n"
     name = re.sub(r"[^A-Za-z0-9]+", "-", f"{finding.subject[-40:]}-{finding.id}").strip("-")
     return finding.model_copy(
-        update={"script": f"{title}{start}\n\n{body}", "script_name": f"{name}.py"}
+        update={
+            "script": f"{title}{stand_in_for_enew(source)}{start}\n\n{body}",
+            "script_name": f"{name}.py",
+        }
     )

@@ -1,6 +1,7 @@
 """The start of a script that reproduces a finding: how to get hold of the subject."""
 
 import inspect
+import os
 import sys
 from pathlib import Path
 from typing import Any
@@ -10,6 +11,7 @@ from enew.properties import catalogue
 from enew.properties.records.subject import Capabilities
 from enew.subjects import adapters
 from enew.subjects.sources import Source
+from enew.worker.declarations import Subject
 from enew.worker.loading import within
 
 
@@ -35,7 +37,23 @@ def loading_code(source: Source, capabilities: Capabilities, version: str) -> st
     return _import_prelude(target, capabilities, source.folder)
 
 
-def _import_prelude(target: dict[str, Any], capabilities: Capabilities, folder: str) -> str:
+def stand_in_for_enew(source: Source) -> str:
+    """Python that lets a user's file import enew where the subject's environment lacks it."""
+    elsewhere = [s for s in (source, *source.own) if s.target and "source" not in s.target]
+    if all(each.command[:1] in ((), (os.path.abspath(sys.executable),)) for each in elsewhere):
+        return ""
+    return f"""import importlib.util
+import sys
+
+if importlib.util.find_spec("enew") is None:
+    spec = importlib.util.spec_from_file_location("enew", {inspect.getfile(Subject)!r})
+    sys.modules["enew"] = importlib.util.module_from_spec(spec)
+    spec.loader.exec_module(sys.modules["enew"])
+
+"""
+
+
+def import_lines(variable: str, target: dict[str, Any], folder: str) -> list[str]:
     if "file" in target:
         path = Path(target["file"])
         module = path.stem
@@ -45,7 +63,7 @@ def _import_prelude(target: dict[str, Any], capabilities: Capabilities, folder: 
         folder = str(path.parent)
     else:
         module = target["module"]
-    lines = [
+    return [
         "import importlib",
         "import operator",
         "import sys",
@@ -53,15 +71,21 @@ def _import_prelude(target: dict[str, Any], capabilities: Capabilities, folder: 
         "import numpy as np",
         "",
         f"sys.path[:0] = ['.', {folder!r}]",
-        f"subject = operator.attrgetter({target['name']!r})(importlib.import_module({module!r}))",
+        f"module = importlib.import_module({module!r})",
+        f"{variable} = operator.attrgetter({target['name']!r})(module)",
     ]
+
+
+def _import_prelude(target: dict[str, Any], capabilities: Capabilities, folder: str) -> str:
+    lines = import_lines("subject", target, folder)
     if not target["formula"]:
         names = [
             capabilities.formula,
             *(a for a, id in aliases().items() if id == capabilities.formula),
         ]
         place = int(capabilities.label.partition("-")[0] or 1) - 1
-        lines.append(f"subject = next(f for id, f in subject.formulas.items() if id in {names!r})")
+        lines.append("by_id = {getattr(key, 'id', key): f for key, f in subject.formulas.items()}")
+        lines.append(f"subject = next(f for id, f in by_id.items() if id in {names!r})")
         lines.append(
             f"subject = subject[{place}] if isinstance(subject, (list, tuple)) else subject"
         )
@@ -72,7 +96,7 @@ def _exec_prelude(source: Source, capabilities: Capabilities) -> str | None:
     if capabilities.methods:
         return None
     names = list(catalogue.signatures()[capabilities.formula])
-    if "threshold" in capabilities.takes and names[1] == "y_pred":
+    if "threshold" in capabilities.takes and names[1] == "y_pred" and "threshold" not in names:
         names[1] = "y_score"
     call = {"id": 2, "op": "call", "formula": capabilities.formula, "label": capabilities.label}
     return f"""import json

@@ -6,12 +6,34 @@ from enew.properties.metrics.calls import Caller
 from enew.properties.metrics.case import Case
 from enew.properties.metrics.families.representations import REPRESENTATIONS
 from enew.properties.metrics.feeds import INSTANCES, Move, feed_of
+from enew.properties.metrics.users.formula import UserFormula
 from enew.properties.records.run import Counterexample
+from enew.repro.loading import import_lines
 
 
-def script(caller: Caller, counterexample: Counterexample) -> str:
+def script(caller: Caller, counterexample: Counterexample) -> str | None:
     """It prints both values, and exits with 1 for as long as the fault is there."""
-    case = Case.from_data(counterexample.inputs, caller.formula)
+    case, expected = Case.from_data(counterexample.inputs, caller.formula), counterexample.expected
+    lines = [*_data(caller, case), *_function("answer()", _asked(caller, case))]
+    asked: dict[str, Any] = expected if isinstance(expected, dict) else {}
+    if "law" in asked:
+        verdict = _own_law(caller, case, asked["law"])
+    elif "after" in asked:
+        verdict = _relation(caller, asked, counterexample.tolerance)
+    elif "between" in asked:
+        low, high = (f"float({str(end)!r})" for end in asked["between"])
+        verdict = [
+            f"print('right:', {counterexample.exact!r})",
+            "got = np.asarray(answer(), dtype=float)",
+            "print('got:  ', got)",
+            f"raise SystemExit(not np.all(({low} <= got) & (got <= {high})))",
+        ]
+    else:
+        verdict = _verdict(counterexample, list(caller.table(case)))
+    return "\n".join([*lines, *verdict]) + "\n" if verdict else None
+
+
+def _data(caller: Caller, case: Case) -> list[str]:
     table = caller.table(case)
     lines = [f"{name} = np.array({column.tolist()!r})" for name, column in table.items()]
     if case.counts and case.feed != "long":
@@ -21,9 +43,57 @@ def script(caller: Caller, counterexample: Counterexample) -> str:
     if case.form:
         form = REPRESENTATIONS[case.form]
         lines += [f"{name} = {form.code.format(name)}" for name in table if name in form.columns]
-    body = _streamed(caller, case) if caller.capabilities.methods else _called(caller, case)
-    lines += ["", "", "def answer():", *(f"    {line}" for line in body), "", ""]
-    return "\n".join([*lines, *_verdict(counterexample, list(table))]) + "\n"
+    return lines
+
+
+def _asked(caller: Caller, case: Case) -> list[str]:
+    return _streamed(caller, case) if caller.capabilities.methods else _called(caller, case)
+
+
+def _function(head: str, body: list[str]) -> list[str]:
+    return ["", "", f"def {head}:", *(f"    {line}" for line in body), "", ""]
+
+
+def _relation(caller: Caller, asked: dict[str, Any], tolerance: float | None) -> list[str]:
+    other = Case.from_data(asked["after"], caller.formula)
+    return [
+        *_function("answer_after_the_change()", _data(caller, other) + _asked(caller, other))[2:],
+        f"right = {asked['plus']!r} + {asked['times']!r} * np.asarray(answer(), dtype=float)",
+        "got = np.asarray(answer_after_the_change(), dtype=float)",
+        "print('right:', right)",
+        "print('got:  ', got)",
+        f"raise SystemExit(not np.allclose(got, right, 0, {tolerance or 1e-6!r}, equal_nan=True))",
+    ]
+
+
+def _own_law(caller: Caller, case: Case, id: str) -> list[str]:
+    assert isinstance(caller.formula, UserFormula)
+    law = caller.formula.declaration.own_laws[id]
+    if "<" in law.name or not law.file.endswith(".py"):  # it cannot be imported
+        return []
+    columns = [column.name for column in caller.formula.domain.columns]
+    values = dict(caller.options(case))
+    head = ", ".join([*columns, *(f"{name}={value!r}" for name, value in values.items())])
+    options = [f"{name}={name}" if name in caller.capabilities.takes else name for name in values]
+    arrays = [f"np.array({name})" for name in columns]
+    if caller.cuts_scores:
+        arrays[1] = f"0.25 + {arrays[1]} / 2"
+    if caller.capabilities.methods:
+        body = [f"a = subject({', '.join(options)})", f"a.update({', '.join(arrays)}, **weights)"]
+        body.append("return np.asarray(a.compute(), dtype=float)[()]")
+    else:
+        call = f"subject({', '.join([*arrays, *options])}, **weights)"
+        body = [f"return np.asarray({call}, dtype=float)[()]"]
+    named = {name: repr(values.get(name)) for name in law.takes}
+    named |= {"sample_weight": "sample_weight"} if case.weights else {}
+    given = ["f", *columns, *(f"{name}={value}" for name, value in named.items())]
+    return [
+        *([f"y_pred = np.array({list(case.output)!r})"] if caller.cuts_scores else []),
+        *import_lines("law", {"file": law.file, "name": law.name}, ""),
+        *_function(f"f({head}, **weights)", body),
+        f"verdict = law({', '.join(given)})",
+        "raise SystemExit(verdict is not None and not np.all(verdict))",
+    ]
 
 
 def _argument_list(columns: dict[str, str], options: dict[str, Any]) -> str:
@@ -94,7 +164,7 @@ def _verdict(counterexample: Counterexample, names: list[str]) -> list[str]:
             f"print('before', before, 'after', [{listed}], sep='\\n')",
             f"raise SystemExit(not all(map(np.array_equal, before, ({listed},))))",
         ]
-    shown = [f"print('right:', {counterexample.exact!r})"]
+    shown = [f"print('right:', {counterexample.exact or expected!r})"]
     if isinstance(expected, dict) and "one_of" in expected:
         allowed: Any = expected["one_of"] or ["NaN", "raises"]
         numbers = ", ".join(f"float({name!r})" for name in allowed if name != "raises")

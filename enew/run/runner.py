@@ -16,6 +16,7 @@ from pydantic import ValidationError
 from enew.estimators.spec.formula import FORMULAS
 from enew.findings.baseline import Baseline
 from enew.properties import catalogue
+from enew.properties.metrics.users.formula import formula_from
 from enew.properties.montecarlo.decision import SLOTS
 from enew.properties.records.check_id import CheckId
 from enew.properties.records.errors import UsageError, first_problem, unknown
@@ -104,6 +105,8 @@ def _plan(
     planned: list[str] = []
     for source, futures in zip(sources, asked, strict=True):
         plan: Plan = futures[0].result()
+        for declaration in plan.formulas:
+            formula_from(declaration).declare()
         if sum(work.slots for work in plan.work) > SLOTS:
             raise UsageError(f"{source.name} has over {SLOTS} Monte Carlo checks: split it in two")
         if any(subject.plan.info.name == plan.info.name for subject in subjects):

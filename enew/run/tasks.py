@@ -10,6 +10,7 @@ import numpy as np
 
 from enew.properties import catalogue, metrics
 from enew.properties.engine.plan import Unit
+from enew.properties.metrics.users.formula import Declaration
 from enew.properties.records.base import as_data
 from enew.properties.records.check_id import CheckId
 from enew.properties.records.run import Counterexample, Result, Settings, SubjectInfo
@@ -37,6 +38,8 @@ class Plan:
     info: SubjectInfo
     offers: dict[str, Capabilities]
     work: list[PlannedUnit]
+    formulas: list[Declaration]
+    """The users' formulas, of which the process that gathers the results has to know."""
 
 
 @dataclass
@@ -58,6 +61,8 @@ _state = _PerThread()
 def _load(source: Source) -> _Loaded:
     if source not in _state.loaded:
         _state.loaded[source] = _Loaded(connect(source))
+    for formula in _state.loaded[source].connection.formulas:
+        formula.declare()  # another source may have a formula of the same id
     return _state.loaded[source]
 
 
@@ -92,7 +97,7 @@ def plan(source: Source, settings: Settings) -> Plan:
         for owner in owners
         for index, unit in enumerate(_units(source, owner, settings))
     ]
-    return Plan(connection.info, offers, work)
+    return Plan(connection.info, offers, work, [each.declaration for each in connection.formulas])
 
 
 def run(source: Source, batch: list[PlannedUnit], settings: Settings) -> list[Result]:

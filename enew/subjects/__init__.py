@@ -14,3 +14,8 @@ def built_in() -> dict[str, list[Path]]:
 def registered() -> dict[str, str]:
     """Names mapped to the ``module:name`` of a Subject."""
     return {point.name: point.value for point in entry_points(group="enew.subjects")}
+
+
+def formulas() -> dict[str, str]:
+    """Ids mapped to the ``module:name`` of what ``enew.formula`` returned."""
+    return {point.name: point.value for point in entry_points(group="enew.formulas")}

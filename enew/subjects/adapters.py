@@ -3,7 +3,7 @@
 import ast
 import re
 import tomllib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from string import Template
 from textwrap import indent
@@ -44,6 +44,11 @@ class Snippets(Record):
     conventions: dict[str, str] = {}
     accepts: tuple[str, ...] = ()
     excludes: dict[str, str] = {}
+
+    def renamed(self, id_of: Callable[[str], str]) -> "Snippets":
+        named = self.formulas or {self.formula: self.name}
+        formulas = named if self.averages else {id_of(key): name for key, name in named.items()}
+        return self.model_copy(update={"formulas": formulas})
 
     def each(self) -> Iterator["Snippets"]:
         for formula, name in (self.formulas or {self.formula: self.name}).items():
@@ -91,9 +96,12 @@ class Adapter(Record):
         return f"import numpy as np\n{self.setup.strip()}\n"
 
 
-def read(path: Path) -> Adapter:
+def read(path: Path, id_of: Callable[[str], str] = str) -> Adapter:
+    """``id_of`` gives the id for a name that may be that of a user's formula."""
     try:
         adapter = Adapter.model_validate(tomllib.loads(path.read_text(encoding="utf-8-sig")))
+        named = tuple(snippets.renamed(id_of) for snippets in adapter.implementation)
+        adapter = adapter.model_copy(update={"implementation": named})
         for snippets in adapter.each():
             ast.parse(adapter.preamble + source(snippets, "subject"))
     except (OSError, UnicodeDecodeError, tomllib.TOMLDecodeError, SyntaxError) as error:
@@ -113,7 +121,7 @@ def source(snippets: Snippets, name: str) -> str:
     code = "\n".join((snippets.call, snippets.new, snippets.update, snippets.compute))
     used = {node.id for node in ast.walk(ast.parse(code)) if isinstance(node, ast.Name)}
     signature = list(catalogue.signatures()[snippets.formula])
-    if "threshold" in used and signature[1] == "y_pred":
+    if "threshold" in used and signature[1] == "y_pred" and "threshold" not in signature:
         signature[1] = "y_score"
     options = [option for option in _OPTIONS if option in used and option not in signature]
     if "zero_division" in used:
@@ -121,7 +129,10 @@ def source(snippets: Snippets, name: str) -> str:
     weights = ["sample_weight=None"] * ("sample_weight" in used)
     if snippets.call:
         return _function(name, [*signature, *options, *weights], f"return {snippets.call.strip()}")
-    return _class(name, snippets, [*signature[:2], *weights], [*signature[2:], *options])
+    columns = catalogue.columns().get(snippets.formula, 2)
+    return _class(
+        name, snippets, [*signature[:columns], *weights], [*signature[columns:], *options]
+    )
 
 
 def _function(name: str, parameters: list[str], *body: str) -> str:

@@ -4,6 +4,7 @@ from typing import Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
+from enew.properties.metrics.users.formula import Declaration
 from enew.properties.records.subject import Capabilities
 
 _OTHER_MESSAGES: list[Any] = [{"required": [field]} for field in ("op", "protocol", "replies")]
@@ -53,6 +54,7 @@ class Failure(BaseModel):
     type: str = "Error"
     message: str = ""
     refusal: bool = Field(False, description="The input was turned away on purpose.")
+    where: str = Field("", description="The place in the source that raised it.")
 
 
 class Greeting(BaseModel):
@@ -64,6 +66,13 @@ class Greeting(BaseModel):
     runtime: str = ""
     features: list[Literal["calls", "packed-arrays"]] = []
     implementations: list[Capabilities]
+
+
+class PythonGreeting(Greeting):
+    """What enew's own worker adds. It is no part of the protocol."""
+
+    own_formulas: list[str] = []
+    declaration: Declaration | None = None
 
 
 class Reply(BaseModel):

@@ -1,51 +1,51 @@
-"""What a subject's name refers to, in a form that can be sent to another process."""
+"""What a subject's name or a formula's name refers to."""
 
-import inspect
-import os
 import shlex
-import shutil
-import sys
-from dataclasses import dataclass, field
+from contextlib import ExitStack
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
-from uuid import uuid4
 
 from enew import subjects
 from enew.properties import catalogue
 from enew.properties.records.errors import UsageError, unknown
 from enew.subjects import adapters
 from enew.subjects.adapters import Adapter
-from enew.worker.declarations import Subject
+from enew.subjects.connection import connect_formula
+from enew.subjects.source import REFERENCE, Source, named_target, python_worker, registered_formula
+from enew.worker.declarations import DECLARED, DeclaredFormula, Subject
 
-REFERENCE = "reference"
-
-
-@dataclass(frozen=True)
-class Source:
-    name: str = field(compare=False)
-    spec: str = field(compare=False, default="")
-    command: tuple[str, ...] = field(compare=False, default=())
-    """What starts its worker. Empty for a subject that runs in this process."""
-    target: dict[str, Any] | None = field(compare=False, default=None)
-    """What a Python worker is to load. None for the reference and for exec: subjects."""
-    formula: str | None = field(compare=False, default=None)
-    adapters: tuple[Adapter, ...] = field(compare=False, default=())
-    folder: str = field(compare=False, default_factory=os.getcwd)
-    key: str = field(default_factory=lambda: uuid4().hex)
-    """Sources compare by this alone, so that each run loads the subject afresh."""
-
-    @property
-    def is_reference(self) -> bool:
-        return self.spec == REFERENCE
-
-    @property
-    def is_local(self) -> bool:
-        """It is an object of this process, which no other can call."""
-        return not self.command and not self.is_reference
+__all__ = ["REFERENCE", "Source", "own_formula", "source_of"]
 
 
-def source_of(subject: object, formula: str | None = None, python: str | None = None) -> Source:
-    formula = formula and catalogue.formula_id(formula)
+def source_of(subject: object, formula: object = None, python: str | None = None) -> Source:
+    """``formula`` is an id, what ``enew.formula`` returned, or its place, as file.py:NAME."""
+    own = own_formula(formula, python) if formula else None
+    id = own.name if own else catalogue.formula_id(str(formula)) if formula else None
+    source = _subject(subject, id, python)
+    return replace(source, own=(*source.own, own) if own else source.own)
+
+
+def own_formula(formula: object, python: str | None = None) -> Source | None:
+    """Finds a user's formula and adds it to the registry. None for any other name."""
+    if isinstance(formula, DeclaredFormula) or (isinstance(formula, str) and formula in DECLARED):
+        found = DECLARED[formula] if isinstance(formula, str) else formula
+        source = Source(found.id, target={"object": found, "own": ""})
+    elif not isinstance(formula, str):
+        raise UsageError(f"{formula!r} is not a formula. Give an id, or what enew.formula returns")
+    elif ":" in formula and not catalogue.is_built_in(formula.partition(":")[0]):
+        source = Source(
+            formula, formula, python_worker(python), named_target(formula) | {"own": ""}
+        )
+    elif not catalogue.is_built_in(formula) and (registered := registered_formula(formula)):
+        source = registered
+    else:
+        return None
+    with ExitStack() as workers:
+        return replace(source, name=connect_formula(source, workers).formula.id)
+
+
+def _subject(subject: object, formula: str | None, python: str | None) -> Source:
     if not isinstance(subject, str):
         if python:
             raise UsageError("another Python cannot be given an object: name it as 'module:name'")
@@ -55,15 +55,23 @@ def source_of(subject: object, formula: str | None = None, python: str | None = 
         return Source(REFERENCE, REFERENCE, formula=formula)
     if subject.startswith("exec:"):
         return Source(subject, subject, _words(subject.removeprefix("exec:")), formula=formula)
-    worker = _worker(python)
+    worker = python_worker(python)
     files = [Path(subject)] if subject.endswith(".toml") else subjects.built_in().get(subject)
     if files:
-        declared = tuple(map(adapters.read, files))
-        return Source(files[0].stem, subject, worker, _adapted(declared), formula, declared)
+        own: dict[str, Source | None] = {}
+
+        def id_of(name: str) -> str:
+            if name != formula and name not in own:
+                own[name] = own_formula(name, python)
+            return found.name if (found := own.get(name)) else catalogue.formula_id(name)
+
+        declared = tuple(adapters.read(file, id_of) for file in files)
+        owned = tuple(filter(None, own.values()))
+        return Source(files[0].stem, subject, worker, _adapted(declared), formula, declared, owned)
     if ":" in subject:
-        return Source(subject, subject, worker, _named(subject) | {"formula": formula})
+        return Source(subject, subject, worker, named_target(subject) | {"formula": formula})
     if subject in (registered := subjects.registered()):
-        target = _named(registered[subject]) | {"formula": None}
+        target = named_target(registered[subject]) | {"formula": None}
         return Source(subject, subject, worker, target, formula)
     if subject.endswith(".py"):
         raise UsageError(f"name a function in the file, as in {subject}:FUNCTION --as FORMULA")
@@ -84,22 +92,6 @@ def _words(command: str) -> tuple[str, ...]:
     if not words:
         raise UsageError("exec: needs a command, as in 'exec:node worker.js'")
     return words
-
-
-def _worker(python: str | None) -> tuple[str, ...]:
-    executable = shutil.which(python) if python else sys.executable
-    if not executable:
-        raise UsageError(f"--python: there is no program {python!r}")
-    return os.path.abspath(executable), os.path.dirname(inspect.getfile(Subject))
-
-
-def _named(spec: str) -> dict[str, Any]:
-    place, _, name = spec.rpartition(":")
-    if not place.endswith(".py"):
-        return {"module": place, "name": name}
-    if not os.path.isfile(place):
-        raise UsageError(f"there is no file {place}")
-    return {"file": os.path.abspath(place), "name": name}
 
 
 def _adapted(declared: tuple[Adapter, ...]) -> dict[str, Any]:

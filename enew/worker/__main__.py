@@ -18,7 +18,7 @@ if __name__ == "__main__":
     # Off the path, this folder's modules cannot shadow the subject's.
     folder = sys.path.pop(0)
     if importlib.util.find_spec("enew") is None:
-        load("enew", os.path.join(folder, "declarations.py"))  # for `from enew import Subject`
+        load("enew", os.path.join(folder, "declarations.py"))  # for Subject and formula
     load("_enew_worker", os.path.join(folder, "__init__.py"))
     sys.path.insert(0, os.getcwd())
     importlib.import_module("_enew_worker.serve").serve()

@@ -6,7 +6,9 @@ import dataclasses
 import dis
 import inspect
 import numbers
+import os
 import time
+import traceback
 import warnings
 from typing import Any, Callable, Iterator, Mapping
 
@@ -20,7 +22,9 @@ _METHODS = ("update", "compute", "reset", "merge")
 
 
 class Callee:
-    def __init__(self, target: Any, formula: str, signature: list[str] | None) -> None:
+    def __init__(
+        self, target: Any, formula: str, signature: list[str] | None, columns: int = 2
+    ) -> None:
         self.target: Any = adapt(formula, target)
         kind: Any = getattr(self.target, "func", self.target)  # a partial of a class builds one too
         streams = isinstance(kind, type) and hasattr(kind, "update") and hasattr(kind, "compute")
@@ -33,9 +37,10 @@ class Callee:
             named.discard("average")
         if streams:
             named = named - {"sample_weight"} | {"sample_weight"} & set(parameters(kind.update))
-        self.takes = [name for name in (*_OPTIONAL, *(signature or [])[2:]) if name in named]
+        self.takes = [name for name in (*_OPTIONAL, *(signature or [])[columns:]) if name in named]
+        self.takes = list(dict.fromkeys(self.takes))
         if signature is not None:
-            self._require(signature[2:] if streams else signature, formula, signature)
+            self._require(signature[columns:] if streams else signature, formula, signature)
 
     def _require(self, names: list[str], formula: str, signature: list[str]) -> None:
         optional = [n for n in self.takes if n in self.names and n not in names]
@@ -149,7 +154,21 @@ def described(error: BaseException) -> dict[str, Any]:
         "type": "MemoryError" if isinstance(error, MemoryError) else type(error).__name__,
         "message": " ".join(str(error).split())[:500],
         "refusal": isinstance(error, ValueError) and dis.opname[opcode] == "RAISE_VARARGS",
+        "where": where(error),
     }
+
+
+def where(error: BaseException) -> str:
+    """The last line of the user's own code that ran or, without one, the line that raised."""
+    installed = (os.path.dirname(__file__), os.path.dirname(os.__file__), "<")
+    frames = traceback.extract_tb(error.__traceback__)
+    own = [
+        f for f in frames if not f.filename.startswith(installed) and "-packages" not in f.filename
+    ]
+    last = (own or frames)[-1]
+    return f"{os.path.basename(last.filename)}, line {last.lineno}: {last.line or ''}"[:200].rstrip(
+        ": "
+    )
 
 
 def plain(value: Any) -> Any:

@@ -1,12 +1,14 @@
-"""A library, declared for checking.
+"""What users declare: a library to check, and formulas of their own.
 
 The worker also loads this file where enew is not installed, so it keeps to Python 3.7.
 """
 
 from __future__ import annotations
 
+import json
+import re
 from dataclasses import dataclass, field
-from typing import Any, Iterator, Mapping, Sequence
+from typing import Any, Callable, Iterator, Mapping, Sequence
 
 
 @dataclass(frozen=True)
@@ -20,8 +22,8 @@ class Subject:
     """
 
     name: str
-    formulas: Mapping[str, Any]
-    """A callable for each id, or a list of them."""
+    formulas: Mapping[Any, Any]
+    """A callable for each id or ``enew.formula``, or a list of them."""
     version: str = ""
     precision: str | Mapping[str, str] | None = None
     """ "float64" or "float32", for all or by formula. It is detected where it is left out."""
@@ -32,10 +34,11 @@ class Subject:
 
     def _entries(self) -> Iterator[tuple[Any, dict[str, Any]]]:
         """Each callable with what is declared about it."""
-        precisions = self.precision if isinstance(self.precision, Mapping) else {}
-        for formula in {*precisions, *self.conventions} - set(self.formulas):
+        precisions = _by_id(self.precision) if isinstance(self.precision, Mapping) else {}
+        conventions, formulas = _by_id(self.conventions), _by_id(self.formulas)
+        for formula in {*precisions, *conventions} - set(formulas):
             raise ValueError(f"{self.name} declares something for {formula!r}, which it lacks")
-        for formula, given in self.formulas.items():
+        for formula, given in formulas.items():
             for place, target in enumerate(given if isinstance(given, (list, tuple)) else [given]):
                 name = getattr(target, "__name__", type(target).__name__)
                 declared = {
@@ -43,7 +46,146 @@ class Subject:
                     "label": f"{place + 1}-{name.strip('<>')}" if place else "",
                     "call": name,
                     "precision": precisions.get(formula) if precisions else self.precision or None,
-                    "conventions": dict(self.conventions.get(formula, {})),
+                    "conventions": dict(conventions.get(formula, {})),
                     "accepts": list(self.accepts),
                 }
                 yield target, declared
+
+    def _own_formulas(self) -> dict[str, DeclaredFormula]:
+        found = (DECLARED.get(key, key) for key in self.formulas)
+        return {each.id: each for each in found if isinstance(each, DeclaredFormula)}
+
+
+def _by_id(mapping: Mapping[Any, Any]) -> dict[str, Any]:
+    return {getattr(key, "id", key): value for key, value in mapping.items()}
+
+
+OUTPUTS = {
+    **dict.fromkeys(("labels", "classes", "targets", "positive-targets"), "y_pred"),
+    **dict.fromkeys(("scores", "probabilities", "class-scores", "queries"), "y_score"),
+    "label-columns": "y_pred",
+    "score-columns": "y_score",
+    "target-columns": "y_pred",
+}
+"""The kinds of input, each with the name of the column that follows y_true."""
+_KINDS = ("label", "class", "score", "probability", "real", "positive", "grade")
+_RESERVED = (
+    *("y_true", "y_pred", "y_score", "sample_weight", "num_classes", "zero_division"),
+    *("counts", "classes", "form", "feed", "answers", "statistic", "learner"),
+)
+
+
+@dataclass(frozen=True)
+class Inputs:
+    like: str
+    others: Mapping[str, str]
+
+
+def domain(like: str, **columns: str) -> Inputs:
+    """One of enew's kinds of input, with further columns that follow its two.
+
+    A column holds a "label", "class", "score", "probability", "real", "positive" or "grade".
+
+    >>> domain("labels", amount="positive").others
+    {'amount': 'positive'}
+    """
+    if like not in OUTPUTS:
+        raise ValueError(f"inputs must be one of {', '.join(OUTPUTS)}; got {like!r}")
+    for name, holds in columns.items():
+        if holds not in _KINDS:
+            raise ValueError(f"the column {name} must be one of {', '.join(_KINDS)}; got {holds!r}")
+    return Inputs(like, columns)
+
+
+@dataclass(frozen=True, eq=False)
+class DeclaredFormula:
+    """What ``formula`` returns."""
+
+    id: str
+    inputs: Inputs
+    reference: Callable[..., Any] | None
+    own_laws: Mapping[str, Callable[..., Any]]
+    facts: Mapping[str, Any]
+    """All that can be said as JSON."""
+
+    @property
+    def columns(self) -> list[str]:
+        return ["y_true", OUTPUTS[self.inputs.like], *self.inputs.others]
+
+    @property
+    def signature(self) -> list[str]:
+        return [*self.columns, *self.facts["parameters"]]
+
+
+DECLARED: dict[str, DeclaredFormula] = {}
+"""The latest of each id."""
+
+
+def formula(
+    id: str,
+    inputs: str | Inputs,
+    *,
+    reference: Callable[..., Any] | None = None,
+    laws: Sequence[str | Callable[..., Any]] = (),
+    parameters: Mapping[str, Sequence[Any]] | None = None,
+    bounds: tuple[float, float] | None = None,
+    perfect: float | None = None,
+    degree: int | None = None,
+) -> DeclaredFormula:
+    """A formula of your own, to check functions against. Give a reference, laws, or both.
+
+    ``reference`` is a plain, slow function. Where it raises or gives NaN, the formula is
+    undefined. A law is the name of one of enew's, or a function ``law(f, y_true, y_pred)`` that
+    asserts something about ``f``. ``parameters`` lists the values to try for each, the plainest
+    first. ``bounds``, ``perfect`` and ``degree`` turn on the laws range, perfect and scale.
+
+    >>> def slow_cost(y_true, y_pred, miss):
+    ...     return sum(miss if y else 1 for y, p in zip(y_true, y_pred) if y != p) / len(y_true)
+    >>> COST = formula("cost", "labels", reference=slow_cost, parameters={"miss": [1, 5, 0.5]})
+    """
+
+    def require(holds: object, problem: str) -> None:
+        if not holds:
+            raise ValueError(f"the formula {id!r}: {problem}")
+
+    inputs = inputs if isinstance(inputs, Inputs) else domain(inputs)
+    require(re.fullmatch(r"\w[\w.-]*", id, re.ASCII), "an id holds only letters, digits, . _ and -")
+    require(reference is None or callable(reference), "reference must be a function")
+    require(isinstance(laws, (list, tuple)), "laws must be a list")
+    numbers = {
+        "range": ("bounds", bounds),
+        "perfect": ("perfect", perfect),
+        "scale": ("degree", degree),
+    }
+    named = [law for law in laws if not callable(law)]
+    for law, (argument, value) in numbers.items():
+        require(value is not None or law not in named, f"the law {law} needs {argument}=")
+        named += [] if value is None else [law]
+    own = {getattr(law, "__name__", "").replace("_", "-"): law for law in laws if callable(law)}
+    require(
+        len(own) == sum(map(callable, laws)) and all(re.fullmatch(r"[\w-]+", law) for law in own),
+        "write each law with def, under a name of its own",
+    )
+    require(reference or named or own, "give a reference, laws, or both")
+    tried = {name: _values(id, name, values) for name, values in (parameters or {}).items()}
+    for name in [*inputs.others, *tried]:
+        require(name not in _RESERVED, f"enew uses the name {name} itself. Choose another")
+        require(name.isidentifier(), f"{name!r} cannot be the name of an argument")
+    require(not set(tried) & set(inputs.others), "a column and a parameter have the same name")
+    facts = {"parameters": tried, "laws": named, **dict(numbers.values())}
+    DECLARED[id] = DeclaredFormula(id, inputs, reference, own, facts)
+    return DECLARED[id]
+
+
+def _values(id: str, name: str, values: Any) -> list[Any]:
+    try:
+        if isinstance(values, str) or not len(values):
+            raise ValueError
+        return list(
+            json.loads(json.dumps(list(values), allow_nan=False, default=lambda a: a.tolist()))
+        )
+    except (AttributeError, TypeError, ValueError):
+        raise ValueError(
+            f"the formula {id!r}: give {name} a list of values to try. Each is a finite number,"
+            f" text, True, False, None or a list of them; got {values!r}"
+        ) from None

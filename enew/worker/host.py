@@ -5,36 +5,40 @@ from __future__ import annotations
 import platform
 from typing import Any
 
+from . import own_formulas
 from .calling import Callee, attempt
-from .loading import LoadError, load
+from .loading import LoadError, find_formula, load
 from .wire import PROTOCOL
 
 
 class Host:
     def __init__(self) -> None:
-        self._callees: dict[tuple[str, str], Callee] = {}
+        self._callees: dict[tuple[str, str], Any] = {}
 
     def handle(self, request: dict[str, Any]) -> dict[str, Any]:
         if request["op"] == "hello":
-            reply = attempt(lambda: self._hello(request["target"], request["signatures"]))
+            reply = attempt(lambda: self._hello(request))
             return reply.get("value") or reply
-        callee = self._callees[request["formula"], request["label"]]
+        callee: Callee = self._callees[request["formula"], request["label"]]
         if request["op"] == "stream":
             return callee.stream(request["options"], request["steps"])
         if request["op"] == "calls":
             return {"replies": [callee.call(arguments) for arguments in request["calls"]]}
         return callee.call(request["arguments"])
 
-    def _hello(self, target: dict[str, Any], signatures: dict[str, list[str]]) -> dict[str, Any]:
-        about, entries = load(target)
+    def _hello(self, request: dict[str, Any]) -> dict[str, Any]:
+        if "own" in request["target"]:
+            own = find_formula(request["target"])
+            about: dict[str, Any] = {"declaration": own_formulas.described(own)}
+            served = [
+                ({"formula": own.id, "label": label}, callee)
+                for label, callee in own_formulas.callees(own).items()
+            ]
+        else:
+            about, served = self._subject(request)
         offers = []
-        for found, declared in entries:
-            formula = declared["formula"]
-            try:
-                callee = Callee(found, formula, signatures.get(formula))
-            except LoadError as error:
-                raise LoadError(f"{declared['call']}: {error}") from None
-            self._callees[formula, declared.get("label", "")] = callee
+        for declared, callee in served:
+            self._callees[declared["formula"], declared.get("label", "")] = callee
             offers.append({**declared, "takes": callee.takes, "methods": callee.methods})
         return {
             **about,
@@ -43,3 +47,17 @@ class Host:
             "features": ["calls", "packed-arrays"],
             "implementations": offers,
         }
+
+    def _subject(self, request: dict[str, Any]) -> tuple[dict[str, Any], list[Any]]:
+        about, entries = load(request["target"])
+        own = about.pop("own_formulas", {})
+        signatures = {**request["signatures"], **{id: own[id].signature for id in own}}
+        columns = {**request["columns"], **{id: len(own[id].columns) for id in own}}
+        served = []
+        for found, declared in entries:
+            id = declared["formula"]
+            try:
+                served.append((declared, Callee(found, id, signatures.get(id), columns.get(id, 2))))
+            except LoadError as error:
+                raise LoadError(f"{declared['call']}: {error}") from None
+        return {**about, "own_formulas": list(own)}, served

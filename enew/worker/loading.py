@@ -15,7 +15,7 @@ class LoadError(Exception):
     """The target cannot be checked. The message is for the user."""
 
 
-def load(target: dict[str, Any]) -> tuple[dict[str, str], list[tuple[Any, dict[str, Any]]]]:
+def load(target: dict[str, Any]) -> tuple[dict[str, Any], list[tuple[Any, dict[str, Any]]]]:
     """The subject's name and version where it has them, and each callable with its declarations."""
     if "source" in target:
         namespace: dict[str, Any] = {"__name__": "adapter"}
@@ -23,17 +23,32 @@ def load(target: dict[str, Any]) -> tuple[dict[str, str], list[tuple[Any, dict[s
         version = str(getattr(sys.modules.get(target["library"]), "__version__", ""))
         entries = [entry for entry in target["entries"] if within(version, *entry["releases"])]
         return {"version": version}, [(namespace[e["name"]], e["declared"]) for e in entries]
-    found = target["object"] if "object" in target else attribute(module(target), target["name"])
+    found = find(target)
     if type(found).__name__ == "Subject" and hasattr(found, "_entries"):
         if target["formula"]:
             raise LoadError(f"{found.name} is a Subject and names its own formulas: drop --as")
-        return {"name": found.name, "version": found.version}, list(found._entries())
+        about = {"name": found.name, "version": found.version}
+        return {**about, "own_formulas": found._own_formulas()}, list(found._entries())
     if not target["formula"]:
         raise LoadError("say which formula it implements with --as FORMULA; see 'enew list'")
     package = sys.modules.get(str(getattr(found, "__module__", "")).split(".")[0])
     name = getattr(found, "__name__", type(found).__name__)
     about = {"version": str(getattr(package, "__version__", ""))}
     return about, [(found, {"formula": target["formula"], "call": name})]
+
+
+def find(target: dict[str, Any]) -> Any:
+    return target["object"] if "object" in target else attribute(module(target), target["name"])
+
+
+def find_formula(target: dict[str, Any]) -> Any:
+    """The formula that the target names or, if that is a Subject, its formula of the id "own"."""
+    found = find(target)
+    if target["own"]:
+        return found._own_formulas()[target["own"]]
+    if type(found).__name__ != "DeclaredFormula":
+        raise LoadError("it is not a formula. Make one with enew.formula(...)")
+    return found
 
 
 def within(version: str, since: str, until: str) -> bool:

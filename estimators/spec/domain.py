@@ -31,6 +31,12 @@ class Domain:
     output: Column
     mistakes: tuple[Mistake, ...] = ()
     """Those that can befall any formula on these columns."""
+    others: tuple[Column, ...] = ()
+    """Further columns, such as an amount for each row."""
+
+    @property
+    def columns(self) -> tuple[Column, ...]:
+        return self.truth, self.output, *self.others
 
 
 class Parameter(NamedTuple):
@@ -56,6 +62,13 @@ PROBABILITIES = Domain(
 TARGETS = Domain(
     "targets", "Regression", Column("y_true", "real"), Column("y_pred", "real"), (SWAPPED,)
 )
+POSITIVE_TARGETS = Domain(
+    "positive-targets",
+    "Regression",
+    Column("y_true", "positive"),
+    Column("y_pred", "positive"),
+    (SWAPPED,),
+)
 
 _SCORE_ROWS, _LABEL_ROWS = Column("y_score", "score", True), Column("y_true", "label", True)
 CLASS_SCORES = Domain("class-scores", "Scores for many classes", CLASS_LABELS.truth, _SCORE_ROWS)
@@ -79,6 +92,6 @@ DOMAINS = {
     domain.id: domain
     for domain in (
         *(LABELS, CLASS_LABELS, SCORES, PROBABILITIES, CLASS_SCORES),
-        *(LABEL_COLUMNS, SCORE_COLUMNS, TARGETS, TARGET_COLUMNS, GRADES),
+        *(LABEL_COLUMNS, SCORE_COLUMNS, TARGETS, POSITIVE_TARGETS, TARGET_COLUMNS, GRADES),
     )
 }

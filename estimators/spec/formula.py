@@ -28,6 +28,7 @@ Trait = Literal[
     "relative",  # rounding error is judged against the value itself, however small
     "total",  # grows with the data, where most formulas are averages
     "per-row",  # gives one value a row, and takes no weights
+    "laws-only",  # has no definition, so only its laws can be checked
     "counts",  # gives whole numbers unless rows have weights, so nothing rounds
     "thresholding",  # takes scores and a threshold, and no truth
 ]
@@ -85,7 +86,7 @@ class Formula:
     source: str = ""
     traits: frozenset[Trait] = frozenset()
     bounds: tuple[float, float] | None = None
-    perfect: int | None = None
+    perfect: float | None = None
     """The value for a predictor that is always right."""
     constant: Callable[[Table], Scalar] | None = None
     """The value for a predictor that always says the same."""
@@ -111,7 +112,7 @@ class Formula:
     def signature(self) -> tuple[str, ...]:
         if "thresholding" in self.traits:
             return (self.domain.output.name, "threshold")
-        return (self.domain.truth.name, self.domain.output.name, *dict(self.parameters))
+        return (*(column.name for column in self.domain.columns), *dict(self.parameters))
 
     @property
     def choices(self) -> dict[str, str]:

@@ -27,6 +27,10 @@ class Table:
     parameters: Mapping[str, Any] = field(default_factory=dict)
     integer_type: str | None = None
     """The NumPy integer type that the values arrived in, if any."""
+    others: Mapping[str, Any] = field(default_factory=dict)
+    """The domain's further columns, by name."""
+    counts: tuple[int, ...] | None = None
+    """How often each row occurs. ``weight`` already includes it."""
     exact: ClassVar[bool] = True
 
     def __iter__(self) -> Iterator[tuple[Any, Any, Number]]:

@@ -14,8 +14,10 @@ from enew.properties.metrics.case import Case
 from enew.properties.metrics.examine import examine
 from enew.properties.metrics.families.family import FAMILIES, MetricFamily
 from enew.properties.metrics.identification import identify
-from enew.properties.metrics.laws.law import LAWS, MetricLaw
+from enew.properties.metrics.laws.law import MetricLaw, first_broken
 from enew.properties.metrics.oracle import Oracle
+from enew.properties.metrics.users import oracles as user_oracles
+from enew.properties.metrics.users.formula import UserFormula, laws_of
 from enew.properties.records.check_id import CheckId
 from enew.properties.records.run import Counterexample, Effort, Result, Settings, Topic
 from enew.properties.records.subject import Implementation
@@ -28,7 +30,8 @@ for _name in ("invariances", "streams", "values"):
 
 
 def law_claims() -> dict[str, str]:
-    return {"convention": convention_check.CLAIM} | {id: law.claim for id, law in LAWS.items()}
+    laws = {id: law for formula in FORMULAS.values() for id, law in laws_of(formula).items()}
+    return {"convention": convention_check.CLAIM} | {id: law.claim for id, law in laws.items()}
 
 
 def family_descriptions() -> dict[str, str]:
@@ -61,6 +64,8 @@ def oracle_for(implementation: Implementation, effort: Effort = "standard") -> O
 @cache
 def _oracle(implementation: Implementation, patience: float) -> Oracle:
     formula = FORMULAS[implementation.capabilities.formula]
+    if isinstance(formula, UserFormula):
+        return user_oracles.oracle_for(formula, implementation, patience)
     return identify(MetricCalls(formula, implementation, patience))
 
 
@@ -75,15 +80,15 @@ def units(implementation: Implementation, settings: Settings) -> list[Unit]:
 
     def run(family: MetricFamily, checks: dict[str, MetricLaw]) -> list[Result]:
         oracle = oracle_for(implementation, settings.effort)
-        if convention_check.out_of_reach(oracle):
-            return [Result(id=id, verdict="skip", summary="no call succeeds") for id in checks]
+        if problem := convention_check.out_of_reach(oracle):
+            return [Result(id=id, verdict="skip", summary=problem.split(":")[0]) for id in checks]
         return examine(oracle, family, checks, settings)
 
     planned = [Unit((convention,), name_conventions)]
     for family in FAMILIES.values():
         checks = {
             capabilities.check(law.id, family.id): law
-            for law in LAWS.values()
+            for law in laws_of(formula).values()
             if law.meets(formula, capabilities, family)
         }
         if checks and (implementation.native or "representation" not in family.tags):
@@ -100,10 +105,12 @@ def replay(
     if name == "convention":
         return convention_check.check(oracle, check).counterexample
     case = oracle.prepare(Case.from_data(counterexample.inputs, oracle.formula))
-    # These two laws judge something other than the value.
-    test = LAWS[name].test if name in ("inputs-unchanged", "thresholds") else Oracle.judge
+    # A stored case is the one with the wrong value, unless its law judges something else.
+    by_law = name in ("inputs-unchanged", "thresholds") or oracle.method != "exact"
+    tests = [laws_of(oracle.formula)[name].test] if by_law else []
+    tests += [Oracle.judge] if not by_law or oracle.method != "exact" else []
     try:
-        judgement = test(oracle, case)
+        judgement = first_broken(*(test(oracle, case) for test in tests))
     except TooSlow:
         return counterexample
     return evidence.counterexample(oracle, judgement) if judgement and not judgement.holds else None

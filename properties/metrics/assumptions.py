@@ -49,6 +49,8 @@ class Conventions:
             column.declared_classes(case, self.declares_classes),
             {"threshold": threshold, **dict(case.parameters)},
             integer_type=case.form if case.form in INTEGER_TYPES else None,
+            others=dict(case.others),
+            counts=case.counts,
         )
 
     def _labels(self, case: Case, cut: float) -> tuple[int, ...]:

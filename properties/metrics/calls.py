@@ -14,6 +14,7 @@ from enew.properties.metrics.case import Case
 from enew.properties.metrics.columns import ColumnType, type_of
 from enew.properties.metrics.families.representations import INTEGER_TYPES, REPRESENTATIONS
 from enew.properties.metrics.feeds import Move, feed_of
+from enew.properties.records.base import as_data
 from enew.properties.records.subject import Answer, Capabilities, Implementation, Step
 
 Arrays = dict[str, NDArray[Any]]
@@ -37,7 +38,8 @@ class Caller:
     @property
     def cuts_scores(self) -> bool:
         """It is a label metric that takes scores and a threshold."""
-        return self.column.can_be_cut and "threshold" in self.capabilities.takes
+        takes_one = "threshold" in self.capabilities.takes
+        return self.column.can_be_cut and takes_one and "threshold" not in self.formula.signature
 
     @property
     def output_name(self) -> str:
@@ -55,6 +57,7 @@ class Caller:
         if self.cuts_scores and case.threshold is None:
             output = 0.25 + output / 2
         arrays = {"y_true": np.array(case.truth, truth_type), self.output_name: output}
+        arrays |= {name: np.array(values) for name, values in case.others}
         if case.weights is not None:
             arrays["sample_weight"] = np.array(case.weights, np.float64)
         if "thresholding" in self.formula.traits:
@@ -69,7 +72,7 @@ class Caller:
         return all((a == table[name]).all() for name, a in _represented(table, case).items())
 
     def options(self, case: Case) -> dict[str, Any]:
-        options = dict(case.parameters)
+        options: dict[str, Any] = {name: as_data(value) for name, value in case.parameters}
         if self.cuts_scores or "thresholding" in self.formula.traits:
             options["threshold"] = 0.5 if case.threshold is None else case.threshold
         if "num_classes" in self.capabilities.takes:

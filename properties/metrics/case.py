@@ -33,6 +33,8 @@ class Case:
     feed: str | None = None
     """How a streaming metric gets the rows, if not in one batch."""
     zero_division: int | None = None
+    others: tuple[tuple[str, Values], ...] = ()
+    """The domain's further columns."""
 
     @property
     def rows(self) -> int:
@@ -52,7 +54,8 @@ class Case:
             return values and tuple(values[i] for i in rows)
 
         columns = ("truth", "output", "weights", "counts")
-        return replace(self, **{name: pick(getattr(self, name)) for name in columns})
+        others = tuple((name, pick(values)) for name, values in self.others)
+        return replace(self, others=others, **{name: pick(getattr(self, name)) for name in columns})
 
     def scaled_to(self, rows: int) -> Self:
         """The same rows in about the same proportions, ``rows`` in all."""
@@ -81,18 +84,21 @@ class Case:
     def as_data(self, output_name: str) -> dict[str, Any]:
         names = {"truth": "y_true", "output": output_name, "weights": "sample_weight"}
         fields = {names.get(name, name): value for name, value in vars(self).items()}
-        fields |= dict(fields.pop("parameters"))
+        named = dict((*fields.pop("others"), *fields.pop("parameters")))
         kept = {k: v for k, v in fields.items() if v is not None and (k, v) != ("classes", 2)}
-        return {name: as_data(value) for name, value in kept.items()}
+        return {name: as_data(value) for name, value in (kept | named).items()}
 
     @classmethod
     def from_data(cls, data: dict[str, Any], formula: Formula) -> Self:
+        given = {name: as_tuples(value) for name, value in data.items()}
+        others, parameters = (
+            tuple((each.name, given.pop(each.name)) for each in declared if each.name in given)
+            for declared in (formula.domain.others, formula.parameters)
+        )
         names = {"y_true": "truth", "y_pred": "output", "y_score": "output"}
         names["sample_weight"] = "weights"
-        fields = {names.get(name, name): as_tuples(value) for name, value in data.items()}
-        given = (name for name, _ in formula.parameters if name in fields)
-        parameters = tuple((name, fields.pop(name)) for name in given)
-        return cls(**fields, parameters=parameters)
+        fields = {names.get(name, name): value for name, value in given.items()}
+        return cls(**fields, others=others, parameters=parameters)
 
 
 def mapped(change: Callable[[Any], Any], values: Values) -> Values:

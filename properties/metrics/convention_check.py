@@ -17,7 +17,6 @@ from enew.properties.records.run import Counterexample, FoundConvention, Result
 from enew.properties.records.subject import Capabilities, Precision, Raised
 
 CLAIM = "The implementation follows one accepted definition, and the one that it declares."
-_WIRING = ("ImportError", "ModuleNotFoundError", "NotImplementedError")
 
 
 def witness(oracle: Oracle, name: str) -> Case:
@@ -76,13 +75,20 @@ def require_known_conventions(formula: Formula, capabilities: Capabilities) -> N
     require_known(capabilities, known)
 
 
-def out_of_reach(oracle: Oracle) -> Raised | None:
-    """The exception, if every everyday input raises one that points at the call, not the sums."""
-    for case in probes.ordinary(oracle.formula):
-        raised = oracle.ask(oracle.prepare(case)).raised
-        if not raised or not (
-            raised.refusal or raised.type in _WIRING or oracle.capabilities.adapted
-        ):
+def out_of_reach(oracle: Oracle) -> str:
+    """Why nothing can be judged, if no everyday input gets as far as a comparison."""
+    everyday = list(map(oracle.prepare, probes.ordinary(oracle.formula)))
+    if raised := _always_raises(oracle, everyday):
+        return f"no call succeeds: it {raised}" + (f" ({raised.where})" if raised.where else "")
+    if oracle.method != "exact" and not any(map(oracle.is_defined, everyday)):
+        return f"no everyday input has a value: {oracle.why_nothing_was_judged()}"
+    return ""
+
+
+def _always_raises(oracle: Oracle, cases: list[Case]) -> Raised | None:
+    for case in cases:
+        raised = oracle.ask(case).raised
+        if not raised or (raised.fatal and not oracle.capabilities.adapted):
             return None
         if raised.fatal:  # too dear to meet on every probe
             break
@@ -90,12 +96,15 @@ def out_of_reach(oracle: Oracle) -> Raised | None:
 
 
 def check(oracle: Oracle, id: str) -> Result:
-    if raised := out_of_reach(oracle):
-        return Result(id=id, verdict="error", summary=f"no call succeeds: it {raised}")
+    if problem := out_of_reach(oracle):
+        return Result(id=id, verdict="error", summary=problem)
+    if "laws-only" in oracle.formula.traits:
+        return Result(id=id, verdict="skip", summary="the formula has no reference to compare with")
     choices, promised = oracle.conventions.choices, declared(oracle)
     result = Result(
         id=id,
         verdict="pass",
+        method=oracle.method,
         cases=len(probe_cases(oracle.calls)),
         conventions=[named(oracle, name, choice) for name, choice in choices.items()],
     )

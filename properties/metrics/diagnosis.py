@@ -34,6 +34,14 @@ def diagnose(oracle: Oracle, judgement: Judgement) -> tuple[str, str]:
     return name, (sentence + likeness).strip()
 
 
+def why_a_law_is_broken(oracle: Oracle, judgement: Judgement) -> str:
+    """For a law that fails though no single answer is known to be wrong."""
+    of_the_user = judgement.requirement and "law" in judgement.requirement.data
+    if oracle.method != "your reference, in floats" or of_the_user:
+        return ""
+    return "Your reference gives the same answers. Correct it, or take this law off the formula."
+
+
 def _circumstance(oracle: Oracle, judgement: Judgement) -> tuple[str, str]:
     case = judgement.case
     if case.form:

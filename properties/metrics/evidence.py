@@ -23,19 +23,26 @@ _MOST_SHOWN = 24
 def counterexample(oracle: Oracle, judgement: Judgement) -> Counterexample:
     case, expected = judgement.case, judgement.expected
     caller = oracle.caller
-    mutation = judgement.fault == "mutation"
+    given: dict[str, Any] = {
+        "inputs": case.as_data(caller.output_name),
+        "shown": show(caller, case),
+        "tolerance": judgement.tolerance,
+    }
+    if judgement.fault == "mutation":
+        got, exact = f"changes {judgement.note}", "its arguments unchanged"
+        return Counterexample(**given, got=got, expected=None, exact=exact)
+    if asked := judgement.requirement:
+        return Counterexample(**given, got=asked.got, expected=asked.data, exact=asked.text)
     if isinstance(expected, Undefined):
-        working = "" if mutation else expected.cause
+        working = expected.cause
     else:
         working = oracle.formula.working(oracle.conventions.table(case))
     return Counterexample(
-        inputs=case.as_data(caller.output_name),
-        shown=show(caller, case),
-        got=f"changes {judgement.note}" if mutation else answers.stored(oracle.ask(case)),
-        expected=None if mutation else as_data(_as_numbers(expected)),
-        exact="its arguments unchanged" if mutation else _as_text(expected),
+        **given,
+        got=answers.stored(oracle.ask(case)),
+        expected=as_data(_as_numbers(expected)),
+        exact=_as_text(expected) if oracle.method == "exact" else "",
         working=working,
-        tolerance=judgement.tolerance,
     )
 
 

@@ -12,7 +12,7 @@ from enew.properties.engine.search import search
 from enew.properties.metrics import evidence
 from enew.properties.metrics.case import Case
 from enew.properties.metrics.columns import CaseDraw
-from enew.properties.metrics.diagnosis import diagnose
+from enew.properties.metrics.diagnosis import diagnose, why_a_law_is_broken
 from enew.properties.metrics.families import corpus
 from enew.properties.metrics.families.family import MetricFamily
 from enew.properties.metrics.laws.law import MetricLaw, Test
@@ -66,6 +66,7 @@ def examine(
     def judge(case: Case, thorough: bool) -> float:
         values = tuple((name, source.choice(each)) for name, each in oracle.formula.parameters)
         case = oracle.prepare(replace(case, form=form, parameters=case.parameters or values))
+        thorough |= "laws-only" in oracle.formula.traits and "large" not in family.tags
         unsettled = (t for t in tallies if not t.settled and (thorough or not t.law.costly))
         largest = max((tally.add(oracle, case) for tally in unsettled), default=0.0)
         if any(tally.broken and _ended_worker(oracle, tally.broken[1]) for tally in tallies):
@@ -129,7 +130,7 @@ def _shrunk(oracle: Oracle, test: Test, case: Case, judgement: Judgement) -> Jud
 
 
 def _result(oracle: Oracle, tally: Tally, stopped: str) -> Result:
-    result = Result(id=tally.id, verdict="pass")
+    result = Result(id=tally.id, verdict="pass", method=oracle.method)
     if tally.broken:
         shown = _shrunk(oracle, tally.law.test, *tally.broken)
         # The cause lies in the one answer that is wrong, whichever law came upon it.
@@ -139,7 +140,7 @@ def _result(oracle: Oracle, tally: Tally, stopped: str) -> Result:
         elif shown.fault == "mutation":
             cause, diagnosis = diagnose(oracle, shown)
         else:
-            cause, diagnosis = tally.law.id, ""
+            cause, diagnosis = tally.law.id, why_a_law_is_broken(oracle, shown)
         update = {
             "verdict": shown.verdict,
             "summary": _summary(shown),
@@ -151,7 +152,7 @@ def _result(oracle: Oracle, tally: Tally, stopped: str) -> Result:
         done = f"; right on the {tally.cases} smaller cases" if tally.cases else ""
         update = {"verdict": "skip", "summary": stopped + done}
     elif not tally.cases:
-        update = {"verdict": "skip", "summary": "no case at this effort met the law's conditions"}
+        update = {"verdict": "skip", "summary": oracle.why_nothing_was_judged()}
     else:
         update = {"worst_error": float(f"{tally.worst:.2g}")}
     return result.model_copy(update=update)
@@ -168,5 +169,7 @@ _SUMMARIES = {
 
 
 def _summary(judgement: Judgement) -> str:
+    if judgement.requirement:
+        return judgement.note
     noted = judgement.note and judgement.fault != "mutation"
     return _SUMMARIES[judgement.fault] + (f": {judgement.note}" if noted else "")

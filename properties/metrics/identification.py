@@ -42,13 +42,13 @@ def probe_cases(calls: MetricCalls) -> list[Case]:
     return list(dict.fromkeys(case for group in groups for case in takewhile(survives, group)))
 
 
-def identify(calls: MetricCalls) -> Oracle:
+def identify(calls: MetricCalls, kind: type[Oracle] = Oracle) -> Oracle:
     """The oracle under the conventions with the fewest misses. Declared conventions win a draw."""
     cases = probe_cases(calls)
     best: Oracle | None = None
     fewest = math.inf
     for conventions in _candidates(calls):
-        oracle = Oracle(calls, conventions)
+        oracle = kind(calls, conventions)
         # A variant that needs an excuse must fit exactly, or it would hide the real fault.
         lenient = conventions.variant.standing == "accepted" or _declared(conventions, calls)
         misses = _misses(oracle, cases, fewest if lenient else min(fewest, 1))
@@ -58,7 +58,7 @@ def identify(calls: MetricCalls) -> Oracle:
                 break
     assert best
     conventions = replace(best.conventions, undefined=_stand_ins(best, cases))
-    return Oracle(calls, _with_curve_scale(best, conventions))
+    return kind(calls, _with_curve_scale(best, conventions))
 
 
 def variants(calls: MetricCalls) -> list[Variant]:

@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from fractions import Fraction
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,18 +12,34 @@ from numpy.typing import NDArray
 from enew.estimators.spec.exact import Exact, ExactCurve, Undecidable, Undefined
 from enew.estimators.spec.formula import Formula
 from enew.estimators.spec.mistakes import Definition
+from enew.properties.engine.draws import Draw, digits_of
+from enew.properties.engine.plan import stream
 from enew.properties.engine.tolerance import Tolerance, rounding, tolerance
 from enew.properties.metrics import answers, curve_points
 from enew.properties.metrics.assumptions import Conventions, undefined_name
 from enew.properties.metrics.calls import MetricCalls
 from enew.properties.metrics.case import Case
+from enew.properties.metrics.columns import FURTHER_VALUES
 from enew.properties.metrics.feeds import feed_of
+from enew.properties.records.base import as_data
+from enew.properties.records.run import Method
 from enew.properties.records.subject import Answer
 
 Fault = Literal["value", "precision", "crash", "refusal", "undefined", "mutation"]
+Change = Callable[[Any], Any]
+"""A linear function of an answer."""
 SLIGHT = 0.005
 _SLIPS = ("IndexError", "KeyError", "RuntimeError", "TypeError")
 _REMEMBERED = 2000
+
+
+class Requirement(NamedTuple):
+    """What a law asks for, where no right value is known to show in its place."""
+
+    text: str
+    data: dict[str, Any]
+    """For the script that reproduces the failure."""
+    got: Any
 
 
 @dataclass(frozen=True)
@@ -41,6 +57,7 @@ class Judgement:
     note: str = ""
     obvious: bool = True
     """The error shows in the first digits. A reader is better persuaded by such a case."""
+    requirement: Requirement | None = None
 
     @property
     def holds(self) -> bool:
@@ -52,6 +69,8 @@ class Judgement:
 
 
 class Oracle:
+    method: Method = "exact"
+
     def __init__(self, calls: MetricCalls, conventions: Conventions) -> None:
         self.calls, self.caller, self.conventions = calls, calls.caller, conventions
         self.formula, self.capabilities = conventions.formula, calls.caller.capabilities
@@ -68,6 +87,9 @@ class Oracle:
         case = self.column.fitted(completed(self.formula, case))
         single = "float32" in (self.conventions.precision, case.form)
         return case.in_float32() if single else case
+
+    def why_nothing_was_judged(self) -> str:
+        return "no case at this effort met the law's conditions"
 
     def ask(self, case: Case) -> Answer:
         return self.calls.ask(case)
@@ -214,7 +236,7 @@ class Oracle:
         return np.shape(a) == np.shape(b) and self.grade(case, first, np.abs(a - b) * 2).holds
 
     def related(
-        self, case: Case, other: Case, how: str, change: Callable[[Any], Any] = lambda x: x
+        self, case: Case, other: Case, how: str, change: Change = lambda x: x
     ) -> Judgement | None:
         """The answer on ``other`` must be ``change`` of the answer on ``case``."""
         if other == case or other != self.prepare(other):
@@ -238,13 +260,32 @@ class Oracle:
         judgement = self.grade(other, after.expected, np.maximum(moved - slack, 0))
         if judgement.holds or (after.holds and before.holds and not self.conventions.is_reference):
             return replace(judgement, verdict="pass")
-        shown = answers.stored(self.ask(case)), answers.stored(self.ask(other))
-        culprit = after if not after.holds else before if not before.holds else judgement
-        return replace(culprit, note=f"{how} takes the answer from {shown[0]} to {shown[1]}")
+        culprit = after if not after.holds else before if not before.holds else None
+        return self.unrelated(case, other, how, change, culprit or judgement, bool(culprit))
+
+    def unrelated(
+        self, case: Case, other: Case, how: str, change: Change, judgement: Judgement, wrong: bool
+    ) -> Judgement:
+        """Describe a broken relation. Unless one answer is ``wrong``, only the two show it."""
+        first, second = (answers.stored(self.ask(each)) for each in (case, other))
+        judgement = replace(judgement, note=f"{how} takes the answer from {first} to {second}")
+        if wrong:
+            return judgement
+        data = {"after": other.as_data(self.caller.output_name), "plus": change(0)}
+        data["times"] = change(1) - change(0)
+        text = f"{as_data(change(answers.floats(first)))} after {how}"
+        return replace(judgement, case=case, requirement=Requirement(text, data, second))
 
 
 def completed(formula: Formula, case: Case) -> Case:
-    """A case that has no parameters yet, such as a probe, gets them by its number of rows."""
+    """Fill in the parameters and further columns that a case, such as a probe, still lacks."""
+    if formula.domain.others and not case.others:
+        d = Draw(digits_of(stream(0, repr(case.truth + case.output))))
+        others = tuple(
+            (name, d.choices(FURTHER_VALUES[holds], len(case.truth)))
+            for name, holds, _ in formula.domain.others
+        )
+        case = replace(case, others=others)
     if case.parameters or not formula.parameters:
         return case
     chosen = tuple((name, values[case.rows % len(values)]) for name, values in formula.parameters)

@@ -9,7 +9,7 @@ from typing import Any
 
 from enew.estimators.spec.formula import Formula
 from enew.properties.metrics.case import Case, flat
-from enew.properties.metrics.columns import ColumnType, type_of
+from enew.properties.metrics.columns import FURTHER_VALUES, ColumnType, type_of
 from enew.properties.metrics.feeds import calls_in
 from enew.properties.metrics.hints import hazards
 
@@ -49,6 +49,7 @@ def _cost(case: Case) -> float:
 def _size(case: Case, formula: Formula) -> tuple[Any, ...]:
     extras = (case.form, case.feed, case.zero_division)
     numbers = (*flat(case.truth), *flat(case.output), *(case.weights or ()))
+    numbers += tuple(value for _, values in case.others for value in values)
     return (
         sum(extra is not None for extra in extras),
         len(calls_in(case.feed)),
@@ -76,6 +77,9 @@ def _candidates(case: Case, formula: Formula) -> Iterator[Case]:
     for name, values in formula.parameters:
         for value in values:
             yield replace(case, parameters=tuple((dict(case.parameters) | {name: value}).items()))
+    for name, holds, _ in formula.domain.others:
+        plain = {name: FURTHER_VALUES[holds][:1] * len(case.truth)}
+        yield replace(case, others=tuple((dict(case.others) | plain).items()))
     yield from type_of(formula.domain).plainer(case)
     yield from _fewer_rows(case)
     yield from _plainer_weights(case)
@@ -109,11 +113,10 @@ def _fewer_rows(case: Case) -> Iterator[Case]:
 
 def _merged(case: Case) -> Case:
     """Equal rows become one, with the sum of their counts."""
-    first: dict[tuple[float, ...], int] = {}
+    first: dict[Case, int] = {}
     counts: dict[int, int] = {}
     for row, count in enumerate(case.counts or ()):
-        key = (case.truth[row], case.output[row], case.weights[row] if case.weights else 1)
-        at = first.setdefault(key, row)
+        at = first.setdefault(replace(case.take([row]), counts=None), row)
         counts[at] = counts.get(at, 0) + count
     return replace(case.take(list(counts)), counts=tuple(counts.values()))
 

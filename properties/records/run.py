@@ -12,7 +12,9 @@ from enew.properties.records.figures import Figure
 FORMAT_VERSION = 1
 
 Verdict = Literal["pass", "fail", "warn", "inconclusive", "error", "skip"]
-Method = Literal["exact", "enumerated", "closed form", "Monte Carlo"]
+Method = Literal[
+    "exact", "enumerated", "closed form", "Monte Carlo", "your reference, in floats", "laws only"
+]
 Effort = Literal["quick", "standard", "deep"]
 Status = Literal["new", "known", "changed", "fixed"]
 

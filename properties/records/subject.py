@@ -57,6 +57,8 @@ class Raised:
     message: str = ""
     refusal: bool = False
     """It is a ValueError, by which a library turns input away on purpose."""
+    where: str = ""
+    """The file, number and text of the line that raised it."""
 
     @property
     def fatal(self) -> bool:
@@ -103,6 +105,10 @@ class Implementation(Protocol):
     @property
     def native(self) -> bool:
         """It is Python, so it can be given lists, other dtypes and other shapes."""
+
+    @property
+    def users_code(self) -> Mapping[str, "Implementation"]:
+        """For a user's formula: its "reference", and each of its own laws by id."""
 
     def call(self, arguments: Arguments, *, timeout: float | None = None) -> Answer: ...
 

@@ -143,3 +143,23 @@ def test_a_known_list_labels_only_what_is_found_in_its_releases(project):
     assert statuses_in("1.0", tie=0) == ["known"]
     assert statuses_in("1.0", tie=0.5) == []
     assert statuses_in("2.0", tie=0) == ["new"]
+
+
+def test_findings_can_be_added_to_a_baseline_that_has_none(project):
+    for tie in (0.5, 0):
+        project.write_auc(tie=tie)
+        project.enew(
+            "check",
+            "metrics.py:auc",
+            "--as",
+            "auc",
+            "--only",
+            "*/*/all-tied",
+            "--only",
+            "*/convention",
+        )
+        assert project.enew("accept", "enew-report/run.json", "--reason", "why").returncode == 0
+    assert (
+        project.enew("check", "metrics.py:auc", "--as", "auc", "--only", "*/*/all-tied").returncode
+        == 0
+    )

@@ -87,6 +87,14 @@ class CachesPastAMerge(correct.StreamingAccuracy):
         self.cached = None
         super().update(y, p)
 
+    def reset(self):
+        self.cached = None
+        super().reset()
+
+    def merge(self, other):
+        self.right += other.right
+        self.total += other.total
+
     def compute(self):
         self.cached = super().compute() if self.cached is None else self.cached
         return self.cached

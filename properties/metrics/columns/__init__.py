@@ -31,3 +31,15 @@ def type_of(domain: Domain) -> ColumnType:
     """That of the output column, which also knows the truth that goes with it."""
     truth, output = domain.truth, domain.output
     return _WIDE[truth.holds, output.holds] if output.wide else FLAT[output.holds]
+
+
+FURTHER_VALUES: dict[str, tuple[float, ...]] = {
+    "label": (1, 0),
+    "class": (0, 1, 2),
+    "grade": (1, 0, 2, 4),
+    "score": (0.5, -2.0, 0.125, 0.75, 3.0),
+    "probability": (0.5, 0.0, 0.125, 0.25, 0.875, 1.0),
+    "real": (1.0, -7.5, -0.25, 0.0, 2.0, 150.0),
+    "positive": (1.0, 0.125, 0.5, 2.0, 19.75, 1200.0),
+}
+"""What a domain's further columns are filled with, the plainest first."""

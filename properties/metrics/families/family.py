@@ -48,6 +48,8 @@ class MetricFamily:
             return False
         if self.needs == "threshold" and "thresholding" in formula.traits:
             return True
+        if self.needs == "threshold" and "threshold" in formula.signature:
+            return False
         return self.draws(type_of(formula.domain)) and (
             self.needs is None or self.needs in capabilities.takes
         )

@@ -1,12 +1,16 @@
 """The families that Hypothesis explores: hard inputs combined, and sequences of calls."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 
+import numpy as np
+
 from enew.estimators.spec.formula import Formula
+from enew.properties.engine.draws import digits_of
 from enew.properties.metrics.case import Case, flat, mapped
 from enew.properties.metrics.columns import CaseDraw
 from enew.properties.metrics.families.family import FAMILIES, MetricFamily, family
+from enew.properties.metrics.feeds import INSTANCES
 from enew.properties.records.subject import Capabilities
 
 
@@ -74,30 +78,35 @@ def search(d: CaseDraw, formula: Formula, capabilities: Capabilities) -> Case:
     return case
 
 
-_CALLS = {
-    "batches": ("a.update", "a.update"),
-    "repeatable": ("a.compute", "a.compute"),
-    "reset": ("a.reset",),
-    "merge": (
-        "b.update",
-        "b.update",
-        "a.merge.b",
-        "a.merge.b",
-        "c.update",
-        "b.merge.c",
-        "a.merge.c",
-    ),
-}
-"""By the law that covers them, each as often as it should be drawn."""
+def _history(d: CaseDraw, methods: list[str], instances: tuple[str, ...]) -> Iterator[str]:
+    """Calls on the first instance. What it merges in has a history of its own."""
+    on, others = instances[0], instances[1:]
+    changes = [m for m in methods if m != "compute" and (others or m != "merge")]
+    merged = False
+    for method in ("update", *d.choices(changes, d.integer(len(others) // 2, 1 + len(others)))):
+        if method != "merge":
+            yield f"{on}.{method}"
+        elif not merged or "reset" in methods:
+            yield from [f"{others[0]}.reset"] if merged else []
+            yield from _history(d, methods, others) if d.integer(0, 5) < 5 else []
+            yield f"{on}.merge.{others[0]}"
+            # What happens to the other one later shows whether the two now share their state.
+            yield from (
+                f"{others[0]}.{m}" for m in d.choices(changes, d.integer(0, 1)) if m != "merge"
+            )
+            merged = True
+        if "compute" in methods and d.integer(0, 2) < 2:
+            yield f"{on}.compute"
 
 
 @family(kind="searched", tags=("streams",))
 def call_sequences(d: CaseDraw, formula: Formula, capabilities: Capabilities) -> Case:
     """Hypothesis orders calls of update, compute, merge and reset on up to three instances."""
-    laws = {"batches", "repeatable", *capabilities.methods} & set(_CALLS)
-    laws = {law for law in laws if capabilities.why_excluded(law, "ordinary") is None}
-    calls = [call for law in _CALLS if law in laws for call in _CALLS[law]]
-    if "merge" in laws:
-        calls += [call.replace("a.", "b.") for call in ("a.compute", "a.reset") if call in calls]
-    sequence = d.choices(calls or _CALLS["batches"], d.integer(3, 14))
-    return replace(d.ordinary(24), feed=" ".join(sequence))
+    methods = [
+        method
+        for method, law in {"merge": "merge", "reset": "reset", "compute": "repeatable"}.items()
+        if method in capabilities.methods and capabilities.why_excluded(law, "ordinary") is None
+    ]
+    # The rows take a single draw, so that the search is spent on the calls.
+    rows = replace(d, digits=digits_of(np.random.default_rng(d.integer(0, 3)))).ordinary(23)
+    return replace(rows, feed=" ".join(_history(d, [*methods, "update"], INSTANCES)))

@@ -24,10 +24,12 @@ class MetricLaw:
     """It asks the subject about further inputs, so it runs on only part of a corpus."""
 
     def meets(self, formula: Formula, capabilities: Capabilities, family: MetricFamily) -> bool:
+        if self.id in formula.exempt:
+            return False
         in_scope = family.meets(formula, capabilities) and self.applies(
             formula, capabilities, family
         )
-        return bool(in_scope) and self.id not in formula.exempt
+        return bool(in_scope)
 
 
 LAWS: dict[str, MetricLaw] = {}
@@ -51,14 +53,17 @@ def on_base_domain(family: MetricFamily) -> bool:
 def relation(applies: Callable[[Formula], object] = lambda formula: True) -> Callable[[Test], Test]:
     """Declare a law that transforms an everyday input, for the formulas with some trait."""
 
+    def in_scope(formula: Formula, _: Capabilities, family: MetricFamily) -> object:
+        # With a definition, other inputs would only repeat what that law finds.
+        everywhere = "laws-only" in formula.traits and on_base_domain(family)
+        return ("relations" in family.tags or everywhere) and applies(formula)
+
     def declare(test: Test) -> Test:
         @wraps(test)
         def unless_cut(oracle: Oracle, case: Case) -> Judgement | None:
             return test(oracle, case) if case.threshold is None else None
 
-        return law(lambda f, _, family: "relations" in family.tags and applies(f), costly=True)(
-            unless_cut
-        )
+        return law(in_scope, costly=True)(unless_cut)
 
     return declare
 

@@ -3,12 +3,19 @@
 from dataclasses import replace
 
 from enew.estimators.spec.exact import Undefined
+from enew.properties.metrics import probes
 from enew.properties.metrics.case import Case
 from enew.properties.metrics.laws.law import Scope, first_broken, law, on_base_domain
 from enew.properties.metrics.oracle import Judgement, Oracle
 
 _MOST_SINGLE_ROWS = 16
 _MOST_ROWS = 40_000
+_PLAINEST_USE = {
+    "update": "uneven",
+    "compute": "compute-between",
+    "reset": "reset",
+    "merge": "merge",
+}
 
 
 def _fed(oracle: Oracle, case: Case, *feeds: str, after: str | None = None) -> Judgement | None:
@@ -61,6 +68,12 @@ def merge(oracle: Oracle, case: Case) -> Judgement | None:
 @law(lambda formula, capabilities, family: family.id == "call-sequences")
 def any_order_of_calls(oracle: Oracle, case: Case) -> Judgement | None:
     """After any calls, compute() gives the value of the rows that were added and not reset."""
+    # A method that fails its own law would fail here again, under another name.
+    feeds = [feed for method, feed in _PLAINEST_USE.items() if f".{method}" in (case.feed or "")]
+    for each in map(oracle.prepare, probes.ordinary(oracle.formula)[:6]):
+        plainest = first_broken(*(oracle.judge(replace(each, feed=feed)) for feed in feeds))
+        if plainest and not plainest.holds:
+            return None
     return _fed(oracle, case, case.feed or "uneven", after="uneven")
 
 

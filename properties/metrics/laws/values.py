@@ -9,7 +9,8 @@ from enew.estimators.spec.exact import ExactCurve, Undefined
 from enew.properties.metrics import answers, curve_points, probes
 from enew.properties.metrics.case import Case
 from enew.properties.metrics.laws.law import first_broken, law, on_base_domain, relation
-from enew.properties.metrics.oracle import Judgement, Oracle
+from enew.properties.metrics.oracle import Judgement, Oracle, Requirement
+from enew.properties.records.base import as_data
 
 
 @law(lambda formula, capabilities, family: on_base_domain(family))
@@ -29,7 +30,10 @@ def within_range(oracle: Oracle, case: Case) -> Judgement | None:
     # An accepted variant may have another range.
     if not beyond.any() or (judgement.holds and not oracle.conventions.is_reference):
         return replace(judgement, verdict="pass", share=0.0)
-    judgement = replace(judgement, verdict="fail") if judgement.holds else judgement
+    if judgement.holds:
+        data = {"between": as_data([low, high])}
+        within = Requirement(f"from {low:g} to {high:g}", data, answers.stored(oracle.ask(case)))
+        judgement = replace(judgement, verdict="fail", requirement=within)
     return replace(judgement, note=f"the range is [{low:g}, {high:g}]")
 
 

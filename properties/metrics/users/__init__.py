@@ -1,0 +1,1 @@
+"""Formulas that users declare, with a reference function of their own or only laws."""

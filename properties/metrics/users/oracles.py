@@ -1,0 +1,165 @@
+"""Oracles that work in floats: the user's reference, or the function's own plainest answer."""
+
+import statistics
+from dataclasses import replace
+from fractions import Fraction
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from enew.estimators.spec.exact import Exact, Undecidable
+from enew.estimators.spec.formula import Formula, Variant
+from enew.estimators.spec.table import Table, as_tuples
+from enew.properties.engine.calls import TooSlow
+from enew.properties.engine.tolerance import Tolerance, rounding
+from enew.properties.metrics import answers, probes
+from enew.properties.metrics.assumptions import Conventions
+from enew.properties.metrics.calls import MetricCalls
+from enew.properties.metrics.case import Case, mapped
+from enew.properties.metrics.identification import identify
+from enew.properties.metrics.oracle import Change, Judgement, Oracle, as_floats, completed
+from enew.properties.metrics.users.formula import UserFormula
+from enew.properties.records.subject import Answer, Implementation
+
+
+def oracle_for(formula: UserFormula, implementation: Implementation, patience: float) -> Oracle:
+    if formula.declaration.reference:
+        reference = Reference(formula, implementation.users_code["reference"], patience)
+        calls = MetricCalls(replace(formula, definition=reference), implementation, patience)
+        return identify(calls, ReferenceOracle)
+    # With no value to compare with, a float32 step inside the function cannot be ruled out.
+    precision = implementation.capabilities.precision or "float32"
+    conventions = Conventions(formula, Variant({}, formula.definition), precision)
+    return LawsOracle(MetricCalls(formula, implementation, patience), conventions)
+
+
+def _value(answer: Answer) -> Exact | None:
+    values = None if answer.raised else answers.floats(answer.value)
+    if values is None or not values.size or not np.isfinite(values).all():
+        return None
+    if values.size == 1:
+        return Fraction(values.item())
+    return mapped(Fraction, as_tuples(values))
+
+
+class Reference:
+    """The user's function as a definition."""
+
+    def __init__(self, formula: Formula, code: Implementation, patience: float) -> None:
+        self._calls = MetricCalls(formula, code, patience)
+        self.last_gap = Answer()
+        """The latest answer that was no value."""
+
+    def __call__(self, table: Table) -> Exact:
+        counts = table.counts or (1,) * len(table.truth)
+        weights = tuple(float(Fraction(w) / n) for w, n in zip(table.weight, counts, strict=True))
+        case = Case(
+            table.truth,
+            table.output,
+            None if set(weights) == {1} else weights,
+            table.counts,
+            table.classes,
+            tuple(
+                (name, table.parameters[name]) for name, _ in self._calls.caller.formula.parameters
+            ),
+            others=tuple(table.others.items()),
+        )
+        try:
+            answer = self._calls.ask(case)
+        except TooSlow as reason:
+            raise TooSlow(f"your reference cannot keep up: {reason}") from None
+        if (value := _value(answer)) is None:
+            self.last_gap = answer
+            raise Undecidable
+        return value
+
+
+class FloatOracle(Oracle):
+    """Its own values are rounded too, by an amount that has to be measured."""
+
+    def __init__(self, calls: MetricCalls, conventions: Conventions) -> None:
+        super().__init__(calls, conventions)
+        self._slack: dict[Case, float] = {}
+
+    def allowed(self, case: Case, expected: Exact) -> Tolerance:
+        return super().allowed(case, expected).widened(2, self._slack.get(case, 0.0))
+
+    def grade(self, case: Case, expected: Exact, error: NDArray[Any] | float) -> Judgement:
+        judgement = super().grade(case, expected, error)
+        if judgement.holds or not np.isfinite(error).all() or case in self._slack:
+            return judgement
+        step = rounding(case.rows, "float32" if case.form else self.conventions.precision)
+        self._slack[case] = 2 * (step * self._typical_size(case) + self._sensitivity(case, step))
+        return super().grade(case, expected, error)
+
+    def _typical_size(self, case: Case) -> float:
+        """A value near 0 may be the difference of terms as large as the everyday values."""
+        everyday = (replace(c, parameters=case.parameters) for c in probes.ordinary(self.formula))
+        values = (self.exact(completed(self.formula, each)) for each in everyday)
+        return max((float(np.abs(as_floats(v)).max()) for v in values if v is not None), default=0)
+
+    def _sensitivity(self, case: Case, step: float) -> float:
+        """How far the value moves when each real input moves by a rounding error.
+
+        It is measured from one step to two, so that a jump at a tie does not count.
+        """
+        moves = []
+        for direction in range(3):
+            one, two = (self.exact(_nudged(case, direction, n * step)) for n in (1, 2))
+            if None not in (one, two) and np.shape(as_floats(one)) == np.shape(as_floats(two)):
+                moves.append(float(np.abs(as_floats(one) - as_floats(two)).max()))
+        return statistics.median(moves or [0.0])
+
+
+def _nudged(case: Case, direction: int, step: float) -> Case:
+    """Towards 0, which keeps a probability in its range."""
+    rng = np.random.default_rng(direction)
+
+    def nudge(value: float) -> float:
+        return value if isinstance(value, int) else value * (1 - step * rng.random())
+
+    return replace(
+        case.with_values(nudge),
+        weights=case.weights and mapped(nudge, case.weights),
+        others=tuple((name, mapped(nudge, values)) for name, values in case.others),
+    )
+
+
+class ReferenceOracle(FloatOracle):
+    method = "your reference, in floats"
+
+    def why_nothing_was_judged(self) -> str:
+        assert isinstance(self.formula.definition, Reference)
+        gap = self.formula.definition.last_gap
+        if gap == Answer():
+            return super().why_nothing_was_judged()
+        did = f"{gap.raised} ({gap.raised.where})" if gap.raised else f"gives {answers.stored(gap)}"
+        return f"no input could be judged. On the last without a value, your reference {did}"
+
+
+class LawsOracle(FloatOracle):
+    method = "laws only"
+
+    def exact(self, case: Case) -> Exact | None:
+        return _value(self.ask(replace(case, form=None, feed=None)))
+
+    def judge(self, case: Case) -> Judgement | None:
+        fatal = self.ask(case).fatal
+        return Judgement("fail", case, (), fault="crash") if fatal else super().judge(case)
+
+    def why_nothing_was_judged(self) -> str:
+        return "the function gave no value on these inputs, or none met the law's conditions"
+
+    def related(
+        self, case: Case, other: Case, how: str, change: Change = lambda x: x
+    ) -> Judgement | None:
+        """Where there is a value on one side, there must be one on the other."""
+        first = self.exact(case)
+        if first is None or other == case or other != self.prepare(other):
+            return None
+        image = np.vectorize(Fraction, otypes=[object])(change(as_floats(first))).tolist()
+        judgement = self.against(other, as_tuples(image))
+        if judgement is None or judgement.holds:
+            return judgement
+        return self.unrelated(case, other, how, change, judgement, wrong=False)

@@ -1,0 +1,82 @@
+"""Runs a law that a user wrote, and puts its questions to the implementation."""
+
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from enew.estimators.spec.exact import Undefined
+from enew.properties.metrics import answers
+from enew.properties.metrics.calls import Caller
+from enew.properties.metrics.case import Case
+from enew.properties.metrics.laws.law import MetricLaw, on_base_domain
+from enew.properties.metrics.oracle import Judgement, Oracle, Requirement
+from enew.properties.records.base import as_data
+from enew.properties.records.errors import UsageError
+from enew.properties.records.subject import Answer, Step
+
+_MOST_CALLS = 200
+
+
+def as_law(id: str, claim: str) -> MetricLaw:
+    return MetricLaw(
+        id,
+        claim,
+        partial(_holds, id, claim),
+        lambda formula, _, family: (
+            on_base_domain(family) and "large" not in family.tags and family.needs != "threshold"
+        ),
+        costly=False,
+    )
+
+
+def _holds(id: str, claim: str, oracle: Oracle, case: Case) -> Judgement | None:
+    """The law runs elsewhere. It is started again for each call, with the answers so far."""
+    law = oracle.calls.implementation.users_code[id]
+    if "sample_weight" not in law.capabilities.takes:
+        case = replace(case, weights=None)
+    if case.threshold is not None or not oracle.is_defined(case):
+        return None
+    arguments = Caller(oracle.formula, law.capabilities).arguments(case)
+    known: list[Any] = []
+    while len(known) <= _MOST_CALLS:
+        outcome = law.call({**arguments, "answers": known})
+        if outcome.raised or "ask" not in outcome.value:
+            break
+        answer = _ask(oracle, case, outcome.value["ask"])
+        value = None if answer.raised else answers.floats(answer.value)
+        if value is None or np.isnan(value).any():
+            return None  # the law has made an input on which the metric has no value
+        known.append([outcome.value["digest"], value if value.ndim else float(value)])
+    else:
+        raise UsageError(f"your law {id} calls the function over {_MOST_CALLS} times on one input")
+    raised = outcome.raised
+    if raised and raised.type != "AssertionError":
+        raise UsageError(f"your law {id} {raised} ({raised.where})")
+    judgement = Judgement("pass", case, Undefined(claim))
+    if not raised and outcome.value["holds"]:
+        return judgement if known else None
+    said = f"{raised.where}. {raised.message}".removesuffix(". ") if raised else "it returns False"
+    got = as_data([value for _, value in known])
+    asked = Requirement(f"answers that obey {id}", {"law": id}, got)
+    return replace(judgement, verdict="fail", note=f"{claim} ({said})", requirement=asked)
+
+
+def _ask(oracle: Oracle, case: Case, asked: dict[str, Any]) -> Answer:
+    caller = oracle.caller
+    columns = {
+        name: asked.pop(column.name)
+        for name, column in zip(caller.signature, oracle.formula.domain.columns, strict=False)
+    }
+    if caller.cuts_scores:
+        columns["y_score"] = 0.25 + columns["y_score"] / 2
+    weights = {"sample_weight": asked.pop("sample_weight")} if "sample_weight" in asked else {}
+    if weights and "sample_weight" not in caller.capabilities.takes:
+        return Answer()
+    options, implementation = caller.options(case) | asked, oracle.calls.implementation
+    if not caller.capabilities.methods:
+        return implementation.call(columns | options | weights)
+    steps = [Step("update", arguments=columns | weights), Step("compute")]
+    answer = implementation.stream(options, steps)
+    return answer if answer.raised else replace(answer, value=answer.value[-1])
