@@ -99,7 +99,7 @@ def _conclude(run: Run, result: Result, outcome: dict[str, str]) -> None:
             continue
         note = terminal.plain(f"{finding.subject} {finding.id}: {finding.summary}")
         if run.fails_the_run(finding):
-            change = f"\n  {terminal.plain(finding.reason)}" * (finding.status == "changed")
+            change = f"\n  {terminal.plain(finding.reason)}" if finding.status == "changed" else ""
             pytest.fail(note if fixed else terminal.explain(run, result) + change, pytrace=False)
         if finding.status == "known":
             pytest.xfail(terminal.plain(finding.reason))

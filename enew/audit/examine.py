@@ -99,4 +99,5 @@ def _without_dust(formula: Formula, value: float) -> float:
 
 def _task(data: Predictions) -> str:
     classification = "binary" if data.binary else "multi-class"
-    return " or ".join([classification] * bool(data.labels) + ["regression"] * bool(data.targets))
+    tasks = {classification: data.labels, "regression": data.targets}
+    return " or ".join(task for task, table in tasks.items() if table)

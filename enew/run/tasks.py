@@ -91,7 +91,7 @@ def _units(source: Source, owner: str, settings: Settings) -> list[Unit]:
 def plan(source: Source, settings: Settings) -> Plan:
     connection = _load(source).connection
     offers = {key: each.capabilities for key, each in connection.implementations.items()}
-    owners = [*offers, *[THEORY] * (source.is_reference and not source.formula)]
+    owners = [*offers, THEORY] if source.is_reference and not source.formula else list(offers)
     work = [
         PlannedUnit(owner, index, unit.checks, unit.slots, unit.seconds)
         for owner in owners

@@ -126,7 +126,7 @@ def source(snippets: Snippets, name: str) -> str:
     options = [option for option in _OPTIONS if option in used and option not in signature]
     if "zero_division" in used:
         options.append(f"zero_division={snippets.zero_division!r}")
-    weights = ["sample_weight=None"] * ("sample_weight" in used)
+    weights = ["sample_weight=None"] if "sample_weight" in used else []
     if snippets.call:
         return _function(name, [*signature, *options, *weights], f"return {snippets.call.strip()}")
     columns = catalogue.columns().get(snippets.formula, 2)

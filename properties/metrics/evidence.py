@@ -94,7 +94,8 @@ def _as_text(expected: Any) -> str:
     if isinstance(expected, ExactCurve):
         axes = "(FPR, TPR)" if expected.straight else "(recall, precision)"
         points = [f"({text(p.x)}, {text(p.y)})" for p in expected.points]
-        return f"{axes} at " + _listed(["(0, 0)"] * expected.straight + points).replace("'", "")
+        points = ["(0, 0)", *points] if expected.straight else points
+        return f"{axes} at " + _listed(points).replace("'", "")
     if isinstance(expected, Fraction | int):
         return text(expected)
     return _listed([_as_text(item) for item in expected]).replace("'", "")

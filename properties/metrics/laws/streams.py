@@ -38,7 +38,8 @@ def _has(method: str) -> Scope:
 )
 def batches(oracle: Oracle, case: Case) -> Judgement | None:
     """Any split into batches gives the value of the whole data."""
-    return _fed(oracle, case, "uneven", *["rows"] * (case.rows <= _MOST_SINGLE_ROWS))
+    feeds = ["uneven", "rows"] if case.rows <= _MOST_SINGLE_ROWS else ["uneven"]
+    return _fed(oracle, case, *feeds)
 
 
 @law(lambda formula, capabilities, family: capabilities.methods and family.id == "awkward-sizes")
