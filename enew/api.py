@@ -24,6 +24,9 @@ def check(
     python: str | None = None,
     baseline: str | os.PathLike[str] | None = None,
     strict: bool = False,
+    tolerance: float | None = None,
+    scale: float | None = None,
+    max_rows: int | None = None,
     out: str | os.PathLike[str] | None = None,
     rows: int | None = None,
     features: int | None = None,
@@ -41,7 +44,8 @@ def check(
     0
     """
     given = subject if isinstance(subject, list | tuple) else [subject]
-    sources = [source_of(REFERENCE if s is None else s, formula, python) for s in given]
+    declared = {"tolerance": tolerance, "scale": scale, "max_rows": max_rows}
+    sources = [source_of(REFERENCE if s is None else s, formula, python, **declared) for s in given]
     only = (only,) if isinstance(only, str) else tuple(only)
     settings = settings_of(
         only=only, effort=effort, seed=seed, rows=rows, features=features, budget=budget

@@ -58,8 +58,8 @@ def check(
             "exec:COMMAND. With none, enew's own estimators and the whole theory.",
         ),
     ] = None,
-    formula: Annotated[
-        str | None,
+    formulas: Annotated[
+        list[str] | None,
         Option(
             "--as",
             metavar="FORMULA",
@@ -69,6 +69,22 @@ def check(
     ] = None,
     python: Annotated[
         str | None, Option(metavar="EXE", help="The Python that has the library.")
+    ] = None,
+    tolerance: Annotated[
+        float | None,
+        Option(
+            metavar="REL",
+            help="Allow this much more error: 1e-4 for a function that rounds to 4 decimals.",
+        ),
+    ] = None,
+    scale: Annotated[
+        float | None,
+        Option(
+            metavar="X", help="The answers are X times the formula's value: 100 for a percentage."
+        ),
+    ] = None,
+    max_rows: Annotated[
+        int | None, Option(metavar="N", help="Give it no more rows than this.")
     ] = None,
     only: Annotated[
         list[str] | None, Option(metavar="GLOB", help="Run only these checks. May be repeated.")
@@ -84,7 +100,8 @@ def check(
         Option(metavar="FILE", help="Accepted findings; enew-baseline.toml if there is one."),
     ] = None,
     strict: Annotated[
-        bool, Option("--strict", help="Fail on warnings, known and fixed findings too.")
+        bool,
+        Option("--strict", help="Also fail on warnings, known and fixed findings, and slow sizes."),
     ] = False,
     junit: Annotated[Path | None, Option(metavar="FILE", help="Also write JUnit XML.")] = None,
     out: Out = _OUT,
@@ -104,9 +121,18 @@ def check(
     from enew.run import executors, progress, runner, tasks
     from enew.subjects.sources import REFERENCE, source_of
 
+    formula, *others = dict.fromkeys(formulas or [""])
+    if others:
+        raise UsageError(
+            f"--as is given twice ({formula}, {others[0]}), but holds for all subjects. Run enew "
+            "once for each formula, or list the functions in an enew.Subject"
+        )
     if formula and not subjects:
         raise UsageError("--as needs a subject, as in: enew check file.py:function --as FORMULA")
-    sources = [source_of(subject, formula, python) for subject in subjects or [REFERENCE]]
+    declared = {"tolerance": tolerance, "scale": scale, "max_rows": max_rows}
+    sources = [
+        source_of(subject, formula, python, **declared) for subject in subjects or [REFERENCE]
+    ]
     settings = runner.settings_of(
         only=only or (), effort=effort.value, seed=seed, rows=rows, features=features, budget=budget
     )

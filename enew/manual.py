@@ -108,7 +108,7 @@ def _facts(formula: Formula) -> Iterator[tuple[str, Iterable[str]]]:
     )
     yield (
         "Tried with",
-        (f"{name} = {', '.join(map(str, values))}" for name, values in formula.parameters),
+        (f"{p.name} = {', '.join(map(str, p.every_value))}" for p in formula.parameters),
     )
     yield "Source", [formula.source]
     yield "Laws", [", ".join(law.id for law in laws)]

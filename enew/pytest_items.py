@@ -1,7 +1,9 @@
 """``conformance``: a subject's checks as pytest items."""
 
 import os
+import sys
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from functools import cache
 from glob import escape
 from pathlib import Path
@@ -10,11 +12,11 @@ import pytest
 
 from enew.findings import baseline as baselines
 from enew.properties.records.run import Effort, Result, Run
-from enew.pytest_plugin import OUTCOME
+from enew.pytest_plugin import OUTCOME, SESSIONS, SessionState
 from enew.reports import terminal
 from enew.run import runner, tasks
-from enew.subjects.sources import source_of
-from enew.worker.declarations import DeclaredFormula
+from enew.subjects.sources import Source, source_of
+from enew.worker.declarations import DeclaredFormula, Subject
 
 
 def conformance(
@@ -27,6 +29,9 @@ def conformance(
     python: str | None = None,
     baseline: str | os.PathLike[str] | None = None,
     strict: bool = False,
+    tolerance: float | None = None,
+    scale: float | None = None,
+    max_rows: int | None = None,
     rows: int | None = None,
     features: int | None = None,
     budget: float | None = None,
@@ -34,9 +39,14 @@ def conformance(
     """A test with one item for each check. Assign it to a name that starts with ``test_``.
 
     The arguments are those of ``enew.check``, and pytest's --enew options override them.
-    Accepted findings are xfail.
+    Accepted findings are xfail. Called inside a test, it runs the checks there and then.
     """
-    source = source_of(subject, formula, python)
+    source = source_of(
+        subject, formula, python, tolerance=tolerance, scale=scale, max_rows=max_rows
+    )
+    session, caller = SESSIONS[-1] if SESSIONS else None, sys._getframe(1)
+    if session and not session.running and not isinstance(subject, str | Subject):
+        source = _named_apart(session, caller.f_code.co_filename, source, subject)
     only = (only,) if isinstance(only, str) else tuple(only)
     settings = runner.settings_of(
         only=only, effort=effort, seed=seed, rows=rows, features=features, budget=budget
@@ -70,16 +80,39 @@ def conformance(
 
     reported: set[tuple[str, ...]] = set()
 
+    # Inside a test class, the first argument is self.
     @pytest.mark.parametrize("check", units)
-    def test(check: str, request: pytest.FixtureRequest) -> None:
+    def test(pytestconfig: object, check: str, request: pytest.FixtureRequest) -> None:
         run = run_unit(units[check], request.config)
-        outcome = request.node.stash[OUTCOME] = {}
+        result = next(result for result in run.results if result.id == check)
+        outcome = request.node.stash[OUTCOME] = {"verdict": str(result.verdict)}
         if request.config.getoption("enew_report", None) and units[check] not in reported:
             reported.add(units[check])
             outcome["run"] = run.model_dump_json()
-        _conclude(run, next(result for result in run.results if result.id == check), outcome)
+        _conclude(run, result, outcome)
 
+    test.is_enew_check = True  # type: ignore[attr-defined]
+    if session and session.running:
+        _fail_unless_green(run_unit(tuple(units), session.config))
+    elif session and caller.f_code.co_name == "<module>":
+        session.made.append((test, caller.f_code.co_filename, caller.f_lineno))
     return test
+
+
+def _named_apart(session: SessionState, file: str, source: Source, subject: object) -> Source:
+    """Two partials or closures of one function would otherwise share a baseline and a report."""
+    namesakes = session.subjects.setdefault(
+        (file, source.name, source.target and source.target["formula"]), []
+    )
+    if not any(subject is other for other in namesakes):
+        namesakes.append(subject)
+    place = next(place for place, other in enumerate(namesakes) if other is subject)
+    return replace(source, name=f"{source.name} ({place + 1})") if place else source
+
+
+def _fail_unless_green(run: Run) -> None:
+    if run.exit_code:
+        pytest.fail(terminal.as_text(run), pytrace=False)
 
 
 @cache
@@ -91,7 +124,14 @@ def _baseline(path: str, root: Path) -> baselines.Baseline:
 
 
 def _conclude(run: Run, result: Result, outcome: dict[str, str]) -> None:
-    if result.verdict in ("error", "inconclusive"):
+    notes = (
+        f"not tested: {each.name}: {note}" for each in run.subjects for note in each.not_tested
+    )
+    slow = (
+        [f"not tested: {result.subject} {result.id}: {result.summary}"] if result.too_slow else []
+    )
+    outcome["lines"] = "\n".join(map(terminal.plain, [*notes, *slow]))
+    if result.verdict in ("error", "inconclusive") or (run.strict and result.too_slow):
         pytest.fail(terminal.explain(run, result), pytrace=False)
     for finding in run.findings:
         fixed = finding.status == "fixed" and finding.check == result.id
@@ -103,6 +143,6 @@ def _conclude(run: Run, result: Result, outcome: dict[str, str]) -> None:
             pytest.fail(note if fixed else terminal.explain(run, result) + change, pytrace=False)
         if finding.status == "known":
             pytest.xfail(terminal.plain(finding.reason))
-        outcome["warning"] = f"{'fixed' if fixed else 'warn'}: {note}"
+        outcome["lines"] += f"\n{'fixed' if fixed else 'warn'}: {note}"
     if result.verdict == "skip":
         pytest.skip(terminal.plain(result.summary))

@@ -76,7 +76,7 @@ def cases(
         found = each.case(d) if each.draw else d.choice(list(d.type.tables()))
         if weights and not found.weights and d.integer(0, 1):
             found = replace(found, weights=d.choices((1.0, 2.0, 0.25), len(found.truth)))
-        values = tuple((name, d.choice(each)) for name, each in oracle.formula.parameters)
+        values = tuple((p.name, d.choice(p.every_value)) for p in oracle.formula.parameters)
         return oracle.prepare(replace(found, parameters=values))
 
     def has_a_value(case: Case) -> bool:
@@ -153,7 +153,7 @@ class _Answered:
     users_code: Mapping[str, Implementation]
     answer: Answer
 
-    def call(self, arguments: Arguments) -> Answer:
+    def call(self, arguments: Arguments, *, timeout: float | None = None) -> Answer:
         return self.answer
 
 
@@ -172,7 +172,7 @@ def _oracle(name: str | DeclaredFormula, precision: Precision, answer: Answer) -
     if reference := code.get("reference"):
         takes = tuple(set(takes) & set(reference.capabilities.takes))
         formula = replace(formula, definition=Reference(formula, reference, math.inf))
-    takes += tuple(name for name, _ in formula.parameters)
+    takes += tuple(each.name for each in formula.parameters)
     given: Any = _Answered(Capabilities(formula=formula.id, takes=takes), code, answer)
     conventions = Conventions(formula, Variant(formula.choices, formula.definition), precision)
     kind = ReferenceOracle if reference else Oracle

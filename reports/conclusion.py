@@ -27,7 +27,7 @@ def conclude(runs: Sequence[Run]) -> Conclusion:
     if findings := ", ".join(count(kinds[kind], kind) for kind in order if kinds[kind]):
         detail += f" Findings: {findings}."
     if any(run.partial for run in runs):
-        detail += " This run is partial: it was interrupted before its last check."
+        detail += " This run is partial: it was stopped before its last check."
     return Conclusion(tone, headline, detail, badge)
 
 
@@ -46,6 +46,8 @@ def _headline(
         return "fail", count(new, "new failure"), count(new, "new failure")
     if strict := sum(run.fails_the_run(finding) for run in runs for finding in run.findings):
         return "fail", f"{count(strict, 'finding')} in a strict run", count(strict, "finding")
+    if slow := sum(run.strict_skips for run in runs):
+        return "fail", f"{count(slow, 'check')} too slow to finish in a strict run", "too slow"
     if any(run.partial for run in runs):
         return "error", "Partial run: interrupted", "partial"
     if counts["error"]:

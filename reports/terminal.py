@@ -10,7 +10,7 @@ from enew.reports.conclusion import conclude
 from enew.reports.views import SubjectView, views
 from enew.reports.words import count, duration, listed, plain, shorten
 
-__all__ = ["explain", "plain", "show"]
+__all__ = ["as_text", "explain", "plain", "show"]
 
 Line = tuple[str, str]
 """Text and its style."""
@@ -30,6 +30,10 @@ _WIDTH = 98
 def show(run: Run, out: Path | None) -> None:
     """Print what the run found, ending with what matters most. ``out`` holds its report."""
     write(_lines(run, out))
+
+
+def as_text(run: Run) -> str:
+    return "\n".join(plain(text) for text, _ in _lines(run, None))
 
 
 def explain(run: Run | None, result: Result) -> str:

@@ -8,12 +8,9 @@ from enew.properties.records.check_id import CheckId
 from enew.properties.records.run import Counterexample, Finding, Result
 
 
-def tagged(result: Result) -> Result:
+def finding_id(check: CheckId, cause: str) -> str:
     """A ratio's averages share their findings, since one routine usually serves them all."""
-    if result.verdict not in ("fail", "warn") or result.finding:
-        return result
-    id = CheckId(result.topic.partition(":")[0], result.cause or result.law, label=result.label)
-    return result.model_copy(update={"finding": str(id)})
+    return str(CheckId(check.topic.partition(":")[0], cause, label=check.label))
 
 
 def group(results: list[Result], calls: dict[str, str]) -> list[Finding]:

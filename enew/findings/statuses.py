@@ -1,17 +1,21 @@
-"""Holds one subject's results against a baseline and against its list of known findings."""
+"""Holds one subject's results against a baseline."""
 
 import math
 from collections.abc import Callable
-from fnmatch import fnmatchcase
+from itertools import count
 from typing import Any
 
-from enew.findings.baseline import CHANGED_CONVENTION, AcceptedFinding
+from enew.findings.baseline import CHANGED_CONVENTION
+from enew.findings.grouping import finding_id
 from enew.properties.engine.conventions import first_breach
+from enew.properties.records.accepted import AcceptedFinding
+from enew.properties.records.check_id import CheckId
 from enew.properties.records.run import Counterexample, Finding, Result
-from enew.subjects.adapters import Known
 
-Replays = dict[str, tuple[AcceptedFinding, Counterexample | None]]
-"""By finding id: the entry, and what its counterexample gives now if it still fails."""
+Replay = Callable[[str, Counterexample], Counterexample | None]
+"""What a check's stored counterexample gives now, if it still fails."""
+_STILL_FAILS = "the baseline's counterexample still fails"
+_NO_LONGER_FAILS = "the baseline's counterexample no longer fails"
 
 
 def pinned(result: Result, pins: dict[str, dict[str, str]]) -> Result:
@@ -34,64 +38,116 @@ def pinned(result: Result, pins: dict[str, dict[str, str]]) -> Result:
     return result.model_copy(update=update)
 
 
-def replayed(
-    results: list[Result],
-    entries: list[AcceptedFinding],
-    replay: Callable[[AcceptedFinding], Counterexample | None],
-) -> tuple[list[Result], Replays]:
-    """Replay the entries that the results bear on. One that still fails fails its check."""
-    by_id = {result.id: result for result in results}
-    found = {result.finding for result in results}
-    replays: Replays = {}
-    for entry in entries:
-        own = by_id.get(entry.check)
-        if entry.id not in found and (own is None or own.verdict == "error"):
-            continue
-        now = replay(entry)
-        replays[entry.id] = entry, now
-        if now and own and entry.id not in found and not own.finding:
-            summary = "the baseline's counterexample still fails"
-            update = {"verdict": entry.verdict, "summary": summary, "counterexample": now}
-            by_id[own.id] = own.model_copy(update={**update, "finding": entry.id})
-    return list(by_id.values()), replays
+class Accepted:
+    """One subject's entries in the baseline."""
 
+    def __init__(self, entries: list[AcceptedFinding], replay: Replay) -> None:
+        self._entries, self._replay = {entry.id: entry for entry in entries}, replay
+        self._now: dict[str, Counterexample | None] = {}
 
-def with_status(finding: Finding, replays: Replays, known: list[Known]) -> Finding:
-    if finding.id in replays:
-        change = _change(finding, *replays[finding.id])
-        reason = change or replays[finding.id][0].reason
-        status = "changed" if change else "known"
-        return finding.model_copy(update={"status": status, "reason": reason})
-    for listed in known:
-        if any(fnmatchcase(finding.id, glob) for glob in listed.findings):
-            return finding.model_copy(update={"status": "known", "reason": listed.reason})
-    return finding
+    def _replayed(self, entry: AcceptedFinding) -> Counterexample | None:
+        if entry.id not in self._now:
+            self._now[entry.id] = entry.counterexample and self._replay(
+                entry.check, entry.counterexample
+            )
+        return self._now[entry.id]
 
+    def tagged(self, result: Result) -> Result:
+        """With the id of the finding that it belongs to."""
+        if result.verdict not in ("fail", "warn") or result.finding:
+            return result
+        former = self._entries.get(finding_id(result.parts, result.former_cause))
+        if former and not former.behaviour:
+            return result.model_copy(update={"finding": former.id})
+        id = finding_id(result.parts, result.cause or result.law)
+        entry = self._entries.get(id)
+        # Had the accepted fault explained this failure, the check would have said so.
+        if (
+            entry
+            and entry.behaviour
+            and result.behaviour
+            and is_unchanged(entry, self._replayed(entry))
+        ):
+            id = self._another(id)
+        return result.model_copy(update={"finding": id})
 
-def fixed(subject: str, findings: list[Finding], replays: Replays) -> list[Finding]:
-    return [
-        Finding(
-            **entry.model_dump(exclude={"subject"}),
-            subject=subject,
-            status="fixed",
-            summary="the baseline's counterexample no longer fails",
+    def _another(self, id: str) -> str:
+        parts = CheckId.of(id)
+        numbered = (str(parts._replace(law=f"{parts.law}-{n}")) for n in count(2))
+        return next(other for other in numbered if other not in self._entries)
+
+    def with_replays(self, results: list[Result]) -> list[Result]:
+        """A stored input that still fails, or fails in another way, fails its check."""
+        by_id = {result.id: result for result in results}
+        found = {result.finding for result in results}
+        for entry in self._entries.values():
+            own = by_id.get(entry.check)
+            if entry.id not in found and (own is None or own.verdict == "error"):
+                continue
+            if (now := self._replayed(entry)) and own and entry.id not in found and not own.finding:
+                update = {"verdict": entry.verdict, "summary": _STILL_FAILS, "counterexample": now}
+                by_id[own.id] = own.model_copy(update={**update, "finding": entry.id})
+            if is_unchanged(entry, now) and (moved := self._moved_answer(entry, by_id)):
+                by_id[moved.id] = moved
+        return list(by_id.values())
+
+    def _moved_answer(self, entry: AcceptedFinding, results: dict[str, Result]) -> Result | None:
+        key = CheckId.of(entry.check).implementation
+        failed = (
+            r for r in results.values() if r.verdict == "fail" and r.parts.implementation == key
         )
-        for id, (entry, now) in replays.items()
-        if now is None and all(finding.id != id for finding in findings)
-    ]
+        if not entry.behaviour or any(result.finding not in self._entries for result in failed):
+            return None  # the second fault has a finding already
+        for answer in (answer for answer in entry.behaviour.answers if answer.check in results):
+            stored = Counterexample(inputs=answer.inputs, shown="", got=answer.got, expected=None)
+            now = self._replay(answer.check, stored)
+            if now and not _same(answer.got, now.got, now.tolerance or 0):
+                update = {
+                    "verdict": entry.verdict,
+                    "summary": f"another wrong value than the {answer.got} that was accepted",
+                    "counterexample": now,
+                    "diagnosis": f"The fault accepted as {entry.id} is there, and something more.",
+                    "finding": self._another(entry.id),
+                }
+                return results[answer.check].model_copy(update=update)
+        return None
+
+    def with_status(self, finding: Finding) -> Finding:
+        if not (entry := self._entries.get(finding.id)):
+            return finding
+        change = _change(finding, entry, self._replayed(entry))
+        status = "changed" if change else "known"
+        return finding.model_copy(update={"status": status, "reason": change or entry.reason})
+
+    def without_results(self, subject: str, findings: list[Finding]) -> list[Finding]:
+        """The entries that no result went to: fixed, or hidden behind another fault."""
+        left = self._now.keys() - {finding.id for finding in findings}
+        return [
+            Finding(
+                **entry.model_dump(exclude={"subject", "behaviour"}),
+                subject=subject,
+                status="known" if self._now[id] else "fixed",
+                summary=_STILL_FAILS if self._now[id] else _NO_LONGER_FAILS,
+            )
+            for id, entry in self._entries.items()
+            if id in left and (self._now[id] is None or is_unchanged(entry, self._now[id]))
+        ]
+
+
+def is_unchanged(entry: AcceptedFinding, now: Counterexample | None) -> bool:
+    before = entry.counterexample
+    return bool(before and now and _same(before.got, now.got, before.tolerance or 0))
 
 
 def _change(finding: Finding, entry: AcceptedFinding, now: Counterexample | None) -> str:
     before = entry.counterexample
     if (entry.verdict, finding.verdict) == ("warn", "fail"):
         return "It was accepted as a warning, and now fails."
-    if before is None:
+    if before is None or is_unchanged(entry, now):
         return ""
     if now is None:
         return f"The accepted counterexample ({before.shown}) no longer fails, but others do."
-    if not _same(before.got, now.got, before.tolerance or 0):
-        return f"On {before.shown} the accepted value was {before.got}, and it is now {now.got}."
-    return ""
+    return f"On {before.shown} the accepted value was {before.got}, and it is now {now.got}."
 
 
 def _same(before: Any, now: Any, tolerance: float) -> bool:
@@ -102,6 +158,8 @@ def _same(before: Any, now: Any, tolerance: float) -> bool:
         return len(before) == len(now) and all(_same(a, b, tolerance) for a, b in pairs)
     if isinstance(before, int | float) and isinstance(now, int | float):
         return math.isclose(before, now, rel_tol=1e-12, abs_tol=tolerance)
+    if (before, now) == ("NaN", "None") or now == repr(before):  # as format 1 wrote them
+        return True
     # An exception may be reworded, as long as it keeps its type.
     raised = all(str(value).startswith("raises") for value in (before, now))
     return str(before).partition(":")[0] == str(now).partition(":")[0] if raised else before == now

@@ -1,10 +1,11 @@
 """Writes a counterexample as Python that needs only NumPy and a name ``subject``."""
 
+from collections.abc import Mapping
 from typing import Any
 
 from enew.properties.metrics.calls import Caller
 from enew.properties.metrics.case import Case
-from enew.properties.metrics.families.representations import REPRESENTATIONS
+from enew.properties.metrics.families.representations import FORMS
 from enew.properties.metrics.feeds import INSTANCES, Move, feed_of
 from enew.properties.metrics.users.formula import UserFormula
 from enew.properties.records.run import Counterexample
@@ -40,14 +41,22 @@ def _data(caller: Caller, case: Case) -> list[str]:
         lines.append(f"rows = np.repeat(np.arange({len(case.counts)}), {list(case.counts)!r})")
         lines.append("rows = rows[np.random.RandomState(0).permutation(len(rows))]")
         lines += [f"{name} = {name}[rows]" for name in table]
-    if case.form:
-        form = REPRESENTATIONS[case.form]
-        lines += [f"{name} = {form.code.format(name)}" for name in table if name in form.columns]
+    form = FORMS[case.form] if case.form else None
+    converted = [name for name in table if form and name in form.columns]
+    lines += [f"{name} = {form.code.format(name)}" for name in converted if form]
+    if case.series or (form and form.in_series):
+        lines.insert(0, "import pandas as pd\n")
+        lines += [f"{n} = pd.Series({n}) if getattr({n}, 'ndim', 0) == 1 else {n}" for n in table]
     return lines
 
 
 def _asked(caller: Caller, case: Case) -> list[str]:
-    return _streamed(caller, case) if caller.capabilities.methods else _called(caller, case)
+    *lines, last = _streamed(caller, case) if caller.capabilities.methods else _called(caller, case)
+    scale = caller.capabilities.scale
+    return [
+        *lines,
+        last if scale == 1 else f"return np.asarray({last.removeprefix('return ')}) / {scale!r}",
+    ]
 
 
 def _function(head: str, body: list[str]) -> list[str]:
@@ -74,62 +83,78 @@ def _own_law(caller: Caller, case: Case, id: str) -> list[str]:
     columns = [column.name for column in caller.formula.domain.columns]
     values = dict(caller.options(case))
     head = ", ".join([*columns, *(f"{name}={value!r}" for name, value in values.items())])
-    options = [f"{name}={name}" if name in caller.capabilities.takes else name for name in values]
-    arrays = [f"np.array({name})" for name in columns]
+    options = {name: name for name in values if name in caller.capabilities.takes}
+    unnamed = {name: name for name in values if name not in options}
+    arrays = {name: f"np.array({name})" for name in columns}
     if caller.cuts_scores:
-        arrays[1] = f"0.25 + {arrays[1]} / 2"
+        arrays["y_pred"] = "0.25 + np.array(y_pred) / 2"
+    if "sample_weight" in caller.capabilities.takes:
+        head += ", sample_weight=None"
+        arrays["sample_weight"] = "np.ones(len(y_true)) if sample_weight is None else sample_weight"
     if caller.capabilities.methods:
-        body = [f"a = subject({', '.join(options)})", f"a.update({', '.join(arrays)}, **weights)"]
-        body.append("return np.asarray(a.compute(), dtype=float)[()]")
+        body = [f"a = subject({_argument_list(caller, unnamed, options)})"]
+        body += [f"a.update({_argument_list(caller, arrays, {})})", "value = a.compute()"]
     else:
-        call = f"subject({', '.join([*arrays, *options])}, **weights)"
-        body = [f"return np.asarray({call}, dtype=float)[()]"]
+        body = [f"value = subject({_argument_list(caller, arrays | unnamed, options)})"]
+    body.append(f"return np.asarray(value, dtype=float) / {caller.capabilities.scale!r}")
     named = {name: repr(values.get(name)) for name in law.takes}
     named |= {"sample_weight": "sample_weight"} if case.weights else {}
     given = ["f", *columns, *(f"{name}={value}" for name, value in named.items())]
     return [
         *([f"y_pred = np.array({list(case.output)!r})"] if caller.cuts_scores else []),
         *import_lines("law", {"file": law.file, "name": law.name}, ""),
-        *_function(f"f({head}, **weights)", body),
+        *_function(f"f({head})", body),
         f"verdict = law({', '.join(given)})",
         "raise SystemExit(verdict is not None and not np.all(verdict))",
     ]
 
 
-def _argument_list(columns: dict[str, str], options: dict[str, Any]) -> str:
-    weights = columns.pop("sample_weight", None)
-    listed = [*columns.values(), *(f"{name}={value!r}" for name, value in options.items())]
-    return ", ".join(listed + ([f"sample_weight={weights}"] if weights else []))
+def _argument_list(caller: Caller, columns: dict[str, str], options: Mapping[str, str]) -> str:
+    """In the subject's own order, and by its own names."""
+    capabilities = caller.capabilities
+    keywords = {"sample_weight": "sample_weight"} | capabilities.keywords
+    names = [name for name in columns if name not in keywords]
+    if capabilities.swapped and names[:1] == ["y_true"]:
+        names[:2] = names[1::-1]
+    named = {**options, **{keywords[n]: text for n, text in columns.items() if n in keywords}}
+    return ", ".join([*(columns[name] for name in names), *(f"{k}={v}" for k, v in named.items())])
 
 
-def _options(caller: Caller, case: Case) -> tuple[list[str], dict[str, Any]]:
+def _with_weights(caller: Caller, columns: dict[str, str]) -> dict[str, str]:
+    ones = {"sample_weight": f"np.ones(len({columns.get('y_true')}))"}
+    return columns | ones | columns if caller.capabilities.needs_weights else columns
+
+
+def _options(caller: Caller, case: Case) -> tuple[list[str], dict[str, str]]:
     """A parameter that the subject does not name goes by position."""
     options = caller.options(case)
     unnamed = [
         repr(options.pop(name)) for name in list(options) if name not in caller.capabilities.takes
     ]
-    return unnamed, options
+    return unnamed, {name: repr(value) for name, value in options.items()}
 
 
 def _called(caller: Caller, case: Case) -> list[str]:
     unnamed, options = _options(caller, case)
     columns = {name: name for name in [*caller.table(case), *unnamed]}
-    return [f"return subject({_argument_list(columns, options)})"]
+    return [f"return subject({_argument_list(caller, _with_weights(caller, columns), options)})"]
 
 
 def _streamed(caller: Caller, case: Case) -> list[str]:
     unnamed, options = _options(caller, case)
-    build = f"subject({_argument_list({value: value for value in unnamed}, options)})"
+    build = f"subject({_argument_list(caller, {value: value for value in unnamed}, options)})"
     moves = feed_of(case).moves(case)
     used = sorted({0, *(move.on for move in moves), *(move.other or 0 for move in moves)})
     lines = [f"{INSTANCES[index]} = {build}" for index in used]
     if case.feed == "rows":
-        one_row = _argument_list({name: f"{name}[i : i + 1]" for name in caller.table(case)}, {})
+        row = {name: f"{name}[i : i + 1]" for name in caller.table(case)}
+        one_row = _argument_list(caller, _with_weights(caller, row), {})
         lines += ["for i in range(len(y_true)):", f"    a.update({one_row})"]
     for move in moves if case.feed != "rows" else ():
         target = INSTANCES[move.on]
         if move.method == "update":
-            call = f"{target}.update({_argument_list(_batch(caller, case, move), {})})"
+            batch = _with_weights(caller, _batch(caller, case, move))
+            call = f"{target}.update({_argument_list(caller, batch, {})})"
             lines += (
                 [call] if move.times == 1 else [f"for _ in range({move.times}):", f"    {call}"]
             )
@@ -192,6 +217,8 @@ def _verdict(counterexample: Counterexample, names: list[str]) -> list[str]:
             "    got, np.asarray(recorded, dtype=float), rtol=1e-12, atol=0, equal_nan=True))",
         ]
     shown += ["got = answer()", "print('got:  ', got)"]
+    if str(counterexample.got).startswith("'"):  # NumPy would read the text as a number
+        shown += ["if isinstance(got, str):", "    raise SystemExit(1)"]
     if isinstance(expected, dict):
         wrong = counterexample.got
         columns = list(wrong.values()) if isinstance(wrong, dict) else wrong

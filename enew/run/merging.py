@@ -7,8 +7,11 @@ from enew.findings.grouping import display_rank
 from enew.properties.records.run import Finding, Run, SubjectInfo
 
 
-def merged(texts: list[str], partial: bool) -> Run:
-    """One run from those of single units, which several xdist workers may have repeated."""
+def merged(texts: list[str], unreached: int) -> Run:
+    """One run from those of single units, which several xdist workers may have repeated.
+
+    ``unreached`` counts the checks that pytest stopped short of.
+    """
     runs = [Run.model_validate_json(text) for text in texts]
     results = {(r.subject, r.id): r for run in runs for r in run.results}
     findings: dict[tuple[str, str], Finding] = {}
@@ -18,8 +21,10 @@ def merged(texts: list[str], partial: bool) -> Run:
         findings[finding.subject, finding.id] = best.model_copy(update={"checks": checks})
     infos: dict[str, SubjectInfo] = {}
     for info in (info for run in runs for info in run.subjects):
-        calls = infos.get(info.name, info).calls | info.calls
-        infos[info.name] = info.model_copy(update={"calls": calls})
+        before = infos.get(info.name, info)
+        notes = list(dict.fromkeys([*before.not_tested, *info.not_tested]))
+        update = {"calls": before.calls | info.calls, "not_tested": notes}
+        infos[info.name] = info.model_copy(update=update)
     described = {
         name: {id: text for run in runs for id, text in getattr(run, name).items()}
         for name in ("topics", "laws", "families")
@@ -30,8 +35,8 @@ def merged(texts: list[str], partial: bool) -> Run:
             "started": min(run.started for run in runs),
             "seconds": round(sum(run.seconds for run in runs), 2),
             "command": shlex.join(["pytest", *sys.argv[1:]]),
-            "partial": partial,
-            "planned": len(results),
+            "partial": unreached > 0,
+            "planned": len(results) + unreached,
             "subjects": list(infos.values()),
             "results": [results[key] for key in sorted(results)],
             "findings": list(findings.values()),

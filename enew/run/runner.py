@@ -140,7 +140,10 @@ def _execute(
             options.progress(done, total)
             while queue and not (inline and running):
                 subject, batch = queue.pop(0)
-                running[executor.submit(tasks.run, subject.source, batch, settings)] = subject
+                entries = subject.pinned(options.baseline, batch[0].owner)
+                running[executor.submit(tasks.run, subject.source, batch, settings, entries)] = (
+                    subject
+                )
             for future in wait(running, timeout=1, return_when=FIRST_COMPLETED).done:
                 checks = running.pop(future).checks
                 selected = {result.id: result for result in future.result() if result.id in checks}

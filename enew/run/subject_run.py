@@ -8,7 +8,9 @@ from itertools import groupby
 from enew import repro
 from enew.estimators.spec.formula import FORMULAS
 from enew.findings import grouping, statuses
-from enew.findings.baseline import AcceptedFinding, Baseline
+from enew.findings.baseline import Baseline
+from enew.findings.known import Listed
+from enew.properties.records.accepted import AcceptedFinding
 from enew.properties.records.check_id import CheckId
 from enew.properties.records.errors import UsageError
 from enew.properties.records.run import Counterexample, Finding, Result, Settings
@@ -38,28 +40,41 @@ class SubjectRun:
             yield from [batch] if together else ([work] for work in batch)
 
     def settle(self, executor: Executor | None, settings: Settings, baseline: Baseline) -> None:
-        info, name = self.plan.info, baseline.name_for(self.plan.info.name)
+        info = self.plan.info
 
-        def replay(entry: AcceptedFinding) -> Counterexample | None:
-            key = CheckId.of(entry.check).implementation
-            if executor is None or entry.counterexample is None or key not in self.plan.offers:
-                return entry.counterexample
-            task = (self.source, key, entry.check, entry.counterexample, settings)
+        def replay(check: str, stored: Counterexample) -> Counterexample | None:
+            key = CheckId.of(check).implementation
+            if executor is None or key not in self.plan.offers:
+                return stored
+            task = (self.source, key, check, stored, settings)
             try:
                 return executor.submit(tasks.replay, *task).result()
             except (TypeError, KeyError, ValueError, IndexError) as error:
-                problem = f"the baseline's counterexample for {entry.id} is damaged: {error}"
+                problem = f"the baseline's counterexample for {check} is damaged: {error}"
                 raise UsageError(problem) from error
 
-        pins = baseline.conventions.get(name, {})
+        accepted = statuses.Accepted(self.entries(baseline), replay)
+        listed = Listed(self.source, info.version, replay)
+        pins = baseline.conventions.get(baseline.name_for(info), {})
         named = (r.model_copy(update={"subject": info.name}) for r in self.checks.values() if r)
-        results = [grouping.tagged(statuses.pinned(result, pins)) for result in named]
-        entries = [entry for entry in baseline.finding if entry.subject == name]
-        self.results, replays = statuses.replayed(results, entries, replay)
-        known = [k for a in self.source.adapters for k in a.known if k.covers(info.version)]
+        tagged = (accepted.tagged(statuses.pinned(result, pins)) for result in named)
+        self.results = accepted.with_replays(list(map(listed.documented_as_warning, tagged)))
         for finding in grouping.group(self.results, info.calls):
             capabilities = self.plan.offers.get(finding.parts.implementation)
             if finding.counterexample and finding.counterexample.inputs:
                 finding = repro.with_script(finding, self.source, capabilities, info.version)
-            self.findings.append(statuses.with_status(finding, replays, known))
-        self.findings += statuses.fixed(info.name, self.findings, replays)
+            finding = accepted.with_status(finding)
+            self.findings.append(
+                listed.with_status(finding) if finding.status == "new" else finding
+            )
+        self.findings += accepted.without_results(info.name, self.findings)
+
+    def entries(self, baseline: Baseline) -> list[AcceptedFinding]:
+        name = baseline.name_for(self.plan.info)
+        return [entry for entry in baseline.finding if entry.subject == name]
+
+    def pinned(self, baseline: Baseline, owner: str) -> list[AcceptedFinding]:
+        """The entries whose behaviour one implementation's checks are to allow for."""
+        stem = grouping.finding_id(CheckId.of(owner), "")
+        entries = (entry for entry in self.entries(baseline) if entry.behaviour)
+        return [entry for entry in entries if CheckId.of(entry.id).implementation == stem]

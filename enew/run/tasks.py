@@ -3,14 +3,17 @@
 import threading
 import traceback
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 
+from enew.findings.statuses import is_unchanged
 from enew.properties import catalogue, metrics
 from enew.properties.engine.plan import Unit
 from enew.properties.metrics.users.formula import Declaration
+from enew.properties.records.accepted import AcceptedFinding
 from enew.properties.records.base import as_data
 from enew.properties.records.check_id import CheckId
 from enew.properties.records.run import Counterexample, Result, Settings, SubjectInfo
@@ -100,8 +103,21 @@ def plan(source: Source, settings: Settings) -> Plan:
     return Plan(connection.info, offers, work, [each.declaration for each in connection.formulas])
 
 
-def run(source: Source, batch: list[PlannedUnit], settings: Settings) -> list[Result]:
+def run(
+    source: Source, batch: list[PlannedUnit], settings: Settings, entries: list[AcceptedFinding]
+) -> list[Result]:
+    """The units of a batch have one owner, and ``entries`` are its accepted findings."""
+    if implementation := _load(source).connection.implementations.get(batch[0].owner):
+        implementation.accepted = [e for e in entries if _is_still_there(source, e, settings)]
     return [result for work in batch for result in _run(source, work, settings)]
+
+
+def _is_still_there(source: Source, entry: AcceptedFinding, settings: Settings) -> bool:
+    """A fault that has changed excuses nothing. A damaged entry is reported after the run."""
+    key, stored = CheckId.of(entry.check).implementation, entry.counterexample
+    with suppress(TypeError, KeyError, ValueError, IndexError):
+        return is_unchanged(entry, stored and replay(source, key, entry.check, stored, settings))
+    return False
 
 
 def _run(source: Source, work: PlannedUnit, settings: Settings) -> Iterator[Result]:
@@ -133,7 +149,8 @@ def replay(
 ) -> Counterexample | None:
     implementation = _load(source).connection.implementations[key]
     judge = catalogue.judge_of(implementation.capabilities.formula)
-    now: Counterexample | None = judge.replay(implementation, check, stored, settings)
+    with np.errstate(all="ignore"):
+        now: Counterexample | None = judge.replay(implementation, check, stored, settings)
     return now
 
 

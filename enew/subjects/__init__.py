@@ -19,3 +19,9 @@ def registered() -> dict[str, str]:
 def formulas() -> dict[str, str]:
     """Ids mapped to the ``module:name`` of what ``enew.formula`` returned."""
     return {point.name: point.value for point in entry_points(group="enew.formulas")}
+
+
+def recorded(name: str) -> Path | None:
+    """The file with the wrong values of a built-in subject's known findings."""
+    path = Path(__file__).parent / "recorded" / f"{name}.json"
+    return path if name in built_in() and path.exists() else None

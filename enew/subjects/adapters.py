@@ -41,8 +41,11 @@ class Snippets(Record):
     until: str = ""
     """The first release that has it, and the first that no longer does."""
     precision: Precision | None = None
-    conventions: dict[str, str] = {}
+    conventions: dict[str, str | int] = {}
     accepts: tuple[str, ...] = ()
+    tolerance: float | None = None
+    scale: float = 1
+    max_rows: int | None = None
     excludes: dict[str, str] = {}
 
     def renamed(self, id_of: Callable[[str], str]) -> "Snippets":
@@ -67,6 +70,8 @@ class Known(Record):
     findings: tuple[str, ...]
     releases: str
     reason: str
+    documented: bool = False
+    """The library says that it behaves so, which makes a failure a warning."""
 
     def covers(self, version: str) -> bool:
         return bool(version) and SpecifierSet(self.releases).contains(version, prereleases=True)
@@ -113,6 +118,7 @@ def read(path: Path, id_of: Callable[[str], str] = str) -> Adapter:
 
 def declarations(snippets: Snippets) -> dict[str, Any]:
     kept = {"formula", "label", "precision", "conventions", "accepts", "excludes"}
+    kept |= {"tolerance", "scale", "max_rows"}
     return snippets.model_dump(include=kept) | {"call": snippets.name, "adapted": True}
 
 

@@ -14,10 +14,11 @@ from collections.abc import Collection
 from typing import IO, Any
 
 from enew.properties.records.errors import UsageError
+from enew.subjects import limits
 from enew.worker.wire import decode, encode
 
-MEMORY_LIMIT = 4 * 2**30
 _START_SECONDS = 120
+_TIMED_BYTES = 5000
 _ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
 _OPEN: "weakref.WeakSet[Channel]" = weakref.WeakSet()
 
@@ -26,7 +27,9 @@ class Channel:
     def __init__(self, command: list[str], hello: dict[str, Any], folder: str, key: str) -> None:
         self._command, self._hello, self._folder, self._key = command, hello, folder, key
         self._process: subprocess.Popen[bytes] | None = None
-        self._deadline = float("inf")
+        self._awaited: tuple[int, float] | None = None
+        """The number of the request that is being answered, and its seconds."""
+        self._late = False
         self._errors: deque[bytes] = deque(maxlen=4)
         self._sent = 0
         self._packed = False
@@ -45,7 +48,7 @@ class Channel:
             )
         except OSError as error:
             raise UsageError(f"cannot start {self._command[0]!r}: {error.strerror}") from error
-        _limit_memory(process.pid)
+        limits.limit_memory(process.pid)
         self._errors.clear()
         self._listener = threading.Thread(target=self._listen, args=(process.stderr,), daemon=True)
         self._listener.start()
@@ -64,14 +67,17 @@ class Channel:
         assert self._process.stdout
         self._sent += 1
         line = json.dumps({"id": self._sent, **encode(request, self._packed)}).encode() + b"\n"
-        self._deadline = time.monotonic() + timeout
+        self._awaited, self._late = (self._sent, timeout), False
+        clock = (
+            self._clock(self._process) if len(line) > _TIMED_BYTES and not self._packed else None
+        )
         with contextlib.suppress(BrokenPipeError):
             self._process.stdin.write(line)
             self._process.stdin.flush()
             for text in self._process.stdout:
                 if (reply := _reply_in(text, self._sent)) is not None:
-                    self._deadline = float("inf")
-                    return reply
+                    self._awaited = None
+                    return {"seconds": clock.read(), **reply} if clock else reply
         return {"error": self._post_mortem(timeout)}
 
     def close(self) -> None:
@@ -85,13 +91,12 @@ class Channel:
 
     def _post_mortem(self, timeout: float) -> dict[str, str]:
         assert self._process
-        process, late = self._process, time.monotonic() > self._deadline
-        self._deadline = float("inf")
+        process, self._awaited = self._process, None
         with contextlib.suppress(subprocess.TimeoutExpired):
             process.wait(1)
         self.close()
-        if late:
-            return {"type": "Timeout", "message": f"no answer in {timeout:.0f} s"}
+        if self._late:
+            return limits.timed_out(timeout)
         self._listener.join(1)
         code = process.returncode
         how = signal.strsignal(-code) if code < 0 else f"exit code {code}"
@@ -103,11 +108,20 @@ class Channel:
             while chunk := os.read(errors.fileno(), 4096):
                 self._errors.append(chunk)
 
+    def _clock(self, process: subprocess.Popen[bytes]) -> limits.BusyClock:
+        return limits.BusyClock(lambda: limits.processor_seconds(process.pid))
+
     def _watch(self, process: subprocess.Popen[bytes]) -> None:
         while self._process is process:
-            if time.monotonic() > self._deadline:
-                return _kill(process)
-            time.sleep(0.1)
+            awaited = self._awaited
+            time.sleep(limits.TICK)
+            if awaited and awaited is self._awaited:  # most calls are over within one tick
+                clock = self._clock(process)
+                while awaited is self._awaited:
+                    if clock.read() > awaited[1] and awaited is self._awaited:
+                        self._late = True
+                        return _kill(process)
+                    time.sleep(limits.TICK)
         return None
 
 
@@ -138,12 +152,3 @@ def _kill(process: subprocess.Popen[bytes]) -> None:
             process.kill()
         else:
             os.killpg(process.pid, signal.SIGKILL)
-
-
-def _limit_memory(pid: int) -> None:
-    # The limit is on data, not address space, which runtimes reserve far beyond what they use.
-    if sys.platform == "linux":
-        import resource
-
-        with contextlib.suppress(OSError, ValueError):
-            resource.prlimit(pid, resource.RLIMIT_DATA, (MEMORY_LIMIT, MEMORY_LIMIT))

@@ -1,25 +1,30 @@
 """A loaded subject: its implementations, whether they run here or in a worker."""
 
+import os
 import re
 from collections import Counter
 from collections.abc import Callable
-from contextlib import ExitStack
+from contextlib import ExitStack, nullcontext
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any, NamedTuple
 
 from pydantic import ValidationError
 
 from enew.estimators.spec.formula import FORMULAS, aliases
 from enew.properties import catalogue
+from enew.properties.engine.calls import SMALL
 from enew.properties.metrics.families.representations import REPRESENTATIONS
 from enew.properties.metrics.users.formula import UserFormula, built_in, formula_from
 from enew.properties.procedures import PROCEDURES
 from enew.properties.records.errors import UsageError, first_problem, unknown
 from enew.properties.records.run import SubjectInfo
 from enew.properties.records.subject import Capabilities
+from enew.subjects import limits
+from enew.subjects.caveats import not_tested
 from enew.subjects.channel import Channel
 from enew.subjects.protocol import Greeting, PythonGreeting
-from enew.subjects.remote import Remote, Send
+from enew.subjects.remote import Remote, Send, values_in
 from enew.subjects.source import Source, registered_formula
 from enew.worker.declarations import Subject
 from enew.worker.host import Host
@@ -63,8 +68,9 @@ def connect(source: Source) -> Connection:
             version=greeting.version,
             spec=source.spec,
             runtime=greeting.runtime,
+            file=greeting.file and os.path.relpath(greeting.file, source.folder),
             calls={key: remote.capabilities.call for key, remote in remotes.items()},
-            not_tested=[] if source.is_reference else _not_tested(list(remotes.values())),
+            not_tested=[] if source.is_reference else not_tested(list(remotes.values())),
         )
         formulas = [each.formula for each in own.values()]
         return Connection(info, remotes, formulas, workers.pop_all().close)
@@ -93,10 +99,15 @@ def _greet(source: Source, workers: ExitStack) -> tuple[PythonGreeting, Send]:
         hello |= {"columns": catalogue.columns()}
     if not source.command:
         host = Host()
-        return _greeting(source, host.handle(hello)), lambda request, _: host.handle(request)
+        return _greeting(source, host.handle(hello)), partial(_send_here, host)
     channel = Channel(list(source.command), hello, source.folder, source.key)
     workers.callback(channel.close)
     return _greeting(source, channel.greet()), channel.send
+
+
+def _send_here(host: Host, request: dict[str, Any], timeout: float) -> dict[str, Any]:
+    with limits.memory_limited_here() if values_in(request) > SMALL else nullcontext():
+        return limits.within(timeout, partial(host.handle, request))
 
 
 def _reference() -> dict[str, Any]:
@@ -126,7 +137,7 @@ def _remotes(
         takes = offer.takes
         if "reference" in code and "sample_weight" not in code["reference"].capabilities.takes:
             takes = tuple(name for name in takes if name != "sample_weight")
-        update = {"takes": takes, "adapted": offer.adapted or not native}
+        update = {"takes": takes, "adapted": offer.adapted or not native, **source.declared}
         remote = Remote(offer.model_copy(update=update), send, greeting.features, native)
         remote.users_code = code
         if source.formula in (None, remote.capabilities.formula):
@@ -163,25 +174,10 @@ def _validate(source: Source, offers: list[Capabilities]) -> None:
             raise UsageError(
                 f"the label {capabilities.label!r} may hold only letters, digits, . _ and -"
             )
+        formula = FORMULAS.get(capabilities.formula)
+        if capabilities.scale != 1 and (not formula or formula.shape == "curve"):
+            raise UsageError(f"{capabilities.key} cannot have a scale: it gives no plain numbers")
+        if capabilities.tolerance and not formula and len(offers) == 1:
+            raise UsageError(f"{capabilities.key} takes no tolerance, which is for metrics")
         for form in set(capabilities.accepts) - set(REPRESENTATIONS):
             raise unknown("representation", form, REPRESENTATIONS)
-
-
-def _not_tested(remotes: list[Remote]) -> list[str]:
-    metrics = [remote.capabilities for remote in remotes if remote.capabilities.formula in FORMULAS]
-    unweighted = [
-        capabilities.key for capabilities in metrics if "sample_weight" not in capabilities.takes
-    ]
-    notes = []
-    if unweighted:
-        which = "its metrics" if len(unweighted) == len(metrics) else ", ".join(unweighted)
-        where = " in the function or its reference" if any(r.users_code for r in remotes) else ""
-        notes.append(
-            f"Weights were not tried on {which}, for want of a sample_weight argument{where}."
-        )
-    for id in dict.fromkeys(capabilities.formula for capabilities in metrics):
-        if isinstance(formula := FORMULAS[id], UserFormula):
-            notes.append(formula.caveat)
-    if metrics and not remotes[0].native:
-        notes.append("Other types and shapes of input cannot be sent to a program as JSON.")
-    return notes

@@ -71,6 +71,7 @@ class Greeting(BaseModel):
 class PythonGreeting(Greeting):
     """What enew's own worker adds. It is no part of the protocol."""
 
+    file: str = ""
     own_formulas: list[str] = []
     declaration: Declaration | None = None
 
@@ -82,7 +83,8 @@ class Reply(BaseModel):
 
     value: Any = None
     error: Failure | None = None
-    mutated: list[str] = []
+    mutated: list[str] | None = Field(None, description="The arguments that the call changed.")
+    warned: bool = Field(False, description="The call gave a warning.")
     seconds: float | None = None
 
 

@@ -6,6 +6,7 @@ from typing import Any
 
 from enew.estimators.spec.formula import FORMULAS
 from enew.properties import catalogue
+from enew.properties.records.accepted import AcceptedFinding
 from enew.properties.records.subject import Answer, Arguments, Capabilities, Raised, Step
 from enew.subjects.protocol import Reply
 
@@ -13,6 +14,8 @@ Send = Callable[[dict[str, Any], float], dict[str, Any]]
 
 _METRIC_SECONDS = 10.0
 _PROCEDURE_SECONDS = 30.0
+_WARM_UP_SECONDS = 50.0
+"""More for the first call with each kind of arguments, which may import or compile something."""
 _SECONDS_PER_CALL = 1.0
 _SECONDS_PER_VALUE = 1e-5
 
@@ -27,55 +30,66 @@ class Remote:
             update={"formula": catalogue.formula_id(capabilities.formula)}
         )
         self.native = native
+        self.accepted: Sequence[AcceptedFinding] = ()
         self.users_code: dict[str, Remote] = {}
         self._address = {"formula": capabilities.formula, "label": capabilities.label}
         self._send, self._batches = send, "calls" in features
         self._patience = (
             _METRIC_SECONDS if self.capabilities.formula in FORMULAS else _PROCEDURE_SECONDS
         )
-        self._quickest: float | None = None
+        self._kinds_seen: set[tuple[object, ...]] = set()
+        self._warm_up = 0.0
+        """The longest that such a call has taken. A worker that restarts has to do it again."""
+        self._may_warm_up = True
 
     def call(self, arguments: Arguments, *, timeout: float | None = None) -> Answer:
         request = {"op": "call", "arguments": dict(arguments)}
-        return self._answer(request, timeout or self._timeout(_values(arguments)))
+        return self._answer(request, timeout, arguments)
 
     def call_each(self, calls: Sequence[Arguments]) -> list[Answer]:
         if not self._batches:
             return [self.call(arguments) for arguments in calls]
         request = {**self._address, "op": "calls", "calls": [dict(call) for call in calls]}
-        reply = self._send(request, self._patience + _SECONDS_PER_CALL * len(calls))
-        return [_answer(each, 0) for each in reply.get("replies") or [reply] * len(calls)]
+        reply = self._send(
+            request, self._patience + _WARM_UP_SECONDS + _SECONDS_PER_CALL * len(calls)
+        )
+        return [_answer(each) for each in reply.get("replies") or [reply] * len(calls)]
 
-    def stream(self, options: Arguments, steps: Sequence[Step]) -> Answer:
+    def stream(
+        self, options: Arguments, steps: Sequence[Step], *, timeout: float | None = None
+    ) -> Answer:
         request = {"op": "stream", "options": dict(options), "steps": list(map(vars, steps))}
-        values = sum(step.times * (1000 + _values(step.arguments or {})) for step in steps)
-        return self._answer(request, self._timeout(values))
+        return self._answer(request, timeout, steps[0].arguments or {})
 
-    def _timeout(self, values: int) -> float:
-        return self._patience + _SECONDS_PER_VALUE * values
-
-    def _answer(self, request: dict[str, Any], timeout: float) -> Answer:
-        started = time.perf_counter()
-        reply = self._send(self._address | request, timeout)
-        seconds = time.perf_counter() - started
-        answer = _answer(reply, seconds)
-        if (
-            answer.raised
-            and answer.raised.type == "Timeout"
-            and self.capabilities.formula in FORMULAS
-        ):
-            # It is known to hang, so the next hang need not cost as much.
-            self._patience = min(self._patience, 2 + 200 * (self._quickest or 0))
-        elif not answer.raised:
-            self._quickest = min(self._quickest or seconds, seconds)
+    def _answer(self, request: dict[str, Any], timeout: float | None, sample: Arguments) -> Answer:
+        kind = tuple(
+            (type(v), getattr(v, "dtype", ""), getattr(v, "ndim", 0)) for v in sample.values()
+        )
+        first = self._may_warm_up and kind not in self._kinds_seen
+        self._kinds_seen.add(kind)
+        seconds = timeout or self._patience + _SECONDS_PER_VALUE * values_in(request)
+        started = time.monotonic()
+        answer = _answer(
+            self._send(
+                self._address | request,
+                seconds + (_WARM_UP_SECONDS if first else 2 * self._warm_up),
+            )
+        )
+        if first and answer.fatal:
+            self._may_warm_up = False
+        elif first and not timeout and (taken := time.monotonic() - started) > 1:
+            self._warm_up = max(self._warm_up, taken)
         return answer
 
 
-def _values(arguments: Arguments) -> int:
-    return sum(len(value) for value in arguments.values() if hasattr(value, "__len__"))
+def values_in(request: dict[str, Any]) -> int:
+    """A measure of its size. Each step of a stream counts as a thousand more."""
+    sizes = (len(v) for v in (request.get("arguments") or {}).values() if hasattr(v, "__len__"))
+    return sum(sizes) + sum(s["times"] * (1000 + values_in(s)) for s in request.get("steps", ()))
 
 
-def _answer(data: dict[str, Any], seconds: float) -> Answer:
+def _answer(data: dict[str, Any]) -> Answer:
     reply = Reply.model_validate(data)
     raised = Raised(**vars(reply.error)) if reply.error else None
-    return Answer(reply.value, raised, tuple(reply.mutated), reply.seconds or seconds)
+    mutated = None if reply.mutated is None else tuple(reply.mutated)
+    return Answer(reply.value, raised, mutated, reply.seconds or 0.0, reply.warned)

@@ -1,14 +1,20 @@
 """What a subject's name or a formula's name refers to."""
 
+import hashlib
+import inspect
+import linecache
 import shlex
 from contextlib import ExitStack
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from pydantic import ValidationError
+
 from enew import subjects
 from enew.properties import catalogue
-from enew.properties.records.errors import UsageError, unknown
+from enew.properties.records.errors import UsageError, first_problem, unknown
+from enew.properties.records.subject import Capabilities
 from enew.subjects import adapters
 from enew.subjects.adapters import Adapter
 from enew.subjects.connection import connect_formula
@@ -18,12 +24,19 @@ from enew.worker.declarations import DECLARED, DeclaredFormula, Subject
 __all__ = ["REFERENCE", "Source", "own_formula", "source_of"]
 
 
-def source_of(subject: object, formula: object = None, python: str | None = None) -> Source:
+def source_of(
+    subject: object, formula: object = None, python: str | None = None, **declared: float | None
+) -> Source:
     """``formula`` is an id, what ``enew.formula`` returned, or its place, as file.py:NAME."""
     own = own_formula(formula, python) if formula else None
     id = own.name if own else catalogue.formula_id(str(formula)) if formula else None
     source = _subject(subject, id, python)
-    return replace(source, own=(*source.own, own) if own else source.own)
+    given = {name: value for name, value in declared.items() if value is not None}
+    try:
+        Capabilities.model_validate({"formula": "", **given})
+    except ValidationError as error:
+        raise UsageError(first_problem(error)) from error
+    return replace(source, own=(*source.own, own) if own else source.own, declared=given)
 
 
 def own_formula(formula: object, python: str | None = None) -> Source | None:
@@ -81,7 +94,22 @@ def _subject(subject: object, formula: str | None, python: str | None) -> Source
 def _name_of(target: Any) -> str:
     target = getattr(target, "func", target)
     named = target if hasattr(target, "__qualname__") else type(target)
-    return f"{named.__module__}:{named.__qualname__}"
+    is_lambda = inspect.isfunction(named) and named.__qualname__.endswith("<lambda>")
+    return f"{named.__module__}:{_lambda_name(named) if is_lambda else named.__qualname__}"
+
+
+def _lambda_name(function: Any) -> str:
+    """The variable that holds it or, failing that, a mark that tells it from other lambdas."""
+    bound = [name for name, value in function.__globals__.items() if value is function]
+    if bound and "<locals>" not in function.__qualname__ and not bound[0].startswith("_"):
+        return f"<lambda>#{bound[0]}"
+    code, cells = function.__code__, [cell.cell_contents for cell in function.__closure__ or ()]
+    values = (*code.co_consts, *(function.__defaults__ or ()), *cells)
+    constants = [value for value in values if isinstance(value, int | float | str)]
+    line = linecache.getline(code.co_filename, code.co_firstlineno).strip()
+    columns = sorted({column for *_, column, _ in code.co_positions() if column})[:1]
+    text = repr((line, columns if line.count("lambda") > 1 else [], code.co_names, constants))
+    return f"{function.__qualname__}#{hashlib.sha256(text.encode()).hexdigest()[:6]}"
 
 
 def _words(command: str) -> tuple[str, ...]:

@@ -15,6 +15,7 @@ from typing import Any, Callable, Iterator, Mapping
 import numpy as np
 
 from .loading import LoadError
+from .names import WEIGHTS, takes_predictions_first
 from .procedures import adapt, resolve
 
 _OPTIONAL = ("sample_weight", "threshold", "num_classes", "average", "zero_division")
@@ -32,19 +33,45 @@ class Callee:
             raise LoadError("it must be a function, or a class with update() and compute()")
         self.methods = [name for name in _METHODS if streams and hasattr(kind, name)]
         self.names = parameters(self.target)
-        named = set(self.names)
-        if "average" in getattr(self.target, "keywords", ()):  # a partial has chosen already
-            named.discard("average")
-        if streams:
-            named = named - {"sample_weight"} | {"sample_weight"} & set(parameters(kind.update))
-        self.takes = [name for name in (*_OPTIONAL, *(signature or [])[columns:]) if name in named]
-        self.takes = list(dict.fromkeys(self.takes))
+        bound = getattr(self.target, "keywords", {})  # what a partial has chosen already
+        named = set(self.names) - ({"average"} & set(bound)) - {"sample_weight"}
+        own = list(signature or [])
+        # These take the rows: the function itself, or update() without its self.
+        rows = list(_listed(kind.update))[1:] if streams else list(_listed(self.target))
+        is_metric = own[:1] == ["y_true"]
+        self.swapped = is_metric and takes_predictions_first([p.name for p in rows])
+        by_position = columns if streams else columns + len(set(own[columns:]) - set(self.names))
+        by_name = {p.name: p for p in rows[by_position:] if p.kind != p.POSITIONAL_ONLY}
+        names = WEIGHTS if is_metric else WEIGHTS[:1]
+        weights = [by_name[n] for n in names if n in by_name and n not in (*own, *bound)]
+        weights = [
+            p for p in weights if p.name == WEIGHTS[0] or p.default is None or p.default is p.empty
+        ]
+        self.keywords = {"sample_weight": weights[0].name} if weights else {}
+        self.needs_weights = bool(weights) and weights[0].default is weights[0].empty
+        ours = own[:2][::-1] if self.swapped else own[:2]
+        if is_metric:
+            self.keywords.update(
+                {n: p.name for n, p in zip(ours, rows) if p.kind == p.KEYWORD_ONLY}
+            )
+        named |= {"sample_weight"} if weights else set()
+        self.takes = list(dict.fromkeys(n for n in (*_OPTIONAL, *own[columns:]) if n in named))
         if signature is not None:
-            self._require(signature[columns:] if streams else signature, formula, signature)
+            self._require(own[columns:] if streams else own, formula, own)
+
+    def facts(self) -> dict[str, Any]:
+        """For its entry in the greeting."""
+        return {
+            name: getattr(self, name)
+            for name in ("takes", "methods", "swapped", "keywords", "needs_weights")
+        }
 
     def _require(self, names: list[str], formula: str, signature: list[str]) -> None:
-        optional = [n for n in self.takes if n in self.names and n not in names]
-        args, kwargs = self._spread(dict.fromkeys([*names, *optional]), 0 if self.methods else 2)
+        optional = [
+            n for n in self.takes if n not in names and (n != WEIGHTS[0] or not self.methods)
+        ]
+        given = dict.fromkeys([*names, *optional])
+        args, kwargs = self._spread(given, 0) if self.methods else self._with_rows(given)
         try:
             inspect.signature(self.target).bind(*args, **kwargs)
         except TypeError as error:
@@ -67,9 +94,21 @@ class Callee:
                 args.append(value)
         return args, kwargs
 
+    def _with_rows(self, arguments: dict[str, Any]) -> tuple[list[Any], dict[str, Any]]:
+        """The arguments of the function or of update(), in its own order and by its own names."""
+        items = list(arguments.items())
+        if self.needs_weights and "sample_weight" not in arguments:
+            items.append(("sample_weight", np.ones(len(items[0][1]))))
+        if self.swapped:
+            items[:2] = items[1::-1]
+        named = {self.keywords[name]: value for name, value in items if name in self.keywords}
+        rest = {name: value for name, value in items if name not in self.keywords}
+        args, kwargs = (list(rest.values()), {}) if self.methods else self._spread(rest, 2)
+        return args, {**kwargs, **named}
+
     def call(self, arguments: Mapping[str, Any]) -> dict[str, Any]:
         given = {name: resolve(name, copied(value)) for name, value in arguments.items()}
-        args, kwargs = self._spread(given, 2)
+        args, kwargs = self._with_rows(given)
         reply = attempt(lambda: plain(self.target(*args, **kwargs)))
         return {**reply, "mutated": changed(arguments, given)}
 
@@ -88,8 +127,7 @@ class Callee:
                 metric = instance(step["on"])
                 if step["method"] == "update":
                     batch = {name: copied(value) for name, value in step["arguments"].items()}
-                    columns = [value for name, value in batch.items() if name != "sample_weight"]
-                    weights = {name: batch[name] for name in batch if name == "sample_weight"}
+                    columns, weights = self._with_rows(batch)
                     for _ in range(step["times"]):
                         metric.update(*columns, **weights)
                     mutated.extend(changed(step["arguments"], batch))
@@ -106,39 +144,48 @@ class Callee:
         return {**attempt(lambda: list(run())), "mutated": sorted(set(mutated))}
 
 
-def parameters(function: Any) -> dict[str, int | None]:
-    """Each named parameter's position, or None if it is keyword-only."""
+def _listed(function: Any) -> list[inspect.Parameter]:
     try:
         listed = inspect.signature(function).parameters.values()
     except ValueError:
-        return {}
-    return {
-        p.name: None if p.kind == p.KEYWORD_ONLY else place
-        for place, p in enumerate(listed)
-        if p.kind not in (p.VAR_POSITIONAL, p.VAR_KEYWORD)
-    }
+        return []
+    return [p for p in listed if p.kind not in (p.VAR_POSITIONAL, p.VAR_KEYWORD)]
+
+
+def parameters(function: Any) -> dict[str, int | None]:
+    """Each named parameter's position, or None if it is keyword-only."""
+    listed = enumerate(_listed(function))
+    return {p.name: None if p.kind == p.KEYWORD_ONLY else place for place, p in listed}
 
 
 def copied(value: Any) -> Any:
+    """The subject's own copy. A pandas Series is made only here, from its values and its index."""
+    if isinstance(value, dict) and "series" in value:
+        import pandas as pd
+
+        return pd.Series(value["series"].copy(), index=value["index"])
     return value.copy() if isinstance(value, (np.ndarray, list)) else value
 
 
 def changed(before: Mapping[str, Any], after: Mapping[str, Any]) -> list[str]:
-    arrays = [name for name, value in before.items() if isinstance(value, np.ndarray)]
-    return [
-        name
-        for name in arrays
-        if before[name].shape != after[name].shape or (before[name] != after[name]).any()
-    ]
+    given = {k: v.get("series") if isinstance(v, dict) else v for k, v in before.items()}
+    arrays = {name: value for name, value in given.items() if isinstance(value, np.ndarray)}
+    return [name for name in arrays if not _same(arrays[name], np.asarray(after[name]))]
+
+
+def _same(before: Any, after: Any) -> bool:
+    return before.shape == after.shape and not ((before != after) & (before == before)).any()
 
 
 def attempt(action: Callable[[], Any]) -> dict[str, Any]:
     # Processor time, so that a busy machine does not make a subject look slow.
     started = time.process_time()
     try:
-        with warnings.catch_warnings(), np.errstate(all="ignore"):
-            warnings.simplefilter("ignore")
+        with warnings.catch_warnings(record=True) as said, np.errstate(all="ignore"):
+            warnings.simplefilter("always")
             reply = {"value": action()}
+        old = (DeprecationWarning, PendingDeprecationWarning, FutureWarning)
+        reply["warned"] = any(not issubclass(each.category, old) for each in said)
     except (Exception, SystemExit) as error:
         reply = {"error": described(error)}
     return {**reply, "seconds": time.process_time() - started}

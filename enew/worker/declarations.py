@@ -31,12 +31,24 @@ class Subject:
     """By formula, the conventions to enforce, named as a report names them."""
     accepts: Sequence[str] = ()
     """Representations that must be read right, such as "lists", "bool" or "uint8"."""
+    tolerance: float | Mapping[str, float] | None = None
+    """A further error that is allowed: 1e-4 for a function that rounds to 4 decimals."""
+    scale: float | Mapping[str, float] | None = None
+    """The answers are this many times the formula's value: 100 for a percentage."""
+    max_rows: int | Mapping[str, int] | None = None
+    """It is given no more rows than this. These three are for all formulas, or by formula."""
 
     def _entries(self) -> Iterator[tuple[Any, dict[str, Any]]]:
         """Each callable with what is declared about it."""
-        precisions = _by_id(self.precision) if isinstance(self.precision, Mapping) else {}
-        conventions, formulas = _by_id(self.conventions), _by_id(self.formulas)
-        for formula in {*precisions, *conventions} - set(formulas):
+        formulas, conventions = _by_id(self.formulas), _by_id(self.conventions)
+        facts = {
+            name: getattr(self, name) for name in ("precision", "tolerance", "scale", "max_rows")
+        }
+        by_formula = {
+            name: _by_id(value) if isinstance(value, Mapping) else dict.fromkeys(formulas, value)
+            for name, value in facts.items()
+        }
+        for formula in set(conventions).union(*by_formula.values()) - set(formulas):
             raise ValueError(f"{self.name} declares something for {formula!r}, which it lacks")
         for formula, given in formulas.items():
             for place, target in enumerate(given if isinstance(given, (list, tuple)) else [given]):
@@ -45,7 +57,11 @@ class Subject:
                     "formula": formula,
                     "label": f"{place + 1}-{name.strip('<>')}" if place else "",
                     "call": name,
-                    "precision": precisions.get(formula) if precisions else self.precision or None,
+                    **{
+                        k: v[formula]
+                        for k, v in by_formula.items()
+                        if v.get(formula) not in (None, "")
+                    },
                     "conventions": dict(conventions.get(formula, {})),
                     "accepts": list(self.accepts),
                 }

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import importlib.util
 import platform
 from typing import Any
 
@@ -39,7 +40,10 @@ class Host:
         offers = []
         for declared, callee in served:
             self._callees[declared["formula"], declared.get("label", "")] = callee
-            offers.append({**declared, "takes": callee.takes, "methods": callee.methods})
+            if not importlib.util.find_spec("pandas"):
+                lacking = {"*/as-*series": "pandas is not installed in the subject's Python"}
+                declared = {**declared, "excludes": {**declared.get("excludes", {}), **lacking}}
+            offers.append({**declared, **callee.facts()})
         return {
             **about,
             "protocol": PROTOCOL,
@@ -52,7 +56,7 @@ class Host:
         about, entries = load(request["target"])
         own = about.pop("own_formulas", {})
         signatures = {**request["signatures"], **{id: own[id].signature for id in own}}
-        columns = {**request["columns"], **{id: len(own[id].columns) for id in own}}
+        columns = {**request.get("columns", {}), **{id: len(own[id].columns) for id in own}}
         served = []
         for found, declared in entries:
             id = declared["formula"]

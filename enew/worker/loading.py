@@ -23,7 +23,8 @@ def load(target: dict[str, Any]) -> tuple[dict[str, Any], list[tuple[Any, dict[s
         version = str(getattr(sys.modules.get(target["library"]), "__version__", ""))
         entries = [entry for entry in target["entries"] if within(version, *entry["releases"])]
         return {"version": version}, [(namespace[e["name"]], e["declared"]) for e in entries]
-    found = find(target)
+    home = None if "object" in target else module(target)
+    found = target["object"] if home is None else attribute(home, target["name"])
     if type(found).__name__ == "Subject" and hasattr(found, "_entries"):
         if target["formula"]:
             raise LoadError(f"{found.name} is a Subject and names its own formulas: drop --as")
@@ -33,17 +34,16 @@ def load(target: dict[str, Any]) -> tuple[dict[str, Any], list[tuple[Any, dict[s
         raise LoadError("say which formula it implements with --as FORMULA; see 'enew list'")
     package = sys.modules.get(str(getattr(found, "__module__", "")).split(".")[0])
     name = getattr(found, "__name__", type(found).__name__)
+    home = home or sys.modules.get(getattr(getattr(found, "func", found), "__module__", ""))
+    file = getattr(home, "__file__", None) or ""
     about = {"version": str(getattr(package, "__version__", ""))}
+    about["file"] = "" if "-packages" in file else file and os.path.abspath(file)
     return about, [(found, {"formula": target["formula"], "call": name})]
-
-
-def find(target: dict[str, Any]) -> Any:
-    return target["object"] if "object" in target else attribute(module(target), target["name"])
 
 
 def find_formula(target: dict[str, Any]) -> Any:
     """The formula that the target names or, if that is a Subject, its formula of the id "own"."""
-    found = find(target)
+    found = target["object"] if "object" in target else attribute(module(target), target["name"])
     if target["own"]:
         return found._own_formulas()[target["own"]]
     if type(found).__name__ != "DeclaredFormula":

@@ -19,8 +19,6 @@ class _Unanswered(BaseException):
 class OwnLawCallee:
     """A call brings the answers so far, and the reply is the verdict or the next question."""
 
-    methods: list[str] = []
-
     def __init__(self, law: Callable[..., Any], declared: Any) -> None:
         self._law, self._declared = law, declared
         optional = [*declared.facts["parameters"], "sample_weight"]
@@ -30,6 +28,9 @@ class OwnLawCallee:
         except TypeError as error:
             wanted = ", ".join(["f", *declared.columns])
             raise LoadError(f"the law {law.__name__} must take ({wanted}): {error}") from None
+
+    def facts(self) -> dict[str, Any]:
+        return {"takes": self.takes}
 
     def call(self, arguments: Mapping[str, Any]) -> dict[str, Any]:
         given = dict(arguments)

@@ -54,12 +54,36 @@ def _davis_goadrich(fp: Any, tp: Any) -> Any:
     return (slope @ gain + slope[1:] @ ((tp[1:-1] - slope[1:] * before) * logs)) / tp[-1]
 
 
+def _from_the_first(precision: Any) -> Any:
+    return _midpoints(np.concatenate([precision[1:2], precision[1:]]))
+
+
+def _at_recalls(points: int) -> Area:
+    """The mean, over evenly spaced recalls, of the best precision at that recall or more."""
+
+    def area(fp: Any, tp: Any) -> Any:
+        best, reached = _best_from_there_on(_precision(fp, tp)[1:]), tp[1:] / tp[-1] * (points - 1)
+        if tp.dtype == object:
+            whole = all(Fraction(total).denominator == 1 for total in tp)
+            for step in set(reached) - {0, points - 1}:
+                # In floats, 0.1 × 3 is above 3/10. Only quarters are met exactly.
+                exactly_met = whole and step * 4 % (points - 1) == 0
+                if abs(step - round(step)) < 1e-5 and not exactly_met:
+                    raise Undecidable
+        return best[reached.searchsorted(np.arange(points))].sum() / points
+
+    return area
+
+
 PR_AREAS: dict[str, Area] = {
     "step": _pr_area(lambda precision: precision[..., 1:]),
     "trapezoid": _pr_area(_midpoints),
     "Davis-Goadrich": _davis_goadrich,
     "max-interpolated": _pr_area(lambda precision: _best_from_there_on(precision)[1:]),
     "max-interpolated trapezoid": _pr_area(lambda p: _midpoints(_best_from_there_on(p))),
+    "trapezoid from the first precision": _pr_area(_from_the_first),
+    "11-point": _at_recalls(11),
+    "101-point": _at_recalls(101),
 }
 
 
@@ -67,9 +91,7 @@ PR_AREAS: dict[str, Area] = {
 def _totals(table: Table, thresholds: int | None) -> tuple[Any, Any]:
     truth, score, weight = table.arrays()
     if thresholds:
-        cells = np.zeros(2 * thresholds, object if table.exact else float)
-        np.add.at(cells, 2 * _bins(table, thresholds) + truth, 1.0 if weight is None else weight)
-        (score, truth), weight = np.divmod(np.arange(len(cells)), 2), cells
+        score = _bins(table, thresholds)
     rows = slice(None) if weight is None else weight > 0
     return sweep(truth[rows] == 1, score[rows], None if weight is None else weight[rows])[:2]
 
@@ -77,9 +99,12 @@ def _totals(table: Table, thresholds: int | None) -> tuple[Any, Any]:
 def _bins(table: Table, thresholds: int) -> Any:
     """Scores are compared with evenly spaced thresholds, the outer two just beyond 0 and 1."""
     score, last = np.asarray(table.output), thresholds - 1
-    edge = np.clip(np.round(score * last), 1, last - 1) / last
-    if table.exact and ((score < 0) | (score > 1) | (abs(score - edge) < 1e-6)).any():
-        raise Undecidable
+    if table.exact:
+        levels = np.unique(score) * last
+        # Rounding decides the bin of a score on an edge, which matters if it has a neighbour.
+        on_edge, close = abs(levels - levels.round()) < 1e-6 * last, np.diff(levels) < 1.2
+        if levels[0] < 0 or levels[-1] > last or (close & (on_edge[1:] | on_edge[:-1])).any():
+            raise Undecidable
     return np.clip(score * last, 0, last - 1).astype(np.intp)
 
 

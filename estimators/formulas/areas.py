@@ -1,7 +1,8 @@
 """The areas under the ROC and precision-recall curves."""
 
 import math
-from collections.abc import Callable
+from bisect import bisect_left
+from collections.abc import Callable, Mapping
 from fractions import Fraction
 from functools import partial
 from itertools import pairwise
@@ -11,7 +12,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from enew.estimators.formulas import inputs
-from enew.estimators.formulas.area_forms import PR_AREAS, of_table, resampled_totals, roc_area
+from enew.estimators.formulas.area_forms import PR_AREAS, Area, of_table, resampled_totals, roc_area
 from enew.estimators.formulas.curves import Cut, cuts, missing_class, show_scores, sweep
 from enew.estimators.spec.domain import (
     SCORES,
@@ -24,7 +25,7 @@ from enew.estimators.spec.exact import (
     ratio,
     text,
 )
-from enew.estimators.spec.formula import Convention, Formula, Variant
+from enew.estimators.spec.formula import Ask, Convention, Formula, Variant
 from enew.estimators.spec.mistakes import (
     Mistake,
     instead,
@@ -175,12 +176,46 @@ def _mean_precision_at_positives(table: Table) -> Scalar:
 
 _THRESHOLDS = (200, 10, 100, 1000)
 _CLOSE_SCORES = ([0, 1] * 5, [k / 2**14 for k in (2, 6, 24, 48, 100, 140, 700, 1500, 9000, 9500)])
-_BINS = Convention(
-    "thresholds",
-    {"every score": "every score is a threshold"}
-    | {str(n): f"scores are cut into {n} bins" for n in _THRESHOLDS},
-    _CLOSE_SCORES,
-)
+_MOST_BINS = 50_000
+
+
+def _binned(areas: Mapping[str, Area], thresholds: int, **options: Any) -> list[Variant]:
+    """``areas`` holds the choices for the convention "area", or one without a name."""
+    in_one_bin = [0.25 / (thresholds - 1), 0.75 / (thresholds - 1)]
+    return [
+        Variant(
+            {"area": name, "thresholds": str(thresholds)}
+            if name
+            else {"thresholds": str(thresholds)},
+            of_table(area, thresholds=thresholds, **options),
+            "approximate",
+            witness=None if thresholds in _THRESHOLDS else ([0, 1], in_one_bin),
+        )
+        for name, area in areas.items()
+    ]
+
+
+def _bins(areas: Mapping[str, Area], **options: Any) -> Convention:
+    def measure(ask: Ask) -> list[Variant]:
+        """The first bin reaches as far as a score ties with one just above 0."""
+        least = 0.1 / _MOST_BINS
+        tied = ask(([0, 1], [least, least]))
+        bins = bisect_left(
+            range(_MOST_BINS + 1),
+            True,
+            1,
+            key=lambda n: ask(([0, 1], [least, 1 / (n + 0.5)])) == tied,
+        )
+        usual = bins + 1 in _THRESHOLDS
+        return _binned(areas, bins + 1, **options) if 2 <= bins <= _MOST_BINS and not usual else []
+
+    counted = {
+        str(n): f"scores are compared with {n} evenly spaced thresholds" for n in _THRESHOLDS
+    }
+    choices = {"every score": "every score is a threshold"} | counted
+    return Convention("thresholds", choices, _CLOSE_SCORES, measure)
+
+
 _DIRECTION = Convention(
     "direction",
     {
@@ -201,6 +236,11 @@ _NO_NEGATIVES = Convention(
     ([1, 1], [0.25, 0.75]),
 )
 _pr = partial(of_table, needs_negatives=False)
+_CAUTIONS = dict.fromkeys(
+    ("trapezoid", "max-interpolated trapezoid"),
+    "Its first trapezoid starts at a precision of 1, which flatters tied scores: a constant "
+    "predictor gets 0.505 at a prevalence of 0.01",
+)
 
 Formula(
     id="roc-auc",
@@ -219,12 +259,9 @@ Formula(
     constant=lambda _: Fraction(1, 2),
     identity=_by_trapezoids,
     identity_statement="Counting pairs gives the trapezoid area under the ROC curve.",
-    conventions=(_BINS, _DIRECTION),
+    conventions=(_bins({"": roc_area}), _DIRECTION),
     variants=(
-        *(
-            Variant({"thresholds": str(n)}, of_table(roc_area, thresholds=n), "approximate")
-            for n in _THRESHOLDS
-        ),
+        *(variant for n in _THRESHOLDS for variant in _binned({"": roc_area}, n)),
         Variant({"direction": "whichever scores better"}, _best_direction, "if declared"),
         Variant({"direction": "by the class medians"}, _higher_median_positive, "if declared"),
     ),
@@ -257,18 +294,14 @@ Formula(
     constant=lambda t: ratio(sum(w for y, _, w in t if y == 1), t.total, "no weight"),
     identity=_mean_precision_at_positives,
     identity_statement="It is the mean, over the positives, of the precision at their score.",
-    conventions=(_AREA, _BINS, _NO_NEGATIVES),
+    conventions=(_AREA, _bins(PR_AREAS, needs_negatives=False), _NO_NEGATIVES),
     variants=(
-        *(Variant({"area": name}, _pr(area)) for name, area in PR_AREAS.items()),
         *(
-            Variant({"area": name, "no-negatives": "undefined"}, of_table(area))
+            Variant({"area": name, **more}, definition(area), caution=_CAUTIONS.get(name, ""))
+            for more, definition in (({}, _pr), ({"no-negatives": "undefined"}, of_table))
             for name, area in PR_AREAS.items()
         ),
-        *(
-            Variant({"area": name, "thresholds": str(n)}, _pr(area, thresholds=n), "approximate")
-            for name, area in PR_AREAS.items()
-            for n in _THRESHOLDS
-        ),
+        *(variant for n in _THRESHOLDS for variant in _binned(PR_AREAS, n, needs_negatives=False)),
     ),
     mistakes=(
         *naming(*_BY_ROW),

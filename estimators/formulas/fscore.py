@@ -25,7 +25,7 @@ from enew.estimators.formulas.ratio import (
 from enew.estimators.spec.domain import (
     Parameter,
 )
-from enew.estimators.spec.exact import Exact, Scalar, Undefined, ratio, sqrt
+from enew.estimators.spec.exact import Exact, Scalar, Undecidable, Undefined, ratio, sqrt
 from enew.estimators.spec.formula import FORMULAS, Convention, Variant
 from enew.estimators.spec.mistakes import (
     Definition,
@@ -73,7 +73,14 @@ def _beta(table: Table) -> Fraction:
     return Fraction(table.parameters.get("beta", 1))
 
 
+def _require_a_meaning(c: Cells, table: Table) -> None:
+    """F₀ is precision, which is 0/0 where every other F-score is 0. Libraries give either."""
+    if c.fn and not (_beta(table) or c.tp or c.fp):
+        raise Undecidable
+
+
 def _from_counts(c: Cells, table: Table) -> Scalar:
+    _require_a_meaning(c, table)
     b2 = _beta(table) ** 2
     return ratio((1 + b2) * c.tp, (1 + b2) * c.tp + b2 * c.fn + c.fp, "only true negatives")
 
@@ -84,6 +91,7 @@ def _harmonic_mean(precision: Fraction, recall: Fraction, table: Table) -> Scala
 
 
 def _from_rates(c: Cells, table: Table) -> Scalar:
+    _require_a_meaning(c, table)
     if c.tp:
         return _harmonic_mean(Fraction(c.tp, c.tp + c.fp), Fraction(c.tp, c.tp + c.fn), table)
     if c.fp or c.fn:
@@ -165,7 +173,11 @@ _declare(
 _declare(
     _with_beta("beta-unsquared", "β is not squared", sqrt),
     _with_beta("beta-ignored", "β is ignored", lambda beta: 1),
-    _with_beta("beta-inverted", "β weighs precision instead of recall", lambda beta: 1 / beta),
+    _with_beta(
+        "beta-inverted",
+        "β weighs precision instead of recall",
+        lambda beta: 1 / (beta or Fraction(1, 10**20)),
+    ),
     Mistake("sum-squared", "(1 + β)² stands in place of 1 + β²", _squared_sum),
     id="f-beta",
     aliases=("fbeta",),
@@ -174,5 +186,7 @@ _declare(
     r"{(1+\beta^2)\,\mathrm{TP}+\beta^2\,\mathrm{FN}+\mathrm{FP}}",
     statement="A mean of precision and recall that counts recall β times as much.",
     fast=f_beta,
-    parameters=(Parameter("beta", (2.0, 0.5, 3.0, 0.25, 1.5, 1.0, 8.0)),),
+    parameters=(
+        Parameter("beta", (2.0, 0.5, 3.0, 0.25, 1.5, 1.0, 8.0), (0.0, 20.0, 0.01, 1000.0)),
+    ),
 )

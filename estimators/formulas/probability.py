@@ -16,8 +16,10 @@ from enew.estimators.spec.exact import Scalar, Undefined, log, ratio, text
 from enew.estimators.spec.formula import Ask, Convention, Formula, Variant
 from enew.estimators.spec.mistakes import (
     Mistake,
+    instead,
     naming,
     on_input,
+    on_output,
     on_value,
 )
 from enew.estimators.spec.resamples import mean_of
@@ -126,6 +128,10 @@ def _clipped(least: float) -> Mistake:
     return on_input("clipped", f"probabilities are clipped at {least:.2g}", as_positives)
 
 
+def _without_negatives(table: Table) -> Table:
+    return table.changed(output=np.multiply(table.truth, table.output))
+
+
 def _base(base: int) -> Mistake:
     description = f"logarithms are to base {base}"
     return on_value(f"base-{base}", description, lambda loss: loss / log(Fraction(base)))
@@ -168,7 +174,12 @@ Formula(
             "zero-probability", {"no guard": "nothing is clipped"}, ([0, 1], [0.0, 0.0]), _clips
         ),
     ),
-    mistakes=(*naming(_base(2)), _base(10), *map(_clipped, _USUAL_CLIPS)),
+    mistakes=(
+        *naming(_base(2)),
+        _base(10),
+        *map(_clipped, _USUAL_CLIPS),
+        on_input("positives-only", "the negatives' term is left out", _without_negatives),
+    ),
 ).declare()
 Formula(
     id="brier",
@@ -188,7 +199,9 @@ Formula(
     identity_statement="It is the mean squared shortfall of the true class's probability.",
     conventions=(Convention("classes-summed", _SUMMED, ([0, 1], [0.25, 0.5])),),
     variants=(Variant({"classes-summed": "both"}, lambda table: 2 * _brier(table)),),
-    mistakes=naming(
-        on_input("lone-class", "a lone class is taken as negative", _only_class_negative)
+    mistakes=(
+        *naming(on_input("lone-class", "a lone class is taken as negative", _only_class_negative)),
+        on_output("hard-labels", "probabilities are cut at 0.5 first", lambda p: 1.0 * (p > 0.5)),
+        instead("absolute", "errors are not squared", lambda t: t.mean(lambda y, p: abs(p - y))),
     ),
 ).declare()

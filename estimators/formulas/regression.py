@@ -148,6 +148,17 @@ def _squared_correlation(table: Table) -> Scalar:
     return ratio(covariance**2, variances, "constant target")
 
 
+def _explained_squares(table: Table) -> Scalar:
+    around_the_mean = _variance(table, lambda _, p: p) + table.mean(lambda y, p: p - y) ** 2
+    return ratio(around_the_mean, _variance(table), "constant target")
+
+
+def _with_baseline(id: str, description: str, baseline: Callable[[Table], Fraction]) -> Mistake:
+    return instead(
+        id, description, lambda t: ratio(baseline(t) - _mse(t), baseline(t), "constant target")
+    )
+
+
 def _wrap(value: Fraction, table: Table) -> Fraction:
     if table.integer_type is None:
         raise Undecidable
@@ -299,6 +310,25 @@ Formula(
             ),
         ),
         instead("float32", "the variance is found in one pass, in float32", _one_pass_in_float32),
+        instead(
+            "variance-ratio",
+            "Var(ŷ)/Var(y) is taken",
+            lambda t: ratio(_variance(t, lambda y, p: p), _variance(t), ""),
+        ),
+        instead("explained-squares", "Σ(ŷ − ȳ)²/Σ(y − ȳ)² is taken", _explained_squares),
+        _with_baseline(
+            "uncentred", "Σy² stands in place of Σ(y − ȳ)²", lambda t: t.mean(lambda y, p: y * y)
+        ),
+        _with_baseline(
+            "predicted-mean",
+            "the mean prediction stands in place of ȳ",
+            lambda t: _variance(t) + t.mean(lambda y, p: p - y) ** 2,
+        ),
+        _with_baseline(
+            "divisor",
+            "the variance is divided by n − 1, and the errors by n",
+            lambda t: _variance(t) * t.total / (t.total - 1 or 1),
+        ),
     ),
 ).declare()
 
@@ -440,7 +470,7 @@ Formula(
     latex=r"\frac1n\sum_i\max\left(\alpha e_i,\ (\alpha-1)e_i\right),\quad e_i=y_i-\hat y_i",
     statement="The loss of a predicted α-quantile. At α = ½ it is half the mean absolute error.",
     source="Koenker and Bassett (1978), Regression quantiles",
-    parameters=(Parameter("alpha", (0.75, 0.25, 0.5, 0.9, 0.1, 0.99, 0.01)),),
+    parameters=(Parameter("alpha", (0.75, 0.25, 0.5, 0.9, 0.1, 0.99, 0.01), (0.0, 1.0)),),
     definition=_pinball,
     fast=pinball,
     degree=1,

@@ -4,10 +4,13 @@ from dataclasses import dataclass
 from typing import Any, Literal, NamedTuple
 
 from enew.estimators.spec.mistakes import (
+    BY_ARRIVAL,
+    CONFIDENCE,
     OTHER_CLASS,
     OTHER_CLASS_SCORES,
     SQUASHED,
     SWAPPED,
+    TRUTH_BY_ARRIVAL,
     Mistake,
 )
 
@@ -39,21 +42,38 @@ class Domain:
         return self.truth, self.output, *self.others
 
 
-class Parameter(NamedTuple):
+@dataclass(frozen=True)
+class Parameter:
     name: str
     values: tuple[Any, ...]
     """The ones to try, the plainest first."""
+    extremes: tuple[Any, ...] = ()
+    """Tried too, but not on the probes, since a library may refuse them."""
+
+    @property
+    def every_value(self) -> tuple[Any, ...]:
+        return self.values + self.extremes
 
     def rank(self, value: Any) -> int:
-        return self.values.index(value) if value in self.values else len(self.values)
+        every = self.every_value
+        return every.index(value) if value in every else len(every)
 
 
-_LABEL, _OF_SCORES = Column("y_true", "label"), (OTHER_CLASS, OTHER_CLASS_SCORES, *SQUASHED)
+_LABEL = Column("y_true", "label")
+_OF_SCORES = (OTHER_CLASS, OTHER_CLASS_SCORES, *SQUASHED, CONFIDENCE, TRUTH_BY_ARRIVAL)
 LABELS = Domain(
-    "labels", "Binary classifiers", _LABEL, Column("y_pred", "label"), (SWAPPED, OTHER_CLASS)
+    "labels",
+    "Binary classifiers",
+    _LABEL,
+    Column("y_pred", "label"),
+    (SWAPPED, OTHER_CLASS, *BY_ARRIVAL),
 )
 CLASS_LABELS = Domain(
-    "classes", "Many classes", Column("y_true", "class"), Column("y_pred", "class"), (SWAPPED,)
+    "classes",
+    "Many classes",
+    Column("y_true", "class"),
+    Column("y_pred", "class"),
+    (SWAPPED, *BY_ARRIVAL),
 )
 SCORES = Domain("scores", "Scores and curves", _LABEL, Column("y_score", "score"), _OF_SCORES)
 PROBABILITIES = Domain(

@@ -30,6 +30,7 @@ Trait = Literal[
     "per-row",  # gives one value a row, and takes no weights
     "laws-only",  # has no definition, so only its laws can be checked
     "counts",  # gives whole numbers unless rows have weights, so nothing rounds
+    "multiplies-counts",  # so float32 may round it, though it holds the counts exactly
     "thresholding",  # takes scores and a threshold, and no truth
 ]
 
@@ -47,6 +48,10 @@ class Variant:
     """100 for a percentage, whose rounding errors are that much larger."""
     slack: Definition | None = None
     """How far from its definition an answer may lie, where it allows a range of them."""
+    caution: str = ""
+    """How it can mislead. That is a warning, unless the variant is declared."""
+    witness: Rows | None = None
+    """For one that was measured: an input on which it differs from the reference."""
 
 
 @dataclass(frozen=True)
@@ -112,7 +117,10 @@ class Formula:
     def signature(self) -> tuple[str, ...]:
         if "thresholding" in self.traits:
             return (self.domain.output.name, "threshold")
-        return (*(column.name for column in self.domain.columns), *dict(self.parameters))
+        return (
+            *(column.name for column in self.domain.columns),
+            *(p.name for p in self.parameters),
+        )
 
     @property
     def choices(self) -> dict[str, str]:

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from enew.estimators.spec.exact import Exact
+from enew.estimators.spec.exact import Exact, Undecidable
 from enew.estimators.spec.table import Table
 
 Definition = Callable[[Table], Exact]
@@ -86,6 +86,64 @@ SWAPPED, OTHER_CLASS, OTHER_CLASS_SCORES, *ANY_FORMULA = naming(
     on_value("percent", "the value is given as a percentage", lambda value: 100 * value),
     on_value("absolute", "the sign is dropped", abs),
     on_value("floored", "negative values become 0", lambda value: max(value, Fraction(0))),
+)
+
+
+def _reweighted(id: str, description: str, change: Callable[[Any], Any]) -> Mistake:
+    def reweigh(table: Table) -> Table:
+        weight = table.arrays()[2]
+        if weight is None or table.counts or not np.any(changed := change(weight)):
+            raise Undecidable
+        return table.changed(weight=changed)
+
+    return on_input(id, description, reweigh)
+
+
+def _over_the_rows(right: Definition, table: Table) -> Exact:
+    value, rows = right(table), sum(table.counts or ()) or len(table.truth)
+    return value * table.total / rows if isinstance(value, Fraction) else value
+
+
+def _by_arrival(*columns: Any) -> Any:
+    """The columns, with the classes numbered in the order in which they first occur in them."""
+    _, first, codes = np.unique(np.concatenate(columns), return_index=True, return_inverse=True)
+    return first.argsort().argsort()[codes].reshape(len(columns), -1)
+
+
+def _renumbered(description: str, change: Callable[[Table], dict[str, Any]]) -> Mistake:
+    def renumber(table: Table) -> Table:
+        if table.counts:  # the table does not know the order of the rows
+            raise Undecidable
+        return table.changed(**change(table))
+
+    return on_input("order-of-arrival", description, renumber)
+
+
+ANY_FORMULA += [
+    Mistake(
+        "weights-not-normalised",
+        "the weighted sum is divided by the number of rows",
+        _over_the_rows,
+    ),
+    _reweighted("weights-squared", "the weights are squared", lambda w: w * w),
+    _reweighted("weights-truncated", "the weights are cut to whole numbers", lambda w: w // 1),
+]
+_ARRIVAL = "classes are numbered in their order of arrival"
+TRUTH_BY_ARRIVAL = _renumbered(_ARRIVAL, lambda t: {"truth": _by_arrival(t.truth)[0]})
+BY_ARRIVAL = (
+    _renumbered(
+        _ARRIVAL,
+        lambda t: dict(zip(("truth", "output"), _by_arrival(t.truth, t.output), strict=True)),
+    ),
+    _renumbered(
+        f"{_ARRIVAL}, in each column on its own",
+        lambda t: {"truth": _by_arrival(t.truth)[0], "output": _by_arrival(t.output)[0]},
+    ),
+)
+CONFIDENCE = on_output(
+    "confidence",
+    "the winning class's confidence is used as the score",
+    lambda s: np.maximum(s, 1 - s),
 )
 SQUASHES: dict[str, Callable[[Any], Any]] = {
     "scores are clipped to [0, 1]": lambda scores: np.clip(scores, 0, 1),

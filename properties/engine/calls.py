@@ -1,4 +1,4 @@
-"""Calls an implementation, remembers its answers, and declines sizes that it is too slow for."""
+"""Calls an implementation, remembers its answers, and tells a slow call from one that hangs."""
 
 import time
 from abc import ABC, abstractmethod
@@ -10,15 +10,25 @@ from enew.properties.records.subject import Answer, Implementation
 Question = TypeVar("Question")
 
 SMALL = 1000
-"""Up to this many rows, a hang or a lack of memory is a fault and not a matter of size."""
+"""Up to this many rows, a lack of memory is a fault and not a matter of size."""
 
 _REMEMBERED = 2000
-_GROWTH = 4
-_LONGEST_TIMED = 200_000
+_LARGE = 4000
+_LONGEST_TIMED = 100_000
+_AFTER_A_HANG = 2.0
+"""Seconds. A subject that is known to hang has failed already, and need not be waited for."""
 
 
 class TooSlow(Exception):
     """The subject cannot be asked about an input of this size."""
+
+    cause = "too-slow"
+
+
+class PastItsLimit(TooSlow):
+    """It has declared that it takes no input of this size."""
+
+    cause = ""
 
 
 class OutOfTime(Exception):
@@ -41,10 +51,10 @@ class CachedCalls(ABC, Generic[Question]):
     def __init__(self, implementation: Implementation, patience: float) -> None:
         self.implementation, self._patience = implementation, patience
         self._answers: dict[Hashable, Answer] = {}
-        self._seconds: dict[int, float] = {}
+        self._hangs = False
 
     @abstractmethod
-    def send(self, question: Question) -> Answer: ...
+    def send(self, question: Question, timeout: float | None) -> Answer: ...
 
     @abstractmethod
     def rows(self, question: Question) -> int: ...
@@ -58,8 +68,6 @@ class CachedCalls(ABC, Generic[Question]):
     def ask(self, question: Question) -> Answer:
         key = self.key(question)
         if key not in self._answers:
-            if self.rows(question) > _GROWTH * SMALL:
-                self._require_time(question)
             if len(self._answers) >= _REMEMBERED:
                 # A hang is too dear to meet twice.
                 self._answers = {k: a for k, a in self._answers.items() if a.fatal}
@@ -67,33 +75,51 @@ class CachedCalls(ABC, Generic[Question]):
         return self._answers[key]
 
     def _call(self, question: Question) -> Answer:
-        answer, rows = self.send(question), self.rows(question)
-        if answer.raised and answer.raised.exhausted and rows > SMALL:
-            raise TooSlow(f"it {answer.raised} at {rows:,} rows")
+        rows, most = self.rows(question), self.implementation.capabilities.max_rows
+        if most and rows > most:
+            raise PastItsLimit(f"not tried above the declared max_rows of {most:,}")
+        limit = self._patience * max(1, min(4, rows / 10**6))
+        too_slow = TooSlow(f"too slow for {rows:,} rows (over {limit:.0f} s of processor time)")
+        if rows > _LARGE and self._is_hopeless(question, limit):
+            raise too_slow
+        answer = self.send(question, self._timeout(rows, limit))
+        if not (answer.raised and answer.raised.exhausted):
+            return answer
+        if answer.raised.type == "MemoryError":
+            if rows > SMALL:
+                raise TooSlow(f"out of memory at {rows:,} rows")
+        elif self._slows_down_gradually(question, limit):
+            raise too_slow
+        else:
+            self._hangs = True
         return answer
 
-    def _require_time(self, question: Question) -> None:
-        """Climb towards the question's size, and stop before a call that would take too long.
+    def _timeout(self, rows: int, limit: float) -> float | None:
+        return (
+            min(limit, _AFTER_A_HANG + rows / 10**5)
+            if self._hangs
+            else limit
+            if rows > _LARGE
+            else None
+        )
 
-        A call cannot always be interrupted, and a quadratic one may take all memory.
-        """
-        rows, wanted, quadratic = SMALL, self.rows(question), False
-        seconds = overhead = self._time(question, rows)
-        patience = self._patience * max(1, min(4, wanted / 10**6))
-        while True:
-            last = rows * _GROWTH >= min(wanted, _LONGEST_TIMED)
-            factor = wanted / rows if last else _GROWTH
-            # What grows faster than its input often does so in memory too, so it gets less time.
-            growth = 8 * factor**2 if quadratic else factor
-            if max(seconds - overhead, seconds / _GROWTH) * growth > patience:
-                raise TooSlow(f"too slow for {wanted:,} rows")
-            if last:
-                return
-            rows *= _GROWTH
-            before, seconds = seconds, self._time(question, rows)
-            quadratic = seconds > max(0.03, 10 * before)
+    def _is_hopeless(self, question: Question, limit: float) -> bool:
+        """It would take several times the limit, even if its time grew only as fast as the rows."""
+        fewer = min(self.rows(question) // 8, _LONGEST_TIMED)
+        return self._seconds(question, fewer, limit) * self.rows(question) / fewer > 4 * limit
 
-    def _time(self, question: Question, rows: int) -> float:
-        if rows not in self._seconds:
-            self._seconds[rows] = max(self._call(self.resized(question, rows)).seconds, 1e-6)
-        return self._seconds[rows]
+    def _slows_down_gradually(self, question: Question, limit: float) -> bool:
+        """Slow code takes a noticeable time on half the rows. A hang comes out of nowhere."""
+        sizes = [self.rows(question) >> halvings for halvings in range(24, 0, -1)]
+        overhead = None
+        for rows in (rows for rows in sizes if rows >= 8):
+            seconds = self._seconds(question, rows, limit)
+            overhead = seconds if overhead is None else overhead
+            if not seconds or seconds - overhead > limit / 100:
+                return bool(seconds)
+        return False
+
+    def _seconds(self, question: Question, rows: int, limit: float) -> float:
+        """On fewer rows of the same kind. 0 if the call does not end."""
+        answer = self.send(self.resized(question, rows), self._timeout(rows, limit))
+        return 0.0 if answer.fatal else max(answer.seconds, 1e-9)

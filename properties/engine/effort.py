@@ -11,7 +11,7 @@ class Workload(NamedTuple):
     """Multiplies the number of random inputs."""
     most_rows: float
     call_seconds: float
-    """What one call on a large input may take."""
+    """The processor time that one call on a large input may take."""
     budget_seconds: float
     """What one Monte Carlo check may take."""
     margin: float
@@ -27,9 +27,9 @@ class Workload(NamedTuple):
 
 
 EFFORTS: dict[Effort, Workload] = {
-    "quick": Workload(0.3, 50_000, 0.5, 120, 0.05, 2, (2048, 0.1), (0.01, 0.05), 2**14, 8000),
-    "standard": Workload(1, math.inf, 2, 600, 0.05, 1, (8192, 0.05), (0.01, 0.05), 2**16, 16_000),
+    "quick": Workload(0.3, 50_000, 3, 120, 0.05, 2, (2048, 0.1), (0.01, 0.05), 2**14, 8000),
+    "standard": Workload(1, math.inf, 10, 600, 0.05, 1, (8192, 0.05), (0.01, 0.05), 2**16, 16_000),
     "deep": Workload(
-        20, math.inf, 20, 12e3, 0.01, 0.75, (2**18, 0.01), (0.005, 0.01), 2**21, 320_000
+        20, math.inf, 60, 12e3, 0.01, 0.75, (2**18, 0.01), (0.005, 0.01), 2**21, 320_000
     ),
 }

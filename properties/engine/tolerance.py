@@ -22,7 +22,7 @@ class Tolerance:
     fails: NDArray[Any] | float
     """An error between the two is a limit of float32, and a warn."""
 
-    def widened(self, factor: float, slack: float) -> "Tolerance":
+    def widened(self, factor: float, slack: NDArray[Any] | float) -> "Tolerance":
         return Tolerance(self.passes * factor + slack, self.fails * factor + slack)
 
 
@@ -38,8 +38,12 @@ def tolerance(
     precision: str,
     rows: int,
     updates: int = 0,
+    float32_step: bool = True,
 ) -> Tolerance:
-    """``rows`` and ``updates`` count the additions that may each round."""
+    """``rows`` and ``updates`` count the additions that may each round.
+
+    ``float32_step`` says that a float64 function may have one, which only many rows would show.
+    """
     if "total" in formula.traits:
         scale: NDArray[Any] | float = float(table.total)
     else:
@@ -47,6 +51,6 @@ def tolerance(
     worst = rounding(rows + updates, precision)
     usual = rounding(updates, precision) if precision == "float32" else worst
     # Sums of few small numbers are exact in float32, so a float32 step may show only on many rows.
-    fails = max(worst, rounding(0, "float32") if rows > _FEW_ROWS else 0)
+    fails = max(worst, rounding(0, "float32") if float32_step and rows > _FEW_ROWS else 0)
     extra = formula.conditioning(table, worst) if formula.conditioning else 0.0
     return Tolerance(usual * scale + extra, fails * scale + extra)

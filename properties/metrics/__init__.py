@@ -1,5 +1,6 @@
 """Judges implementations of the metric formulas."""
 
+from dataclasses import replace
 from functools import cache, partial
 from importlib import import_module
 
@@ -11,7 +12,7 @@ from enew.properties.engine.plan import Unit
 from enew.properties.metrics import convention_check, evidence
 from enew.properties.metrics.calls import MetricCalls
 from enew.properties.metrics.case import Case
-from enew.properties.metrics.examine import examine
+from enew.properties.metrics.examine import beside_accepted, examine
 from enew.properties.metrics.families.family import FAMILIES, MetricFamily
 from enew.properties.metrics.identification import identify
 from enew.properties.metrics.laws.law import MetricLaw, first_broken
@@ -81,7 +82,13 @@ def units(implementation: Implementation, settings: Settings) -> list[Unit]:
     def run(family: MetricFamily, checks: dict[str, MetricLaw]) -> list[Result]:
         oracle = oracle_for(implementation, settings.effort)
         if problem := convention_check.out_of_reach(oracle):
-            return [Result(id=id, verdict="skip", summary=problem.split(":")[0]) for id in checks]
+            return [Result(id=id, verdict="error", summary=problem) for id in checks]
+        if family.needs and family.needs not in (*oracle.capabilities.takes, *formula.signature):
+            name = capabilities.keywords["sample_weight"]
+            reason = f"weights were not tried: its argument {name} is not a weight for each row"
+            return [Result(id=id, verdict="skip", summary=reason) for id in checks]
+        if accepted := [e for e in implementation.accepted if e.behaviour]:
+            return beside_accepted(oracle, family, checks, settings, accepted)
         return examine(oracle, family, checks, settings)
 
     planned = [Unit((convention,), name_conventions)]
@@ -91,7 +98,7 @@ def units(implementation: Implementation, settings: Settings) -> list[Unit]:
             for law in laws_of(formula).values()
             if law.meets(formula, capabilities, family)
         }
-        if checks and (implementation.native or "representation" not in family.tags):
+        if checks and (implementation.native or not family.form):
             seconds = 0.3 if "large" in family.tags or family.searched else 0.03
             planned.append(Unit(tuple(checks), partial(run, family, checks), seconds=seconds))
     return planned
@@ -104,9 +111,10 @@ def replay(
     oracle, name = oracle_for(implementation, settings.effort), CheckId.of(check).law
     if name == "convention":
         return convention_check.check(oracle, check).counterexample
-    case = oracle.prepare(Case.from_data(counterexample.inputs, oracle.formula))
+    stored = Case.from_data(counterexample.inputs, oracle.formula)
+    case = oracle.prepare(replace(stored, series=None))
     # A stored case is the one with the wrong value, unless its law judges something else.
-    by_law = name in ("inputs-unchanged", "thresholds") or oracle.method != "exact"
+    by_law = name in ("inputs-unchanged", "thresholds", "invalid-input") or oracle.method != "exact"
     tests = [laws_of(oracle.formula)[name].test] if by_law else []
     tests += [Oracle.judge] if not by_law or oracle.method != "exact" else []
     try:

@@ -16,10 +16,9 @@ _MOST_VALUES = 2000
 
 def floats(value: Any) -> NDArray[np.float64] | None:
     """None where the value is not numbers. A null counts as NaN."""
-    if isinstance(value, str):
-        return None
     try:
-        return np.asarray(value, dtype=np.float64)
+        is_text = np.asarray(value).dtype.kind in "US"
+        return None if is_text else np.asarray(value, dtype=np.float64)
     except (TypeError, ValueError, OverflowError):
         return None
 
@@ -44,6 +43,8 @@ def stored(answer: Answer) -> JsonValue:
     """The answer as it goes into a record."""
     if answer.raised:
         return str(answer.raised)[:_LONGEST_TEXT]
+    if answer.value is None or isinstance(answer.value, str):
+        return repr(answer.value)[:_LONGEST_TEXT]
     value = number(answer)
     data = as_data(answer.value if value is None else value)
     return data if str(data).count(",") < _MOST_VALUES else f"{str(data)[:_LONGEST_TEXT]}…"

@@ -23,6 +23,16 @@ class Conventions:
     undefined: Mapping[str, str] = field(default_factory=dict)
     """For each cause of an undefined value, what the implementation answers."""
     declares_classes: bool = False
+    declared_precision: Precision | None = None
+    """It holds for every input, whichever precision the answers show."""
+    weights_in_float32: bool = False
+
+    def precision_for(self, case: Case) -> Precision:
+        if self.declared_precision and case.form != "float32":
+            return self.declared_precision
+        # A library may turn any other type into its default float.
+        narrowed = case.form or (case.weights and self.weights_in_float32)
+        return "float32" if narrowed else self.precision
 
     @property
     def is_reference(self) -> bool:
@@ -32,6 +42,7 @@ class Conventions:
     def choices(self) -> dict[str, str]:
         return {
             "precision": self.precision,
+            **({"weights": "float32"} if self.weights_in_float32 else {}),
             **self.formula.choices,
             **self.variant.choices,
             **self.interface,

@@ -10,12 +10,13 @@ from numpy.typing import NDArray
 from enew.estimators.formulas.averaging import Average
 from enew.estimators.spec.formula import Formula
 from enew.properties.engine.calls import CachedCalls
+from enew.properties.metrics import answers
 from enew.properties.metrics.case import Case
 from enew.properties.metrics.columns import ColumnType, type_of
-from enew.properties.metrics.families.representations import INTEGER_TYPES, REPRESENTATIONS
+from enew.properties.metrics.families.representations import FORMS, INTEGER_TYPES, series
 from enew.properties.metrics.feeds import Move, feed_of
 from enew.properties.records.base import as_data
-from enew.properties.records.subject import Answer, Capabilities, Implementation, Step
+from enew.properties.records.subject import Answer, Arguments, Capabilities, Implementation, Step
 
 Arrays = dict[str, NDArray[Any]]
 
@@ -24,6 +25,12 @@ Arrays = dict[str, NDArray[Any]]
 def _shuffle(rows: int) -> NDArray[Any]:
     # The legacy generator gives the same order in every NumPy, so scripts can repeat it.
     return np.random.RandomState(0).permutation(rows)
+
+
+def row_order(case: Case) -> NDArray[Any]:
+    """Which of the case's distinct rows each row of the subject's input is."""
+    distinct = np.arange(len(case.truth))
+    return np.repeat(distinct, case.counts)[_shuffle(case.rows)] if case.counts else distinct
 
 
 @dataclass(frozen=True)
@@ -69,7 +76,8 @@ class Caller:
         if case.form not in INTEGER_TYPES:
             return True
         table = self.table(case)
-        return all((a == table[name]).all() for name, a in _represented(table, case).items())
+        converted = _represented(table, replace(case, series=None))
+        return all((a == table[name]).all() for name, a in converted.items())
 
     def options(self, case: Case) -> dict[str, Any]:
         options: dict[str, Any] = {name: as_data(value) for name, value in case.parameters}
@@ -104,10 +112,7 @@ class Caller:
         ]
 
     def _expanded(self, case: Case) -> Arrays:
-        table = self.table(case)
-        if case.counts is None:
-            return table
-        order = np.repeat(np.arange(len(case.counts)), case.counts)[_shuffle(case.rows)]
+        table, order = self.table(case), row_order(case) if case.counts else slice(None)
         return {name: column[order] for name, column in table.items()}
 
     def _batch(self, arrays: Arrays, move: Move, case: Case) -> Arrays:
@@ -126,22 +131,44 @@ class MetricCalls(CachedCalls[Case]):
     def __init__(self, formula: Formula, implementation: Implementation, patience: float) -> None:
         super().__init__(implementation, patience)
         self.caller = Caller(formula, implementation.capabilities)
+        self.only_series = False
+        """It takes pandas Series, and no arrays."""
 
-    def send(self, case: Case) -> Answer:
-        if not self.caller.capabilities.methods:
-            return self.implementation.call(self.caller.arguments(case))
-        answer = self.implementation.stream(self.caller.options(case), self.caller.steps(case))
-        return answer if answer.raised else replace(answer, value=answer.value[-1])
+    def ask(self, case: Case) -> Answer:
+        return super().ask(replace(case, series=True) if self.only_series else case)
+
+    def send(self, case: Case, timeout: float | None) -> Answer:
+        if self.caller.capabilities.methods:
+            return self.streamed(self.caller.options(case), self.caller.steps(case), timeout)
+        return self.called(self.caller.arguments(case), timeout)
+
+    def called(self, arguments: Arguments, timeout: float | None = None) -> Answer:
+        return self._unscaled(self.implementation.call(arguments, timeout=timeout))
+
+    def streamed(
+        self, options: Arguments, steps: list[Step], timeout: float | None = None
+    ) -> Answer:
+        answer = self.implementation.stream(options, steps, timeout=timeout)
+        return answer if answer.raised else self._unscaled(replace(answer, value=answer.value[-1]))
+
+    def _unscaled(self, answer: Answer) -> Answer:
+        scale = self.caller.capabilities.scale
+        values = None if scale == 1 or answer.raised else answers.floats(answer.value)
+        return answer if values is None else replace(answer, value=(values / scale).tolist())
 
     def rows(self, case: Case) -> int:
         return case.rows
 
     def resized(self, case: Case, rows: int) -> Case:
-        return replace(case.scaled_to(rows), feed=None)
+        return replace(case.with_rows(rows), feed=None if case.feed == "long" else case.feed)
 
 
 def _represented(arrays: Arrays, case: Case) -> dict[str, Any]:
-    if case.form is None:
-        return dict(arrays)
-    form = REPRESENTATIONS[case.form]
-    return {name: form.convert(a) if name in form.columns else a for name, a in arrays.items()}
+    given: dict[str, Any] = dict(arrays)
+    form = FORMS[case.form] if case.form else None
+    if form:
+        given |= {name: form.convert(a) for name, a in arrays.items() if name in form.columns}
+    if case.series or (form and form.in_series):
+        flat = (name for name, a in given.items() if isinstance(a, np.ndarray) and a.ndim == 1)
+        given |= {name: series(given[name]) for name in flat}
+    return given

@@ -35,6 +35,8 @@ class Case:
     zero_division: int | None = None
     others: tuple[tuple[str, Values], ...] = ()
     """The domain's further columns."""
+    series: bool | None = None
+    """Flat columns are given as pandas Series."""
 
     @property
     def rows(self) -> int:
@@ -65,6 +67,13 @@ class Case:
         scaled[largest] = max(1, scaled[largest] + rows - sum(scaled))
         return replace(self, counts=tuple(scaled))
 
+    def with_rows(self, rows: int) -> Self:
+        """As ``scaled_to``, but leaves out rows where there are too many different ones."""
+        if rows >= len(self.truth):
+            return self.scaled_to(rows)
+        kept = replace(self, counts=None).take([i * len(self.truth) // rows for i in range(rows)])
+        return kept if any(kept.weights or [1]) else replace(kept, weights=None)
+
     def in_float32(self) -> Self:
         def rounded(values: Any) -> Any:
             return values and mapped(lambda v: v if isinstance(v, int) else _float32(v), values)
@@ -76,6 +85,9 @@ class Case:
             weights=rounded(self.weights),
             threshold=self.threshold and _float32(self.threshold),
         )
+
+    def with_parameter(self, name: str, value: Any) -> Self:
+        return replace(self, parameters=tuple((dict(self.parameters) | {name: value}).items()))
 
     def with_values(self, change: Callable[[Any], Any]) -> Self:
         """With every value of the truth and of the output changed."""

@@ -24,7 +24,10 @@ def witness(oracle: Oracle, name: str) -> Case:
     formula = oracle.formula
     for convention in formula.conventions:
         if convention.name == name:
-            return probes.witness(formula, convention.witness)
+            measured = oracle.conventions.variant.witness if convention.measure else None
+            return probes.witness(formula, measured or convention.witness)
+    if name == "weights":
+        return probes.drawn(oracle.column, "fractional-weights", 6)[0]
     if name in probes.INTERFACE_WITNESSES:
         case = probes.INTERFACE_WITNESSES[name]
         return case if oracle.caller.cuts_scores else replace(case, threshold=None)
@@ -68,10 +71,12 @@ def declared(oracle: Oracle) -> dict[str, str]:
 def require_known_conventions(formula: Formula, capabilities: Capabilities) -> None:
     known: dict[str, Collection[str] | None] = {
         "precision": get_args(Precision),
+        "weights": ("float32",),
         **probes.INTERFACE,
     }
     known |= {each.name: None if each.measure else each.choices for each in formula.conventions}
-    known |= dict.fromkeys(name for name in capabilities.conventions if name.startswith("if-"))
+    if capabilities.conventions.keys() - known.keys():
+        known |= dict.fromkeys(map(undefined_name, probes.undefined_causes(formula)))
     require_known(capabilities, known)
 
 
@@ -117,6 +122,10 @@ def check(oracle: Oracle, id: str) -> Result:
         summary = f"it behaves as {name} = {choices[name]}, which is not the formula's own value"
         verdict = "warn" if variant.standing == "approximate" else "fail"
         return _broken(oracle, result, verdict, name, summary, oracle.formula.choices[name])
+    if variant.caution and unusual[0] not in promised:
+        name = unusual[0]
+        summary = f"it behaves as {name} = {choices[name]}. {variant.caution}"
+        return _broken(oracle, result, "warn", name, summary, oracle.formula.choices[name])
     return result
 
 

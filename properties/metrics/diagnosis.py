@@ -1,37 +1,69 @@
-"""Names the cause of a failure."""
+"""Names the cause of a failure. Nothing is stated that has not been tested."""
 
+from dataclasses import replace
 from fractions import Fraction
-from functools import partial
+from typing import NamedTuple
 
-from enew.estimators.spec.exact import Undefined
-from enew.estimators.spec.mistakes import Definition, Mistake
-from enew.properties.metrics import probes
-from enew.properties.metrics.assumptions import undefined_name
+import numpy as np
+
+from enew.estimators.spec.exact import ExactCurve, Undefined
+from enew.properties.metrics import answers, circumstances, probes
 from enew.properties.metrics.case import Case
-from enew.properties.metrics.families.representations import REPRESENTATIONS
-from enew.properties.metrics.feeds import feed_of
-from enew.properties.metrics.hints import HINTS, hazards
 from enew.properties.metrics.identification import probe_cases
-from enew.properties.metrics.oracle import Judgement, Oracle
+from enew.properties.metrics.oracle import Judgement, Oracle, as_floats
+from enew.properties.metrics.suspects import Suspect, fits, suspects
 
-_EPSILON = 1e-5
+_MOST_OTHERS = 8
+_NO_MISTAKE = "No mistake that enew knows gives these answers."
 
 
-def diagnose(oracle: Oracle, judgement: Judgement) -> tuple[str, str]:
-    """The cause's stable name and a sentence, for a judgement whose case is fully shrunk."""
-    case = judgement.case
-    if judgement.fault == "mutation":
-        return "changes-input", f"It overwrites {judgement.note}."
-    if judgement.fault == "precision":
-        return "float32-drift", "Rounding in float32 adds up over the rows."
-    mistake = None if oracle.ask(case).fatal else _mistake(oracle, case)
-    likeness = f" It gives the answers of this mistake: {mistake.description}." if mistake else ""
-    name, sentence = _circumstance(oracle, judgement)
-    if mistake and mistake.names_findings and not (case.form or case.feed):
-        name = mistake.id
-    elif judgement.fault in ("crash", "refusal"):
-        name = f"{judgement.fault}-{name}"
-    return name, (sentence + likeness).strip()
+class Diagnosis(NamedTuple):
+    cause: str
+    """The stable name."""
+    sentence: str
+    former_cause: str = ""
+    """The name that a baseline of format 1 may hold."""
+    mistake: Suspect | None = None
+
+
+def diagnose(oracle: Oracle, judgement: Judgement, others: list[Case]) -> Diagnosis:
+    """``judgement`` is fully shrunk. ``others`` are further inputs on which its check failed."""
+    case, fault = judgement.case, judgement.fault
+    if fault == "mutation":
+        return Diagnosis("changes-input", f"It overwrites {judgement.note}.")
+    if fault == "invalid":
+        return Diagnosis("invalid-input", "Raise an error here, or a bug upstream goes unnoticed.")
+    if fault == "precision":
+        return Diagnosis("float32-drift", "The error is within what float32 loses on so many rows.")
+    if _is_within_float32(oracle, case):
+        return Diagnosis("convention-precision", "It computes in float32, but declares float64.")
+    prefix = f"{fault}-" if fault in ("crash", "refusal") else ""
+    former = prefix + circumstances.as_it_looks(oracle, judgement).name
+    if fault == "refusal" and judgement.verdict == "fail":
+        words = (
+            f"It takes fewer rows, but refuses {case.rows:,}. If that is meant, declare max_rows."
+        )
+        return Diagnosis("refusal-size", words, former)
+    found = circumstances.tested(oracle, judgement, others)
+    cause, sentences = prefix + found.name, [found.sentence]
+    if (raised := oracle.ask(case).raised) and raised.fatal:
+        limit = (
+            "If that size is past a limit, declare max_rows." if found.name == "many-rows" else ""
+        )
+        return Diagnosis(cause, f"{found.sentence} {limit}".strip(), former)
+    naming, mistake, words = _mistakes(oracle, case, others[:_MOST_OTHERS])
+    if naming and naming.finding and not (case.form or case.feed):
+        cause = former = naming.finding
+    if raised:
+        sentences.append(f"It was raised in {raised.where}" if raised.where else "")
+    elif kind := _wrong_kind(oracle, judgement):
+        sentences = [kind]
+    elif words:
+        sentences.append(words)
+    elif not isinstance(judgement.expected, Undefined):
+        facts = [*circumstances.further_facts(oracle, case, others), _of_an_epsilon(oracle)]
+        sentences = [*sentences, *facts, _NO_MISTAKE]
+    return Diagnosis(cause, " ".join(filter(None, sentences)), former, mistake)
 
 
 def why_a_law_is_broken(oracle: Oracle, judgement: Judgement) -> str:
@@ -42,62 +74,101 @@ def why_a_law_is_broken(oracle: Oracle, judgement: Judgement) -> str:
     return "Your reference gives the same answers. Correct it, or take this law off the formula."
 
 
-def _circumstance(oracle: Oracle, judgement: Judgement) -> tuple[str, str]:
-    case = judgement.case
-    if case.form:
-        return (
-            f"as-{case.form}",
-            f"It is right on plain arrays, but not on {REPRESENTATIONS[case.form].description}.",
-        )
-    # Batches change the rounding, which may be all that an unstable variance needs to show.
-    if case.feed and "offset" not in hazards(case, oracle.column):
-        feed = feed_of(case)
-        return feed.cause, f"Right in one batch, but not when the rows come {feed.description}."
-    if case.zero_division is not None:
-        return "zero-division", "zero_division replaces a value that is defined."
-    if isinstance(judgement.expected, Undefined):
-        cause = judgement.expected.cause
-        return undefined_name(cause), f"The formula has no value here ({cause})."
-    everyday = [oracle.judge(oracle.prepare(probe)) for probe in probes.ordinary(oracle.formula)]
-    wrong = [j for j in everyday if j and not j.holds]
-    if 3 * len(wrong) > len(everyday):
-        tiny = all(_relative_error(oracle, j) < _EPSILON for j in wrong)
-        hint = " The errors are small: look for an ε in a denominator, or rounding." if tiny else ""
-        return "everyday-input", "Wrong on everyday input." + hint
-    found = hazards(case, oracle.column)
-    return (found[0], HINTS[found[0]]) if found else ("plain-input", "")
+def _is_within_float32(oracle: Oracle, case: Case) -> bool:
+    found = oracle.conventions
+    if (found.declared_precision, found.precision) != ("float64", "float32"):
+        return False
+    judgement = type(oracle)(oracle.calls, replace(found, declared_precision=None)).judge(case)
+    return judgement is not None and judgement.verdict != "fail"
 
 
-def _relative_error(oracle: Oracle, judgement: Judgement) -> float:
-    got, exact = oracle.ask(judgement.case).value, judgement.expected
-    if isinstance(got, float) and isinstance(exact, Fraction):
-        return abs(got - float(exact)) / max(1, abs(float(exact)))
-    return 1.0
+def _wrong_kind(oracle: Oracle, judgement: Judgement) -> str:
+    value, expected = oracle.ask(judgement.case).value, judgement.expected
+    if value is None or isinstance(value, str):
+        return f"It returns {'None' if value is None else 'text'}, where a number is due."
+    if isinstance(expected, Undefined | ExactCurve):
+        return ""
+    got, due = answers.floats(value), np.size(as_floats(expected))
+    if got is None:
+        return "Its answer cannot be read as numbers."
+    return "" if got.size == due else f"It returns {got.size} values, where the formula has {due}."
 
 
-def _mistake(oracle: Oracle, case: Case) -> Mistake | None:
-    """A known mistake that gives the subject's answer here and on every probe."""
+def _mistakes(
+    oracle: Oracle, case: Case, others: list[Case]
+) -> tuple[Suspect | None, Suspect | None, str]:
+    """The first that fits here and on every probe, the first with good evidence, and its words."""
+
+    def unexcused(cases: list[Case]) -> list[Case]:
+        return [
+            c for c in map(oracle.prepare, cases) if not (j := oracle.judge(c)) or not j.accepted
+        ]
+
+    def is_wrong(case: Case) -> bool:
+        return bool((judgement := oracle.judge(case)) and not judgement.holds)
+
     # What a row of weight 0 means varies even among those who make the same mistake.
-    cases = [oracle.prepare(c) for c in probe_cases(oracle.calls) if all(c.weights or ())]
-    formula = oracle.formula
-    for mistake in formula.every_mistake:
-        right = formula if mistake in formula.mistakes else oracle.conventions.variant
-        wrong = partial(mistake.compute, right.definition)
-        here = _fits(oracle, wrong, case) or _gives_up_too(oracle, wrong, case)
-        if here and all(_fits(oracle, wrong, c) is not False for c in cases):
-            return mistake
-    return None
+    every = unexcused([probe for probe in probe_cases(oracle.calls) if all(probe.weights or ())])
+    everyday = [replace(c, feed=case.feed) for c in unexcused(probes.ordinary(oracle.formula))]
+    everyday = everyday if case.feed in (None, "uneven", "rows") else []
+    naming = partly = None
+    for suspect in suspects(oracle):
+        here = fits(oracle, suspect, case) or _gives_up_too(oracle, suspect, case)
+        if not here and not (
+            everyday and is_wrong(everyday[0]) and fits(oracle, suspect, everyday[0])
+        ):
+            continue
+        if any(fits(oracle, suspect, each) is False for each in everyday):
+            continue
+        shown = [c for c in dict.fromkeys(everyday) if is_wrong(c) and fits(oracle, suspect, c)]
+        if here and all(fits(oracle, suspect, each) is not False for each in every):
+            naming = naming or suspect
+            shown += [
+                c for c in every if c not in shown and is_wrong(c) and fits(oracle, suspect, c)
+            ]
+            if _is_evidence(oracle, shown) or _explains_all(oracle, suspect, [case, *others]):
+                return naming, suspect, f"The answers match this mistake: {suspect.description}."
+        elif _is_evidence(oracle, shown):
+            partly = partly or suspect
+    words = partly and f"On everyday input the answers match this mistake: {partly.description}."
+    return naming, None, words or ""
 
 
-def _fits(oracle: Oracle, definition: Definition, case: Case) -> bool | None:
-    value = oracle.evaluate(definition, case)
-    if value is None or isinstance(value, Undefined) or oracle.ask(case).raised:
-        return None
-    judgement = oracle.against(case, value) if oracle.is_defined(case) else None
-    return None if judgement is None else judgement.holds
+def _explains_all(oracle: Oracle, suspect: Suspect, cases: list[Case]) -> bool:
+    fitting = {case: fits(oracle, suspect, case) for case in cases}
+    return False not in fitting.values() and _is_evidence(
+        oracle, [c for c in fitting if fitting[c]]
+    )
 
 
-def _gives_up_too(oracle: Oracle, definition: Definition, case: Case) -> bool:
+def _is_evidence(oracle: Oracle, cases: list[Case]) -> bool:
+    """Many mistakes give 0, ½ or 1, so matching those proves little."""
+    got = [answers.stored(oracle.ask(case)) for case in cases]
+    plain = [answer for answer in got if answer in (0, 0.5, 1, -1)]
+    return len(got) - len(plain) >= min(2, len(got)) > 0 or len(got) >= 6 or len(set(plain)) > 1
+
+
+def _gives_up_too(oracle: Oracle, suspect: Suspect, case: Case) -> bool:
     """The formula has a value here, but neither the mistake nor the subject has."""
-    undefined = isinstance(oracle.evaluate(definition, case), Undefined)
+    undefined = isinstance(suspect.predict(case), Undefined)
     return undefined and oracle.is_defined(case) and oracle.stand_in(case) in ("NaN", "raises")
+
+
+def _of_an_epsilon(oracle: Oracle) -> str:
+    def error(case: Case) -> float:
+        got, exact = answers.number(oracle.ask(case)), oracle.exact(case)
+        return got - float(exact) if got is not None and isinstance(exact, Fraction) else np.nan
+
+    wrong = [judgement.case for judgement in circumstances.wrong_on_everyday_input(oracle)]
+    if (
+        not wrong
+        or "per-row" in oracle.formula.traits
+        or not all(abs(error(case)) < 1e-3 for case in wrong)
+    ):
+        return ""
+    doubled = [
+        error(oracle.prepare(case.take([*range(case.rows)] * 2))) / error(case) for case in wrong
+    ]
+    if any(np.allclose(doubled, 1 / 2**power, rtol=0.1) for power in (1, 2, 4)):
+        return "Repeating the rows shrinks the error, as it does with an ε in a denominator."
+    return ""

@@ -11,7 +11,7 @@ from enew.properties.engine.calls import TooSlow
 from enew.properties.metrics import answers, curve_points
 from enew.properties.metrics.calls import Caller
 from enew.properties.metrics.case import Case
-from enew.properties.metrics.families.representations import REPRESENTATIONS
+from enew.properties.metrics.families.representations import FORMS
 from enew.properties.metrics.feeds import feed_of
 from enew.properties.metrics.oracle import Judgement, Oracle, as_floats
 from enew.properties.records.base import as_data
@@ -21,7 +21,8 @@ _MOST_SHOWN = 24
 
 
 def counterexample(oracle: Oracle, judgement: Judgement) -> Counterexample:
-    case, expected = judgement.case, judgement.expected
+    case = replace(judgement.case, series=oracle.calls.only_series or None)
+    expected = judgement.expected
     caller = oracle.caller
     given: dict[str, Any] = {
         "inputs": case.as_data(caller.output_name),
@@ -48,7 +49,7 @@ def counterexample(oracle: Oracle, judgement: Judgement) -> Counterexample:
 
 def answer_to(oracle: Oracle, case: Case) -> JsonValue:
     takes = oracle.capabilities.takes
-    case = replace(case, feed=case.feed if oracle.capabilities.methods else None)
+    case = replace(case, feed=case.feed if oracle.capabilities.methods else None, series=None)
     lacking = (
         case.weights and "sample_weight" not in takes,
         case.zero_division is not None and "zero_division" not in takes,
@@ -56,6 +57,11 @@ def answer_to(oracle: Oracle, case: Case) -> JsonValue:
         case.feed
         and {m.method for m in feed_of(case).moves(case)} - {*oracle.capabilities.methods},
         case.rows > 2 * 10**6,
+        case.form
+        and (
+            not oracle.calls.implementation.native
+            or oracle.capabilities.why_excluded("representation", f"as-{case.form}")
+        ),
     )
     try:
         return None if any(lacking) else answers.stored(oracle.ask(case))
@@ -69,7 +75,11 @@ def show(caller: Caller, case: Case) -> str:
     if case.counts:
         parts.append(f"each row repeated {_listed(list(case.counts))} times")
     if case.form:
-        parts.append(f"as {REPRESENTATIONS[case.form].description}")
+        parts.append(f"as {FORMS[case.form].description}")
+    elif case.series:
+        parts.append("as pandas Series")
+    if caller.capabilities.scale != 1:
+        parts.append(f"the answer divided by {caller.capabilities.scale:g}")
     if case.feed:
         parts.append(f"fed {feed_of(case).description}")
     return "  ".join(parts)

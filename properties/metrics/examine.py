@@ -2,7 +2,9 @@
 
 import math
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
+from itertools import cycle, product
+from typing import Any
 
 from enew.properties.engine.calls import TooSlow
 from enew.properties.engine.draws import Digits, digits_of
@@ -10,70 +12,127 @@ from enew.properties.engine.effort import EFFORTS
 from enew.properties.engine.plan import stream
 from enew.properties.engine.search import search
 from enew.properties.metrics import evidence
+from enew.properties.metrics.behaviour import Excuses, described
 from enew.properties.metrics.case import Case
 from enew.properties.metrics.columns import CaseDraw
-from enew.properties.metrics.diagnosis import diagnose, why_a_law_is_broken
+from enew.properties.metrics.diagnosis import Diagnosis, diagnose, why_a_law_is_broken
 from enew.properties.metrics.families import corpus
 from enew.properties.metrics.families.family import MetricFamily
 from enew.properties.metrics.laws.law import MetricLaw, Test
 from enew.properties.metrics.oracle import Judgement, Oracle
 from enew.properties.metrics.shrink import shrink
+from enew.properties.records.accepted import AcceptedFinding
+from enew.properties.records.check_id import CheckId
 from enew.properties.records.run import Result, Settings
 
 _SEARCHED = 60
+
+
+class _WorkerEnded(TooSlow):
+    """It would be too dear to go on."""
+
+    cause = ""
 
 
 @dataclass
 class Tally:
     law: MetricLaw
     id: str
-    cases: int = 0
-    worst: float = 0.0
+    judged: list[Judgement] = field(default_factory=list)
     broken: tuple[Case, Judgement] | None = None
+
+    def test(self, oracle: Oracle, case: Case) -> Judgement | None:
+        return oracle.excused(self.law.test(oracle, case))
 
     def add(self, oracle: Oracle, case: Case) -> float:
         """Gives the error as a share of its tolerance, if the law holds."""
-        judgement = self.law.test(oracle, case)
+        judgement = self.test(oracle, case)
         if judgement is None:
             return 0.0
-        self.cases += 1
-        self.worst = max(self.worst, judgement.share)
+        self.judged.append(judgement)
         if not judgement.holds and (
             self.broken is None or judgement.severity > self.broken[1].severity
         ):
             self.broken = case, judgement
         return judgement.share
 
-    @property
-    def settled(self) -> bool:
-        return (
-            self.broken is not None and self.broken[1].verdict == "fail" and self.broken[1].obvious
-        )
-
 
 def examine(
     oracle: Oracle, family: MetricFamily, laws: dict[str, MetricLaw], settings: Settings
 ) -> list[Result]:
     """``laws`` maps each check's id to its law."""
+    tallies, stopped = _tallies(oracle, family, laws, settings)
+    return [_result(oracle, family, tally, stopped) for tally in tallies]
+
+
+def beside_accepted(
+    oracle: Oracle,
+    family: MetricFamily,
+    laws: dict[str, MetricLaw],
+    settings: Settings,
+    accepted: list[AcceptedFinding],
+) -> list[Result]:
+    """A check that fails only as an accepted fault explains goes to that finding. Any other
+    failure is shown in its place, however many accepted ones came first."""
+    results = examine(oracle, family, laws, settings)
+    if all(result.verdict == "pass" for result in results):
+        return results
+
+    def may_explain(entry: AcceptedFinding) -> bool:
+        """A family that was right may fail by the luck of a seed, but not on the same one."""
+        assert entry.behaviour
+        if entry.behaviour.mistake or family.id not in entry.behaviour.right_on:
+            return True
+        then = settings.model_copy(update=entry.behaviour.model_dump(include={"seed", "effort"}))
+        return not any(tally.broken for tally in _tallies(oracle, family, laws, then)[0])
+
+    # The finding with a tested mistake knows its own failures best.
+    accepted = sorted(
+        filter(may_explain, accepted), key=lambda e: not (e.behaviour and e.behaviour.mistake)
+    )
+    lenient = oracle.excusing(Excuses(oracle, accepted))
+    tallies, stopped = _tallies(lenient, family, laws, settings)
+    for index, (result, tally) in enumerate(zip(results, tallies, strict=True)):
+        excuses = [judgement.accepted for judgement in tally.judged if judgement.accepted]
+        if tally.broken:
+            results[index] = _result(lenient, family, tally, stopped)
+        elif result.verdict in ("fail", "warn") and excuses:
+            own = (e.id for e in accepted if CheckId.of(e.id).law == result.cause)
+            results[index] = result.model_copy(update={"finding": next(own, excuses[0])})
+    return results
+
+
+def _tallies(
+    oracle: Oracle, family: MetricFamily, laws: dict[str, MetricLaw], settings: Settings
+) -> tuple[list[Tally], TooSlow | None]:
     tallies = [Tally(law, id) for id, law in laws.items()]
-    form = family.id.removeprefix("as-") if "representation" in family.tags else None
     source = CaseDraw(
         digits_of(stream(settings.seed, f"parameters/{family.id}")),
         oracle.column,
-        oracle.conventions.precision == "float32",
+        oracle.conventions.precision == "float32"
+        or (
+            oracle.conventions.weights_in_float32
+            and (family.needs == "sample_weight" or bool(family.searched))
+        ),
     )
 
+    # In turn, so that a family of a dozen cases has met every value.
+    every = list(
+        product(*([(p.name, v) for v in p.every_value] for p in oracle.formula.parameters))
+    )
+    parameters = cycle(sorted(every, key=lambda _: source.integer(0, 9999)))
+
     def judge(case: Case, thorough: bool) -> float:
-        values = tuple((name, source.choice(each)) for name, each in oracle.formula.parameters)
-        case = oracle.prepare(replace(case, form=form, parameters=case.parameters or values))
+        case = replace(case, form=family.form, parameters=case.parameters or next(parameters))
+        case = oracle.prepare(case)
         thorough |= "laws-only" in oracle.formula.traits and "large" not in family.tags
-        unsettled = (t for t in tallies if not t.settled and (thorough or not t.law.costly))
-        largest = max((tally.add(oracle, case) for tally in unsettled), default=0.0)
-        if any(tally.broken and _ended_worker(oracle, tally.broken[1]) for tally in tallies):
-            raise TooSlow("a call ended the worker")
+        due = (tally for tally in tallies if thorough or not tally.law.costly)
+        largest = max((tally.add(oracle, case) for tally in due), default=0.0)
+        if any(_ended_worker(oracle, tally.judged[-1]) for tally in tallies if tally.judged):
+            raise _WorkerEnded("a call ended the worker")
         return largest
 
-    stopped = ""
+    stopped = None
     try:
         if family.searched:
             _search(oracle, family, source, settings, judge)
@@ -83,9 +142,8 @@ def examine(
             ):
                 judge(*item)
     except TooSlow as reason:
-        stopped = str(reason)
-    counted = "searched" if family.searched else "cases"
-    return [_result(oracle, t, stopped).model_copy(update={counted: t.cases}) for t in tallies]
+        stopped = reason
+    return tallies, stopped
 
 
 def _search(
@@ -100,7 +158,7 @@ def _search(
     def trial(digits: Digits) -> float:
         assert family.searched
         d = replace(source, digits=digits, most_rows=10)
-        values = tuple((name, d.choice(each)) for name, each in oracle.formula.parameters)
+        values = tuple((p.name, d.choice(p.every_value)) for p in oracle.formula.parameters)
         case = replace(family.searched(d, oracle.formula, oracle.capabilities), parameters=values)
         if case not in errors:
             errors[case] = judge(case, len(errors) % 6 == 1)
@@ -111,11 +169,15 @@ def _search(
 
 
 def _ended_worker(oracle: Oracle, judgement: Judgement) -> bool:
-    return judgement.fault == "crash" and oracle.ask(judgement.case).fatal
+    return judgement.fault in ("crash", "invalid") and oracle.ask(judgement.case).fatal
 
 
 def _shrunk(oracle: Oracle, test: Test, case: Case, judgement: Judgement) -> Judgement:
-    if judgement.case.feed == "long" or _ended_worker(oracle, judgement):
+    if (
+        judgement.fault == "invalid"
+        or judgement.case.feed == "long"
+        or _ended_worker(oracle, judgement)
+    ):
         return judgement
 
     def fails(candidate: Case) -> bool:
@@ -129,37 +191,55 @@ def _shrunk(oracle: Oracle, test: Test, case: Case, judgement: Judgement) -> Jud
     return test(oracle, oracle.prepare(shrink(case, oracle.formula, fails))) or judgement
 
 
-def _result(oracle: Oracle, tally: Tally, stopped: str) -> Result:
+def _result(oracle: Oracle, family: MetricFamily, tally: Tally, stopped: TooSlow | None) -> Result:
+    counted = {"searched" if family.searched else "cases": len(tally.judged)}
     result = Result(id=tally.id, verdict="pass", method=oracle.method)
+    update: dict[str, Any]
     if tally.broken:
-        shown = _shrunk(oracle, tally.law.test, *tally.broken)
-        # The cause lies in the one answer that is wrong, whichever law came upon it.
-        own = oracle.judge(shown.case) if shown.fault != "mutation" else None
-        if own and not own.holds:
-            cause, diagnosis = diagnose(oracle, _shrunk(oracle, Oracle.judge, shown.case, own))
-        elif shown.fault == "mutation":
-            cause, diagnosis = diagnose(oracle, shown)
-        else:
-            cause, diagnosis = tally.law.id, why_a_law_is_broken(oracle, shown)
-        update = {
-            "verdict": shown.verdict,
-            "summary": _summary(shown),
-            "counterexample": evidence.counterexample(oracle, shown),
-            "cause": cause,
-            "diagnosis": diagnosis,
-        }
+        update = _failure(oracle, tally, *tally.broken)
     elif stopped:
-        done = f"; right on the {tally.cases} smaller cases" if tally.cases else ""
-        update = {"verdict": "skip", "summary": stopped + done}
-    elif not tally.cases:
-        update = {"verdict": "skip", "summary": oracle.why_nothing_was_judged()}
+        most_rows = max((judgement.case.rows for judgement in tally.judged), default=0)
+        done = f"; right up to {most_rows:,} rows" if most_rows else ""
+        update = {"verdict": "skip", "summary": f"{stopped}{done}", "cause": stopped.cause}
+    elif not tally.judged:
+        update = {"verdict": "skip", "summary": _why_skipped(oracle, tally.law)}
     else:
-        update = {"worst_error": float(f"{tally.worst:.2g}")}
-    return result.model_copy(update=update)
+        worst = max(judgement.share for judgement in tally.judged)
+        update = {"worst_error": float(f"{worst:.2g}")}
+    return result.model_copy(update=update | counted)
+
+
+def _why_skipped(oracle: Oracle, law: MetricLaw) -> str:
+    if law.id == "inputs-unchanged" and not oracle.calls.implementation.native:
+        return "the worker does not report whether a call changes its arguments"
+    return oracle.why_nothing_was_judged()
+
+
+def _failure(oracle: Oracle, tally: Tally, case: Case, judgement: Judgement) -> dict[str, Any]:
+    shown = _shrunk(oracle, tally.test, case, judgement)
+    alike = (j for j in tally.judged if not j.holds and j.fault == shown.fault)
+    others = [j.case for j in alike if not j.requirement]
+    # The cause lies in the one answer that is wrong, whichever law came upon it.
+    if shown.fault in ("mutation", "invalid"):
+        diagnosis = diagnose(oracle, shown, [])
+    elif (own := oracle.judge(shown.case)) and not own.holds:
+        diagnosis = diagnose(oracle, _shrunk(oracle, Oracle.judge, shown.case, own), others)
+    else:
+        diagnosis = Diagnosis(tally.law.id, why_a_law_is_broken(oracle, shown))
+    return {
+        "verdict": shown.verdict,
+        "summary": _summary(shown),
+        "counterexample": evidence.counterexample(oracle, shown),
+        "cause": diagnosis.cause,
+        "former_cause": diagnosis.former_cause,
+        "diagnosis": diagnosis.sentence,
+        "behaviour": described(oracle, tally.id, tally.judged, diagnosis),
+    }
 
 
 _SUMMARIES = {
     "value": "a wrong value",
+    "invalid": "it answers invalid input in silence",
     "precision": "a limit of float32",
     "crash": "a crash",
     "refusal": "it refuses input on which the formula is defined",

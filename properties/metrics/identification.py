@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from fractions import Fraction
 from itertools import product, takewhile
@@ -38,12 +38,15 @@ def probe_cases(calls: MetricCalls) -> list[Case]:
         return not calls.ask(completed(formula, case)).fatal
 
     # Each hang costs seconds, so a group of probes is left at its first.
-    groups = [probes.ordinary(formula), interface, *probes.telling(formula, weights)]
+    measured = [probes.witness(formula, v.witness) for v in variants(calls) if v.witness]
+    groups = [probes.ordinary(formula), interface, measured, *probes.telling(formula, weights)]
     return list(dict.fromkeys(case for group in groups for case in takewhile(survives, group)))
 
 
 def identify(calls: MetricCalls, kind: type[Oracle] = Oracle) -> Oracle:
     """The oracle under the conventions with the fewest misses. Declared conventions win a draw."""
+    calls.only_series = _takes_only_series(calls)
+    _drop_other_weights(calls)
     cases = probe_cases(calls)
     best: Oracle | None = None
     fewest = math.inf
@@ -57,8 +60,71 @@ def identify(calls: MetricCalls, kind: type[Oracle] = Oracle) -> Oracle:
             if not misses:
                 break
     assert best
-    conventions = replace(best.conventions, undefined=_stand_ins(best, cases))
-    return kind(calls, _with_curve_scale(best, conventions))
+    conventions = replace(
+        _with_curve_scale(best, best.conventions),
+        undefined=_stand_ins(best, cases),
+        declared_precision=calls.caller.capabilities.precision,
+        weights_in_float32=_keeps_weights_in_float32(best),
+    )
+    return kind(calls, conventions)
+
+
+def _everyday(calls: MetricCalls) -> list[Case]:
+    formula = calls.caller.formula
+    return [completed(formula, case) for case in probes.ordinary(formula)]
+
+
+def _takes_only_series(calls: MetricCalls) -> bool:
+    capabilities = calls.caller.capabilities
+    if not calls.implementation.native or capabilities.why_excluded("representation", "as-series"):
+        return False
+    on_arrays = (calls.ask(case) for case in _everyday(calls))
+    in_series = (calls.ask(replace(case, series=True)) for case in _everyday(calls))
+    return all(a.raised and not a.fatal for a in on_arrays) and not all(a.raised for a in in_series)
+
+
+def _drop_other_weights(calls: MetricCalls) -> None:
+    """An argument called weights may hold one for each class, or the name of a scheme."""
+    capabilities = calls.caller.capabilities
+    if capabilities.keywords.get("sample_weight", "sample_weight") == "sample_weight":
+        return
+
+    def answer(case: Case, heavy: range) -> object:
+        weights = tuple(2.0 + row if row in heavy else 1.0 for row in range(case.rows))
+        return answers.stored(calls.ask(replace(case, weights=weights)))
+
+    def matter(rows: Callable[[Case], range]) -> bool:
+        return any(answer(case, rows(case)) != answer(case, range(0)) for case in cases)
+
+    cases = [case for case in _everyday(calls) if case.rows > case.classes]
+    raises = all(str(answer(case, range(0))).startswith("raises") for case in cases)
+    by_class = matter(lambda case: range(case.classes))
+    if raises or (by_class and not matter(lambda case: range(case.classes, case.rows))):
+        takes = tuple(name for name in capabilities.takes if name != "sample_weight")
+        calls.caller = replace(
+            calls.caller, capabilities=capabilities.model_copy(update={"takes": takes})
+        )
+
+
+def _keeps_weights_in_float32(oracle: Oracle) -> bool:
+    """Weights such as 0.3 give errors that float32's rounding explains, and whole ones none."""
+    capabilities, found = oracle.capabilities, oracle.conventions
+    if (
+        capabilities.precision
+        or found.precision == "float32"
+        or "sample_weight" not in capabilities.takes
+    ):
+        return False
+
+    def all_hold(oracle: Oracle, family: str) -> bool:
+        cases = map(oracle.prepare, probes.drawn(oracle.column, family, 6))
+        return all(judgement.holds for judgement in map(oracle.judge, cases) if judgement)
+
+    narrowed = type(oracle)(oracle.calls, replace(found, weights_in_float32=True))
+    # An ε beside the weights would show on whole ones too.
+    if all_hold(oracle, "fractional-weights") or not all_hold(oracle, "whole-weights"):
+        return False
+    return all_hold(narrowed, "fractional-weights")
 
 
 def variants(calls: MetricCalls) -> list[Variant]:

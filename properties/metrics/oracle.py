@@ -1,5 +1,6 @@
 """Asks one implementation, and holds each answer against the value that is right for it."""
 
+import copy
 import math
 from collections.abc import Callable
 from dataclasses import dataclass, replace
@@ -15,7 +16,7 @@ from enew.estimators.spec.mistakes import Definition
 from enew.properties.engine.draws import Draw, digits_of
 from enew.properties.engine.plan import stream
 from enew.properties.engine.tolerance import Tolerance, rounding, tolerance
-from enew.properties.metrics import answers, curve_points
+from enew.properties.metrics import answers, curve_points, probes
 from enew.properties.metrics.assumptions import Conventions, undefined_name
 from enew.properties.metrics.calls import MetricCalls
 from enew.properties.metrics.case import Case
@@ -25,7 +26,7 @@ from enew.properties.records.base import as_data
 from enew.properties.records.run import Method
 from enew.properties.records.subject import Answer
 
-Fault = Literal["value", "precision", "crash", "refusal", "undefined", "mutation"]
+Fault = Literal["value", "precision", "crash", "refusal", "undefined", "mutation", "invalid"]
 Change = Callable[[Any], Any]
 """A linear function of an answer."""
 SLIGHT = 0.005
@@ -58,6 +59,10 @@ class Judgement:
     obvious: bool = True
     """The error shows in the first digits. A reader is better persuaded by such a case."""
     requirement: Requirement | None = None
+    error: float = math.inf
+    """Of a wrong value, as a share of the right one or of 1, whichever is larger."""
+    accepted: str = ""
+    """On a pass: the id of the accepted finding that explains the wrong answer."""
 
     @property
     def holds(self) -> bool:
@@ -77,6 +82,18 @@ class Oracle:
         self.column = calls.caller.column
         self._exact: dict[Case, Exact | None] = {}
         self._judged: dict[Case, Judgement | None] = {}
+        self.excuse: Callable[[Judgement], str] = lambda judgement: ""
+
+    def excusing(self, excuse: Callable[[Judgement], str]) -> "Oracle":
+        """One that passes each wrong answer for which ``excuse`` gives a finding's id."""
+        other = copy.copy(self)
+        other.excuse, other._judged = excuse, {}
+        return other
+
+    def excused(self, judgement: Judgement | None) -> Judgement | None:
+        if judgement and not judgement.holds and (id := self.excuse(judgement)):
+            return replace(judgement, verdict="pass", accepted=id)
+        return judgement
 
     def prepare(self, case: Case) -> Case:
         """The case as this implementation can take it. The definition gets the same values."""
@@ -84,8 +101,12 @@ class Oracle:
             case = replace(case, counts=None, weights=None)
         if case.weights and "sample_weight" not in self.capabilities.takes:
             case = replace(case, weights=None)
+        if case.rows > (most := self.capabilities.max_rows or case.rows):
+            case = case.with_rows(most)
         case = self.column.fitted(completed(self.formula, case))
         single = "float32" in (self.conventions.precision, case.form)
+        if self.conventions.weights_in_float32:
+            case = replace(case, weights=case.in_float32().weights)
         return case.in_float32() if single else case
 
     def why_nothing_was_judged(self) -> str:
@@ -118,7 +139,7 @@ class Oracle:
             if len(self._judged) >= _REMEMBERED:
                 self._judged.clear()
                 self._exact.clear()
-            self._judged[case] = self._judge(case)
+            self._judged[case] = self.excused(self._judge(case))
         return self._judged[case]
 
     def _judge(self, case: Case) -> Judgement | None:
@@ -133,12 +154,24 @@ class Oracle:
             lenient = self.against(case, self.exact(weighed))
             if lenient is None or lenient.holds:
                 return lenient
-        if case.form is None or case.form in self.capabilities.accepts:
+        if case.form is None or self._accepts(case.form):
             return judgement
         raised = self.ask(case).raised
         if raised and not raised.fatal:
             return replace(judgement, verdict="pass", share=0.0)
         return replace(judgement, verdict="warn")
+
+    def _accepts(self, form: str) -> bool:
+        accepts = {*self.capabilities.accepts, *(["series"] if self.calls.only_series else [])}
+        return form.removeprefix("shuffled-") in accepts or form in accepts
+
+    def refuses_the_size(self, case: Case) -> bool:
+        """It takes an everyday input, but not the same rows repeated to the size of this one."""
+        fewest = self.prepare(min(probes.ordinary(self.formula), key=lambda probe: probe.rows))
+        if case.rows <= fewest.rows + 1 or self.ask(fewest.scaled_to(fewest.rows + 1)).raised:
+            return False
+        raised = self.ask(fewest.scaled_to(case.rows)).raised
+        return bool(raised and raised.refusal)
 
     def against(self, case: Case, expected: Exact | None) -> Judgement | None:
         if expected is None:
@@ -148,7 +181,8 @@ class Oracle:
         answer = self.ask(case)
         if answer.raised:
             refusal = answer.raised.refusal and case.form is None
-            verdict: Literal["warn", "fail"] = "warn" if refusal else "fail"
+            excusable = refusal and not self.refuses_the_size(case)
+            verdict: Literal["warn", "fail"] = "warn" if excusable else "fail"
             return Judgement(verdict, case, expected, fault="refusal" if refusal else "crash")
         return self.grade(case, expected, self._error(answer, expected))
 
@@ -158,25 +192,41 @@ class Oracle:
         if np.all(error <= allowed.passes):
             share = float(np.max(error / np.where(allowed.passes, allowed.passes, 1)))
             return Judgement("pass", case, expected, share, widest)
-        slight = isinstance(expected, Fraction) and bool(error < SLIGHT * abs(float(expected)))
-        broken = Judgement("fail", case, expected, obvious=not slight)
+        size = 1.0 if isinstance(expected, ExactCurve) else np.abs(as_floats(expected))
+        slight = isinstance(expected, Fraction) and bool(np.all(error < SLIGHT * size))
+        largest = float(
+            np.max(np.nan_to_num(error / np.maximum(size, 1), nan=math.inf, posinf=math.inf))
+        )
+        broken = Judgement("fail", case, expected, obvious=not slight, error=largest)
         if np.all(error <= allowed.fails):
             return replace(broken, verdict="warn", tolerance=widest, fault="precision")
         return replace(broken, tolerance=float(np.max(allowed.fails)))
 
     def allowed(self, case: Case, expected: Exact) -> Tolerance:
         size = 1.0 if isinstance(expected, ExactCurve | Undefined) else as_floats(expected)
+        declared = (self.capabilities.tolerance or 0.0) * np.maximum(1, np.abs(size))
         if "counts" in self.formula.traits and case.weights is None:
-            return Tolerance(0.0, 0.0)
-        # A library may turn any other type into its default float.
-        precision = "float32" if case.form else self.conventions.precision
+            return Tolerance(declared, declared)
         rows, updates = case.rows, len(feed_of(case).moves(case)) if case.feed else 0
         if case.feed == "long" and self.column.adds_exactly:
             rows = updates = 0
+        # Float32 holds these counts exactly, so there a float32 step explains no error.
+        counted = self.column.adds_exactly and not case.weights
+        hidden_step = not counted or "multiplies-counts" in self.formula.traits
         table, variant = self.conventions.table(case), self.conventions.variant
-        allowed = tolerance(self.formula, table, size / variant.unit, precision, rows, updates)
+        allowed = tolerance(
+            self.formula,
+            table,
+            size / variant.unit,
+            self.conventions.precision_for(case),
+            rows,
+            updates,
+            float32_step=hidden_step and not self.conventions.declared_precision,
+        )
         slack = variant.slack(table) if variant.slack else 0
-        return allowed.widened(variant.unit, float(slack) if isinstance(slack, Fraction) else 0)
+        return allowed.widened(
+            variant.unit, declared + (float(slack) if isinstance(slack, Fraction) else 0)
+        )
 
     def _error(self, answer: Answer, expected: Exact) -> NDArray[Any] | float:
         if isinstance(expected, ExactCurve):
@@ -244,6 +294,8 @@ class Oracle:
         before, after = self.judge(case), self.judge(other)
         if not before or not after or self.ask(case).raised:
             return None
+        if before.accepted or after.accepted:
+            return before if before.accepted else after
         if isinstance(before.expected, Undefined) or isinstance(after.expected, Undefined):
             return None
         if isinstance(before.expected, ExactCurve):
@@ -252,7 +304,7 @@ class Oracle:
         if not self.conventions.is_reference and not self._agree(other, after.expected, image):
             return None
         first = answers.floats(self.ask(case).value)
-        if first is None or not np.isfinite(first).all():
+        if first is None or not np.isfinite(first).all() or first.size != np.size(image):
             return None
         moved = self._error(self.ask(other), change(first))
         # Each of the two answers may be off by its own tolerance.
@@ -288,7 +340,7 @@ def completed(formula: Formula, case: Case) -> Case:
         case = replace(case, others=others)
     if case.parameters or not formula.parameters:
         return case
-    chosen = tuple((name, values[case.rows % len(values)]) for name, values in formula.parameters)
+    chosen = tuple((p.name, p.values[case.rows % len(p.values)]) for p in formula.parameters)
     return replace(case, parameters=chosen)
 
 

@@ -1,9 +1,10 @@
 """Fixed inputs, the same for every subject and seed, from which conventions are identified."""
 
+from contextlib import suppress
 from functools import cache
-from itertools import islice
+from itertools import islice, product
 
-from enew.estimators.spec.exact import Undefined
+from enew.estimators.spec.exact import Undecidable, Undefined
 from enew.estimators.spec.formula import Formula, Rows
 from enew.estimators.spec.table import Table, as_tuples
 from enew.properties.engine.draws import digits_of
@@ -41,7 +42,7 @@ _TELLING = (
 
 
 @cache
-def _drawn(column: ColumnType, family: str, count: int) -> list[Case]:
+def drawn(column: ColumnType, family: str, count: int) -> list[Case]:
     if not FAMILIES[family].draws(column):
         return []
     source = CaseDraw(digits_of(stream(0, f"probes/{column.name}/{family}")), column, True, 11)
@@ -50,7 +51,7 @@ def _drawn(column: ColumnType, family: str, count: int) -> list[Case]:
 
 def ordinary(formula: Formula) -> list[Case]:
     """Inputs with nothing hard about them."""
-    return _drawn(type_of(formula.domain), "ordinary", 12)
+    return drawn(type_of(formula.domain), "ordinary", 12)
 
 
 def witness(formula: Formula, rows: Rows) -> Case:
@@ -63,16 +64,29 @@ def _tiny(column: ColumnType) -> list[Case]:
 
 
 def ever_undefined(formula: Formula) -> bool:
-    first = {name: values[0] for name, values in formula.parameters}
+    first = {each.name: each.values[0] for each in formula.parameters}
     tiny = _tiny(type_of(formula.domain)) if formula.shape == "scalar" else ()
     tables = (Table(case.truth, case.output, case.mass, case.classes, first) for case in tiny)
     return any(isinstance(value, Undefined) for value in map(formula.definition, tables))
+
+
+def undefined_causes(formula: Formula) -> list[str]:
+    """Every cause for which some accepted definition has no value on a probe."""
+    first = {each.name: each.values[0] for each in formula.parameters} | {"threshold": 0.5}
+    cases = [case for group in telling(formula, weights=True) for case in group]
+    causes = []
+    definitions = [formula.definition, *(variant.definition for variant in formula.variants)]
+    for case, definition in product(cases, definitions):
+        with suppress(Undecidable):
+            value = definition(Table(case.truth, case.output, case.mass, case.classes, first))
+            causes += [value.cause] if isinstance(value, Undefined) else []
+    return list(dict.fromkeys(causes))
 
 
 def telling(formula: Formula, weights: bool) -> list[list[Case]]:
     """Groups of inputs that tell variants apart, and some on which the formula has no value."""
     column = type_of(formula.domain)
     names = [name for name in _TELLING if weights or name != "whole-weights"]
-    drawn = [_drawn(column, name, 4) for name in names]
+    families = [drawn(column, name, 4) for name in names]
     witnesses = [witness(formula, convention.witness) for convention in formula.conventions]
-    return [witnesses, *drawn, column.probes(weights), _tiny(column)]
+    return [witnesses, *families, column.probes(weights), _tiny(column)]

@@ -21,7 +21,7 @@ def shrink(case: Case, formula: Formula, fails: Callable[[Case], bool]) -> Case:
     budget = float(_ATTEMPTS)
     while budget > 0:
         size, allowed = _size(case, formula), set(hazards(case, column))
-        for candidate in _candidates(case, formula):
+        for candidate in simpler_cases(case, formula):
             if candidate in tried or _size(candidate, formula) >= size:
                 continue
             tried.add(candidate)
@@ -65,7 +65,7 @@ def _size(case: Case, formula: Formula) -> tuple[Any, ...]:
     )
 
 
-def _candidates(case: Case, formula: Formula) -> Iterator[Case]:
+def simpler_cases(case: Case, formula: Formula) -> Iterator[Case]:
     yield replace(case, form=None)
     yield replace(case, feed=None)
     calls = calls_in(case.feed)
@@ -74,9 +74,8 @@ def _candidates(case: Case, formula: Formula) -> Iterator[Case]:
     yield replace(case, zero_division=None)
     yield replace(case, weights=None)
     yield replace(case, counts=None)
-    for name, values in formula.parameters:
-        for value in values:
-            yield replace(case, parameters=tuple((dict(case.parameters) | {name: value}).items()))
+    for each in formula.parameters:
+        yield from (case.with_parameter(each.name, value) for value in each.every_value)
     for name, holds, _ in formula.domain.others:
         plain = {name: FURTHER_VALUES[holds][:1] * len(case.truth)}
         yield replace(case, others=tuple((dict(case.others) | plain).items()))

@@ -40,8 +40,8 @@ class ProcedureCalls(CachedCalls[Call]):
             raise OutOfTime
         return _value(answer)
 
-    def send(self, arguments: Call) -> Answer:
-        return self.implementation.call(self._named(arguments))
+    def send(self, arguments: Call, timeout: float | None) -> Answer:
+        return self.implementation.call(self._named(arguments), timeout=timeout)
 
     def rows(self, arguments: Call) -> int:
         """The first argument is the data, or their number."""

@@ -3,13 +3,14 @@
 from collections import Counter
 from typing import Literal
 
-from pydantic import JsonValue
+from pydantic import Field, JsonValue
+from pydantic.json_schema import SkipJsonSchema
 
 from enew.properties.records.base import Record
 from enew.properties.records.check_id import CheckId
 from enew.properties.records.figures import Figure
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 
 Verdict = Literal["pass", "fail", "warn", "inconclusive", "error", "skip"]
 Method = Literal[
@@ -46,6 +47,26 @@ class Counterexample(Record):
     working: str = ""
     """How the expected value comes about, such as "one pair, tied"."""
     tolerance: float | None = None
+
+
+class PinnedAnswer(Record):
+    check: str
+    inputs: dict[str, JsonValue]
+    got: JsonValue
+
+
+class Behaviour(Record):
+    """What all the failures of a metric's check have in common. It tells one fault from another."""
+
+    faults: tuple[str, ...]
+    """Such as "value" or "crash"."""
+    largest_error: float
+    """As a share of the right value or of 1, whichever is larger."""
+    mistake: str = ""
+    """One that gives every wrong answer."""
+    needs: str = ""
+    """What every failing input has, such as "ties"."""
+    answers: tuple[PinnedAnswer, ...] = ()
 
 
 class Interval(Record):
@@ -101,9 +122,13 @@ class Result(Record):
     counterexample: Counterexample | None = None
     """What broke the law or, on a pass, what refutes a wrong form or bounds a tendency."""
     cause: str = ""
-    """On a fail or warn, a stable name that failures of one cause share."""
+    """On a fail or warn, a stable name that failures of one cause share. On a skip, "too-slow"
+    where a size was out of the subject's reach."""
     diagnosis: str = ""
     """The likely cause, as a sentence."""
+    former_cause: SkipJsonSchema[str] = Field(default="", exclude=True)
+    """The name that a baseline of format 1 may hold for it."""
+    behaviour: Behaviour | None = None
     finding: str | None = None
     intervals: list[Interval] = []
     conventions: list[FoundConvention] = []
@@ -112,6 +137,10 @@ class Result(Record):
     @property
     def parts(self) -> CheckId:
         return CheckId.of(self.id)
+
+    @property
+    def too_slow(self) -> bool:
+        return (self.verdict, self.cause) == ("skip", "too-slow")
 
     topic = property(lambda self: self.parts.topic, doc="The formula or claim.")
     law = property(lambda self: self.parts.law)
@@ -168,6 +197,8 @@ class SubjectInfo(Record):
     spec: str = ""
     """How it was named on the command line."""
     runtime: str = ""
+    file: str = ""
+    """Where its function is, from the working folder. Empty for an installed library."""
     calls: dict[str, str] = {}
     """FORMULA or FORMULA@LABEL, mapped to the library's name for it."""
     not_tested: list[str] = []
@@ -184,7 +215,8 @@ class Environment(Record):
 class Run(Record):
     """Everything that a report shows."""
 
-    format_version: Literal[1] = 1
+    format_version: Literal[1, 2] = 2
+    """Format 2 only adds fields."""
     started: str
     seconds: float
     command: str = ""
@@ -215,10 +247,15 @@ class Run(Record):
         return self.strict or new_failure or finding.status == "changed"
 
     @property
+    def strict_skips(self) -> int:
+        """The checks that fail a strict run because a size was out of reach."""
+        return sum(result.too_slow for result in self.results) if self.strict else 0
+
+    @property
     def exit_code(self) -> int:
         """0 no new failure, 1 a new failure, 2 could not run, 3 something was inconclusive."""
         counts = self.counts
-        if any(map(self.fails_the_run, self.findings)):
+        if any(map(self.fails_the_run, self.findings)) or self.strict_skips:
             return 1
         if self.partial or counts["error"] or counts["skip"] == len(self.results):
             return 2

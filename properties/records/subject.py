@@ -3,8 +3,11 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
-from typing import Any, Literal, Protocol
+from typing import Annotated, Any, Literal, Protocol
 
+from pydantic import AfterValidator, BeforeValidator, Field, FiniteFloat, PositiveInt
+
+from enew.properties.records.accepted import AcceptedFinding
 from enew.properties.records.base import Record
 from enew.properties.records.check_id import CheckId
 
@@ -12,6 +15,12 @@ Arguments = Mapping[str, Any]
 """Arguments by name, in the order of the formula's signature."""
 
 Precision = Literal["float64", "float32"]
+
+
+def _not_zero(scale: float) -> float:
+    if not scale:
+        raise ValueError("it cannot be 0")
+    return scale
 
 
 class Capabilities(Record):
@@ -27,14 +36,26 @@ class Capabilities(Record):
     methods: tuple[str, ...] = ()
     """For a streaming metric, which of update, compute, reset and merge it has."""
     precision: Precision | None = None
-    conventions: dict[str, str] = {}
+    conventions: dict[str, Annotated[str, BeforeValidator(str)]] = {}
     accepts: tuple[str, ...] = ()
     """Other representations that it promises to read. Misreading one is then a fail."""
     excludes: dict[str, str] = {}
     """Globs over LAW/FAMILY that its documentation rules out, each with the reason."""
+    max_rows: PositiveInt | None = None
+    """It is given no more rows than this."""
+    tolerance: Annotated[float, Field(ge=0, lt=1)] | None = None
+    """A further error that is allowed, as a share of the value or of 1, whichever is larger."""
+    scale: Annotated[FiniteFloat, AfterValidator(_not_zero)] = 1
+    """Its answers are this many times the formula's value: 100 for a percentage."""
 
+    swapped: bool = False
+    """By its arguments' names, it takes the predictions first."""
+    keywords: dict[str, str] = {}
+    """Its own names for the arguments that must go by name."""
+    needs_weights: bool = False
+    """Its weights have no default, so without any it gets ones."""
     adapted: bool = False
-    """It goes through an adapter, which takes the blame if every call raises."""
+    """It goes through an adapter, which takes the blame if every call ends the worker."""
 
     @property
     def key(self) -> str:
@@ -78,9 +99,11 @@ class Answer:
 
     value: Any = None
     raised: Raised | None = None
-    mutated: tuple[str, ...] = ()
-    """The arguments that the call changed."""
+    mutated: tuple[str, ...] | None = None
+    """The arguments that the call changed. None where the worker does not say."""
     seconds: float = 0.0
+    """Processor time."""
+    warned: bool = False
 
     @property
     def fatal(self) -> bool:
@@ -110,12 +133,18 @@ class Implementation(Protocol):
     def users_code(self) -> Mapping[str, "Implementation"]:
         """For a user's formula: its "reference", and each of its own laws by id."""
 
+    @property
+    def accepted(self) -> Sequence[AcceptedFinding]:
+        """Its findings in the baseline."""
+
     def call(self, arguments: Arguments, *, timeout: float | None = None) -> Answer: ...
 
     def call_each(self, calls: Sequence[Arguments]) -> list[Answer]:
         """Many small calls in one round trip."""
 
-    def stream(self, options: Arguments, steps: Sequence[Step]) -> Answer:
+    def stream(
+        self, options: Arguments, steps: Sequence[Step], *, timeout: float | None = None
+    ) -> Answer:
         """Build instances with ``options`` and run the steps. The value lists each compute().
 
         A compute() that raises gives None, unless it is the last step.

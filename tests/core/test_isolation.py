@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 
 import enew
-from enew.subjects import connection
+from enew.subjects import remote
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 MISBEHAVING = """
@@ -42,7 +42,7 @@ def verdicts(run):
 def test_a_disaster_costs_one_check(project, monkeypatch, act, got):
     if "hoard" in act and sys.platform != "linux":
         pytest.skip("memory is limited only on Linux")
-    monkeypatch.setattr(connection, "_METRIC_SECONDS", 3 if "sleep" in act else 10)
+    monkeypatch.setattr(remote, "_METRIC_SECONDS", 3 if "sleep" in act else 10)
     project.write("m.py", MISBEHAVING.format(act=act))
     run = enew.check("m.py:mae", "mae", only=["*/definition/large-*"], jobs=1)
     assert verdicts(run) == {"large-scale": "fail", "large-offset": "pass"}

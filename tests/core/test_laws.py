@@ -168,10 +168,11 @@ PLANTED = {
     "repeatable": (ResetsOnCompute, "accuracy", "ordinary", "StreamingR2"),
     "reset": (HalfReset, "accuracy", "ordinary", "StreamingR2"),
     "merge": (MergeOverwrites, "accuracy", "ordinary", "StreamingAccuracy"),
+    "invalid-input": (lambda y, p: np.nanmean(abs(y - p)), "mae", "nan", "mae_in_fractions"),
     "any-order-of-calls": (CachesPastAMerge, "accuracy", "call-sequences", "StreamingR2"),
     "counts-survive": (Float32Counts, "accuracy", "past-2-to-the-24", "StreamingAccuracy"),
 }
-WARNINGS = {"undefined", "no-skill", "representation"}
+WARNINGS = {"undefined", "no-skill", "representation", "invalid-input"}
 
 
 def test_every_law_has_a_planted_fault():

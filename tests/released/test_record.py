@@ -18,4 +18,9 @@ def test_the_released_outcomes_stand(name):
     assert {check: now[check] for check in steady} == steady
     # A replay from the baseline must not stand in for a check that has gone blind.
     assert [r.id for r in run.results if r.id in steady and r.finding and not r.cause] == []
-    assert [(f.id, f.status) for f in run.findings if f.status != "known"] == []
+    # Only a warning about input of a kind that the release never tried may be new.
+    released = {check.split("/")[2] for check in before if check.count("/") == 2}
+    new = [f for f in run.findings if f.status != "known"]
+    assert [
+        (f.id, f.status) for f in new if f.verdict == "fail" or f.parts.family in released
+    ] == []

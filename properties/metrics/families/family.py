@@ -14,6 +14,7 @@ Tag = Literal[
     "narrow",  # one change to ordinary input, which half as many draws cover
     "large",  # too costly to search, or to repeat
     "representation",
+    "invalid",
     "long",  # too long for one batch
     "streams",  # only a streaming metric can take it
 ]
@@ -32,6 +33,8 @@ class MetricFamily:
     """In place of either: Hypothesis makes the draws, and sees the answers."""
     needs: Literal["sample_weight", "threshold"] | None = None
     tags: tuple[Tag, ...] = ()
+    form: str | None = None
+    """The representation in which its cases are given."""
 
     def draws(self, column: ColumnType) -> bool:
         borrowed = column.base in self.types and self.draw is not None and not self.needs

@@ -1,4 +1,4 @@
-"""The same data in other containers, types, shapes and label codes."""
+"""The same data in other containers, types, shapes and label codes, or made invalid."""
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
@@ -21,16 +21,24 @@ _LARGEST = {"bool": 1, "uint8": 255, "int32": 10**9}
 class Representation:
     description: str
     code: str
-    """Python that converts the array ``{}``, for a script."""
+    """Python that converts the array ``{0}``, for a script."""
     convert: Callable[[Any], Any]
     types: tuple[ColumnType, ...] = ()
     columns: tuple[str, ...] = ("y_true", "y_pred")
+    in_series: bool = False
+    """Every column that it leaves alone becomes a pandas Series."""
 
 
 def _typed(name: str, **options: Any) -> Representation:
     return Representation(
         f"{name} arrays", f"{{}}.astype({name!r})", lambda a: a.astype(name), **options
     )
+
+
+def series(array: Any, shuffled: bool = False) -> Any:
+    """What the worker makes into a pandas Series."""
+    index = np.random.RandomState(0).permutation(len(array)) if shuffled else None
+    return {"series": array, "index": index}
 
 
 _EVERY = ("y_true", "y_pred", "y_score", "sample_weight")
@@ -58,7 +66,41 @@ REPRESENTATIONS = {
         _FLAT,
         ("y_true",),
     ),
+    "series": Representation("pandas Series", "", series, _FLAT, (), in_series=True),
+    "shuffled-series": Representation(
+        "pandas Series, the truth with a shuffled index as after a split",
+        "pd.Series({0}, index=np.random.RandomState(0).permutation(len({0})))",
+        partial(series, shuffled=True),
+        _FLAT,
+        ("y_true", "sample_weight"),
+        in_series=True,
+    ),
 }
+_OUTPUT = ("y_pred", "y_score")
+INVALID = {
+    "nan": Representation(
+        "invalid input: the first prediction is NaN",
+        "np.concatenate([{0}[:1] * np.nan, {0}[1:]])",
+        lambda a: np.concatenate([a[:1] * np.nan, a[1:]]),
+        columns=_OUTPUT,
+    ),
+    "unequal-lengths": Representation(
+        "invalid input: the last prediction is missing",
+        "{0}[:-1]",
+        lambda a: a[:-1],
+        columns=_OUTPUT,
+    ),
+    "no-rows": Representation(
+        "invalid input: no rows at all", "{0}[:0]", lambda a: a[:0], columns=_EVERY
+    ),
+    "negative-weights": Representation(
+        "invalid input: the first weight is negated",
+        "np.concatenate([-{0}[:1], {0}[1:]])",
+        lambda a: np.concatenate([-a[:1], a[1:]]),
+        columns=("sample_weight",),
+    ),
+}
+FORMS = REPRESENTATIONS | INVALID
 
 
 def _everyday(d: CaseDraw) -> Iterator[Case]:
@@ -80,4 +122,23 @@ for _name, _form in REPRESENTATIONS.items():
         _form.types,
         listed=partial(_cases, _name),
         tags=("representation",),
+        form=_name,
+    )
+
+
+def _valid_at_first(weighted: bool, d: CaseDraw) -> Iterator[Case]:
+    for n in (6, 9):
+        yield replace(d.ordinary(n), weights=(0.5, *[1.0] * (n - 1)) if weighted else None)
+
+
+for _name, _form in INVALID.items():
+    _weighted = _form.columns == ("sample_weight",)
+    FAMILIES[_name] = MetricFamily(
+        _name,
+        f"{_form.description[0].upper()}{_form.description[1:]}.",
+        (),
+        listed=partial(_valid_at_first, _weighted),
+        needs="sample_weight" if _weighted else None,
+        tags=("invalid",),
+        form=_name,
     )

@@ -67,13 +67,13 @@ def search(d: CaseDraw, formula: Formula, capabilities: Capabilities) -> Case:
     case = d.choice(plain).case(d)
     if d.integer(0, 2) == 2:
         case = _joined(case, d.choice(plain).case(d))
-    if weighted and d.integer(0, 2):
+    if weighted and d.integer(0, 2) < 2:
         levels = d.choice(weighted).case(d).weights or (1.0,)
         weights = (max(levels), *d.choices(levels, len(case.truth) - 1))
         case = replace(case, weights=weights)
     dials = [each.id for each in usable if each.id in _DIALS and d.type in (each.types or [d.type])]
     # The dials are drawn last, which is where Hypothesis starts to climb.
-    for id in [id for id in dials if d.integer(0, 2) == 2]:
+    for id in [id for id in dials if not d.integer(0, 1)]:
         case = _DIALS[id](d, case)
     return case
 

@@ -47,7 +47,7 @@ def law(applies: Scope, *, costly: bool = False, id: str = "") -> Callable[[Test
 
 
 def on_base_domain(family: MetricFamily) -> bool:
-    return not {"representation", "streams"} & set(family.tags)
+    return not family.form and "streams" not in family.tags
 
 
 def relation(applies: Callable[[Formula], object] = lambda formula: True) -> Callable[[Test], Test]:

@@ -24,7 +24,7 @@ def within_range(oracle: Oracle, case: Case) -> Judgement | None:
     """The answer lies in the formula's range."""
     judgement, got = oracle.judge(case), answers.floats(oracle.ask(case).value)
     low, high = oracle.formula.bounds or (-np.inf, np.inf)
-    if judgement is None or got is None:
+    if judgement is None or got is None or oracle.ask(case).raised or np.isnan(got).any():
         return None
     beyond = (got < low - (judgement.tolerance or 0)) | (got > high + (judgement.tolerance or 0))
     # An accepted variant may have another range.
@@ -40,9 +40,10 @@ def within_range(oracle: Oracle, case: Case) -> Judgement | None:
 @law(lambda formula, capabilities, family: on_base_domain(family))
 def inputs_unchanged(oracle: Oracle, case: Case) -> Judgement | None:
     """The call leaves its arguments as they were."""
-    mutated, expected = oracle.ask(case).mutated, Undefined("the arguments as they were")
-    verdict = "fail" if mutated else "pass"
-    return Judgement(verdict, case, expected, fault="mutation", note=", ".join(mutated))  # type: ignore[arg-type]
+    answer, expected = oracle.ask(case), Undefined("the arguments as they were")
+    if answer.mutated:
+        return Judgement("fail", case, expected, fault="mutation", note=", ".join(answer.mutated))
+    return None if answer.mutated is None or answer.raised else Judgement("pass", case, expected)
 
 
 @law(
@@ -96,7 +97,7 @@ def no_skill(oracle: Oracle, case: Case) -> Judgement | None:
     """A constant predictor shows no skill, even where the formula has no value."""
     case = _constant(case, case.output[0])
     judgement, got = oracle.judge(case), answers.number(oracle.ask(case))
-    if judgement is None or len(set(case.truth)) < 2:
+    if judgement is None or len(set(case.truth)) < 2 or (got is None and not judgement.holds):
         return None
     if judgement.holds or got is None or not got > (oracle.formula.no_skill or 0):
         return replace(judgement, verdict="pass")
@@ -142,3 +143,14 @@ def representation(oracle: Oracle, case: Case) -> Judgement | None:
     if not usual or not usual.holds or isinstance(usual.expected, Undefined):
         return None
     return oracle.judge(case)
+
+
+@law(lambda formula, capabilities, family: "invalid" in family.tags and formula.shape == "scalar")
+def invalid_input(oracle: Oracle, case: Case) -> Judgement | None:
+    """Invalid input gives an exception, a warning or NaN, and never a plausible number."""
+    if oracle.ask(replace(case, form=None)).raised or case.rows < 3:
+        return None
+    answer, expected = oracle.ask(case), Undefined("invalid input", ("NaN", "raises"))
+    got = answers.number(answer)
+    silent = got is not None and np.isfinite(got) and not answer.warned
+    return Judgement("warn" if silent or answer.fatal else "pass", case, expected, fault="invalid")

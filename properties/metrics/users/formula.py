@@ -93,6 +93,7 @@ def formula_from(declared: Declaration) -> UserFormula:
     _validate(declared)
     exempt = {law: "the formula does not name it" for law in NAMED_LAWS if law not in declared.laws}
     exempt["undefined"] = "inputs without a value are not judged"
+    exempt["invalid-input"] = "enew cannot know what is invalid for it"
     exempt["options"] = "only a built-in formula knows what zero_division should do"
     exempt["counts-survive"] = "it would take a single call on 25 million rows"
     traits: set[Trait] = {"relative", "one-sided"}
@@ -112,7 +113,7 @@ def formula_from(declared: Declaration) -> UserFormula:
             section="Your formulas",
             others=tuple(Column(*each) for each in declared.others.items()),
         ),
-        parameters=tuple(Parameter(*map(as_tuples, each)) for each in declared.parameters.items()),
+        parameters=tuple(Parameter(*as_tuples(list(each))) for each in declared.parameters.items()),
         definition=_out_of_reach,
         fast=_out_of_reach,
         working=lambda table: working,

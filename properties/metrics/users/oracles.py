@@ -30,7 +30,12 @@ def oracle_for(formula: UserFormula, implementation: Implementation, patience: f
         return identify(calls, ReferenceOracle)
     # With no value to compare with, a float32 step inside the function cannot be ruled out.
     precision = implementation.capabilities.precision or "float32"
-    conventions = Conventions(formula, Variant({}, formula.definition), precision)
+    conventions = Conventions(
+        formula,
+        Variant({}, formula.definition),
+        precision,
+        declared_precision=implementation.capabilities.precision,
+    )
     return LawsOracle(MetricCalls(formula, implementation, patience), conventions)
 
 
@@ -52,6 +57,7 @@ class Reference:
         """The latest answer that was no value."""
 
     def __call__(self, table: Table) -> Exact:
+        formula = self._calls.caller.formula
         counts = table.counts or (1,) * len(table.truth)
         weights = tuple(float(Fraction(w) / n) for w, n in zip(table.weight, counts, strict=True))
         case = Case(
@@ -60,15 +66,13 @@ class Reference:
             None if set(weights) == {1} else weights,
             table.counts,
             table.classes,
-            tuple(
-                (name, table.parameters[name]) for name, _ in self._calls.caller.formula.parameters
-            ),
+            tuple((p.name, table.parameters[p.name]) for p in formula.parameters),
             others=tuple(table.others.items()),
         )
         try:
             answer = self._calls.ask(case)
         except TooSlow as reason:
-            raise TooSlow(f"your reference cannot keep up: {reason}") from None
+            raise TooSlow(f"your reference is {reason}") from None
         if (value := _value(answer)) is None:
             self.last_gap = answer
             raise Undecidable
@@ -89,7 +93,7 @@ class FloatOracle(Oracle):
         judgement = super().grade(case, expected, error)
         if judgement.holds or not np.isfinite(error).all() or case in self._slack:
             return judgement
-        step = rounding(case.rows, "float32" if case.form else self.conventions.precision)
+        step = rounding(case.rows, self.conventions.precision_for(case))
         self._slack[case] = 2 * (step * self._typical_size(case) + self._sensitivity(case, step))
         return super().grade(case, expected, error)
 

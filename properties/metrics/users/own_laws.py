@@ -74,9 +74,8 @@ def _ask(oracle: Oracle, case: Case, asked: dict[str, Any]) -> Answer:
     weights = {"sample_weight": asked.pop("sample_weight")} if "sample_weight" in asked else {}
     if weights and "sample_weight" not in caller.capabilities.takes:
         return Answer()
-    options, implementation = caller.options(case) | asked, oracle.calls.implementation
+    options = caller.options(case) | asked
     if not caller.capabilities.methods:
-        return implementation.call(columns | options | weights)
+        return oracle.calls.called(columns | options | weights)
     steps = [Step("update", arguments=columns | weights), Step("compute")]
-    answer = implementation.stream(options, steps)
-    return answer if answer.raised else replace(answer, value=answer.value[-1])
+    return oracle.calls.streamed(options, steps)

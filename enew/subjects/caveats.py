@@ -1,0 +1,48 @@
+"""Sentences on what a subject's signatures and declarations keep a run from trying."""
+
+from collections.abc import Callable, Iterator
+
+from enew.estimators.spec.formula import FORMULAS
+from enew.properties.metrics.users.formula import UserFormula
+from enew.properties.records.subject import Capabilities
+from enew.reports.words import listed
+from enew.subjects.remote import Remote
+from enew.worker.names import WEIGHTS
+
+
+def not_tested(remotes: list[Remote]) -> list[str]:
+    metrics = [remote.capabilities for remote in remotes if remote.capabilities.formula in FORMULAS]
+
+    def each(sentence: Callable[[Capabilities], object]) -> Iterator[str]:
+        """Names the metrics that a sentence is about, unless that is all of them."""
+        for text in dict.fromkeys(filter(None, map(sentence, metrics))):
+            keys = [metric.key for metric in metrics if sentence(metric) == text]
+            yield f"{text}." if len(keys) == len(metrics) else f"{text} ({listed(keys)})."
+
+    where = (
+        "the function or its reference has" if any(r.users_code for r in remotes) else "there is"
+    )
+    no_weights = f"Weights were not tried: {where} no argument {WEIGHTS[0]}"
+    notes = [
+        *each(lambda c: "sample_weight" not in c.takes and no_weights),
+        *each(
+            lambda c: c.max_rows and f"No input above the declared {c.max_rows:,} rows was tried"
+        ),
+        *each(
+            lambda c: (
+                c.tolerance and f"Errors within the declared tolerance of {c.tolerance:g} pass"
+            )
+        ),
+        *each(
+            lambda c: (
+                c.swapped and "It was given the predictions first, as its arguments' names say"
+            )
+        ),
+    ]
+    formulas = (FORMULAS[id] for id in dict.fromkeys(metric.formula for metric in metrics))
+    notes += [formula.caveat for formula in formulas if isinstance(formula, UserFormula)]
+    if metrics and not remotes[0].native:
+        notes.append(
+            "Other types and shapes of input, and invalid input, are not sent to a program."
+        )
+    return notes

@@ -1,0 +1,135 @@
+"""Finds what a failure needs of its input, by asking again with that one thing changed."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from itertools import islice
+from typing import NamedTuple
+
+from enew.estimators.spec.exact import Undefined
+from enew.properties.engine.calls import TooSlow
+from enew.properties.metrics import probes
+from enew.properties.metrics.assumptions import undefined_name
+from enew.properties.metrics.case import Case, flat
+from enew.properties.metrics.families.representations import FORMS
+from enew.properties.metrics.feeds import feed_of
+from enew.properties.metrics.hints import HINTS, hazards
+from enew.properties.metrics.oracle import Judgement, Oracle
+from enew.properties.metrics.shrink import simpler_cases
+
+EVERYDAY = "everyday-input"
+_MOST_TRIES = 6
+
+
+class Circumstance(NamedTuple):
+    name: str
+    sentence: str = ""
+    """Empty unless a test bears it out."""
+
+
+def wrong_on_everyday_input(oracle: Oracle, feed: str | None = None) -> list[Judgement]:
+    """The failures, if there are more than a few."""
+    everyday = (replace(probe, feed=feed) for probe in probes.ordinary(oracle.formula))
+    judged = [oracle.judge(oracle.prepare(case)) for case in everyday]
+    wrong = [judgement for judgement in judged if judgement and not judgement.holds]
+    return wrong if 3 * len(wrong) > len(judged) else []
+
+
+def as_it_looks(oracle: Oracle, judgement: Judgement) -> Circumstance:
+    """What stands out about the input. Baselines of format 1 name their findings by this."""
+    case, found = judgement.case, hazards(judgement.case, oracle.column)
+    if case.form:
+        words = f"It is right on plain arrays, but not on {FORMS[case.form].description}."
+        return Circumstance(f"as-{case.form}", words)
+    # Batches change the rounding, which may be all that an unstable variance needs to show.
+    if case.feed and "offset" not in found:
+        return _of_the_feed(case)
+    if case.zero_division is not None:
+        return Circumstance("zero-division", "zero_division replaces a value that is defined.")
+    if isinstance(judgement.expected, Undefined):
+        cause = judgement.expected.cause
+        return Circumstance(undefined_name(cause), f"The formula has no value here ({cause}).")
+    if wrong_on_everyday_input(oracle):
+        return Circumstance(EVERYDAY, "It is wrong on everyday input.")
+    return Circumstance(found[0] if found else "plain-input")
+
+
+def _of_the_feed(case: Case) -> Circumstance:
+    feed = feed_of(case)
+    return Circumstance(
+        feed.cause, f"It is right in one batch, but not when the rows come {feed.description}."
+    )
+
+
+def tested(oracle: Oracle, judgement: Judgement, others: list[Case]) -> Circumstance:
+    """``others`` are the further inputs on which the same check failed."""
+    case, looks = judgement.case, as_it_looks(oracle, judgement)
+    if case.feed and not wrong_on_everyday_input(oracle):
+        for feed in ("uneven", *([case.feed] if case.feed != "long" else [])):
+            if wrong_on_everyday_input(oracle, feed):
+                return _of_the_feed(replace(case, feed=feed))
+    if case.feed and case.feed != "long" and _is_right(oracle, [replace(case, feed=None)]) is False:
+        return tested(oracle, replace(judgement, case=replace(case, feed=None)), others)
+    if looks.sentence:
+        return looks
+    found = hazards(case, oracle.column)
+    for name in found:
+        near = (case.with_rows(min(case.rows, 40)), *simpler_cases(case, oracle.formula))
+        without = (c for c in near if set(hazards(c, oracle.column)) <= set(found) - {name})
+        if (right := _is_right(oracle, without)) is not False:
+            always = all(name in hazards(other, oracle.column) for other in others)
+            return Circumstance(
+                name, f"The error appears only with {HINTS[name]}." if right and always else ""
+            )
+    return Circumstance("plain-input")
+
+
+def _is_right(oracle: Oracle, cases: Iterable[Case]) -> bool | None:
+    """On all of the first few that can be judged. None if there is none."""
+
+    def judgements() -> Iterator[Judgement]:
+        for case in dict.fromkeys(map(oracle.prepare, cases)):
+            if oracle.is_defined(case) and (judgement := oracle.judge(case)):
+                yield judgement
+
+    right = None
+    try:
+        for judgement in islice(judgements(), _MOST_TRIES):
+            if not (right := judgement.holds):
+                break
+    except TooSlow:
+        pass
+    return right
+
+
+def further_facts(oracle: Oracle, case: Case, others: list[Case]) -> Iterator[str]:
+    """What else the error needs. These give no name to a finding."""
+    everyday = [oracle.prepare(probe) for probe in probes.ordinary(oracle.formula)]
+    for each in oracle.formula.parameters:
+        value = dict(case.parameters)[each.name]
+        usual = each.values[0]
+        with_it, without = (
+            [c.with_parameter(each.name, v) for c in everyday] for v in (value, usual)
+        )
+        if _is_right(oracle, with_it) is False and _is_right(oracle, without):
+            yield f"It is right with {each.name} = {usual}, but not with {each.name} = {value}."
+            return
+    if wrong_on_everyday_input(oracle) or case.form or case.feed:
+        if (
+            _has_negatives(case)
+            and all(map(_has_negatives, others))
+            and _right_above_0(oracle, everyday)
+        ):
+            yield "The error appears only with negative values."
+        return
+    of_its_size = [probe.with_rows(case.rows) for probe in everyday[:3]]
+    if case.rows <= 50 and all(_is_right(oracle, [each]) is False for each in of_its_size):
+        yield f"It is wrong on other inputs of {case.rows} row{'s' if case.rows > 1 else ''} too."
+
+
+def _has_negatives(case: Case) -> bool:
+    return any(value < 0 for value in flat(case.truth) + flat(case.output))
+
+
+def _right_above_0(oracle: Oracle, cases: list[Case]) -> bool:
+    raised = [case.with_values(lambda value: value + 8) for case in cases if _has_negatives(case)]
+    return bool(_is_right(oracle, raised))

@@ -1,0 +1,149 @@
+"""The mistakes that may explain a wrong answer, each as the answers that it would give."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from fractions import Fraction
+from functools import partial
+from math import floor
+from typing import NamedTuple
+
+import numpy as np
+
+from enew.estimators.spec.exact import Exact, Undecidable, Undefined
+from enew.estimators.spec.formula import FORMULAS
+from enew.estimators.spec.mistakes import Mistake, instead, on_value
+from enew.estimators.spec.table import Table
+from enew.properties.metrics import answers, probes
+from enew.properties.metrics.calls import row_order
+from enew.properties.metrics.case import Case
+from enew.properties.metrics.feeds import feed_of
+from enew.properties.metrics.oracle import Oracle
+
+_CHUNKS = sorted(
+    {*(2**k for k in range(3, 19)), *(m * 10**k for k in range(1, 6) for m in (1, 2, 5))}
+)
+
+
+class Suspect(NamedTuple):
+    description: str
+    predict: Callable[[Case], Exact | None]
+    finding: str = ""
+    """The name that it gives to a finding, if any."""
+
+
+def suspects(oracle: Oracle) -> Iterator[Suspect]:
+    """The likeliest first."""
+    formula, variant = oracle.formula, oracle.conventions.variant
+    for mistake in formula.every_mistake:
+        right = formula if mistake in formula.mistakes else variant
+        predict = partial(oracle.evaluate, partial(mistake.compute, right.definition))
+        yield Suspect(mistake.description, predict, mistake.id if mistake.names_findings else "")
+    for mistake in (*_other_formulas(oracle), *_of_the_value(oracle)):
+        predict = partial(oracle.evaluate, partial(mistake.compute, variant.definition))
+        yield Suspect(mistake.description, predict)
+    yield from _of_batches(oracle)
+    yield from _of_rows(oracle)
+
+
+def fits(oracle: Oracle, suspect: Suspect, case: Case) -> bool | None:
+    """It gives the subject's answer. None where either has no value."""
+    value = suspect.predict(case)
+    if value is None or isinstance(value, Undefined) or oracle.ask(case).raised:
+        return None
+    judgement = oracle.against(case, value) if oracle.is_defined(case) else None
+    return None if judgement is None else judgement.holds
+
+
+def _other_formulas(oracle: Oracle) -> Iterator[Mistake]:
+    own = oracle.formula
+    for other in FORMULAS.values():
+        alike = other.domain is own.domain and other.shape == own.shape == "scalar"
+        if alike and other.id != own.id and not other.parameters:
+            yield instead("", f"another formula is computed: {other.id}", other.definition)
+
+
+def _of_the_value(oracle: Oracle) -> Iterator[Mistake]:
+    def summed(right: Callable[[Table], Exact], table: Table) -> Exact:
+        return value * table.total if isinstance(value := right(table), Fraction) else value
+
+    yield Mistake("", "the sum is taken, not the mean", summed)
+    for places in range(13):
+        for verb, whole in (("rounded", round), ("cut", floor)):
+            words = f"the value is {verb} to {places} decimals"
+            if verb == "rounded" and places > 1:
+                words += f". If that is meant, declare a tolerance of 1e-{places}"
+            yield on_value("", words, partial(_to_places, places, whole))
+    for case in map(oracle.prepare, probes.ordinary(oracle.formula)):
+        got, exact = answers.number(oracle.ask(case)), oracle.exact(case)
+        if got and np.isfinite(got) and isinstance(exact, Fraction) and exact:
+            factor, term = (Fraction(f"{x:.4g}") for x in (got / exact, got - exact))
+            yield on_value("", f"the value is multiplied by {float(factor):g}", factor.__mul__)
+            yield on_value("", f"{float(term):g} is added to the value", term.__add__)
+            return
+
+
+def _to_places(places: int, whole: Callable[[Fraction], int], value: Fraction) -> Fraction:
+    scaled, blur = value * 10**places, abs(value) * Fraction(10**places, 10**15)
+    if whole(scaled - blur) != whole(scaled + blur):
+        raise Undecidable
+    return Fraction(whole(scaled), 10**places)
+
+
+def _part(case: Case, rows: slice) -> Case:
+    """Those rows of the input as the subject got it."""
+    counts = np.bincount(row_order(case)[rows], minlength=len(case.truth))
+    kept = np.flatnonzero(counts).tolist()
+    return replace(case.take(kept), counts=tuple(counts[kept].tolist()), feed=None, form=None)
+
+
+def _value_of(oracle: Oracle, part: Case) -> Exact | None:
+    return oracle.exact(part) if any(part.mass) else None
+
+
+def _of_batches(oracle: Oracle) -> Iterator[Suspect]:
+    def predict(shares: Callable[[list[int]], list[int]], case: Case) -> Exact | None:
+        if case.feed not in (None, "uneven", "rows"):
+            return None
+        parts = [_part(case, move.rows) for move in feed_of(case).moves(case) if move.rows]
+        weighed = [
+            (w, part) for w, part in zip(shares([p.rows for p in parts]), parts, strict=True) if w
+        ]
+        values = [(w, _value_of(oracle, part)) for w, part in weighed]
+        if not all(isinstance(value, Fraction) for _, value in values):
+            return None
+        return sum(w * value for w, value in values) / sum(w for w, _ in values)  # type: ignore[operator, return-value, misc]
+
+    ways: dict[str, Callable[[list[int]], list[int]]] = {
+        "the mean of the batches' values is taken": lambda sizes: [1] * len(sizes),
+        "the batches' values are averaged, weighted by their sizes": lambda sizes: sizes,
+        "only the last batch counts": lambda sizes: [0] * (len(sizes) - 1) + [1],
+        "only the first batch counts": lambda sizes: [1] + [0] * (len(sizes) - 1),
+    }
+    for description, shares in ways.items() if oracle.capabilities.methods else ():
+        yield Suspect(description, partial(predict, shares))
+
+
+def _of_rows(oracle: Oracle) -> Iterator[Suspect]:
+    def keeping(description: str, rows: Callable[[int], slice]) -> Suspect:
+        def predict(case: Case) -> Exact | None:
+            kept = rows(case.rows)
+            if case.feed == "long":
+                return None
+            whole = len(range(case.rows)[kept]) == case.rows
+            return oracle.exact(case) if whole else _value_of(oracle, _part(case, kept))
+
+        return Suspect(description, predict)
+
+    def whole_chunks(size: int, rows: int) -> slice:
+        return slice(rows // size * size or None)
+
+    yield keeping("the last row is left out", lambda rows: slice(-1))
+    yield keeping("the first row is left out", lambda rows: slice(1, None))
+    for size in _CHUNKS:
+        yield keeping(f"only the first {size:,} rows count", partial(lambda n, _: slice(n), size))
+        yield keeping(
+            f"only the last {size:,} rows count", partial(lambda n, _: slice(-n, None), size)
+        )
+        yield keeping(
+            f"rows after the last whole chunk of {size:,} are left out", partial(whole_chunks, size)
+        )
