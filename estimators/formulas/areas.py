@@ -176,7 +176,7 @@ def _mean_precision_at_positives(table: Table) -> Scalar:
 
 _THRESHOLDS = (200, 10, 100, 1000)
 _CLOSE_SCORES = ([0, 1] * 5, [k / 2**14 for k in (2, 6, 24, 48, 100, 140, 700, 1500, 9000, 9500)])
-_MOST_BINS = 50_000
+_FEWEST_BINS, _MOST_BINS = 4, 50_000  # two bins are hard labels, which is a mistake
 
 
 def _binned(areas: Mapping[str, Area], thresholds: int, **options: Any) -> list[Variant]:
@@ -207,7 +207,11 @@ def _bins(areas: Mapping[str, Area], **options: Any) -> Convention:
             key=lambda n: ask(([0, 1], [least, 1 / (n + 0.5)])) == tied,
         )
         usual = bins + 1 in _THRESHOLDS
-        return _binned(areas, bins + 1, **options) if 2 <= bins <= _MOST_BINS and not usual else []
+        return (
+            _binned(areas, bins + 1, **options)
+            if _FEWEST_BINS <= bins <= _MOST_BINS and not usual
+            else []
+        )
 
     counted = {
         str(n): f"scores are compared with {n} evenly spaced thresholds" for n in _THRESHOLDS

@@ -108,7 +108,7 @@ def as_tuples(values: Any) -> Any:
 
 
 def kept_with_its_argument(compute: Callable[..., T]) -> Callable[..., T]:
-    """Cache a function of a table for as long as the table lives."""
+    """Cache a function for as long as its first argument, such as a table, lives."""
 
     @wraps(compute)
     def cached(table: object, *more: object) -> T:

@@ -69,6 +69,9 @@ def tested(oracle: Oracle, judgement: Judgement, others: list[Case]) -> Circumst
                 return _of_the_feed(replace(case, feed=feed))
     if case.feed and case.feed != "long" and _is_right(oracle, [replace(case, feed=None)]) is False:
         return tested(oracle, replace(judgement, case=replace(case, feed=None)), others)
+    undefined = isinstance(judgement.expected, Undefined)
+    if undefined and judgement.fault == "crash" and of_its_size(oracle, case):
+        return Circumstance("plain-input")
     if looks.sentence:
         return looks
     found = hazards(case, oracle.column)
@@ -121,9 +124,16 @@ def further_facts(oracle: Oracle, case: Case, others: list[Case]) -> Iterator[st
         ):
             yield "The error appears only with negative values."
         return
-    of_its_size = [probe.with_rows(case.rows) for probe in everyday[:3]]
-    if case.rows <= 50 and all(_is_right(oracle, [each]) is False for each in of_its_size):
-        yield f"It is wrong on other inputs of {case.rows} row{'s' if case.rows > 1 else ''} too."
+    yield of_its_size(oracle, case)
+
+
+def of_its_size(oracle: Oracle, case: Case) -> str:
+    """A sentence, if everyday rows fail as soon as there are as many of them."""
+    same_size = [probe.with_rows(case.rows) for probe in probes.ordinary(oracle.formula)[:4]]
+    verdicts = [_is_right(oracle, [each]) for each in same_size] if case.rows <= 50 else []
+    if verdicts.count(False) < 2 or True in verdicts:
+        return ""
+    return f"It is wrong on other inputs of {case.rows} row{'s' if case.rows > 1 else ''} too."
 
 
 def _has_negatives(case: Case) -> bool:

@@ -1,5 +1,6 @@
 """Names the cause of a failure. Nothing is stated that has not been tested."""
 
+from collections.abc import Iterable
 from dataclasses import replace
 from fractions import Fraction
 from typing import NamedTuple
@@ -7,6 +8,8 @@ from typing import NamedTuple
 import numpy as np
 
 from enew.estimators.spec.exact import ExactCurve, Undefined
+from enew.estimators.spec.table import kept_with_its_argument
+from enew.properties.engine.calls import TooSlow
 from enew.properties.metrics import answers, circumstances, probes
 from enew.properties.metrics.case import Case
 from enew.properties.metrics.identification import probe_cases
@@ -50,11 +53,15 @@ def diagnose(oracle: Oracle, judgement: Judgement, others: list[Case]) -> Diagno
         limit = (
             "If that size is past a limit, declare max_rows." if found.name == "many-rows" else ""
         )
-        return Diagnosis(cause, f"{found.sentence} {limit}".strip(), former)
+        size = circumstances.of_its_size(oracle, case) if found.name == "plain-input" else ""
+        return Diagnosis(cause, " ".join(filter(None, [found.sentence, limit, size])), former)
     naming, mistake, words = _mistakes(oracle, case, others[:_MOST_OTHERS])
     if naming and naming.finding and not (case.form or case.feed):
         cause = former = naming.finding
     if raised:
+        sentences.append(
+            circumstances.of_its_size(oracle, case) if found.name == "plain-input" else ""
+        )
         sentences.append(f"It was raised in {raised.where}" if raised.where else "")
     elif kind := _wrong_kind(oracle, judgement):
         sentences = [kind]
@@ -98,44 +105,75 @@ def _mistakes(
     oracle: Oracle, case: Case, others: list[Case]
 ) -> tuple[Suspect | None, Suspect | None, str]:
     """The first that fits here and on every probe, the first with good evidence, and its words."""
-
-    def unexcused(cases: list[Case]) -> list[Case]:
-        return [
-            c for c in map(oracle.prepare, cases) if not (j := oracle.judge(c)) or not j.accepted
-        ]
-
-    def is_wrong(case: Case) -> bool:
-        return bool((judgement := oracle.judge(case)) and not judgement.holds)
-
-    # What a row of weight 0 means varies even among those who make the same mistake.
-    every = unexcused([probe for probe in probe_cases(oracle.calls) if all(probe.weights or ())])
-    everyday = [replace(c, feed=case.feed) for c in unexcused(probes.ordinary(oracle.formula))]
-    everyday = everyday if case.feed in (None, "uneven", "rows") else []
+    fed = case.feed if case.feed in ("uneven", "rows") else None
+    if case.rows > 50 and not case.feed:  # a shrunk case is just large enough, and proves little
+        larger = (
+            probe.scaled_to(min(3 * case.rows, 10**6))
+            for probe in probes.ordinary(oracle.formula)[:2]
+        )
+        others = [*others, *map(oracle.prepare, larger)]
+    everyday, every = _probes(oracle, fed)
+    wrong = [c for c in every if (judgement := oracle.judge(c)) and not judgement.holds]
+    on_everyday_input = not set(wrong).isdisjoint(everyday)
     naming = partly = None
     for suspect in suspects(oracle):
+        if on_everyday_input and not _never_misses(oracle, suspect, everyday):
+            continue
         here = fits(oracle, suspect, case) or _gives_up_too(oracle, suspect, case)
-        if not here and not (
-            everyday and is_wrong(everyday[0]) and fits(oracle, suspect, everyday[0])
-        ):
+        if not (here or on_everyday_input):
             continue
-        if any(fits(oracle, suspect, each) is False for each in everyday):
-            continue
-        shown = [c for c in dict.fromkeys(everyday) if is_wrong(c) and fits(oracle, suspect, c)]
-        if here and all(fits(oracle, suspect, each) is not False for each in every):
+        shown = [each for each in wrong if fits(oracle, suspect, each)]
+        if here and _never_misses(oracle, suspect, every):
             naming = naming or suspect
-            shown += [
-                c for c in every if c not in shown and is_wrong(c) and fits(oracle, suspect, c)
-            ]
-            if _is_evidence(oracle, shown) or _explains_all(oracle, suspect, [case, *others]):
+            proven = _is_evidence(oracle, shown) or _explains_all(oracle, suspect, [case, *others])
+            if proven and not _errs_alone(oracle, suspect):
                 return naming, suspect, f"The answers match this mistake: {suspect.description}."
-        elif _is_evidence(oracle, shown):
+        elif len(shown := [c for c in shown if c in everyday]) > 3 and _is_evidence(oracle, shown):
             partly = partly or suspect
     words = partly and f"On everyday input the answers match this mistake: {partly.description}."
     return naming, None, words or ""
 
 
+@kept_with_its_argument
+def _probes(oracle: Oracle, feed: str | None) -> tuple[tuple[Case, ...], tuple[Case, ...]]:
+    """The everyday ones, and all. Those that an accepted fault spoils are left out."""
+
+    def unexcused(cases: Iterable[Case]) -> tuple[Case, ...]:
+        prepared = dict.fromkeys(map(oracle.prepare, cases))
+        return tuple(c for c in prepared if not (j := oracle.judge(c)) or not j.accepted)
+
+    everyday = [replace(probe, feed=feed) for probe in probes.ordinary(oracle.formula)]
+    # What a row of weight 0 means varies even among those who make the same mistake.
+    others = [probe for probe in probe_cases(oracle.calls) if all(probe.weights or ())]
+    return unexcused(everyday), unexcused([*everyday, *others])
+
+
+@kept_with_its_argument
+def _never_misses(oracle: Oracle, suspect: Suspect, cases: tuple[Case, ...]) -> bool:
+    return all(fits(oracle, suspect, case) is not False for case in cases)
+
+
+@kept_with_its_argument
+def _errs_alone(oracle: Oracle, suspect: Suspect) -> bool:
+    """Somewhere the mistake would give a wrong answer, and the subject gives the right one."""
+    for case in map(oracle.prepare, probes.of_every_family(oracle.formula)):
+        if all(case.weights or ()) and suspect.predict(case) != oracle.exact(case):
+            judgement = oracle.judge(case)
+            if (
+                judgement
+                and judgement.holds
+                and not judgement.accepted
+                and fits(oracle, suspect, case) is False
+            ):
+                return True
+    return False
+
+
 def _explains_all(oracle: Oracle, suspect: Suspect, cases: list[Case]) -> bool:
-    fitting = {case: fits(oracle, suspect, case) for case in cases}
+    try:
+        fitting = {case: fits(oracle, suspect, case) for case in cases}
+    except TooSlow:
+        return False
     return False not in fitting.values() and _is_evidence(
         oracle, [c for c in fitting if fitting[c]]
     )

@@ -88,6 +88,7 @@ class Oracle:
         """One that passes each wrong answer for which ``excuse`` gives a finding's id."""
         other = copy.copy(self)
         other.excuse, other._judged = excuse, {}
+        vars(other).pop("_kept", None)  # what was worked out from the other judgements
         return other
 
     def excused(self, judgement: Judgement | None) -> Judgement | None:

@@ -54,6 +54,12 @@ def ordinary(formula: Formula) -> list[Case]:
     return drawn(type_of(formula.domain), "ordinary", 12)
 
 
+def of_every_family(formula: Formula) -> list[Case]:
+    column = type_of(formula.domain)
+    names = (id for id, each in FAMILIES.items() if each.draw and each.needs != "threshold")
+    return [case for name in names for case in drawn(column, name, 4)]
+
+
 def witness(formula: Formula, rows: Rows) -> Case:
     return type_of(formula.domain).case(*as_tuples([list(column) for column in rows]))
 

@@ -5,14 +5,14 @@ from dataclasses import replace
 from fractions import Fraction
 from functools import partial
 from math import floor
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from enew.estimators.spec.exact import Exact, Undecidable, Undefined
 from enew.estimators.spec.formula import FORMULAS
-from enew.estimators.spec.mistakes import Mistake, instead, on_value
-from enew.estimators.spec.table import Table
+from enew.estimators.spec.mistakes import Mistake, instead, on_input, on_value
+from enew.estimators.spec.table import Table, kept_with_its_argument
 from enew.properties.metrics import answers, probes
 from enew.properties.metrics.calls import row_order
 from enew.properties.metrics.case import Case
@@ -31,18 +31,21 @@ class Suspect(NamedTuple):
     """The name that it gives to a finding, if any."""
 
 
-def suspects(oracle: Oracle) -> Iterator[Suspect]:
+@kept_with_its_argument
+def suspects(oracle: Oracle) -> list[Suspect]:
     """The likeliest first."""
+    return [*_of_the_table(oracle), *_of_batches(oracle), *_of_rows(oracle)]
+
+
+def _of_the_table(oracle: Oracle) -> Iterator[Suspect]:
     formula, variant = oracle.formula, oracle.conventions.variant
     for mistake in formula.every_mistake:
         right = formula if mistake in formula.mistakes else variant
         predict = partial(oracle.evaluate, partial(mistake.compute, right.definition))
         yield Suspect(mistake.description, predict, mistake.id if mistake.names_findings else "")
-    for mistake in (*_other_formulas(oracle), *_of_the_value(oracle)):
+    for mistake in (*_other_formulas(oracle), *_of_the_value(oracle), *_of_the_inputs(oracle)):
         predict = partial(oracle.evaluate, partial(mistake.compute, variant.definition))
         yield Suspect(mistake.description, predict)
-    yield from _of_batches(oracle)
-    yield from _of_rows(oracle)
 
 
 def fits(oracle: Oracle, suspect: Suspect, case: Case) -> bool | None:
@@ -80,6 +83,29 @@ def _of_the_value(oracle: Oracle) -> Iterator[Mistake]:
             yield on_value("", f"the value is multiplied by {float(factor):g}", factor.__mul__)
             yield on_value("", f"{float(term):g} is added to the value", term.__add__)
             return
+
+
+def _of_the_inputs(oracle: Oracle) -> Iterator[Mistake]:
+    def changing(change: Callable[[Any], Any]) -> Callable[[Table], Table]:
+        def changed(table: Table) -> Table:
+            columns = {name: np.asarray(getattr(table, name)) for name in ("truth", "output")}
+            reals = {name: change(a) for name, a in columns.items() if a.dtype.kind == "f"}
+            if not reals or not all(np.isfinite(a).all() for a in reals.values()):
+                raise Undecidable
+            return table.changed(**reals)
+
+        return changed
+
+    if "float64" not in oracle.column.dtypes:
+        return
+    yield on_input("", "the inputs are cut to whole numbers", changing(np.trunc))
+    for name in ("float16", "float32"):
+        yield on_input(
+            "", f"the inputs are rounded to {name}", changing(partial(np.array, dtype=name))
+        )
+    for places in range(13):
+        rounded = changing(partial(np.round, decimals=places))
+        yield on_input("", f"the inputs are rounded to {places} decimals", rounded)
 
 
 def _to_places(places: int, whole: Callable[[Fraction], int], value: Fraction) -> Fraction:

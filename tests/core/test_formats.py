@@ -55,7 +55,10 @@ def test_a_stored_baseline_still_covers_its_findings(path, project):
     assert holds(baseline.read(path).model_dump(), stored)
     project.write_auc(tie=0)
     run = enew.check("metrics.py:auc", "roc-auc", baseline=path, effort="quick", jobs=1)
-    assert {finding.id: finding.status for finding in run.findings} == {
+    newer = {"roc-auc/invalid-input", "roc-auc/as-shuffled-series"} - {
+        e["id"] for e in stored["finding"]
+    }
+    assert {finding.id: finding.status for finding in run.findings if finding.id not in newer} == {
         entry["id"]: "known" for entry in stored["finding"]
     }
 

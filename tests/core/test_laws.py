@@ -298,7 +298,7 @@ NAMED = [
     (mcc_in_int64, "mcc", "mcc/integer-wrap-around", "64-bit"),
     (lambda y, p: np.mean(y == p), "f1:macro", "f1/micro-average", "micro average"),
     (lambda y, p: (y @ p) / (y.sum() + 1e-9), "recall", "tpr/everyday-input", "an ε"),
-    (lambda y, p: round(np.mean(y == p), 9), "accuracy", "accuracy/everyday-input", "rounding"),
+    (lambda y, p: round(np.mean(y == p), 9), "accuracy", "accuracy/everyday-input", "rounded to 9"),
 ]
 
 
