@@ -3,13 +3,18 @@
 import os
 from collections.abc import Sequence
 from pathlib import Path
+from typing import TYPE_CHECKING
 
+from enew.audit.study import study_data
 from enew.findings import baseline as baselines
 from enew.properties.records.run import Effort, Run
 from enew.run import executors, tasks
 from enew.run.runner import Options, run, settings_of
 from enew.subjects.sources import REFERENCE, source_of
 from enew.worker.declarations import DeclaredFormula
+
+if TYPE_CHECKING:
+    from pandas import DataFrame
 
 
 def check(
@@ -31,12 +36,18 @@ def check(
     rows: int | None = None,
     features: int | None = None,
     budget: float | None = None,
+    data: "str | os.PathLike[str] | DataFrame | None" = None,
+    truth: str | None = None,
+    group: str | None = None,
+    time: str | None = None,
 ) -> Run:
     """Check a subject, or a list of them, as ``enew check`` does.
 
     A subject is a name as on the command line, a ``Subject``, or a function or class with its
     ``formula``, which is an id or an ``enew.formula``. Objects run in this process.
     Files are written only if ``out`` is given.
+    A pipeline runs on ``data``, a DataFrame or a file, whose columns ``truth``, ``group`` and
+    ``time`` name.
 
     >>> def mae(y_true, y_pred):
     ...     return abs(y_true - y_pred).mean()
@@ -48,7 +59,13 @@ def check(
     sources = [source_of(REFERENCE if s is None else s, formula, python, **declared) for s in given]
     only = (only,) if isinstance(only, str) else tuple(only)
     settings = settings_of(
-        only=only, effort=effort, seed=seed, rows=rows, features=features, budget=budget
+        only=only,
+        effort=effort,
+        seed=seed,
+        rows=rows,
+        features=features,
+        budget=budget,
+        data=study_data(data, truth, group, time),
     )
     accepted = baselines.read(Path(baseline)) if baseline else baselines.Baseline()
     options = Options(executors.cores() if jobs is None else jobs, scheduler, accepted, strict)

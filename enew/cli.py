@@ -110,12 +110,21 @@ def check(
     budget: Annotated[
         float | None, Option(metavar="SECONDS", help="Time allowed for a pipeline.")
     ] = None,
+    data: Annotated[
+        Path | None, Option(metavar="FILE", help="Your own data for a pipeline: CSV or Parquet.")
+    ] = None,
+    truth: Annotated[str | None, Option(metavar="COL", help="Its labels or targets.")] = None,
+    group: Annotated[
+        str | None, Option(metavar="COL", help="Its groups, such as patients.")
+    ] = None,
+    time: Annotated[str | None, Option(metavar="COL", help="Its dates or times.")] = None,
 ) -> None:
     """Check subjects and write a report.
 
     Exits with 0 if there is no new failure, 1 if there is, 2 if it could not run, and 3 if
     something was inconclusive.
     """
+    from enew.audit.study import study_data
     from enew.findings import baseline as baselines
     from enew.reports import files, terminal
     from enew.run import executors, progress, runner, tasks
@@ -134,7 +143,13 @@ def check(
         source_of(subject, formula, python, **declared) for subject in subjects or [REFERENCE]
     ]
     settings = runner.settings_of(
-        only=only or (), effort=effort.value, seed=seed, rows=rows, features=features, budget=budget
+        only=only or (),
+        effort=effort.value,
+        seed=seed,
+        rows=rows,
+        features=features,
+        budget=budget,
+        data=study_data(data, truth, group, time),
     )
     if baseline is None and Path(baselines.DEFAULT_NAME).exists():
         baseline = Path(baselines.DEFAULT_NAME)

@@ -7,9 +7,11 @@ from dataclasses import replace
 from functools import cache
 from glob import escape
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import pytest
 
+from enew.audit.study import study_data
 from enew.findings import baseline as baselines
 from enew.properties.records.run import Effort, Result, Run
 from enew.pytest_plugin import OUTCOME, SESSIONS, SessionState
@@ -17,6 +19,9 @@ from enew.reports import terminal
 from enew.run import runner, tasks
 from enew.subjects.sources import Source, source_of
 from enew.worker.declarations import DeclaredFormula, Subject
+
+if TYPE_CHECKING:
+    from pandas import DataFrame
 
 
 def conformance(
@@ -35,6 +40,10 @@ def conformance(
     rows: int | None = None,
     features: int | None = None,
     budget: float | None = None,
+    data: "str | os.PathLike[str] | DataFrame | None" = None,
+    truth: str | None = None,
+    group: str | None = None,
+    time: str | None = None,
 ) -> Callable[..., None]:
     """A test with one item for each check. Assign it to a name that starts with ``test_``.
 
@@ -49,7 +58,13 @@ def conformance(
         source = _named_apart(session, caller.f_code.co_filename, source, subject)
     only = (only,) if isinstance(only, str) else tuple(only)
     settings = runner.settings_of(
-        only=only, effort=effort, seed=seed, rows=rows, features=features, budget=budget
+        only=only,
+        effort=effort,
+        seed=seed,
+        rows=rows,
+        features=features,
+        budget=budget,
+        data=study_data(data, truth, group, time),
     )
     planned = tasks.plan(source, settings).work
     units = {

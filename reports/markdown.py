@@ -15,7 +15,7 @@ from enew.reports.words import count, plain, shorten
 
 SIGNS = {"pass": "✅", "fail": "❌", "warn": "⚠️", "inconclusive": "❔", "error": "🛑"}
 SECTION_LIMIT = 12_000
-"""Characters for each of the four lists. GitHub refuses a comment of more than 65,536."""
+"""Characters for each of the five lists. GitHub refuses a comment of more than 65,536."""
 
 
 def markdown(runs: Sequence[Run]) -> str:
@@ -29,6 +29,7 @@ def markdown(runs: Sequence[Run]) -> str:
         *_section("Not decided", list(_undecided(parts))),
         *_section("Fixed", _brief(parts, "fixed")),
         *_section("Known findings", _brief(parts, "known")),
+        *_section("Not tested", _not_tested(parts)),
         *(_provenance(run) for run in runs),
     ]
     return "\n\n".join(blocks) + "\n"
@@ -64,6 +65,15 @@ def _brief(parts: list[SubjectView], status: str) -> list[str]:
         + (f" — {_code(finding.reason)}" if finding.reason else "")
         for view in parts
         for finding in view.with_status(status)
+    ]
+
+
+def _not_tested(parts: list[SubjectView]) -> list[str]:
+    """A reason for a skip may quote the subject."""
+    return [
+        f"- {_code(view.title)}: {_code(sentence)}" if len(parts) > 1 else f"- {_code(sentence)}"
+        for view in parts
+        for sentence in view.not_tested
     ]
 
 

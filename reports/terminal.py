@@ -61,6 +61,7 @@ def _lines(run: Run, out: Path | None) -> Iterator[Line]:
     for view in parts:
         yield from _conventions(view)
         yield from _accepted(view)
+        yield from _not_tested(view)
     for view in parts:
         yield from _undecided(view)
         for finding in reversed(view.with_status("new", "changed")):
@@ -74,6 +75,8 @@ def _lines(run: Run, out: Path | None) -> Iterator[Line]:
     who = f"{parts[0].title}: " if len(parts) == 1 else ""
     yield f"{who}{conclusion.headline} ({duration(run.seconds)})", STYLES[conclusion.tone]
     yield conclusion.detail, ""
+    if run.settings.data:
+        yield f"Data: {run.settings.data.described}", ""
     if out:
         yield f"Report: {out / 'index.html'}", ""
 
@@ -125,6 +128,13 @@ def _accepted(view: SubjectView) -> Iterator[Line]:
                 note = shorten(finding.reason or finding.diagnosis or finding.summary, 200)
                 yield f"  {finding.verdict}  {finding.check}  {note}", ""
             yield BLANK
+
+
+def _not_tested(view: SubjectView) -> Iterator[Line]:
+    if view.not_tested:
+        yield f"Not tested in {view.title}", "bold"
+        yield from ((f"  {shorten(sentence, 300)}", "") for sentence in view.not_tested)
+        yield BLANK
 
 
 def _undecided(view: SubjectView) -> Iterator[Line]:

@@ -8,7 +8,9 @@ from functools import cached_property
 from typing import TypeVar
 
 from enew.properties.records.run import Finding, FoundConvention, Result, Run, SubjectInfo, Verdict
+from enew.reports.words import count
 
+_MOST_REASONS = 4
 SEVERITY: tuple[Verdict, ...] = ("fail", "error", "warn", "inconclusive", "pass", "skip")
 
 Item = TypeVar("Item")
@@ -79,6 +81,16 @@ class SubjectView:
         """Results, grouped by what they say."""
         results = [result for result in self.run.results if result.verdict == verdict]
         return grouped(results, lambda result: result.summary)
+
+    @property
+    def not_tested(self) -> list[str]:
+        """The commonest reasons for a skip, and what the subject's record says."""
+        skipped = sorted(self.with_verdict("skip").items(), key=lambda pair: -len(pair[1]))
+        reasons = [f"{reason} ({count(len(each), 'check')} skipped)" for reason, each in skipped]
+        if len(reasons) > _MOST_REASONS + 1:
+            rest = sum(len(each) for _, each in skipped[_MOST_REASONS:])
+            reasons[_MOST_REASONS:] = [f"{count(rest, 'more check')} skipped: see the HTML report."]
+        return [*reasons, *self.subject.not_tested]
 
     def finding_of(self, result: Result) -> Finding | None:
         return self.findings.get(result.finding or "")

@@ -66,9 +66,13 @@ def encode(column: TextColumn, mark: str) -> Coded:
     )
     spelled = distinct.to_pylist()
     coded = Coded(column, codes, spelled, [key_of(label, mark) for label in spelled])
-    missing = {key for key in coded.keys if key in _MISSING or key.startswith(_ERROR_CELL)}
+    missing = set(filter(marks_a_gap, coded.keys))
     coded.refuse(missing, "marks a missing value. Fill it in or, if it is a label, rename it.")
     return coded
+
+
+def marks_a_gap(key: str) -> bool:
+    return key in _MISSING or key.startswith(_ERROR_CELL)
 
 
 def key_of(label: str, mark: str) -> str:
@@ -93,7 +97,7 @@ def classes_of(columns: list[Coded], positive: str | None) -> Classes:
         return _by_pairs(columns, positive)
     names = {k: s for c in columns[::-1] for k, s in zip(c.keys, c.spelled, strict=True)}
     for coded in columns:
-        _refuse_near_twins(coded, names)
+        refuse_near_twins(coded, names)
     _refuse_strangers(columns, names)
     if positive is not None:
         return _against_the_rest(columns, names, positive)
@@ -142,7 +146,7 @@ def _against_the_rest(columns: list[Coded], names: dict[str, str], positive: str
     return Classes((negative, names[positive]), [coded.recode(sides) for coded in columns], note)
 
 
-def _refuse_near_twins(coded: Coded, names: dict[str, str]) -> None:
+def refuse_near_twins(coded: Coded, names: dict[str, str]) -> None:
     """A capital or a full stop may be a slip, or may tell two classes apart."""
     for place, (key, label) in enumerate(zip(coded.keys, coded.spelled, strict=True)):
         bare = key.strip(".,;:!'\"\0\u200b\ufeff")

@@ -6,7 +6,6 @@ from array import array
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from itertools import islice
-from operator import itemgetter
 from pathlib import Path
 from typing import Any, TextIO
 
@@ -52,10 +51,12 @@ class Sheet:
     """By the option that named them."""
     delimiter: str | None = None
     notes: tuple[str, ...] = ()
+    others: tuple[TextColumn, ...] = ()
+    """Of a delimited file, the columns that no option named. Their cells may be empty."""
 
 
-def read_sheet(path: Path, wanted: Mapping[str, str]) -> Sheet:
-    """``wanted`` maps options to the names of columns, at least two."""
+def read_sheet(path: Path, wanted: Mapping[str, str], with_others: bool = False) -> Sheet:
+    """``wanted`` maps options to the names of columns."""
     try:
         if path.exists() and not path.is_file():
             raise UsageError(f"{path} is not a file. Name a CSV, TSV or Parquet file.")
@@ -64,7 +65,7 @@ def read_sheet(path: Path, wanted: Mapping[str, str]) -> Sheet:
         if path.suffix.lower() in (".xlsx", ".xls", ".xlsm", ".ods", ".zip", ".gz"):
             raise UsageError(f"{path} is not CSV, TSV or Parquet. Save or unpack it as CSV.")
         is_parquet = path.suffix.lower() in (".parquet", ".parq", ".pq")
-        sheet = _parquet(path, wanted) if is_parquet else _delimited(path, wanted)
+        sheet = _parquet(path, wanted) if is_parquet else _delimited(path, wanted, with_others)
     except (OSError, pa.ArrowException) as error:
         cause = getattr(error, "strerror", None) or str(error).partition("\n")[0]
         raise UsageError(f"cannot read {path}: {cause}") from error
@@ -92,7 +93,7 @@ def _parquet(path: Path, wanted: Mapping[str, str]) -> Sheet:
     return Sheet(columns)
 
 
-def _delimited(path: Path, wanted: Mapping[str, str]) -> Sheet:
+def _delimited(path: Path, wanted: Mapping[str, str], with_others: bool) -> Sheet:
     csv.field_size_limit(_LONGEST_CELL)
     with path.open("rb") as raw:
         lines = sum(block.count(b"\n") for block in iter(lambda: raw.read(2**22), b""))
@@ -101,13 +102,15 @@ def _delimited(path: Path, wanted: Mapping[str, str]) -> Sheet:
     with path.open(encoding="utf-8-sig", errors="backslashreplace", newline="") as file:
         delimiter, above, header = _find_header(file, wanted)
         places = _locate(header, wanted)
+        if with_others:
+            places |= {str(at): at for at in range(len(header)) if at not in places.values()}
         file.seek(0)
         rows = array("q")
         body = _body(file, delimiter, above, rows)
         chunks: dict[str, list[Any]] = {option: [] for option in places}
-        while chunk := list(map(itemgetter(*places.values()), islice(body, _CHUNK))):
-            for place, option in enumerate(places):
-                chunks[option].append(_trim(pa.array([row[place] for row in chunk], pa.string())))
+        while chunk := list(islice(body, _CHUNK)):
+            for option, at in places.items():
+                chunks[option].append(_trim(pa.array([row[at] for row in chunk], pa.string())))
             if len(rows) > MAX_ROWS:
                 raise _too_large(path, f"{MAX_ROWS:,} rows")
     numbers = np.frombuffer(rows, np.int64)
@@ -120,7 +123,8 @@ def _delimited(path: Path, wanted: Mapping[str, str]) -> Sheet:
     notes = [f"The header is row {above + 1}; what is above it was not read."] if above else []
     if len(rows) and (empty := rows[-1] - above - 1 - len(rows)):
         notes.append(f"Passed over {count(empty, 'empty row')}.")
-    return Sheet(columns, delimiter, tuple(notes))
+    others = tuple(columns.pop(option) for option in places if option not in wanted)
+    return Sheet(columns, delimiter, tuple(notes), others)
 
 
 def _find_header(file: TextIO, wanted: Mapping[str, str]) -> tuple[str, int, list[str]]:
@@ -205,4 +209,4 @@ def _trim(cells: Any) -> Any:
 
 
 def _too_large(path: Path, limit: str) -> UsageError:
-    return UsageError(f"{path} is beyond the limit of {limit}. Audit a sample of its rows.")
+    return UsageError(f"{path} is beyond the limit of {limit}. Use a sample of its rows.")

@@ -5,21 +5,28 @@ import re
 from enew.estimators.spec.formula import FORMULAS
 from enew.properties.metrics.calls import Caller
 from enew.properties.procedures import PROCEDURES
-from enew.properties.records.run import Finding
+from enew.properties.procedures.pipelines.declarations import is_pipeline
+from enew.properties.records.run import Finding, StudyData
 from enew.properties.records.subject import Capabilities
-from enew.repro import metrics, procedures
+from enew.repro import metrics, pipelines, procedures
 from enew.repro.loading import loading_code, stand_in_for_enew
 from enew.subjects.sources import Source
 
 
 def with_script(
-    finding: Finding, source: Source, capabilities: Capabilities | None, version: str
+    finding: Finding,
+    source: Source,
+    capabilities: Capabilities | None,
+    version: str,
+    data: StudyData | None = None,
 ) -> Finding:
     start = loading_code(source, capabilities, version) if capabilities else None
     if not (start and capabilities and finding.counterexample):
         return finding
     body: str | None
-    if capabilities.formula in PROCEDURES:
+    if is_pipeline(capabilities.formula):
+        body = pipelines.script(finding.check, finding.counterexample, data)
+    elif capabilities.formula in PROCEDURES:
         body = procedures.script(
             PROCEDURES[capabilities.formula], finding.check, finding.counterexample
         )

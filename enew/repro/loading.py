@@ -8,6 +8,7 @@ from typing import Any
 
 from enew.estimators.spec.formula import aliases
 from enew.properties import catalogue
+from enew.properties.procedures.pipelines.declarations import context_of, is_pipeline
 from enew.properties.records.subject import Capabilities
 from enew.subjects import adapters
 from enew.subjects.sources import Source
@@ -98,6 +99,8 @@ def _exec_prelude(source: Source, capabilities: Capabilities) -> str | None:
     names = list(catalogue.signatures()[capabilities.formula])
     if "threshold" in capabilities.takes and names[1] == "y_pred" and "threshold" not in names:
         names[1] = "y_score"
+    if is_pipeline(capabilities.formula):
+        names[2:2] = context_of(capabilities)
     call = {"id": 2, "op": "call", "formula": capabilities.formula, "label": capabilities.label}
     return f"""import json
 import subprocess

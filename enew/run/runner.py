@@ -47,6 +47,8 @@ def settings_of(**given: Any) -> Settings:
         least = 0 if name == "seed" else 1e-9
         if given.get(name) is not None and not given[name] >= least:
             raise UsageError(f"{name} must be {'0 or more' if name == 'seed' else 'positive'}")
+    if given.get("data") and (given.get("rows") or given.get("features")):
+        raise UsageError("--rows and --features size simulated data: leave them out with --data")
     try:
         return Settings(**given)
     except ValidationError as error:

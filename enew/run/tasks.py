@@ -13,6 +13,7 @@ from enew.findings.statuses import is_unchanged
 from enew.properties import catalogue, metrics
 from enew.properties.engine.plan import Unit
 from enew.properties.metrics.users.formula import Declaration
+from enew.properties.procedures.pipelines import coverage
 from enew.properties.records.accepted import AcceptedFinding
 from enew.properties.records.base import as_data
 from enew.properties.records.check_id import CheckId
@@ -100,7 +101,9 @@ def plan(source: Source, settings: Settings) -> Plan:
         for owner in owners
         for index, unit in enumerate(_units(source, owner, settings))
     ]
-    return Plan(connection.info, offers, work, [each.declaration for each in connection.formulas])
+    notes = [*connection.info.not_tested, *coverage.not_tested(list(offers.values()), settings)]
+    info = connection.info.model_copy(update={"not_tested": notes})
+    return Plan(info, offers, work, [each.declaration for each in connection.formulas])
 
 
 def run(

@@ -13,6 +13,7 @@ from packaging.specifiers import SpecifierSet
 from pydantic import ValidationError
 
 from enew.properties import catalogue
+from enew.properties.procedures.pipelines.declarations import is_pipeline
 from enew.properties.records.base import Record
 from enew.properties.records.errors import UsageError, first_problem
 from enew.properties.records.subject import Precision
@@ -129,6 +130,8 @@ def source(snippets: Snippets, name: str) -> str:
     signature = list(catalogue.signatures()[snippets.formula])
     if "threshold" in used and signature[1] == "y_pred" and "threshold" not in signature:
         signature[1] = "y_score"
+    if is_pipeline(snippets.formula):
+        signature[2:2] = [name for name in ("groups", "time") if name in used]
     options = [option for option in _OPTIONS if option in used and option not in signature]
     if "zero_division" in used:
         options.append(f"zero_division={snippets.zero_division!r}")

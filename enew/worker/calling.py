@@ -5,8 +5,10 @@ from __future__ import annotations
 import dataclasses
 import dis
 import inspect
+import itertools
 import numbers
 import os
+import re
 import time
 import traceback
 import warnings
@@ -19,6 +21,7 @@ from .names import WEIGHTS, takes_predictions_first
 from .procedures import adapt, resolve
 
 _OPTIONAL = ("sample_weight", "threshold", "num_classes", "average", "zero_division")
+_PIPELINE = ["X", "y", "seed"]
 _METHODS = ("update", "compute", "reset", "merge")
 
 
@@ -36,6 +39,8 @@ class Callee:
         bound = getattr(self.target, "keywords", {})  # what a partial has chosen already
         named = set(self.names) - ({"average"} & set(bound)) - {"sample_weight"}
         own = list(signature or [])
+        if tuple(own) == _PIPELINE:
+            own[2:2] = row_context(self.target)
         # These take the rows: the function itself, or update() without its self.
         rows = list(_listed(kind.update))[1:] if streams else list(_listed(self.target))
         is_metric = own[:1] == ["y_true"]
@@ -76,6 +81,8 @@ class Callee:
             inspect.signature(self.target).bind(*args, **kwargs)
         except TypeError as error:
             wanted = f"{formula} is called with ({', '.join(signature)})"
+            if signature == _PIPELINE:
+                wanted += " unless it has arguments named groups or time between y and the seed"
             raise LoadError(
                 f"its signature does not fit: {wanted}, and that gives: {error}"
             ) from None
@@ -158,6 +165,12 @@ def parameters(function: Any) -> dict[str, int | None]:
     return {p.name: None if p.kind == p.KEYWORD_ONLY else place for place, p in listed}
 
 
+def row_context(pipeline: Any) -> list[str]:
+    """Which of groups and time a pipeline takes between y and the seed, in its own order."""
+    after_y = list(parameters(pipeline))[2:]
+    return list(itertools.takewhile(("groups", "time").__contains__, after_y))
+
+
 def copied(value: Any) -> Any:
     """The subject's own copy. A pandas Series is made only here, from its values and its index."""
     if isinstance(value, dict) and "series" in value:
@@ -199,7 +212,7 @@ def described(error: BaseException) -> dict[str, Any]:
     opcode = trace.tb_frame.f_code.co_code[trace.tb_lasti] if trace else 0
     return {
         "type": "MemoryError" if isinstance(error, MemoryError) else type(error).__name__,
-        "message": " ".join(str(error).split())[:500],
+        "message": brief(str(error)),
         "refusal": isinstance(error, ValueError) and dis.opname[opcode] == "RAISE_VARARGS",
         "where": where(error),
     }
@@ -216,6 +229,17 @@ def where(error: BaseException) -> str:
     return f"{os.path.basename(last.filename)}, line {last.lineno}: {last.line or ''}"[:200].rstrip(
         ": "
     )
+
+
+def brief(message: str) -> str:
+    """At most 500 characters. Of a traceback that the message quotes, only its last exception."""
+    heading, quotes, trace = message.partition("Traceback (most recent call last)")
+    causes = list(re.finditer(r"^[\w.]+(Error|Exception)\b", trace, re.MULTILINE))
+    if quotes and causes:
+        first_line = heading.strip().partition("\n")[0]
+        message = f"{first_line} {trace[causes[-1].start() :]}"
+    message = " ".join(message.split())
+    return message if len(message) <= 500 else f"{message[:330]} … {message[-167:]}"
 
 
 def plain(value: Any) -> Any:

@@ -1,12 +1,15 @@
 """Judging the procedures around a metric: splitters, resamplers, decompositions and pipelines."""
 
+from enew.properties.engine.calls import OutOfTime
 from enew.properties.engine.conventions import require_known
 from enew.properties.engine.plan import Unit
 from enew.properties.procedures import judging
 from enew.properties.procedures.broken import Broken
 from enew.properties.procedures.caller import ProcedureCalls
 from enew.properties.procedures.catalogue import FAMILIES, LAWS, PROCEDURES, SECTIONS
-from enew.properties.procedures.pipelines import scenarios as pipelines
+from enew.properties.procedures.pipelines import planning as pipelines
+from enew.properties.procedures.pipelines.declarations import is_pipeline
+from enew.properties.procedures.pipelines.probing import Undecided
 from enew.properties.procedures.stored import law_behind
 from enew.properties.records.base import as_data
 from enew.properties.records.run import Counterexample, Settings, Topic
@@ -35,7 +38,7 @@ def units(implementation: Implementation, settings: Settings) -> list[Unit]:
     require_known(
         implementation.capabilities, {each.name: each.choices for each in procedure.probes}
     )
-    if procedure in pipelines.PIPELINES:
+    if is_pipeline(procedure.id):
         return pipelines.plan(implementation, settings)
     return judging.plan(procedure, implementation, settings)
 
@@ -47,7 +50,13 @@ def replay(
     procedure = PROCEDURES[implementation.capabilities.formula]
     law = law_behind(procedure, check, counterexample.inputs)
     try:
-        law(ProcedureCalls(implementation, procedure.signature, settings), **counterexample.inputs)
+        if is_pipeline(procedure.id):
+            pipelines.run_again(law, implementation, counterexample.inputs, settings)
+        else:
+            f = ProcedureCalls(implementation, procedure.signature, settings)
+            law(f, **counterexample.inputs)
+    except (Undecided, OutOfTime):  # which does not show that it is fixed
+        return counterexample
     except Broken as broken:
         if _same_mean(broken.got, counterexample):
             return counterexample

@@ -4,8 +4,8 @@ from functools import partial
 from typing import Any
 
 from enew.properties.procedures.conventions import convention_holds
-from enew.properties.procedures.pipelines import scenarios as pipelines
-from enew.properties.procedures.pipelines.null_data import gives_a_score, no_better_than_chance
+from enew.properties.procedures.pipelines import planning as pipelines
+from enew.properties.procedures.pipelines.declarations import is_pipeline
 from enew.properties.procedures.procedure import Law, Procedure
 from enew.properties.procedures.replicates import mean_is_right
 from enew.properties.records.check_id import CheckId
@@ -14,9 +14,8 @@ from enew.properties.records.check_id import CheckId
 def law_behind(procedure: Procedure, check: str, inputs: dict[str, Any]) -> "partial[Any]":
     """The function of (subject, **inputs) that raises Broken while the fault is there."""
     _, name, family, _ = CheckId.of(check)
-    if name == pipelines.LAW:
-        is_single_call = "call" in inputs
-        return partial(gives_a_score if is_single_call else no_better_than_chance)
+    if is_pipeline(procedure.id):
+        return pipelines.law_behind(name, inputs)
     if name == "convention":
         probe = next(probe for probe in procedure.probes if probe.name == inputs["convention"])
         return partial(convention_holds, identify=probe.identify)

@@ -1,7 +1,7 @@
 """What a run found: the content of run.json."""
 
 from collections import Counter
-from typing import Literal
+from typing import Any, Literal
 
 from pydantic import Field, JsonValue
 from pydantic.json_schema import SkipJsonSchema
@@ -20,6 +20,20 @@ Effort = Literal["quick", "standard", "deep"]
 Status = Literal["new", "known", "changed", "fixed"]
 
 
+class StudyData(Record):
+    """The user's own table, on which a pipeline is checked."""
+
+    file: str = ""
+    """Empty for a DataFrame."""
+    truth: str
+    group: str | None = None
+    time: str | None = None
+    described: str = ""
+    """Its size, and how its columns were read."""
+    study: SkipJsonSchema[Any] = Field(default=None, exclude=True, repr=False)
+    """The rows themselves, which are never stored."""
+
+
 class Settings(Record):
     """Everything that decides which inputs are tried."""
 
@@ -32,6 +46,7 @@ class Settings(Record):
     features: int | None = None
     budget: float | None = None
     """Seconds that one pipeline may take before its checks end as inconclusive."""
+    data: StudyData | None = None
 
 
 class Counterexample(Record):

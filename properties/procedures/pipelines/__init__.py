@@ -1,8 +1,26 @@
 """Leaks in a whole evaluation."""
 
-LAWS = {"no-optimism": "On labels that are noise, the reported score does not beat chance."}
+LAWS = {
+    "no-optimism": "On labels that are noise, the reported score does not beat chance.",
+    "repeatable": "The same data and seed give the same predictions and folds.",
+    "own-label": "A prediction does not depend on the labels of its own test fold.",
+    "no-future": "A prediction depends neither on its own label nor on any later row.",
+    "other-test-rows": "A prediction does not depend on the features of the other test rows.",
+    "whole-groups": "No group has rows on both sides of a split.",
+    "no-shared-rows": "No row of the data has a copy on the other side of a split.",
+    "no-giveaway": "No single column of the data gives the label away.",
+}
 FAMILIES = {
     "many-features": "Two classes of equal size, and many independent noise features.",
     "few-directions": "Two classes of equal size, and noise features that span four directions.",
     "imbalanced": "One row in four is positive, and no rule beats calling every row negative.",
+    "missing-values": "Noise features, of which one cell in five is missing.",
+    "categories": "Noise features, of which half are codes of categories.",
+    "named-columns": "A DataFrame of noise, with some columns of text.",
+    "grouped": "Groups of four similar rows, which share one random label.",
+    "lagged-labels": "A time series of random labels, whose features hold the previous label.",
+    "random-walk": "A target that moves by a random step at each moment.",
+    "simulated-data": "Noise, with missing values and categories if the pipeline takes them.",
+    "own-data": "The table that --data names.",
+    "own-data-balanced": "The features that --data names, with classes of equal size.",
 }

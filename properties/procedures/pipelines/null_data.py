@@ -10,22 +10,48 @@ from typing import Any
 
 import numpy as np
 
-from enew.properties.procedures.broken import Array, Broken, Inputs, Tested, finite, number
+from enew.properties.procedures.broken import Array, Inputs
+from enew.properties.procedures.pipelines.study import Study, codes_of, revealing
 
 NULLS = ("independent labels", "fixed class counts")
 DIRECTIONS = 4
-UNDEFINED = ("refuses", "raises-ZeroDivisionError")
+GROUP_SIZE = 4
+MISSING_SHARE = 0.2
+DESCRIPTIONS = {
+    "independent": "independent features",
+    "collinear": "collinear features",
+    "overlapping": "overlapping features",
+    "gaps": "features with missing values",
+    "codes": "features, half of them codes of categories",
+    "gaps and codes": "features with missing values and codes of categories",
+    "table": "named columns, some of them text",
+    "table with gaps": "named columns, with text and missing values",
+    "grouped": "features that are nearly the same within a group",
+    "lagged": "features that hold the previous row's label",
+    "drifting": "features that drift over time",
+}
 
 
-def features(rng: np.random.RandomState, y: Array, case: Inputs) -> Array:
+def features(rng: np.random.RandomState, y: Array, case: Inputs) -> Any:
     """Every kind has the same number of columns, since a pipeline may count on it."""
-    n, p = case["rows"], case["features"]
-    if case["kind"] == "independent":
+    n, p, kind = case["rows"], case["features"], case["kind"]
+    if kind == "independent":
         return rng.standard_normal((n, p))
-    if case["kind"] == "row markers":  # each column marks one row, and says nothing of any other
+    if kind == "row markers":  # each column marks one row, and says nothing of any other
         return np.where(np.arange(n)[:, None] == np.arange(p) % n, 4.0, 0.0)
+    if kind == "grouped":
+        centres = rng.standard_normal((n, p))[groups_of(n, GROUP_SIZE)]
+        return centres + rng.normal(0, 0.2, (n, p))
+    if "gaps" in kind or "codes" in kind or "table" in kind:
+        return untidy_features(rng, n, p, kind)
     directions = rng.standard_normal((n, DIRECTIONS))
-    if case["kind"] == "overlapping":
+    if kind in ("lagged", "revealing"):
+        signal = np.where(y > 0, 1.0, -1.0)
+        signal = signal if kind == "revealing" else np.append(0.0, signal[:-1])
+        return (signal[:, None] + 0.2 * directions)[:, np.arange(p) % DIRECTIONS]
+    if kind == "drifting":
+        directions = directions.cumsum(axis=0)
+    if kind == "overlapping":
         # A cluster holds all the positives and, on average, as many negatives. Inside it the
         # label is a fair coin, so no rule is more accurate than "always negative". Rebalancing
         # the test rows makes it seem otherwise, whatever the learner.
@@ -34,47 +60,80 @@ def features(rng: np.random.RandomState, y: Array, case: Inputs) -> Array:
     return np.asarray(directions[:, np.arange(p) % DIRECTIONS] + rng.normal(0, 0.05, (n, p)))
 
 
-def null_arguments(case: Inputs, null: int, call: int) -> tuple[Array, Array, int]:
-    rng = np.random.RandomState([case["stream"], null, call])
-    n, positives = case["rows"], case["positives"]
+def untidy_features(rng: np.random.RandomState, n: int, p: int, kind: str) -> Any:
+    X, place = rng.standard_normal((n, p)), np.arange(p)
+    every = 2 if "codes" in kind else 4
+    is_category = ((place % every == 0) | (place == p - 1)) & (kind != "gaps")
+    X[:, is_category] = rng.randint(min(n // 4, 20), size=(n, is_category.sum()))
+    if "gaps" in kind:
+        X[(rng.random_sample((n, p)) < MISSING_SHARE) & ~is_category] = np.nan
+    if "table" not in kind:
+        return X
+    import pandas as pd
+
+    letters = np.array(list("abcdefghijklmnopqrst"), dtype=object)
+    columns = [letters[X[:, j].astype(int)] if is_category[j] else X[:, j] for j in place]
+    return pd.DataFrame({f"x{j}": column for j, column in enumerate(columns)})
+
+
+def groups_of(n: int, size: int) -> Array:
+    """Scattered, so that no split keeps them whole by accident."""
+    return np.arange(n) % (n // size)
+
+
+def null_classes(rng: np.random.RandomState, null: int, shares: Any, unit: Array) -> Array:
+    """One class for each unit, which is a row or a group, with the shares counted in rows."""
+    sizes = np.bincount(unit)
     if NULLS[null] == "independent labels":
-        y = rng.random_sample(n) < positives / n
+        heights = rng.random_sample(len(sizes))
     else:
-        y = rng.permutation(n) < positives
-    return features(rng, y, case), y.astype(np.int64), int(rng.randint(2**31 - 1000))
+        order = np.argsort(rng.permutation(len(sizes)))
+        heights = np.empty(len(sizes))
+        heights[order] = (sizes[order].cumsum() - sizes[order] / 2) / len(unit)
+    return (len(shares) - 1 - np.searchsorted(np.cumsum(shares[::-1])[:-1], heights))[unit]
 
 
-def as_score(answer: Any) -> float:
-    score = number(answer)
-    if score < 0 or score > 1 + 1e-6:
-        broken = Broken("not-a-score", f"It reports {score:.4g}.", score, "between 0 and 1")
-        raise broken.explained("Return the score as a share, not a percentage or a negated loss.")
-    return min(score, 1.0)
+def null_study(case: Inputs, null: int, call: int, given: Any = None) -> tuple[Study, int]:
+    """New labels for the ``given`` study, or else new data altogether, and a seed."""
+    rng = np.random.RandomState([case["stream"], null, call])
+    n, kind = case["rows"], case["kind"]
+    is_quantity = case.get("score") in ("mse", "r2")
+    groups, time = groups_of(n, GROUP_SIZE if kind == "grouped" else 2), np.arange(n)
+    if given is not None:
+        groups, time = given.groups, given.time
+    shares = case.get("shares") or [1 - case["positives"] / n, case["positives"] / n]
+    unit = codes_of(groups) if case.get("by_group") else np.arange(n)
+    y = drawn = null_classes(rng, null, shares, unit)
+    if is_quantity:
+        # Every value is at least 1 from the centre, so no measure of error can fall below 1.
+        y = (2.0 * drawn - 1) * (1 + 0.001 * rng.random_sample(n))
+        y = y + previous(y, time, True) if kind == "drifting" else y
+    if given is None:
+        X = features(rng, drawn, case)
+    else:
+        X, signal = given.X, np.sign(drawn - (len(shares) - 1) / 2)
+        y = y if is_quantity else np.unique(given.y)[drawn]
+        if kind in ("lagged", "revealing"):
+            X = revealing(X, signal if kind == "revealing" else previous(signal, time, False), rng)
+    return Study(X, y, groups, time), int(rng.randint(2**31 - 1000))
 
 
-def score_or_nan(f: Tested, arguments: tuple[Any, ...]) -> float:
-    """Chance can leave a fold with one class, where an honest pipeline has no score to give."""
-    try:
-        return as_score(f.each([arguments])[0])
-    except Broken as broken:
-        if broken.cause not in UNDEFINED:
-            raise
-        return np.nan
+def previous(values: Array, time: Array, summed: bool) -> Array:
+    """For each row, a value from the moment before its own, or the sum over all earlier ones."""
+    _, firsts, moment = np.unique(time, return_index=True, return_inverse=True)
+    return np.append(0.0, values[firsts].cumsum() if summed else values[firsts])[moment]
 
 
-def gives_a_score(f: Tested, **case: Any) -> None:
-    """Repeat the one call on which a pipeline gave no score."""
-    finite(as_score(f(*null_arguments(case, case["null"], case["call"]))))
-
-
-def no_better_than_chance(f: Tested, **case: Any) -> None:
-    """Repeat the calls that exposed a pipeline. An undefined score counts as 0."""
-    means = [
-        np.nansum([score_or_nan(f, null_arguments(case, null, call)) for call in range(calls)])
-        / calls
-        for null, calls in enumerate(case["calls"])
-    ]
-    got, chance = float(min(means)), case["truth"]
-    if got > case["accept"]:
-        summary = f"It reports {got:.2f} where {chance:.2f} is the most that is possible."
-        raise Broken("optimistic", summary, got, chance)
+def simulated_study(case: Inputs, kind: str, target: str) -> Study:
+    """For an out-of-fold pipeline. The classes are unequal, so that rebalancing has work to do."""
+    rng, n = np.random.RandomState([case["stream"], 7]), case["rows"]
+    groups = groups_of(n, GROUP_SIZE) if "groups" in case["takes"] else None
+    time = np.arange(n) if "time" in case["takes"] else None
+    unit = groups if groups is not None and time is None else np.arange(n)
+    y = null_classes(
+        rng, 1, [0.4, 0.35, 0.25] if target == "three classes" else [2 / 3, 1 / 3], unit
+    )
+    if target == "quantity":
+        y = rng.lognormal(1, 0.5, n)
+    origin = f"simulated data ({n} rows, {case['features']} {DESCRIPTIONS[kind]})"
+    return Study(features(rng, y, {**case, "kind": kind}), y, groups, time, None, origin)

@@ -1,0 +1,124 @@
+"""A study's columns with their types and gaps, from the audit's reader or from a DataFrame."""
+
+import warnings
+from collections import Counter
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+import pyarrow.compute as pc
+from pandas.tseries.api import guess_datetime_format
+
+from enew.audit.labels import encode, marks_a_gap, refuse_near_twins
+from enew.audit.numerals import decimal_mark, is_number, parse
+from enew.audit.sheet import TextColumn, read_sheet
+from enew.properties.records.errors import UsageError
+from enew.reports.words import listed
+
+_GAPS_IN_TEXT = ("", "NA", "N/A", "n/a", "NaN", "nan", "NULL", "null", "<NA>", "#N/A")
+_INFINITIES = {"inf": np.inf, "+inf": np.inf, "-inf": -np.inf}
+
+
+class StudyTable(NamedTuple):
+    features: pd.DataFrame
+    columns: dict[str, Any]
+    """A Series for each option that named one."""
+    numbers: Any
+    """Each row's name in a message."""
+    notes: tuple[str, ...] = ()
+
+
+def from_frame(frame: object, wanted: Mapping[str, str]) -> StudyTable:
+    if not isinstance(frame, pd.DataFrame):
+        raise UsageError(f"data must be a pandas DataFrame or a path, not {type(frame).__name__}")
+    _refuse_repeats(frame.columns)
+    columns = {}
+    for option, name in wanted.items():
+        if name in frame.columns:
+            columns[option] = frame[name].reset_index(drop=True)
+        elif name in frame.index.names:
+            columns[option] = pd.Series(frame.index.get_level_values(name))
+        else:
+            names = listed(map(repr, frame.columns), 20)
+            raise UsageError(f"{option}: there is no column {name!r}. The columns are {names}.")
+    if "time" in columns:
+        columns["time"] = _moments(columns["time"])
+    features = frame.drop(columns=list(wanted.values()), errors="ignore").reset_index(drop=True)
+    return StudyTable(features, columns, np.arange(len(frame)), ("Rows are counted from 0.",))
+
+
+def from_file(path: Path, wanted: Mapping[str, str]) -> StudyTable:
+    sheet = read_sheet(path, wanted, with_others=True)
+    numbers = sheet.columns["truth"].rows
+    if sheet.delimiter is None:  # Parquet has types of its own
+        names = {option: column.name for option, column in sheet.columns.items()}
+        return from_frame(pd.read_parquet(path), names)._replace(numbers=numbers, notes=())
+    mark = decimal_mark([sheet.columns["truth"], *sheet.others], sheet.delimiter)
+    others = [c for c in sheet.others if c.name or pc.any(pc.not_equal(c.cells, "")).as_py()]
+    headers = [column.name or f"Unnamed: {place}" for place, column in enumerate(others)]
+    _refuse_repeats(headers)
+    features = pd.DataFrame(
+        {name: _typed(c, mark) for name, c in zip(headers, others, strict=True)}
+    )
+    columns = {option: _typed(column, mark) for option, column in sheet.columns.items()}
+    if columns["truth"].dtype.kind == "O":
+        _refuse_slips(sheet.columns["truth"], mark)
+    if "time" in columns:
+        columns["time"] = _moments(columns["time"])
+    return StudyTable(features, columns, numbers, sheet.notes)
+
+
+def _typed(column: TextColumn, mark: str) -> Any:
+    """Numbers or Booleans if every cell that is not a gap is one, and otherwise text."""
+    text = pd.Series(column.cells.to_pylist(), name=column.name)
+    lowered, numeric = text.str.casefold(), is_number(column.cells, mark)
+    if lowered.isin(("true", "false")).all():
+        return lowered == "true"
+    rest = set(lowered[~numeric].unique()) - {"", *_INFINITIES}
+    if not all(map(marks_a_gap, rest)):
+        return text.mask(text.isin(_GAPS_IN_TEXT))
+    if text.str.fullmatch(r"[-+]?[0-9]{1,18}").all():
+        return text.astype("int64")
+    values = lowered.map(_INFINITIES).astype(float)
+    values[numeric] = parse(column.cells.filter(numeric), mark)
+    return values
+
+
+def _refuse_slips(truth: TextColumn, mark: str) -> None:
+    numeric = is_number(truth.cells, mark)
+    if numeric.mean() > 0.9:
+        truth.refuse(~numeric, "is text among numbers. Correct it, or delete the row.")
+    coded = encode(truth, mark)
+    refuse_near_twins(coded, dict(zip(coded.keys, coded.spelled, strict=True)))
+
+
+def _refuse_repeats(names: Iterable[object]) -> None:
+    for name, times in Counter(names).items():
+        if times > 1:
+            raise UsageError(f"{times} columns are each called {name!r}. Rename all but one.")
+
+
+def _moments(column: Any) -> Any:
+    """Numbers stay numbers. Dates become NumPy's, in UTC if they have a time zone."""
+    if isinstance(column.dtype, pd.PeriodDtype):
+        return column.dt.to_timestamp()
+    if column.dtype.kind in "iufm" or column.isna().any():
+        return column
+    if column.dtype.kind == "M":
+        return column.dt.tz_convert(None) if column.dt.tz else column
+    text = column.astype(str)
+    readings = _readings(text, ["ISO8601"])
+    with warnings.catch_warnings(action="ignore"):  # that a guess goes against the order asked for
+        guesses = {guess_datetime_format(text[0], dayfirst=first) for first in (False, True)}
+    readings = readings or _readings(text, filter(None, guesses))
+    if not readings or not readings[0].equals(readings[-1]):
+        problem = "could be day first or month first" if readings else "is not all dates or numbers"
+        raise UsageError(f"--time: column {column.name!r} {problem}. Write dates as 2024-12-31.")
+    return readings[0].dt.tz_convert(None)
+
+
+def _readings(text: Any, formats: Iterable[str]) -> list[Any]:
+    tried = (pd.to_datetime(text, format=form, utc=True, errors="coerce") for form in formats)
+    return [dates for dates in tried if dates.notna().all()]

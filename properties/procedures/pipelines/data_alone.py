@@ -1,0 +1,106 @@
+"""What a study's table shows by itself: copied rows, and a column that gives the label away."""
+
+from typing import Any
+
+import numpy as np
+
+from enew.properties.procedures.broken import Array
+from enew.properties.procedures.pipelines.probing import Leak, NotTried, ProbedPipeline
+from enew.properties.procedures.pipelines.study import Study, codes_of, gaps_in, is_quantity
+
+MOST_DISAGREEMENT = {"classes": 0.05, "quantity": 0.02}
+LEAST_EXPECTED = 10
+
+
+def column_codes(column: Any) -> Array:
+    """Equal cells get equal codes, and numbers keep their order. A gap is the highest."""
+    codes, distinct = column.factorize(sort=column.dtype.kind in "iufM")
+    return np.where(codes < 0, len(distinct), codes)
+
+
+def first_copies(table: Array) -> Array:
+    """For each row, the first that equals it."""
+    _, first, inverse = np.unique(table, axis=0, return_index=True, return_inverse=True)
+    return np.asarray(first[inverse.ravel()])
+
+
+def is_row_name(column: Any) -> bool:
+    return bool(column.dtype.kind in "iuO" and column.is_unique)
+
+
+def no_shared_rows(pipeline: ProbedPipeline) -> str:
+    """No row has a copy on the other side of a split, unless chance makes such copies."""
+    study, rng = pipeline.given, pipeline.rng(5)
+    n = len(study.y)
+    if pipeline.case["has_folds"]:
+        side, where = pipeline.predictions(study).fold, "on the other side of a split"
+    else:
+        side = np.arange(n) if study.groups is None else codes_of(study.groups)
+        where = "that a split can put on the other side"
+    columns = [study.X[name] for name in study.X if not is_row_name(study.X[name])]
+    table = [codes_of(study.y), *map(column_codes, columns)]
+    first = first_copies(np.column_stack(table))
+    copies = np.flatnonzero(side != side[first])
+    if not len(copies):
+        return f"No row has a copy {where}."
+    # With few distinct values, rows are equal by chance, as they are once each column is shuffled.
+    shuffled = [
+        first_copies(np.column_stack([rng.permutation(c) for c in table])) for _ in range(5)
+    ]
+    by_chance = np.mean([np.count_nonzero(side != side[each]) for each in shuffled])
+    if by_chance and len(copies) <= 3 * by_chance + 3 * np.sqrt(by_chance):
+        raise NotTried("Copied rows, because with so few distinct values rows are equal by chance.")
+    summary = f"{len(copies)} of {n} rows repeat an earlier row, label included, {where}."
+    shown = f"rows {study.numbers[first[copies[0]]]} and {study.numbers[copies[0]]} of your data"
+    raise Leak("duplicate-rows", summary, shown, len(copies), 0, "copies").explained(
+        "If they are the same record, a model is tested on rows that it was trained on. Drop the"
+        " copies, or keep them in one fold."
+    )
+
+
+def no_giveaway(pipeline: ProbedPipeline) -> str:
+    """Rows that are neighbours in one column do not nearly always share their label."""
+    study, rng = pipeline.given, pipeline.rng(6)
+    limit = MOST_DISAGREEMENT["classes" if study.has_classes() else "quantity"]
+    shares = {name: disagreement(study, study.X[name], rng) for name in study.X}
+    if all(share is None for share in shares.values()):
+        raise NotTried("Columns that give the label away, because too few labels differ.")
+    found = [str(name) for name, share in shares.items() if share is not None and share <= limit]
+    if not found:
+        return f"None of the {len(shares)} columns gives the label away by itself."
+    names = ", ".join(map(repr, found))
+    summary = f"The label can be read almost without error from a single column: {names}."
+    raise Leak("label-giveaway", summary, "your data", found, None).explained(
+        "If such a column is recorded after the outcome, or derived from it, drop it. The other"
+        " checks cannot see this leak, because the column stays the same when enew changes a label."
+    )
+
+
+def disagreement(study: Study, column: Any, rng: np.random.RandomState) -> Any:
+    """How much the labels of neighbours in the column differ: 1 by chance, 0 if it fixes them."""
+    values, labels = column_codes(column), codes_of(study.y)
+    rows = rng.permutation(len(labels))
+    if study.groups is not None:  # a group's repeats of one value and label say nothing more
+        table = np.column_stack([codes_of(study.groups), values, labels])
+        rows = rng.permutation(np.unique(first_copies(table)))
+    is_ordered = is_quantity(column.array) or column.dtype.kind == "M"
+    if not is_ordered:
+        values = rng.permutation(values.max() + 1)[values]
+    by_column = rows[np.argsort(values[rows], kind="stable")]
+    is_pair = np.diff(values[by_column]) == 0
+    if is_ordered:
+        is_pair = np.diff(gaps_in(column)[by_column].astype(int)) == 0
+    expected = differences(study, labels[rows]).mean()
+    if study.time is not None:  # the last label is known, and may be a good forecast
+        in_time = labels[np.argsort(study.time, kind="stable")]
+        expected = min(expected, differences(study, in_time).mean())
+    if is_pair.mean() < 0.5 or expected * is_pair.sum() < LEAST_EXPECTED:
+        return None
+    found = differences(study, labels[by_column])[is_pair].sum()
+    unavoidable = labels.max() if is_ordered and study.has_classes() else 0
+    return float((found - unavoidable) / (expected * is_pair.sum()))
+
+
+def differences(study: Study, labels: Array) -> Array:
+    steps = np.diff(labels).astype(float)
+    return np.asarray(steps != 0 if study.has_classes() else steps**2, dtype=float)

@@ -1,0 +1,87 @@
+"""Which step lets the test labels in. A cause is named only if further calls bear it out."""
+
+from typing import Any
+
+import numpy as np
+
+from enew.properties.procedures.pipelines.label_probes import LabelProbes
+from enew.properties.procedures.pipelines.study import (
+    columns_of,
+    gaps_in,
+    is_quantity,
+    with_columns,
+    without_gaps,
+)
+
+REPEATS = 3
+
+CARRIED_MODEL = (
+    "The first fold does not depend on its labels, and the later ones do. So something fitted in"
+    " one fold is carried into the next, such as a model that goes on training. Build a new model"
+    " in each fold."
+)
+FILLED_GAPS = (
+    "The leak stops when no value is missing, so the step that fills the gaps uses the labels."
+    " Fill them from the training rows' features alone."
+)
+ENCODED_CATEGORIES = (
+    "The leak stops when each column of categories holds a single value. So a step combines those"
+    " columns with the labels, as target encoding does. Fit it on the training rows of each fold."
+)
+FOLLOWS_LABEL = (
+    "Nearly every row that got a new label was then predicted to have it. So the model is trained"
+    " on the test rows or on copies of them, or a feature is computed from the label."
+)
+UNKNOWN_STEP = (
+    "enew could not tell which step it is. Look for one that is given y before the split, such as"
+    " feature selection, encoding or oversampling, and for a model, threshold or number of rounds"
+    " that is chosen on the test fold. Check too that fold names the split that was really used."
+)
+
+
+def cause_of_label_leak(probes: LabelProbes, probe: Any) -> str:
+    if probe.way.fold > 0 and spares_the_first_fold(probes, probe.way.fold):
+        return CARRIED_MODEL
+    columns = columns_of(probes.study.X)
+    has_gaps = any(gaps_in(column).any() for column in columns)
+    categories = [column for column in columns if not is_quantity(column)]
+    # A leak that shows only now and then would seem to stop whatever was taken away.
+    if (has_gaps or categories) and outcomes(probes, probe.way.fold, REPEATS) == {True}:
+        if has_gaps and stops_on(probes, without_gaps(probes.study.X, probes.rng), probe):
+            return FILLED_GAPS
+        for column in categories:
+            column[:] = column[np.argmin(gaps_in(column))]
+        single = with_columns(probes.study.X, columns)
+        if 0 < len(categories) < len(columns) and stops_on(probes, single, probe):
+            return ENCODED_CATEGORIES
+    return FOLLOWS_LABEL if follows_the_label(probe) else UNKNOWN_STEP
+
+
+def outcomes(probes: LabelProbes, fold: int, count: int) -> set[Any]:
+    """Whether the fold moved, in at least so many probes. None stands for one that failed."""
+    seen = [probe for probe in probes.done if probe.way.fold == fold]
+    seen += [probes.probe(fold) for _ in range(count - len(seen))]
+    return {probe and probe.has_moved for probe in seen}
+
+
+def spares_the_first_fold(probes: LabelProbes, fold: int) -> bool:
+    is_still = outcomes(probes, 0, REPEATS + 1) == {False}
+    return is_still and outcomes(probes, fold, REPEATS) == {True}
+
+
+def stops_on(probes: LabelProbes, X: Any, probe: Any) -> bool:
+    study = probes.study.but(X=X)
+    if probes.pipeline.attempt(study) is None:
+        return False
+    simpler = LabelProbes(probes.pipeline, study, [type(probe.way)], probes.rng)
+    if probe.way.fold >= simpler.base.folds:
+        return False
+    return all(outcomes(simpler, probe.way.fold, n + 1) == {False} for n in range(REPEATS + 1))
+
+
+def follows_the_label(probe: Any) -> bool:
+    labels, after = probe.way.study.y[probe.source], probe.pair[1]
+    rows = np.flatnonzero(probe.relabelled)
+    hits = [after.shown(row, 17) == labels[row].item() for row in rows]
+    moved = probe.moves[rows] > 0
+    return len(rows) >= 8 and bool(np.mean(np.logical_and(hits, moved)) >= 0.9)

@@ -1,0 +1,51 @@
+"""The law that a prediction does not depend on the features of the other test rows."""
+
+import numpy as np
+
+from enew.properties.procedures.pipelines.probing import (
+    NotTried,
+    ProbedPipeline,
+    largest_move,
+    moved_prediction,
+)
+from enew.properties.procedures.pipelines.study import codes_of, disturbed
+
+
+def other_rows(pipeline: ProbedPipeline) -> str:
+    """Other features in half of a test fold leave the predictions of the other half alone."""
+    compared, rng = 0, pipeline.rng(3)
+    for study in pipeline.studies():
+        base = pipeline.predictions(study)
+        # The rows of one group arrive together, so they may inform each other.
+        unit = np.arange(len(study.y)) if study.groups is None else codes_of(study.groups)
+        # Only the first fold is sure not to inherit random numbers that its rows have affected.
+        fold = base.rows_of(0)
+        units = np.unique(unit[fold])
+        if len(units) < 2:
+            alone = "row" if study.groups is None else "group"
+            raise NotTried(f"Dependence on other test rows, because a test fold is one {alone}.")
+        for extreme in (False, True):
+            is_changed = np.isin(unit[fold], rng.permutation(units)[: len(units) // 2])
+            changed = study.but(X=disturbed(study.X, fold[is_changed], rng, extreme))
+            after = pipeline.in_same_folds(changed, base)
+            if after is None:
+                continue
+            compared += 1
+            moves = base.moves_to(after)
+            row = largest_move(moves, fold[~is_changed])
+            if moves[row]:
+                pipeline.confirm(study, changed)
+                claim = "A prediction depends on the other test rows."
+                change = f"the features of {is_changed.sum()} other rows in its test fold"
+                leak = moved_prediction("uses-test-rows", claim, change, row, study, (base, after))
+                raise leak.explained(
+                    "Some step looks at the test rows together, as scaling, imputation or PCA"
+                    " before the split does. The gain is usually small. Fit such steps on the"
+                    " training rows of each fold."
+                )
+    if not compared:
+        raise NotTried(
+            "Dependence on other test rows, because the function raised or made other folds when"
+            " their features were changed."
+        )
+    return f"No prediction moved in {compared} changes to the other rows of its test fold."

@@ -1,0 +1,150 @@
+"""The law that a prediction does not depend on the labels of its own test fold."""
+
+from typing import Any
+
+import numpy as np
+
+from enew.properties.procedures.pipelines.future import look_ahead
+from enew.properties.procedures.pipelines.label_causes import cause_of_label_leak
+from enew.properties.procedures.pipelines.label_probes import LabelProbes, ways_to_relabel
+from enew.properties.procedures.pipelines.probing import (
+    Leak,
+    ProbedPipeline,
+    Undecided,
+    largest_move,
+    moved_prediction,
+)
+from enew.properties.procedures.pipelines.study import Study, disturbed
+
+MOST_WASTED = 8
+
+
+def own_label(pipeline: ProbedPipeline) -> str:
+    """Other labels in a test fold leave that fold's predictions as they were."""
+    studies = with_noise_labels(pipeline)
+    ways = ways_to_relabel(studies[0], pipeline.case["takes"])
+    searches = []
+    for place, study in enumerate(studies):
+        probes = LabelProbes(pipeline, study, ways, pipeline.rng(10 + place))
+        searches.append(probes)
+        # A choice among few models may survive a shuffle, so each fold gets three.
+        wanted = int(np.clip(3 * probes.base.folds, 12, 30) * pipeline.case["scale"])
+        if study is not studies[-1]:
+            wanted = 3 if pipeline.given is None else 5
+        found = search_labels(probes, wanted)
+        if found is not None:
+            raise label_leak(probes, found)
+    done = [probe for probes in searches for probe in probes.done]
+    for probes in reversed(searches):
+        if probes.moved():
+            raise unexplained_move(probes)
+    if len(searches[-1].done) < wanted:
+        raise Undecided(
+            "Whenever enew changed the labels of a test fold, the function raised or made other"
+            " folds, so its predictions could not be compared. Make the folds, and the choice of"
+            " rows to keep, depend only on y, groups and the seed."
+        )
+    if not any(probe.all_moves.any() and probe.way.changes_only_labels for probe in done):
+        pipeline.require_learning(studies[-1])
+    origins = ", and ".join(study.origin for study in studies)
+    return f"No prediction moved in {len(done)} changes to its test fold's labels, on {origins}."
+
+
+def with_noise_labels(pipeline: ProbedPipeline) -> list[Study]:
+    """On real labels the best model or features may win whatever one fold holds. Not on noise."""
+    studies = pipeline.studies()
+    if pipeline.given is None:
+        return studies
+    shuffled = pipeline.rng(1).permutation(pipeline.given.y)
+    noise = pipeline.given.but(y=shuffled, origin="your data with its labels shuffled")
+    return studies if pipeline.attempt(noise) is None else [*studies, noise]
+
+
+def search_labels(probes: LabelProbes, wanted: int) -> Any:
+    """Each fold in turn. Once one has moved, twice as long, and every other time the first."""
+    later = [int(fold) for fold in 1 + probes.rng.permutation(probes.base.folds - 1)]
+    folds, turn = [0, *later], 0
+    for step in range(4 * wanted):
+        suspect = bool(probes.moved())
+        if len(probes.done) >= (2 * wanted if suspect else wanted) or probes.wasted > MOST_WASTED:
+            break
+        if suspect and step % 2:
+            probes.probe(0)
+        else:
+            probes.probe(folds[turn % len(folds)])
+            turn += 1
+        if step == 1 and probes.evidence() is None:
+            probes.change_the_mix()
+        if probes.evidence() is not None:
+            break
+    return probes.evidence()
+
+
+def described_move(probe: Any, cause: str, claim: str) -> Leak:
+    own = np.flatnonzero(probe.relabelled & (probe.moves > 0))
+    row = largest_move(probe.moves, own if len(own) else np.flatnonzero(probe.moves))
+    count, size = probe.relabelled.sum(), probe.way.in_fold.sum()
+    change = f"the labels of {count} of the {size} rows in its test fold"
+    if len(own):
+        change = "its label" if count == 1 else f"{change}, its own among them"
+    return moved_prediction(cause, claim, change, row, probe.way.study, probe.pair)
+
+
+def label_leak(probes: LabelProbes, probe: Any) -> Exception:
+    probes.pipeline.confirm(probe.way.study, probe.changed)
+    rule_out_misreading(probes)
+    claim = "This pipeline leaks: the labels of test rows reach their predictions."
+    return described_move(probe, "uses-test-labels", claim).explained(
+        cause_of_label_leak(probes, probe)
+    )
+
+
+def unexplained_move(probes: LabelProbes) -> Exception:
+    direct = [probe for probe in probes.moved() if probe.way.changes_only_labels]
+    probe = (direct or probes.moved())[0]
+    probes.pipeline.confirm(probe.way.study, probe.changed)
+    rule_out_misreading(probes)
+    if probe.way.in_fold.all():
+        return Undecided(
+            "Every row is in one fold, which leaves none to train on. Return the number of the"
+            " test fold in which each row was predicted."
+        )
+    if not direct:
+        return Undecided(
+            "The folds move when labels change, and predictions move when the rows of a fold are"
+            " shuffled. A leak does that, and so does an honest step that depends on the order of"
+            " the rows. Check the pipeline again with folds that are not stratified."
+        )
+    claim = "Later folds depend on their own labels, though enew found no sign that they gain."
+    return described_move(probe, "carries-state", claim).explained(
+        "The first fold never moved. If the folds share a random generator, that is harmless. If"
+        " they share a model, it is a leak. Build both anew in each fold."
+    )
+
+
+def rule_out_misreading(probes: LabelProbes) -> None:
+    """Folds that are runs of rows admit two innocent readings, and both are tested."""
+    pipeline, study, base = probes.pipeline, probes.study, probes.base
+    if (np.diff(base.fold) < 0).any():
+        return
+    if base.fold[0] < 0:
+        in_row_order = study.but(time=np.arange(len(study.y)))
+        if look_ahead(pipeline, in_row_order, 20, ("labels",)) is None:
+            raise Undecided(
+                "Predictions use the labels of earlier rows in their test fold, and enew saw none"
+                " use its own or a later one. That is right for a forecast. If this is one, give"
+                " the function a time argument or name the column with --time."
+            )
+    row = len(study.y) // 2
+    X = disturbed(study.X, np.array([row]), probes.rng, True)
+    after = pipeline.in_same_folds(study.but(X=X), base)
+    if after is not None and base.folds > 1:
+        # Only in the row's own test fold does just one prediction move: the row's.
+        moved = base.moves_to(after) > 0
+        folds = sorted(map(base.rows_of, range(base.folds)), key=lambda rows: moved[rows].mean())
+        alone = folds[0][moved[folds[0]]]
+        if len(alone) == 1 and alone[0] != row and moved[folds[1]].mean() > 0.9:
+            raise Undecided(
+                f"The predictions are not in the order of X: the one for row {study.numbers[row]}"
+                " comes back in another place. Store each fold's with prediction[test] = ..."
+            )
