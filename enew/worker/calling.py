@@ -21,7 +21,7 @@ from .names import WEIGHTS, takes_predictions_first
 from .procedures import adapt, resolve
 
 _OPTIONAL = ("sample_weight", "threshold", "num_classes", "average", "zero_division")
-_PIPELINE = ["X", "y", "seed"]
+_PIPELINE = ("X", "y", "seed")
 _METHODS = ("update", "compute", "reset", "merge")
 
 
@@ -81,7 +81,7 @@ class Callee:
             inspect.signature(self.target).bind(*args, **kwargs)
         except TypeError as error:
             wanted = f"{formula} is called with ({', '.join(signature)})"
-            if signature == _PIPELINE:
+            if tuple(signature) == _PIPELINE:
                 wanted += " unless it has arguments named groups or time between y and the seed"
             raise LoadError(
                 f"its signature does not fit: {wanted}, and that gives: {error}"

@@ -16,9 +16,9 @@ from enew.properties.procedures.pipelines.study import (
 REPEATS = 3
 
 CARRIED_MODEL = (
-    "The first fold does not depend on its labels, and the later ones do. So something fitted in"
-    " one fold is carried into the next, such as a model that goes on training. Build a new model"
-    " in each fold."
+    "The first fold does not depend on its labels, and the later ones do. So something from"
+    " one fold is carried into the next, such as a model that goes on training. Build a new model,"
+    " with a new random generator, in each fold."
 )
 FILLED_GAPS = (
     "The leak stops when no value is missing, so the step that fills the gaps uses the labels."
@@ -65,8 +65,14 @@ def outcomes(probes: LabelProbes, fold: int, count: int) -> set[Any]:
 
 
 def spares_the_first_fold(probes: LabelProbes, fold: int) -> bool:
-    is_still = outcomes(probes, 0, REPEATS + 1) == {False}
-    return is_still and outcomes(probes, fold, REPEATS) == {True}
+    """A leak that shows only now and then may spare it by chance, so later folds must not."""
+    if not stays_still(probes, 0) or outcomes(probes, fold, REPEATS + 1) != {True}:
+        return False
+    return bool(np.mean([probe.has_moved for probe in probes.done if probe.way.fold > 0]) >= 0.9)
+
+
+def stays_still(probes: LabelProbes, fold: int) -> bool:
+    return all(outcomes(probes, fold, count) == {False} for count in range(1, REPEATS + 2))
 
 
 def stops_on(probes: LabelProbes, X: Any, probe: Any) -> bool:
@@ -74,9 +80,7 @@ def stops_on(probes: LabelProbes, X: Any, probe: Any) -> bool:
     if probes.pipeline.attempt(study) is None:
         return False
     simpler = LabelProbes(probes.pipeline, study, [type(probe.way)], probes.rng)
-    if probe.way.fold >= simpler.base.folds:
-        return False
-    return all(outcomes(simpler, probe.way.fold, n + 1) == {False} for n in range(REPEATS + 1))
+    return probe.way.fold < simpler.base.folds and stays_still(simpler, probe.way.fold)
 
 
 def follows_the_label(probe: Any) -> bool:

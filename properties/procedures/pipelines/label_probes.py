@@ -73,11 +73,11 @@ class LabelProbes:
     def moved(self) -> list[LabelProbe]:
         return [probe for probe in self.done if probe.has_moved]
 
-    def probe(self, fold: int) -> Any:
-        """Relabel the fold in the first way that works. None if none does."""
+    def probe(self, fold: int, is_slight: bool = False) -> Any:
+        """Relabel the fold, or only two of its rows, in the first way that works. Else None."""
         for kind in list(self.ways):
             wasted = self.wasted
-            found = self._relabel(kind, fold)
+            found = self._relabel(kind, fold, is_slight)
             if found is None and kind is ShuffledLabels and self.wasted == wasted:
                 found = self._relabel(RedrawnLabels, fold)  # the fold has only one label
             if found is not None:
@@ -91,7 +91,7 @@ class LabelProbes:
         if self.ways[0] is ShuffledLabels:
             self._relabel(RedrawnLabels, 0)
 
-    def _relabel(self, kind: Any, fold: int) -> Any:
+    def _relabel(self, kind: Any, fold: int, is_slight: bool = False) -> Any:
         if (kind, fold) not in self._prepared:
             self._prepared[kind, fold] = kind(self.study, self.base.fold, fold, self.rng)
         way = self._prepared[kind, fold]
@@ -99,12 +99,17 @@ class LabelProbes:
         source = next((s for s in drawn if (way.study.y[s] != way.study.y).any()), None)
         if source is None:
             return None
+        is_slight = is_slight and kind in (ShuffledLabels, SwappedNeighbours)
+        if is_slight:
+            row = self.rng.choice(np.flatnonzero(way.study.y[source] != way.study.y))
+            pair, source = [row, source[row]], np.arange(len(source))
+            source[pair] = pair[::-1]
         found = self._compare(way, source)
         if found is None:
             self.wasted += 1
             return None
         self.done.append(found)
-        if way.changes_only_labels and found.has_moved:
+        if way.changes_only_labels and found.has_moved and not is_slight:
             self._pulls.append(found.pull(self.rng))
         elif not way.changes_only_labels and self.moved():
             self._rule_out_order(way)
@@ -136,7 +141,7 @@ class LabelProbes:
         if first:
             return first[0]
         if sum(self._pulls) > STANDARD_ERRORS * np.sqrt(len(self._pulls)):
-            return direct[int(np.argmax(self._pulls))]
+            return direct[0]
         shuffles = [probe for probe in self.done if not probe.way.changes_only_labels]
         moved = [probe for probe in shuffles if probe.has_moved]
         if not moved or any(self._controls):

@@ -14,9 +14,10 @@ from enew.properties.procedures.pipelines.probing import (
     largest_move,
     moved_prediction,
 )
-from enew.properties.procedures.pipelines.study import Study, disturbed
+from enew.properties.procedures.pipelines.study import FEW_VALUES, Study, disturbed
 
 MOST_WASTED = 8
+DISTINCT_OUTCOMES = 7
 
 
 def own_label(pipeline: ProbedPipeline) -> str:
@@ -31,13 +32,17 @@ def own_label(pipeline: ProbedPipeline) -> str:
         wanted = int(np.clip(3 * probes.base.folds, 12, 30) * pipeline.case["scale"])
         if study is not studies[-1]:
             wanted = 3 if pipeline.given is None else 5
-        found = search_labels(probes, wanted)
+        screen(probes, wanted)
+        if probes.evidence() is not None:
+            raise label_leak(probes, probes.evidence())
+    suspects = [probes for probes in reversed(searches) if probes.moved()]
+    for probes in suspects:
+        found = pursue(probes, int(24 * pipeline.case["scale"]))
         if found is not None:
             raise label_leak(probes, found)
+    if suspects:
+        raise unexplained_move(suspects[0])
     done = [probe for probes in searches for probe in probes.done]
-    for probes in reversed(searches):
-        if probes.moved():
-            raise unexplained_move(probes)
     if len(searches[-1].done) < wanted:
         raise Undecided(
             "Whenever enew changed the labels of a test fold, the function raised or made other"
@@ -60,24 +65,47 @@ def with_noise_labels(pipeline: ProbedPipeline) -> list[Study]:
     return studies if pipeline.attempt(noise) is None else [*studies, noise]
 
 
-def search_labels(probes: LabelProbes, wanted: int) -> Any:
-    """Each fold in turn. Once one has moved, twice as long, and every other time the first."""
-    later = [int(fold) for fold in 1 + probes.rng.permutation(probes.base.folds - 1)]
-    folds, turn = [0, *later], 0
+def screen(probes: LabelProbes, wanted: int) -> None:
+    """Each fold in turn, until one moves."""
+    folds = [0, *(1 + probes.rng.permutation(probes.base.folds - 1)).tolist()]
     for step in range(4 * wanted):
-        suspect = bool(probes.moved())
-        if len(probes.done) >= (2 * wanted if suspect else wanted) or probes.wasted > MOST_WASTED:
-            break
-        if suspect and step % 2:
-            probes.probe(0)
-        else:
-            probes.probe(folds[turn % len(folds)])
-            turn += 1
-        if step == 1 and probes.evidence() is None:
+        if probes.moved() or len(probes.done) >= wanted or probes.wasted > MOST_WASTED:
+            return
+        probes.probe(folds[step % len(folds)])
+        if step == 0 and not probes.moved():
             probes.change_the_mix()
-        if probes.evidence() is not None:
+
+
+def pursue(probes: LabelProbes, steps: int) -> Any:
+    """A fold has moved. Gives a probe that shows a leak, or None."""
+    moving = probes.moved()[0].way.fold
+    for step in range(steps):
+        if probes.evidence() is not None or probes.wasted > MOST_WASTED:
             break
+        if step == 3 and moving > 0 and carries_a_model(probes):
+            return next(probe for probe in probes.moved() if probe.way.fold == 1)
+        probes.probe(0 if step < 3 or step % 2 else moving)
     return probes.evidence()
+
+
+def carries_a_model(probes: LabelProbes) -> bool:
+    """Every relabelling gives the second fold other predictions.
+
+    If the first fold handed on only a random generator, they would soon recur, since they would
+    depend on nothing but how many numbers it had drawn. A slight change makes that likelier still,
+    but only a continuous prediction is sure to show one.
+    """
+    is_slight = len(np.unique(probes.base.values)) > FEW_VALUES
+    seen = [probes.base]
+    for _ in range(DISTINCT_OUTCOMES):
+        probe = probes.probe(1, is_slight)
+        if probe is None or not probe.way.changes_only_labels:
+            return False
+        after = probe.pair[1].reordered(np.argsort(probe.way.order))
+        if not all(other.moves_to(after)[probes.base.fold == 1].any() for other in seen):
+            return False
+        seen.append(after)
+    return True
 
 
 def described_move(probe: Any, cause: str, claim: str) -> Leak:
