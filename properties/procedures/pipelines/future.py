@@ -13,18 +13,25 @@ from enew.properties.procedures.pipelines.probing import (
     largest_move,
     moved_prediction,
 )
-from enew.properties.procedures.pipelines.study import Study, columns_of, disturbed, gaps_in
+from enew.properties.procedures.pipelines.study import (
+    Study,
+    columns_of,
+    disturbed,
+    gaps_in,
+    with_columns,
+)
 
 
 def no_future(pipeline: ProbedPipeline) -> str:
     """Other labels from a row on, and other features after it, leave predictions up to it alone."""
     studies, total = pipeline.studies(), 0
     for study in studies:
-        cuts = int((22 if study is studies[-1] else 8) * pipeline.case["scale"])
+        cuts = int((20 if study is studies[-1] else 6) * pipeline.case["scale"])
         found = look_ahead(pipeline, study, cuts, ("labels", "features"))
         if found is not None:
             raise future_leak(found)
         total += cuts
+    look_past_gaps(pipeline, studies[0])
     pipeline.require_learning(studies[-1])
     origins = ", and ".join(study.origin for study in studies)
     return f"No prediction moved when the future was changed, at {total} moments in {origins}."
@@ -60,16 +67,14 @@ class Cut:
 
 
 def cut_rows(study: Study, base: Predictions, count: int, rng: np.random.RandomState) -> Array:
-    """Each fold's first row, rows with gaps to be filled, and then rows anywhere in the folds."""
+    """A row in the middle, each fold's first row, and then rows anywhere in the folds."""
     tested = np.flatnonzero(base.fold >= 0)
     in_time = tested[np.argsort(study.time[tested], kind="stable")]
     firsts = in_time[np.sort(np.unique(base.fold[in_time], return_index=True)[1])]
-    has_gap = np.any([gaps_in(column) for column in columns_of(study.X)], axis=0)
     chosen = [
         in_time[len(in_time) // 2 :][:1],
         firsts[:1],
         rng.permutation(firsts[1:])[: count // 4],
-        rng.permutation(tested[has_gap[tested]])[: count // 4],
         np.resize(rng.permutation(tested), count),
     ]
     return np.concatenate(chosen)[:count]
@@ -95,6 +100,24 @@ def look_ahead(pipeline: ProbedPipeline, study: Study, count: int, what: Sequenc
             " its predictions could not be compared. Make the folds depend on time alone."
         )
     return None
+
+
+def look_past_gaps(pipeline: ProbedPipeline, study: Study) -> None:
+    """A gap that is filled from the next row shows only if the future starts right there."""
+    columns = columns_of(study.X)
+    gappy = [column for column in columns if gaps_in(column).any()]
+    if not gappy:
+        return
+    rows = pipeline.rng(8).choice(np.flatnonzero(pipeline.predictions(study).fold >= 0), 3)
+    for column in gappy:
+        column[rows] = column[np.argmax(gaps_in(column))]
+    study = study.but(X=with_columns(study.X, columns), origin=f"{study.origin}, with more gaps")
+    for turn, row in enumerate(rows if pipeline.attempt(study) else []):
+        cut = Cut(pipeline, study, row, turn)
+        changed = cut.changed(("features",))
+        moved = cut.moved_rows(changed)
+        if moved is not None and len(moved):
+            raise future_leak((cut, changed))
 
 
 def future_leak(found: tuple[Cut, Study]) -> Exception:

@@ -14,6 +14,7 @@ from enew.properties.procedures.pipelines.study import (
 )
 
 REPEATS = 3
+LEAST_ROWS = 8
 
 CARRIED_MODEL = (
     "The first fold does not depend on its labels, and the later ones do. So something from"
@@ -46,7 +47,8 @@ def cause_of_label_leak(probes: LabelProbes, probe: Any) -> str:
     has_gaps = any(gaps_in(column).any() for column in columns)
     categories = [column for column in columns if not is_quantity(column)]
     # A leak that shows only now and then would seem to stop whatever was taken away.
-    if (has_gaps or categories) and outcomes(probes, probe.way.fold, REPEATS) == {True}:
+    can_tell = (has_gaps or categories) and probe.way.in_fold.sum() >= LEAST_ROWS
+    if can_tell and outcomes(probes, probe.way.fold, REPEATS) == {True}:
         if has_gaps and stops_on(probes, without_gaps(probes.study.X, probes.rng), probe):
             return FILLED_GAPS
         for column in categories:
@@ -76,10 +78,11 @@ def stays_still(probes: LabelProbes, fold: int) -> bool:
 
 
 def stops_on(probes: LabelProbes, X: Any, probe: Any) -> bool:
-    study = probes.study.but(X=X)
+    """On noise labels, where a choice among models or features is the easiest to sway."""
+    study = probes.study.but(X=X, y=probes.rng.permutation(probes.study.y))
     if probes.pipeline.attempt(study) is None:
         return False
-    simpler = LabelProbes(probes.pipeline, study, [type(probe.way)], probes.rng)
+    simpler = LabelProbes(probes.pipeline, study, probes.ways[:1], probes.rng)
     return probe.way.fold < simpler.base.folds and stays_still(simpler, probe.way.fold)
 
 
@@ -88,4 +91,4 @@ def follows_the_label(probe: Any) -> bool:
     rows = np.flatnonzero(probe.relabelled)
     hits = [after.shown(row, 17) == labels[row].item() for row in rows]
     moved = probe.moves[rows] > 0
-    return len(rows) >= 8 and bool(np.mean(np.logical_and(hits, moved)) >= 0.9)
+    return len(rows) >= LEAST_ROWS and bool(np.mean(np.logical_and(hits, moved)) >= 0.9)

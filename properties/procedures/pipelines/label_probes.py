@@ -17,6 +17,8 @@ from enew.properties.procedures.pipelines.relabelling import (
 )
 from enew.properties.procedures.pipelines.study import Study, codes_of
 
+STYLES = ("against", "for", "random")
+"""Labels that contradict the predictions, or bear them out, can topple a choice of model."""
 STANDARD_ERRORS = 4
 CHANCE_OF_CONTRAST = 1e-3
 
@@ -73,11 +75,15 @@ class LabelProbes:
     def moved(self) -> list[LabelProbe]:
         return [probe for probe in self.done if probe.has_moved]
 
-    def probe(self, fold: int, is_slight: bool = False) -> Any:
-        """Relabel the fold, or only two of its rows, in the first way that works. Else None."""
+    def probe(self, fold: int, style: str = "") -> Any:
+        """Relabel the fold in the first way that works. None if none does.
+
+        Each fold goes through the STYLES in turn. The style "slight" changes only two labels.
+        """
+        style = style or STYLES[sum(probe.way.fold == fold for probe in self.done) % len(STYLES)]
         for kind in list(self.ways):
             wasted = self.wasted
-            found = self._relabel(kind, fold, is_slight)
+            found = self._relabel(kind, fold, style)
             if found is None and kind is ShuffledLabels and self.wasted == wasted:
                 found = self._relabel(RedrawnLabels, fold)  # the fold has only one label
             if found is not None:
@@ -91,29 +97,46 @@ class LabelProbes:
         if self.ways[0] is ShuffledLabels:
             self._relabel(RedrawnLabels, 0)
 
-    def _relabel(self, kind: Any, fold: int, is_slight: bool = False) -> Any:
+    def _relabel(self, kind: Any, fold: int, style: str = "random") -> Any:
         if (kind, fold) not in self._prepared:
             self._prepared[kind, fold] = kind(self.study, self.base.fold, fold, self.rng)
         way = self._prepared[kind, fold]
-        drawn = (way.draw(self.rng) for _ in range(100))
-        source = next((s for s in drawn if (way.study.y[s] != way.study.y).any()), None)
+        source, style = self._new_labels(way, style)
         if source is None:
             return None
-        is_slight = is_slight and kind in (ShuffledLabels, SwappedNeighbours)
-        if is_slight:
-            row = self.rng.choice(np.flatnonzero(way.study.y[source] != way.study.y))
-            pair, source = [row, source[row]], np.arange(len(source))
-            source[pair] = pair[::-1]
         found = self._compare(way, source)
         if found is None:
             self.wasted += 1
             return None
         self.done.append(found)
-        if way.changes_only_labels and found.has_moved and not is_slight:
+        if way.changes_only_labels and found.has_moved and style == "random":
             self._pulls.append(found.pull(self.rng))
         elif not way.changes_only_labels and self.moved():
             self._rule_out_order(way)
         return found
+
+    def _new_labels(self, way: Any, style: str) -> tuple[Any, str]:
+        """A source that changes some label and, if there is one, has not been tried."""
+        y, repeat = way.study.y, None
+        tried = [y[probe.source] for probe in self.done if probe.way is way]
+        for each in [style] * 20 + ["random"] * 100:
+            source = self._draw(way, each)
+            if (y[source] != y).any():
+                if not any((y[source] == labels).all() for labels in tried):
+                    return source, each
+                repeat = source
+        return repeat, "repeat"
+
+    def _draw(self, way: Any, style: str) -> Any:
+        if style in ("for", "against"):
+            keys = np.nan_to_num(self.base.values[way.order, -1])
+            return way.ranked_by(keys if style == "for" else -keys, self.rng)
+        source = way.draw(self.rng)
+        if style == "slight" and not isinstance(way, SwappedGroups):
+            row = self.rng.choice(np.flatnonzero(way.in_fold))
+            pair, source = [row, source[row]], np.arange(len(source))
+            source[pair] = pair[::-1]
+        return source
 
     def _compare(self, way: Any, source: Array) -> Any:
         before = self.pipeline.in_same_folds(way.study, self.base.reordered(way.order))
@@ -130,6 +153,9 @@ class LabelProbes:
             control = self._compare(way, way.control(self.rng))
             self._controls.append(control is None or control.has_moved)
 
+    def moves_towards_labels(self) -> bool:
+        return bool(sum(self._pulls) > STANDARD_ERRORS * np.sqrt(len(self._pulls)))
+
     def evidence(self) -> Any:
         """A probe that shows a leak, or None.
 
@@ -140,7 +166,7 @@ class LabelProbes:
         first = [p for p in direct if p.way.fold == 0 and not p.way.in_fold.all()]
         if first:
             return first[0]
-        if sum(self._pulls) > STANDARD_ERRORS * np.sqrt(len(self._pulls)):
+        if self.moves_towards_labels():
             return direct[0]
         shuffles = [probe for probe in self.done if not probe.way.changes_only_labels]
         moved = [probe for probe in shuffles if probe.has_moved]

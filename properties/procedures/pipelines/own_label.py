@@ -6,7 +6,7 @@ import numpy as np
 
 from enew.properties.procedures.pipelines.future import look_ahead
 from enew.properties.procedures.pipelines.label_causes import cause_of_label_leak
-from enew.properties.procedures.pipelines.label_probes import LabelProbes, ways_to_relabel
+from enew.properties.procedures.pipelines.label_probes import STYLES, LabelProbes, ways_to_relabel
 from enew.properties.procedures.pipelines.probing import (
     Leak,
     ProbedPipeline,
@@ -14,10 +14,11 @@ from enew.properties.procedures.pipelines.probing import (
     largest_move,
     moved_prediction,
 )
-from enew.properties.procedures.pipelines.study import FEW_VALUES, Study, disturbed
+from enew.properties.procedures.pipelines.relabelling import shuffled_within
+from enew.properties.procedures.pipelines.study import FEW_VALUES, Study
 
 MOST_WASTED = 8
-DISTINCT_OUTCOMES = 7
+DISTINCT_OUTCOMES = 11
 
 
 def own_label(pipeline: ProbedPipeline) -> str:
@@ -37,10 +38,11 @@ def own_label(pipeline: ProbedPipeline) -> str:
             raise label_leak(probes, probes.evidence())
     suspects = [probes for probes in reversed(searches) if probes.moved()]
     for probes in suspects:
-        found = pursue(probes, int(24 * pipeline.case["scale"]))
+        found = pursue(probes, int(20 * pipeline.case["scale"]), probes is suspects[0])
         if found is not None:
             raise label_leak(probes, found)
     if suspects:
+        try_other_labels(suspects[0])
         raise unexplained_move(suspects[0])
     done = [probe for probes in searches for probe in probes.done]
     if len(searches[-1].done) < wanted:
@@ -71,21 +73,38 @@ def screen(probes: LabelProbes, wanted: int) -> None:
     for step in range(4 * wanted):
         if probes.moved() or len(probes.done) >= wanted or probes.wasted > MOST_WASTED:
             return
-        probes.probe(folds[step % len(folds)])
+        rounds, place = divmod(step, len(folds))
+        probes.probe(folds[place], STYLES[(rounds + place) % len(STYLES)])
         if step == 0 and not probes.moved():
             probes.change_the_mix()
 
 
-def pursue(probes: LabelProbes, steps: int) -> Any:
+def pursue(probes: LabelProbes, steps: int, may_carry: bool) -> Any:
     """A fold has moved. Gives a probe that shows a leak, or None."""
     moving = probes.moved()[0].way.fold
     for step in range(steps):
         if probes.evidence() is not None or probes.wasted > MOST_WASTED:
             break
-        if step == 3 and moving > 0 and carries_a_model(probes):
+        if step == 3 and may_carry and moving > 0 and carries_a_model(probes):
             return next(probe for probe in probes.moved() if probe.way.fold == 1)
-        probes.probe(0 if step < 3 or step % 2 else moving)
+        if step < 3 or step % 2:
+            probes.probe(0)
+        else:
+            probes.probe(moving, "random")
     return probes.evidence()
+
+
+def try_other_labels(probes: LabelProbes) -> None:
+    """A choice that the first fold cannot sway on these labels may be closer on others."""
+    origin = f"{probes.pipeline.studies()[-1].origin} with its labels shuffled"
+    for _ in range(4):
+        study = probes.study.but(y=probes.rng.permutation(probes.study.y), origin=origin)
+        if probes.pipeline.attempt(study) is not None:
+            others = LabelProbes(probes.pipeline, study, probes.ways, probes.rng)
+            others.probe(0, "against")
+            others.probe(0, "for")
+            if others.evidence() is not None:
+                raise label_leak(others, others.evidence())
 
 
 def carries_a_model(probes: LabelProbes) -> bool:
@@ -95,17 +114,20 @@ def carries_a_model(probes: LabelProbes) -> bool:
     depend on nothing but how many numbers it had drawn. A slight change makes that likelier still,
     but only a continuous prediction is sure to show one.
     """
-    is_slight = len(np.unique(probes.base.values)) > FEW_VALUES
-    seen = [probes.base]
-    for _ in range(DISTINCT_OUTCOMES):
-        probe = probes.probe(1, is_slight)
+    is_continuous = len(np.unique(probes.base.values)) > FEW_VALUES
+    seen, repeats = [probes.base], 0
+    # Predicted classes can also recur by chance, so they are allowed to twice.
+    while len(seen) <= DISTINCT_OUTCOMES and repeats <= (0 if is_continuous else 2):
+        probe = probes.probe(1, "slight" if is_continuous else "random")
         if probe is None or not probe.way.changes_only_labels:
             return False
         after = probe.pair[1].reordered(np.argsort(probe.way.order))
-        if not all(other.moves_to(after)[probes.base.fold == 1].any() for other in seen):
-            return False
-        seen.append(after)
-    return True
+        is_new = all(other.moves_to(after)[probes.base.fold == 1].any() for other in seen)
+        if probe.has_moved and is_new:
+            seen.append(after)
+        else:
+            repeats += 1
+    return len(seen) > DISTINCT_OUTCOMES
 
 
 def described_move(probe: Any, cause: str, claim: str) -> Leak:
@@ -163,16 +185,28 @@ def rule_out_misreading(probes: LabelProbes) -> None:
                 " use its own or a later one. That is right for a forecast. If this is one, give"
                 " the function a time argument or name the column with --time."
             )
-    row = len(study.y) // 2
-    X = disturbed(study.X, np.array([row]), probes.rng, True)
-    after = pipeline.in_same_folds(study.but(X=X), base)
-    if after is not None and base.folds > 1:
-        # Only in the row's own test fold does just one prediction move: the row's.
-        moved = base.moves_to(after) > 0
-        folds = sorted(map(base.rows_of, range(base.folds)), key=lambda rows: moved[rows].mean())
-        alone = folds[0][moved[folds[0]]]
-        if len(alone) == 1 and alone[0] != row and moved[folds[1]].mean() > 0.9:
-            raise Undecided(
-                f"The predictions are not in the order of X: the one for row {study.numbers[row]}"
-                " comes back in another place. Store each fold's with prediction[test] = ..."
-            )
+    if follow_their_rows(probes):
+        return
+    for step in range(12):
+        probes.probe(step % base.folds, "random")
+        if probes.moves_towards_labels():
+            return
+    raise Undecided(
+        "The predictions do not seem to be in the order of X: when enew reordered the rows, they"
+        " did not follow. Store each fold's predictions with prediction[test] = ..., and do not"
+        " join the folds end to end."
+    )
+
+
+def follow_their_rows(probes: LabelProbes) -> bool:
+    """Whether whole rows that trade places within their fold take their predictions along."""
+    base = probes.base
+    order = shuffled_within(base.fold, probes.rng)
+    after = probes.pipeline.in_same_folds(probes.study.reordered(order), base)
+    if after is None:  # the folds are worked out from the rows, and are not mere positions
+        return True
+    tested = base.fold >= 0
+    fold = base.fold[tested]
+    pair = [np.nan_to_num(each.values[tested, -1]) for each in (base.reordered(order), after)]
+    old, new = (p - (np.bincount(fold, p) / np.bincount(fold))[fold] for p in pair)
+    return bool(old @ new >= 0.4 * np.sqrt((old @ old) * (new @ new)))

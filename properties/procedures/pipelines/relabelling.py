@@ -30,9 +30,18 @@ class ShuffledLabels:
         self.study, self.fold, self.in_fold = study, fold, fold_of == fold
         self.order = np.arange(len(fold_of))
         """Where the rows of ``self.study`` were in the study that it was given."""
+        self.blocks = np.where(self.in_fold, 0, -1)
+        """Labels may be traded within a block. The rows of block -1 keep theirs."""
 
     def draw(self, rng: np.random.RandomState) -> Array:
-        return shuffled_within(np.where(self.in_fold, 0, -1), rng)
+        return shuffled_within(self.blocks, rng)
+
+    def ranked_by(self, keys: Array, rng: np.random.RandomState) -> Array:
+        """The labels rise with ``keys``, as far as the blocks allow."""
+        source, rows = np.arange(len(keys)), rng.permutation(np.flatnonzero(self.blocks >= 0))
+        by_label = rows[np.lexsort((codes_of(self.study.y)[rows], self.blocks[rows]))]
+        source[rows[np.lexsort((keys[rows], self.blocks[rows]))]] = by_label
+        return source
 
     def changed(self, source: Array) -> Study:
         return self.study.but(y=self.study.y[source])
@@ -70,6 +79,10 @@ class SwappedGroups(ShuffledLabels):
         ]
         return source
 
+    def ranked_by(self, keys: Array, rng: np.random.RandomState) -> Array:
+        label = codes_of(self.study.y)
+        return max((self.draw(rng) for _ in range(50)), key=lambda source: label[source] @ keys)
+
     def changed(self, source: Array) -> Study:
         return self.study.but(y=self.study.y[source], groups=self.study.groups[source])
 
@@ -96,9 +109,6 @@ class SwappedNeighbours(ShuffledLabels):
         self.order = np.lexsort((chosen, turn, ~leads))
         self.study, self.fold = study.reordered(self.order), fold
         self.in_fold, self.blocks = in_fold[self.order], np.where(chosen, turn, -1)[self.order]
-
-    def draw(self, rng: np.random.RandomState) -> Array:
-        return shuffled_within(self.blocks, rng)
 
 
 class SwappedCloseValues(ShuffledLabels):
