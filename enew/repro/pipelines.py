@@ -17,7 +17,7 @@ from enew.worker.calling import row_context
 
 def run_law(law: Callable[..., None], subject: Any, inputs: dict[str, Any], **bound: Any) -> None:
     # The cure for a leak may be to take groups or time.
-    inputs["takes"] = row_context(subject) or inputs["takes"]
+    inputs["takes"] = row_context(subject) or inputs.get("takes", [])
     try:
         law(Direct(subject, {}), **bound, **inputs)
     except Broken as fault:

@@ -30,7 +30,7 @@ def score_of(gain: float, case: Inputs) -> float:
     return error if case["score"] == "mse" else 1 - error
 
 
-def one_number(answer: Any) -> float:
+def one_number(answer: Any, is_private: bool) -> float:
     try:
         return number(answer)
     except (Broken, ValueError):
@@ -43,11 +43,12 @@ def one_number(answer: Any) -> float:
         advice = "If those are each row's prediction and fold, check it with --as out-of-fold."
     found = f"{len(entries)} values" if entries else "no number"
     summary = f"The function returns {found}, where one score is wanted."
-    raise Broken("malformed-answer", summary, found, "a number").explained(advice)
+    got = found if is_private else repr(answer)[:200]
+    raise Broken("malformed-answer", summary, got, "a number").explained(advice)
 
 
 def as_score(answer: Any, case: Inputs) -> float:
-    score = one_number(answer)
+    score = one_number(answer, is_private="features" not in case)
     low, high, wanted = 0.0, 1.0, "between 0 and 1"
     advice = "Return the score as a share, not a percentage, an error or a negated loss."
     if case.get("score") == "mse":
