@@ -16,8 +16,15 @@ import out_of_fold_pairs as pairs
 from threadpoolctl import threadpool_limits
 
 import enew
+from enew.properties.procedures.pipelines import label_causes
 
 MOST_CALLS = 40
+CAUSES = {
+    "carried": label_causes.CARRIED_MODEL,
+    "gaps": label_causes.FILLED_GAPS,
+    "categories": label_causes.ENCODED_CATEGORIES,
+    "trained on": label_causes.FOLLOWS_LABEL,
+}
 BOTH = ("binary", "quantity")
 PAIRS = [
     *((f, target, None) for f in (pairs.selection, pairs.target_encoding) for target in BOTH),
@@ -41,7 +48,7 @@ HONEST = [
 
 def judged(pipeline, target, context, seeds, wanted):
     """A cell of the table, and whether every seed had the wanted outcome."""
-    outcomes, calls = Counter(), []
+    outcomes, causes, calls = Counter(), Counter(), []
     for seed in range(seeds):
         named = {context: context} if context else {}
         data = pairs.table(target, seed, context)
@@ -49,7 +56,10 @@ def judged(pipeline, target, context, seeds, wanted):
         verdicts = ("fail", "error", "inconclusive", "warn", "pass")
         outcomes[next(verdict for verdict in verdicts if run.counts[verdict])] += 1
         calls.append(run.cases)
-    tally = ", ".join(f"{count} {verdict}" for verdict, count in outcomes.items())
+        for finding in run.findings:
+            named = [name for name, text in CAUSES.items() if finding.diagnosis == text]
+            causes.update(f"cause: {name}" for name in named)
+    tally = ", ".join(f"{count} {verdict}" for verdict, count in (outcomes + causes).items())
     cell = f"{tally} | {statistics.median(calls):g} ({max(calls)})"
     return cell, outcomes[wanted] == seeds and max(calls) <= MOST_CALLS
 

@@ -15,11 +15,11 @@ from enew.repro.procedures import Direct
 from enew.worker.calling import row_context
 
 
-def run_law(law: Callable[..., None], subject: Any, inputs: dict[str, Any], **bound: Any) -> None:
+def run_law(run: Callable[..., None], subject: Any, inputs: dict[str, Any], **bound: Any) -> None:
     # The cure for a leak may be to take groups or time.
     inputs["takes"] = row_context(subject) or inputs.get("takes", [])
     try:
-        law(Direct(subject, {}), **bound, **inputs)
+        run(Direct(subject, {}), **bound, **inputs)
     except Broken as fault:
         print(fault)
         raise SystemExit(1) from None
@@ -32,13 +32,16 @@ def run_law(law: Callable[..., None], subject: Any, inputs: dict[str, Any], **bo
 _READING = """
 import sys
 
-from enew.audit.study import study_data
+try:
+    from enew.audit.study import study_data
 
-file = sys.argv[1] if sys.argv[1:] else {file!r}
-if not file:
-    print("Save the DataFrame as Parquet, and name that file after this script.")
+    file = sys.argv[1] if sys.argv[1:] else {file!r}
+    if not file:
+        raise ValueError("save the DataFrame as Parquet, and name that file after this script")
+    given = study_data(file, {truth!r}, {group!r}, {time!r}).study
+except (ImportError, ValueError) as error:
+    print("This script needs enew to read your data:", error)
     raise SystemExit(2)
-given = study_data(file, {truth!r}, {group!r}, {time!r}).study
 """
 
 

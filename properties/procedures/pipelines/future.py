@@ -15,6 +15,7 @@ from enew.properties.procedures.pipelines.probing import (
 )
 from enew.properties.procedures.pipelines.study import (
     Study,
+    codes_of,
     columns_of,
     disturbed,
     gaps_in,
@@ -47,7 +48,7 @@ class Cut:
         self.later = np.flatnonzero(study.time > moment)
         # Rows of the same moment have no known order, so they are neither changed nor watched.
         self.watched = np.append(np.flatnonzero(study.time < moment), row)
-        self.X = disturbed(study.X, self.later, rng, turn % 3 == 2)
+        self.X = disturbed(study.X, self.later, rng, turn % 3 == 2, clocks(study))
         self.y = study.y.copy()
         self.y[self.later] = rng.choice(study.y, len(self.later))
         self.y[row] = rng.choice(study.y[study.y != study.y[row]])
@@ -64,6 +65,19 @@ class Cut:
         """None if the function raised, or made other folds."""
         after = self.pipeline.in_same_folds(changed, self.base)
         return None if after is None else self.watched[self.base.moves_to(after)[self.watched] > 0]
+
+
+def clocks(study: Study) -> list[int]:
+    """The columns that are the time under another name. A pipeline may sort or split by them."""
+    in_time = np.argsort(study.time, kind="stable")
+    ticks, found = np.diff(codes_of(study.time)[in_time]), []
+    for place, column in enumerate(columns_of(study.X)):
+        if not gaps_in(column).any():
+            values = np.asarray(column)
+            ranks = codes_of(values.astype(str) if values.dtype.kind == "O" else values)
+            steps = np.diff(ranks[in_time])
+            found += [place] if (steps >= 0).all() and not steps[ticks == 0].any() else []
+    return found
 
 
 def cut_rows(study: Study, base: Predictions, count: int, rng: np.random.RandomState) -> Array:

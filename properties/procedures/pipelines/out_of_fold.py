@@ -163,4 +163,4 @@ def _pooled_score(study: Study, base: Predictions) -> str:
         name, score = "mean squared error", np.mean((last - y) ** 2)
     else:
         return ""
-    return f" Pooled over the folds, the predictions' {name} is {score:.4g}."
+    return f" Pooled over the folds, the predictions' {name} is {float(f'{score:.4g}'):,g}."

@@ -84,13 +84,15 @@ def is_quantity(column: Any) -> bool:
     return not has_few_values(np.asarray(column[~gaps_in(column)], dtype=float))
 
 
-def disturbed(X: Any, rows: Array, rng: np.random.RandomState, extreme: bool) -> Any:
+def disturbed(
+    X: Any, rows: Array, rng: np.random.RandomState, extreme: bool, spared: Sequence[int] = ()
+) -> Any:
     """Other values in these rows. Gaps stay where they are, and no category comes or goes.
 
     ``extreme`` values lie above all the others, and so move any mean, range or quantile.
     """
     columns = columns_of(X)
-    for column in columns:
+    for column in [each for place, each in enumerate(columns) if place not in spared]:
         known = np.flatnonzero(~gaps_in(column))
         cells = np.intersect1d(rows, known)
         if not is_quantity(column):

@@ -34,7 +34,9 @@ def whole_groups(pipeline: ProbedPipeline) -> str:
         split, names = len(np.unique(group[strays])), study.numbers
         summary = f"{split} of {len(first)} groups have rows in more than one test fold."
         shown = f"rows {names[first[group[strays[0]]]]} and {names[strays[0]]} of {study.origin}"
-        raise split_groups(study, Leak("", summary, shown, "two folds", "one fold", "one group"))
+        raise split_groups(
+            study, Leak("", summary, shown, "two folds", "one fold", "they are of one group")
+        )
     left_out = (base.fold < 0) & (first[group] >= 0)
     if left_out.any():
         require_unused(pipeline, study, left_out)
