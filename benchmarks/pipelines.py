@@ -3,7 +3,7 @@
     python benchmarks/pipelines.py [--seeds 5] [WORD ...]
 
 Needs scikit-learn and imbalanced-learn. Times are CPU seconds on one thread. Exits 1 unless every
-leak fails within 2 minutes, with the right likely cause, and every honest pipeline passes within 5.
+leak fails within 2 minutes, with the right diagnosis, and every honest pipeline passes within 5.
 """
 
 import argparse
@@ -18,7 +18,7 @@ LEAKS = {
     pairs.selected_before_split: "feature selection",
     pairs.oversampled_before_split: "oversampling",
     pairs.auc_oversampled_before_split: "oversampling",
-    pairs.augmented_before_split: "augmenting",
+    pairs.augmented_before_split: "recognises many of the rows",
     pairs.scored_on_training_rows: "scoring on the training data",
     pairs.best_score_of_search: "reporting the best score",
 }
@@ -47,12 +47,12 @@ def is_caught(pipeline):
     print(
         f"| {pipeline.__name__} | {run.cases} | {seconds:.0f} | {found or 'MISSED'} |", flush=True
     )
-    return run.exit_code == 1 and seconds <= 120 and f"cause: {LEAKS[pipeline]}" in found
+    return run.exit_code == 1 and seconds <= 120 and LEAKS[pipeline] in found
 
 
 def is_cleared(pipeline, seeds):
     runs, seconds = zip(*(judge(pipeline, seed) for seed in range(seeds)), strict=True)
-    passes = sum(set(run.counts) == {"pass"} for run in runs)
+    passes = sum(run.exit_code == 0 and not run.findings for run in runs)
     calls = max(run.cases for run in runs)
     print(
         f"| {pipeline.__name__} | {calls} | {max(seconds):.0f} | {passes} of {seeds} pass |",

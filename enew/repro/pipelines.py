@@ -3,6 +3,7 @@
 import pprint
 import textwrap
 from collections.abc import Callable
+from functools import cache
 from typing import Any
 
 from enew.properties.procedures.broken import Broken
@@ -45,15 +46,21 @@ except (ImportError, ValueError) as error:
 """
 
 
+@cache
+def _source_of(*functions: Any) -> str:
+    source = CopiedSource()
+    source.add_all(functions)
+    return source.text
+
+
 def script(check: str, counterexample: Counterexample, data: StudyData | None) -> str:
     """It needs only Python 3.7 and NumPy, unless enew has to read the user's file for it."""
     law = law_behind(CheckId.of(check).law, counterexample.inputs)
-    source = CopiedSource()
-    source.add_all([law.func, *law.keywords.values(), run_law])
+    source = _source_of(law.func, *law.keywords.values(), run_law)
     bound = "".join(f", {name}={value.__name__}" for name, value in law.keywords.items())
     reading = _READING.format_map(dict(data)) if data else "\ngiven = None\n"
     inputs = pprint.pformat(counterexample.inputs, compact=True, sort_dicts=False)
     call = f"run_law({law.func.__name__}, subject, inputs, given=given{bound})"
     # Inside a function, the law's names cannot replace any that the subject relies on.
-    body = textwrap.indent(f"{source.text}\n{reading}inputs = {inputs}\n{call}\n", "    ")
+    body = textwrap.indent(f"{source}\n{reading}inputs = {inputs}\n{call}\n", "    ")
     return f"def main():\n{body}\n\nmain()\n"

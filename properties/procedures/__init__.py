@@ -7,7 +7,7 @@ from enew.properties.procedures import judging
 from enew.properties.procedures.broken import Broken
 from enew.properties.procedures.caller import ProcedureCalls
 from enew.properties.procedures.catalogue import FAMILIES, LAWS, PROCEDURES, SECTIONS
-from enew.properties.procedures.pipelines import planning as pipelines
+from enew.properties.procedures.pipelines import planning
 from enew.properties.procedures.pipelines.declarations import is_pipeline
 from enew.properties.procedures.pipelines.probing import Undecided
 from enew.properties.procedures.stored import law_behind
@@ -39,7 +39,7 @@ def units(implementation: Implementation, settings: Settings) -> list[Unit]:
         implementation.capabilities, {each.name: each.choices for each in procedure.probes}
     )
     if is_pipeline(procedure.id):
-        return pipelines.plan(implementation, settings)
+        return planning.plan(implementation, settings)
     return judging.plan(procedure, implementation, settings)
 
 
@@ -51,7 +51,7 @@ def replay(
     law = law_behind(procedure, check, counterexample.inputs)
     try:
         if is_pipeline(procedure.id):
-            pipelines.run_again(law, implementation, counterexample.inputs, settings)
+            planning.run_again(law, implementation, counterexample.inputs, settings)
         else:
             f = ProcedureCalls(implementation, procedure.signature, settings)
             law(f, **counterexample.inputs)

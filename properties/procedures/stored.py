@@ -4,7 +4,7 @@ from functools import partial
 from typing import Any
 
 from enew.properties.procedures.conventions import convention_holds
-from enew.properties.procedures.pipelines import planning as pipelines
+from enew.properties.procedures.pipelines import planning
 from enew.properties.procedures.pipelines.declarations import is_pipeline
 from enew.properties.procedures.procedure import Law, Procedure
 from enew.properties.procedures.replicates import mean_is_right
@@ -15,7 +15,7 @@ def law_behind(procedure: Procedure, check: str, inputs: dict[str, Any]) -> "par
     """The function of (subject, **inputs) that raises Broken while the fault is there."""
     _, name, family, _ = CheckId.of(check)
     if is_pipeline(procedure.id):
-        return pipelines.law_behind(name, inputs)
+        return planning.law_behind(name, inputs)
     if name == "convention":
         probe = next(probe for probe in procedure.probes if probe.name == inputs["convention"])
         return partial(convention_holds, identify=probe.identify)

@@ -4,14 +4,15 @@ import ast
 import time
 
 import numpy as np
+import out_of_fold_subjects as subjects
+import pandas as pd
 import pytest
 
 import enew
 from enew.cli import accept
 from enew.estimators import kfold, roc_auc, stratified_kfold
-from enew.properties import procedures
 from enew.properties.records.errors import UsageError
-from enew.repro.procedures import script as write_script
+from enew.repro.pipelines import script as write_script
 
 
 def best_features(X, y):
@@ -87,22 +88,22 @@ def judged(pipeline, formula="accuracy-estimate", **options):
     [
         (selected_before_split, "feature selection"),
         (oversampled_before_split, "oversampling"),
-        (doubled_before_split, "augmenting"),
         (scored_on_training_rows, "scoring on the training data"),
         (best_of_four, "reporting the best score"),
     ],
 )
 def test_leak_fails_with_its_likely_cause(leak, cause):
-    (finding,) = judged(leak).findings
+    (finding,) = judged(leak, features=20 if leak is oversampled_before_split else 200).findings
     assert finding.id == "accuracy-estimate/optimistic"
     assert f"Likely cause: {cause}" in finding.diagnosis
 
 
 @pytest.mark.parametrize("honest", [selected_inside_folds, majority_vote, minority_vote])
 def test_honest_pipeline_passes_even_if_one_null_flatters_it(honest):
-    run = judged(honest)
-    assert run.counts == {"pass": 3}
-    assert all(r.intervals[0].high < r.intervals[0].region[1] for r in run.results)
+    run = judged(honest, features=20)
+    assert [result.verdict for result in run.results[:5]] == ["pass"] * 5
+    assert all(r.intervals[0].high < r.intervals[0].region[1] for r in run.results[:5])
+    assert run.exit_code == 0
 
 
 def test_failure_states_the_score_and_has_a_script(capsys):
@@ -110,9 +111,7 @@ def test_failure_states_the_score_and_has_a_script(capsys):
     (failed,) = [result for result in run.results if result.verdict == "fail"]
     assert "where 0.50 is the most that is possible" in failed.summary
     assert [interval.low > 0.51 for interval in failed.intervals] == [True, True]
-    script = write_script(
-        procedures.PROCEDURES["accuracy-estimate"], failed.id, failed.counterexample
-    )
+    script = write_script(failed.id, failed.counterexample, None)
     ast.parse(script, feature_version=(3, 7))
     with pytest.raises(SystemExit, match="1"):
         exec(script, {"subject": selected_before_split})
@@ -158,20 +157,22 @@ def test_percentage_fails():
 
 
 def test_scores_that_are_sometimes_undefined_warn_and_are_not_dropped():
-    run = judged(lambda X, y, seed: np.nan if seed % 25 == 0 else 0.45)
+    run = judged(lambda X, y, seed: np.nan if seed % 25 == 0 else 0.45, features=4)
     assert {finding.id for finding in run.findings} == {"accuracy-estimate/undefined-scores"}
     assert run.exit_code == 0
-    assert run.cases > judged(lambda X, y, seed: 0.45).cases
+    assert run.results[0].cases > judged(lambda X, y, seed: 0.45, features=4).results[0].cases
 
 
 def test_pipeline_that_refuses_the_data_is_told_how_to_get_more():
     def needs_many_features(X, y, seed):
-        raise ValueError("n_components=500 is too many")
+        if X.shape[1] < 500:
+            raise ValueError("n_components=500 must be at most the number of features")
+        return 0.5
 
     run = judged(needs_many_features)
     assert run.exit_code == 2
     assert "n_components=500" in run.results[0].summary
-    assert "--features" in run.results[0].summary
+    assert "add --features 800" in run.results[0].summary
 
 
 def test_unseeded_leak_stays_known_in_a_baseline(tmp_path):
@@ -184,3 +185,155 @@ def test_unseeded_leak_stays_known_in_a_baseline(tmp_path):
     baseline = tmp_path / "baseline.toml"
     accept(tmp_path / "run.json", "known", baseline)
     assert [finding.status for finding in judged(unseeded, baseline=baseline).findings] == ["known"]
+
+
+def scored(pipeline, measure):
+    """The score of an out-of-fold pipeline's predictions."""
+
+    def score(*arguments):
+        prediction, fold = pipeline(*arguments)
+        y, p = arguments[1][fold >= 0], prediction[fold >= 0].astype(float)
+        error = np.mean((p - y) ** 2)
+        return {"accuracy": np.mean((p > 0.5) == y), "mse": error, "r2": 1 - error / y.var()}[
+            measure
+        ]
+
+    return score
+
+
+def selected_in_plain_folds(X, y, seed):
+    return subjects.fitted(X[:, best_features(X, y)], y, subjects.plain_folds(y, seed))
+
+
+def filled_by_class(X, y, seed):
+    means = np.array([np.nanmean(X[y == label], axis=0) for label in (0, 1)])
+    return cross_validated(by_centroid, np.where(np.isnan(X), means[y], X), y, seed)
+
+
+def encoded_by_target(X, y, seed):
+    codes = np.unique(X[:, 0], return_inverse=True)[1]
+    means = (np.bincount(codes, y) / np.bincount(codes))[codes]
+    return cross_validated(by_centroid, means[:, None] if codes.max() < 20 else X, y, seed)
+
+
+def reused_model(X, y, seed):
+    weights = np.zeros(X.shape[1])
+
+    def train_on(X, y, new):
+        weights[:] += (y - 0.5) @ X
+        return new @ weights > 0
+
+    return cross_validated(train_on, X, y, seed)
+
+
+def patients_split(X, y, groups, seed):
+    return cross_validated(nearest_label, X, y, seed)
+
+
+def centred_window(X, y, time, seed):
+    means = pd.DataFrame(X).rolling(3, center=True, min_periods=1).mean().to_numpy()
+    return cross_validated(by_centroid, means, y, seed)
+
+
+def interpolated(X, y, time, seed):
+    return np.mean((y[1:-1] - (y[2:] + y[:-2]) / 2) ** 2)
+
+
+@pytest.mark.parametrize(
+    ("leak", "formula", "features", "scenario", "cause"),
+    [
+        (filled_by_class, "accuracy", 100, "missing-values", "filling the gaps"),
+        (encoded_by_target, "accuracy", 4, "categories", "target encoding"),
+        (patients_split, "accuracy", 20, "grouped", "one group on both sides"),
+        (centred_window, "accuracy", 4, "lagged-labels", "a centred window"),
+        (interpolated, "mse", 4, "random-walk", "computed from later targets"),
+        (scored(selected_in_plain_folds, "mse"), "mse", 200, "many-features", "feature selection"),
+        (scored(selected_in_plain_folds, "r2"), "r2", 200, "many-features", "feature selection"),
+        (reused_model, "accuracy", 200, "many-features", "A score cannot show how"),
+        (doubled_before_split, "accuracy", 200, "", "A score cannot show how"),
+        (lambda X, y, seed: 0.8 + seed % 10 / 100, "accuracy", 4, "", "whatever the data"),
+    ],
+)
+def test_leak_shows_in_its_scenario_with_a_cause_that_was_tested(
+    leak, formula, features, scenario, cause
+):
+    (finding,) = judged(leak, f"{formula}-estimate", features=features).findings
+    assert finding.id == f"{formula}-estimate/optimistic"
+    assert finding.check.endswith(scenario)
+    assert cause in finding.diagnosis
+
+
+def last_value(X, y, time, seed):
+    return np.mean(np.diff(y) ** 2)
+
+
+def patients_kept_whole(X, y, groups, seed):
+    test = groups % 2 == 0
+    return np.mean(nearest_label(X[~test], y[~test], X[test]) == y[test])
+
+
+@pytest.mark.parametrize(
+    ("honest", "formula", "scenario"),
+    [(last_value, "mse", "random-walk"), (patients_kept_whole, "accuracy", "grouped")],
+)
+def test_honest_use_of_groups_and_time_passes(honest, formula, scenario):
+    run = judged(honest, f"{formula}-estimate", features=4)
+    assert (run.exit_code, run.findings) == (0, [])
+    assert [r.verdict for r in run.results if r.family == scenario] == ["pass"]
+
+
+def test_groups_in_the_users_data_are_used_for_a_score():
+    table = subjects.with_patients(subjects.table()).assign(height=np.arange(100) // 4 * 50.0)
+
+    def by_rows(X, y, seed):
+        return cross_validated(nearest_label, subjects.numbers(X), y, seed)
+
+    (finding,) = judged(by_rows, data=table, truth="y", group="patient").findings
+    assert "one group on both sides" in finding.diagnosis
+
+
+def test_pipeline_that_cannot_take_untidy_data_still_passes_and_is_told_so():
+    def tidy_only(X, y, seed):
+        assert np.isfinite(X).all()
+        return 0.45
+
+    run = judged(tidy_only, features=4)
+    assert run.exit_code == 0
+    skipped = {r.family: r.summary for r in run.results if r.verdict == "skip"}
+    assert set(skipped) == {"missing-values", "named-columns"}
+    assert "AssertionError" in skipped["missing-values"]
+
+
+@pytest.mark.parametrize(
+    "pipeline",
+    [
+        lambda X, y, seed: 1 - selected_before_split(X, y, seed),
+        scored(selected_in_plain_folds, "mse"),
+    ],
+)
+def test_an_error_in_place_of_a_score_fails(pipeline):
+    (finding,) = judged(pipeline).findings
+    assert (finding.id, finding.verdict) == ("accuracy-estimate/reversed-score", "fail")
+    assert "Is this an error rate" in finding.diagnosis
+
+
+def test_score_far_below_chance_warns():
+    (finding,) = judged(lambda X, y, seed: 1 - scored_on_training_rows(X, y, seed)).findings
+    assert (finding.id, finding.verdict) == ("accuracy-estimate/below-chance", "warn")
+    assert "Is this an error rate?" in finding.summary
+
+
+def test_scores_of_the_folds_are_told_to_be_averaged():
+    (finding,) = judged(lambda X, y, seed: np.full(5, 0.5)).findings
+    assert "return their mean" in finding.diagnosis
+
+
+def test_exception_keeps_its_cause_and_gets_no_advice_on_size():
+    def nested(X, y, seed):
+        frames = '  File "fit.py", line 1, in fit\n' * 40
+        trace = f"Traceback (most recent call last):\n{frames}KeyError: no column 'age'"
+        raise ValueError(f"\nAll the fits failed.\nDetails:\n{trace}")
+
+    summary = judged(nested, features=4).results[0].summary
+    assert "All the fits failed. KeyError: no column 'age'" in summary
+    assert "--rows" not in summary

@@ -8,6 +8,7 @@ from correct_procedures import CORRECT, holdout_of_each_class
 
 import enew
 from enew.properties import procedures
+from enew.properties.procedures import pipelines
 from enew.properties.records.run import Counterexample, Settings
 from enew.repro.procedures import script as write_script
 from enew.subjects.connection import connect
@@ -146,7 +147,7 @@ def test_fault_is_caught_and_shown_again(check, fault, cause, capsys):
 
 
 def test_every_law_has_a_planted_fault():
-    elsewhere = {"no-optimism", "unbiased-error"}  # test_pipelines.py and test_conventions.py
+    elsewhere = {*pipelines.LAWS, "unbiased-error"}  # the pipelines' tests, test_conventions.py
     assert {check.split("/")[1] for check, _, _ in PLANTED} | elsewhere == set(procedures.LAWS)
 
 
