@@ -65,9 +65,29 @@ def from_file(path: Path, wanted: Mapping[str, str]) -> StudyTable:
     columns = {option: _typed(column, mark) for option, column in sheet.columns.items()}
     if columns["truth"].dtype.kind == "O":
         _refuse_slips(sheet.columns["truth"], mark)
+    if "group" in columns:
+        spelled = pd.Series(sheet.columns["group"].cells.to_pylist(), name=columns["group"].name)
+        if spelled.nunique() > columns["group"].nunique(dropna=False):  # as 1.1 and 1.10
+            columns["group"] = spelled
     if "time" in columns:
         columns["time"] = _moments(columns["time"])
-    return StudyTable(features, columns, numbers, sheet.notes)
+    notes = [_why_text(column, mark) for column in others]
+    return StudyTable(features, columns, numbers, (*sheet.notes, *filter(None, notes)))
+
+
+def _why_text(column: TextColumn, mark: str) -> str:
+    """A few cells such as "<5" or "(1.50)" turn a column of numbers into text."""
+    numeric = is_number(column.cells, mark)
+    if numeric.mean() < 1 / 3:
+        return ""
+    cells = zip(column.rows[~numeric], column.cells.filter(~numeric).to_pylist(), strict=True)
+    row = next((row for row, cell in cells if _is_text(cell.casefold())), None)
+    return f"Column {column.name!r} is text, because row {row} is not a number." if row else ""
+
+
+def _is_text(lowered: str) -> bool:
+    """Of a cell that is not written as a number."""
+    return lowered not in ("", *_INFINITIES) and not marks_a_gap(lowered)
 
 
 def _typed(column: TextColumn, mark: str) -> Any:
@@ -76,8 +96,7 @@ def _typed(column: TextColumn, mark: str) -> Any:
     lowered, numeric = text.str.casefold(), is_number(column.cells, mark)
     if lowered.isin(("true", "false")).all():
         return lowered == "true"
-    rest = set(lowered[~numeric].unique()) - {"", *_INFINITIES}
-    if not all(map(marks_a_gap, rest)):
+    if any(map(_is_text, lowered[~numeric].unique())):
         return text.mask(text.isin(_GAPS_IN_TEXT))
     if text.str.fullmatch(r"[-+]?[0-9]{1,18}").all():
         return text.astype("int64")

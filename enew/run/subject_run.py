@@ -62,7 +62,9 @@ class SubjectRun:
         for finding in grouping.group(self.results, info.calls):
             capabilities = self.plan.offers.get(finding.parts.implementation)
             if finding.counterexample and finding.counterexample.inputs:
-                finding = repro.with_script(finding, self.source, capabilities, info.version, settings.data)
+                finding = repro.with_script(
+                    finding, self.source, capabilities, info.version, settings.data
+                )
             finding = accepted.with_status(finding)
             self.findings.append(
                 listed.with_status(finding) if finding.status == "new" else finding

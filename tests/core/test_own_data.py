@@ -34,6 +34,35 @@ def test_a_file_keeps_its_types_and_gaps(tmp_path, dialect):
     assert study.numbers[0] == 2
 
 
+def test_a_stray_cell_is_named_and_groups_that_differ_only_as_text_stay_apart(tmp_path):
+    table = TABLE.assign(dose=["<5", *range(99)], patient=["1.1", "1.10"] * 50)
+    table.to_csv(tmp_path / "study.csv", index=False)
+    data = study_data(tmp_path / "study.csv", "y", "patient", None)
+    assert "Column 'dose' is text, because row 2 is not a number." in data.described
+    assert set(data.study.groups) == {"1.1", "1.10"}
+
+
+@pytest.mark.parametrize("time", [None, "day"])
+def test_every_call_gets_the_frames_own_types(time):
+    frame = TABLE.drop(columns="patient").assign(
+        site=TABLE.site.astype("category"),
+        x0=TABLE.x0.astype("float32"),
+        x1=TABLE.x1.astype("Float64"),
+        visits=pd.array([None, *range(99)], "Int64"),
+        empty=np.nan,
+        y=TABLE.y == 1,
+    )
+    seen = set()
+
+    def pipeline(X, y, seed):
+        seen.add(tuple(X.dtypes))
+        return subjects.walk_forward(X[["x2", "x3"]], y, np.arange(100))
+
+    run = enew.check(pipeline, "out-of-fold", data=frame.set_index("x4"), truth="y", time=time)
+    assert set(run.counts) == {"pass"}
+    assert seen == {tuple(frame.drop(columns=["y", "x4", *filter(None, [time])]).dtypes)}
+
+
 def test_dates_are_read_in_the_only_order_that_fits(tmp_path):
     text = TABLE.to_csv(index=False, date_format="%d/%m/%Y")
     assert (read(tmp_path, text, time="day").time == TABLE.day).all()

@@ -1,6 +1,7 @@
 """Calling an out-of-fold pipeline on data and on changed copies, and what can come of that."""
 
-from collections.abc import Callable, Sequence
+import weakref
+from collections.abc import Callable, MutableMapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -37,7 +38,8 @@ class ProbedPipeline:
     def __init__(self, f: Callable[..., Any], given: Any, case: Inputs) -> None:
         self.f, self.given, self.case = f, given, case
         self.words = [] if given is None else [str(label) for label in np.unique(given.y)]
-        self._answers: dict[Study, Predictions] = {}
+        # Weak, since each changed study may hold its own copy of a large table.
+        self._answers: MutableMapping[Study, Predictions] = weakref.WeakKeyDictionary()
         self._studies: list[Study] = []
 
     def rng(self, purpose: int) -> np.random.RandomState:
