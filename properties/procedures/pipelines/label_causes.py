@@ -4,8 +4,10 @@ from typing import Any
 
 import numpy as np
 
-from enew.properties.procedures.pipelines.label_probes import LabelProbes
+from enew.properties.procedures.pipelines.label_probes import STYLES, LabelProbes
+from enew.properties.procedures.pipelines.relabelling import ShuffledFeatures, ShuffledLabels
 from enew.properties.procedures.pipelines.study import (
+    Study,
     columns_of,
     gaps_in,
     is_quantity,
@@ -40,21 +42,20 @@ UNKNOWN_STEP = (
 )
 
 
-def cause_of_label_leak(probes: LabelProbes, probe: Any) -> str:
+def cause_of_label_leak(probes: LabelProbes, probe: Any, is_plain: bool) -> str:
+    """Gaps and categories are suspected only of a leak that ``is_plain`` from the first probes."""
     if probe.way.fold > 0 and spares_the_first_fold(probes, probe.way.fold):
         return CARRIED_MODEL
-    columns = columns_of(probes.study.X)
-    has_gaps = any(gaps_in(column).any() for column in columns)
-    categories = [column for column in columns if not is_quantity(column)]
-    # A leak that shows only now and then would seem to stop whatever was taken away.
-    can_tell = (has_gaps or categories) and probe.way.in_fold.sum() >= LEAST_ROWS
-    if can_tell and outcomes(probes, probe.way.fold, REPEATS) == {True}:
-        if has_gaps and stops_on(probes, without_gaps(probes.study.X, probes.rng), probe):
+    X = probes.study.X
+    if is_plain and len(probes.base.rows_of(0)) >= LEAST_ROWS:
+        columns = columns_of(X)
+        has_gaps = any(gaps_in(column).any() for column in columns)
+        if has_gaps and stops_on(probes, without_gaps(X, probes.rng)):
             return FILLED_GAPS
+        categories = [column for column in columns if not is_quantity(column)]
         for column in categories:
             column[:] = column[np.argmin(gaps_in(column))]
-        single = with_columns(probes.study.X, columns)
-        if 0 < len(categories) < len(columns) and stops_on(probes, single, probe):
+        if 0 < len(categories) < len(columns) and stops_on(probes, with_columns(X, columns)):
             return ENCODED_CATEGORIES
     return FOLLOWS_LABEL if follows_the_label(probe) else UNKNOWN_STEP
 
@@ -77,13 +78,21 @@ def stays_still(probes: LabelProbes, fold: int) -> bool:
     return all(outcomes(probes, fold, count) == {False} for count in range(1, REPEATS + 2))
 
 
-def stops_on(probes: LabelProbes, X: Any, probe: Any) -> bool:
-    """On noise labels, where a choice among models or features is the easiest to sway."""
-    study = probes.study.but(X=X, y=probes.rng.permutation(probes.study.y))
-    if probes.pipeline.attempt(study) is None:
-        return False
-    simpler = LabelProbes(probes.pipeline, study, probes.ways[:1], probes.rng)
-    return probe.way.fold < simpler.base.folds and stays_still(simpler, probe.way.fold)
+def stops_on(probes: LabelProbes, X: Any) -> bool:
+    """For each of several draws of noise labels, it leaks on the study's features and not on X."""
+    way = ShuffledLabels if probes.ways[0] is ShuffledLabels else ShuffledFeatures
+
+    def leaks(study: Study) -> Any:
+        """None if it cannot be probed."""
+        if probes.pipeline.attempt(study) is None:
+            return None
+        others = LabelProbes(probes.pipeline, study, [way], probes.rng)
+        if any(probe and probe.has_moved for probe in (others.probe(0, s) for s in STYLES[:2])):
+            return True
+        return False if len(others.done) == 2 else None
+
+    noise = [probes.study.but(y=probes.rng.permutation(probes.study.y)) for _ in range(REPEATS)]
+    return all(leaks(study.but(X=X)) is False for study in noise) and all(map(leaks, noise))
 
 
 def follows_the_label(probe: Any) -> bool:

@@ -35,16 +35,12 @@ def own_label(pipeline: ProbedPipeline) -> str:
             wanted = 3 if pipeline.given is None else 5
         screen(probes, wanted)
         if probes.evidence() is not None:
-            raise label_leak(probes, probes.evidence())
-    suspects = [probes for probes in reversed(searches) if probes.moved()]
-    for probes in suspects:
-        found = pursue(probes, int(20 * pipeline.case["scale"]), probes is suspects[0])
-        if found is not None:
-            raise label_leak(probes, found)
-    if suspects:
-        try_other_labels(suspects[0])
-        raise unexplained_move(suspects[0])
-    done = [probe for probes in searches for probe in probes.done]
+            raise label_leak(probes, probes.evidence(), is_plain=study is studies[0])
+        if probes.moved():
+            break
+    if probes.moved():
+        raise pursued(probes)
+    done = [probe for each in searches for probe in each.done]
     if len(searches[-1].done) < wanted:
         raise Undecided(
             "Whenever enew changed the labels of a test fold, the function raised or made other"
@@ -79,32 +75,31 @@ def screen(probes: LabelProbes, wanted: int) -> None:
             probes.change_the_mix()
 
 
-def pursue(probes: LabelProbes, steps: int, may_carry: bool) -> Any:
-    """A fold has moved. Gives a probe that shows a leak, or None."""
-    moving = probes.moved()[0].way.fold
-    for step in range(steps):
+def pursued(probes: LabelProbes) -> Exception:
+    """A fold has moved in a way that does not yet show a leak. Look for one that does."""
+    pipeline, moving = probes.pipeline, probes.moved()[0].way.fold
+    origin = f"{pipeline.studies()[-1].origin} with its labels shuffled"
+    # A choice that the first fold cannot sway on these labels may be closer on others.
+    for turn in range(4 if probes.moved()[0].way.changes_only_labels else 0):
+        study = probes.study.but(y=probes.rng.permutation(probes.study.y), origin=origin)
+        if pipeline.attempt(study) is None:
+            break
+        others = LabelProbes(pipeline, study, probes.ways, probes.rng)
+        for style in STYLES[:2]:
+            others.probe(0, style)
+            if others.evidence() is not None:
+                return label_leak(others, others.evidence())
+        if turn == 1 and moving > 0 and carries_a_model(others):
+            return label_leak(others, others.moved()[0])
+    for step in range(int(20 * pipeline.case["scale"])):
         if probes.evidence() is not None or probes.wasted > MOST_WASTED:
             break
-        if step == 3 and may_carry and moving > 0 and carries_a_model(probes):
-            return next(probe for probe in probes.moved() if probe.way.fold == 1)
-        if step < 3 or step % 2:
+        if step % 3 == 2:
             probes.probe(0)
         else:
             probes.probe(moving, "random")
-    return probes.evidence()
-
-
-def try_other_labels(probes: LabelProbes) -> None:
-    """A choice that the first fold cannot sway on these labels may be closer on others."""
-    origin = f"{probes.pipeline.studies()[-1].origin} with its labels shuffled"
-    for _ in range(4):
-        study = probes.study.but(y=probes.rng.permutation(probes.study.y), origin=origin)
-        if probes.pipeline.attempt(study) is not None:
-            others = LabelProbes(probes.pipeline, study, probes.ways, probes.rng)
-            others.probe(0, "against")
-            others.probe(0, "for")
-            if others.evidence() is not None:
-                raise label_leak(others, others.evidence())
+    found = probes.evidence()
+    return unexplained_move(probes) if found is None else label_leak(probes, found)
 
 
 def carries_a_model(probes: LabelProbes) -> bool:
@@ -140,12 +135,12 @@ def described_move(probe: Any, cause: str, claim: str) -> Leak:
     return moved_prediction(cause, claim, change, row, probe.way.study, probe.pair)
 
 
-def label_leak(probes: LabelProbes, probe: Any) -> Exception:
+def label_leak(probes: LabelProbes, probe: Any, is_plain: bool = False) -> Exception:
     probes.pipeline.confirm(probe.way.study, probe.changed)
     rule_out_misreading(probes)
     claim = "This pipeline leaks: the labels of test rows reach their predictions."
     return described_move(probe, "uses-test-labels", claim).explained(
-        cause_of_label_leak(probes, probe)
+        cause_of_label_leak(probes, probe, is_plain)
     )
 
 
