@@ -103,7 +103,8 @@ def null_study(case: Inputs, null: int, call: int, given: Any = None) -> tuple[S
         groups, time = given.groups, given.time
     shares = case.get("shares") or [1 - case["positives"] / n, case["positives"] / n]
     unit = codes_of(groups) if case.get("by_group") else np.arange(n)
-    y = drawn = null_classes(rng, null, shares, unit)
+    drawn = null_classes(rng, null, shares, unit)
+    y: Any = drawn
     if is_quantity:
         # Every value is at least 1 from the centre, so no measure of error can fall below 1.
         y = (2.0 * drawn - 1) * (1 + 0.001 * rng.random_sample(n))
