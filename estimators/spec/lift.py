@@ -113,17 +113,32 @@ def lift(flat: Formula, over: Lifting, mistakes: Sequence[Mistake] = (), **own: 
     """``flat`` lends its conventions, mistakes and traits. ``own`` replaces any field."""
     name = f"undefined-{over.part}"
     fills = {fill: f"a {over.part} with no value {then}" for fill, then in _FILLS.items()}
-    default, *variants = (
-        replace(
-            variant,
-            choices={**variant.choices, name: fill},
-            definition=MeanOfParts(variant.definition, over, fill),
-            slack=variant.slack and MeanOfParts(variant.slack, over, "left out"),
-        )
-        for variant in (Variant({}, flat.definition), *flat.variants)
-        for fill in fills
-    )
-    conventions = [replace(each, witness=over.embed(each.witness)) for each in flat.conventions]
+
+    def lifted_variants(variants: Sequence[Variant]) -> list[Variant]:
+        return [
+            replace(
+                variant,
+                choices={**variant.choices, name: fill},
+                definition=MeanOfParts(variant.definition, over, fill),
+                slack=variant.slack and MeanOfParts(variant.slack, over, "left out"),
+                witness=variant.witness and over.embed(variant.witness),
+            )
+            for variant in variants
+            for fill in fills
+        ]
+
+    def lifted_convention(each: Convention) -> Convention:
+        def measure(ask: Ask) -> list[Variant]:
+            assert each.measure
+            return lifted_variants(each.measure(lambda rows: ask(over.embed(rows))))
+
+        # Among classes, the other columns would disturb a measurement.
+        measurable = each.measure and over is not CLASSES
+        witness = over.embed(each.witness)
+        return replace(each, witness=witness, measure=measure if measurable else None)
+
+    default, *variants = lifted_variants([Variant({}, flat.definition), *flat.variants])
+    conventions = list(map(lifted_convention, flat.conventions))
     conventions.append(Convention(name, fills, over.gap))
     if over is CLASSES:
         conventions.append(_probabilities_only([default, *variants]))

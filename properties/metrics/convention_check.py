@@ -51,7 +51,7 @@ def witness(oracle: Oracle, name: str) -> Case:
 
 
 def named(oracle: Oracle, name: str, choice: str) -> FoundConvention:
-    case = completed(oracle.formula, witness(oracle, name))
+    case = completed(oracle.caller, witness(oracle, name))
     return FoundConvention(
         name=name,
         choice=choice,

@@ -35,7 +35,7 @@ def probe_cases(calls: MetricCalls) -> list[Case]:
     ]
 
     def survives(case: Case) -> bool:
-        return not calls.ask(completed(formula, case)).fatal
+        return not calls.ask(completed(calls.caller, case)).fatal
 
     # Each hang costs seconds, so a group of probes is left at its first.
     measured = [probes.witness(formula, v.witness) for v in variants(calls) if v.witness]
@@ -70,8 +70,7 @@ def identify(calls: MetricCalls, kind: type[Oracle] = Oracle) -> Oracle:
 
 
 def _everyday(calls: MetricCalls) -> list[Case]:
-    formula = calls.caller.formula
-    return [completed(formula, case) for case in probes.ordinary(formula)]
+    return [completed(calls.caller, case) for case in probes.ordinary(calls.caller.formula)]
 
 
 def _takes_only_series(calls: MetricCalls) -> bool:
@@ -131,7 +130,7 @@ def variants(calls: MetricCalls) -> list[Variant]:
     formula = calls.caller.formula
 
     def ask(rows: Rows) -> float | None:
-        value = answers.number(calls.ask(completed(formula, probes.witness(formula, rows))))
+        value = answers.number(calls.ask(completed(calls.caller, probes.witness(formula, rows))))
         return value if value is not None and math.isfinite(value) else None
 
     measured = [v for each in formula.conventions if each.measure for v in each.measure(ask)]

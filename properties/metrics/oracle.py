@@ -18,7 +18,7 @@ from enew.properties.engine.plan import stream
 from enew.properties.engine.tolerance import Tolerance, rounding, tolerance
 from enew.properties.metrics import answers, curve_points, probes
 from enew.properties.metrics.assumptions import Conventions, undefined_name
-from enew.properties.metrics.calls import MetricCalls
+from enew.properties.metrics.calls import Caller, MetricCalls
 from enew.properties.metrics.case import Case
 from enew.properties.metrics.columns import FURTHER_VALUES
 from enew.properties.metrics.feeds import feed_of
@@ -102,9 +102,7 @@ class Oracle:
             case = replace(case, counts=None, weights=None)
         if case.weights and "sample_weight" not in self.capabilities.takes:
             case = replace(case, weights=None)
-        if case.rows > (most := self.capabilities.max_rows or case.rows):
-            case = case.with_rows(most)
-        case = self.column.fitted(completed(self.formula, case))
+        case = self.column.fitted(completed(self.caller, case))
         single = "float32" in (self.conventions.precision, case.form)
         if self.conventions.weights_in_float32:
             case = replace(case, weights=case.in_float32().weights)
@@ -330,8 +328,11 @@ class Oracle:
         return replace(judgement, case=case, requirement=Requirement(text, data, second))
 
 
-def completed(formula: Formula, case: Case) -> Case:
-    """Fill in the parameters and further columns that a case, such as a probe, still lacks."""
+def completed(caller: Caller, case: Case) -> Case:
+    """Cut a case to the subject's max_rows, and fill in the parameters and columns it lacks."""
+    formula = caller.formula
+    if case.rows > (most := caller.capabilities.max_rows or case.rows):
+        case = case.with_rows(most)
     if formula.domain.others and not case.others:
         d = Draw(digits_of(stream(0, repr(case.truth + case.output))))
         others = tuple(

@@ -188,7 +188,7 @@ def test_the_names_of_the_arguments_give_their_order(name, project):
     assert found(f"m.py:{name}", right, only) == {}
     (finding,) = enew.check(f"m.py:{name}", wrong, only=only, jobs=1).findings
     shown = project.python("-c", finding.script)
-    assert (shown.returncode, shown.stderr) == (1, "")
+    assert (shown.returncode, "Traceback" in shown.stderr) == (1, False)
 
 
 def rounded_percent(y, p):

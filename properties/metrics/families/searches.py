@@ -60,10 +60,9 @@ def _usable(formula: Formula, capabilities: Capabilities) -> list[MetricFamily]:
 def search(d: CaseDraw, formula: Formula, capabilities: Capabilities) -> Case:
     """Hypothesis combines the other families' hazards, and steers towards the largest error."""
     usable = _usable(formula, capabilities)
-    weighted = [each for each in usable if each.needs == "sample_weight"]
-    plain = [each for each in usable if each.draw and each not in weighted] or [
-        FAMILIES["ordinary"]
-    ]
+    drawn = [each for each in usable if each.draw]
+    weighted = [each for each in drawn if each.needs == "sample_weight"]
+    plain = [each for each in drawn if each not in weighted] or [FAMILIES["ordinary"]]
     case = d.choice(plain).case(d)
     if d.integer(0, 2) == 2:
         case = _joined(case, d.choice(plain).case(d))

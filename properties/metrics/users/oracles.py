@@ -100,7 +100,7 @@ class FloatOracle(Oracle):
     def _typical_size(self, case: Case) -> float:
         """A value near 0 may be the difference of terms as large as the everyday values."""
         everyday = (replace(c, parameters=case.parameters) for c in probes.ordinary(self.formula))
-        values = (self.exact(completed(self.formula, each)) for each in everyday)
+        values = (self.exact(completed(self.caller, each)) for each in everyday)
         return max((float(np.abs(as_floats(v)).max()) for v in values if v is not None), default=0)
 
     def _sensitivity(self, case: Case, step: float) -> float:
