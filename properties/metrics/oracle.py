@@ -11,7 +11,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from enew.estimators.spec.exact import Exact, ExactCurve, Undecidable, Undefined
-from enew.estimators.spec.formula import Formula
 from enew.estimators.spec.mistakes import Definition
 from enew.properties.engine.draws import Draw, digits_of
 from enew.properties.engine.plan import stream

@@ -10,6 +10,7 @@ from enew.properties.procedures.pipelines.study import (
     Study,
     columns_of,
     gaps_in,
+    has_gaps,
     is_quantity,
     with_columns,
     without_gaps,
@@ -49,8 +50,7 @@ def cause_of_label_leak(probes: LabelProbes, probe: Any, is_plain: bool) -> str:
     X = probes.study.X
     if is_plain and len(probes.base.rows_of(0)) >= LEAST_ROWS:
         columns = columns_of(X)
-        has_gaps = any(gaps_in(column).any() for column in columns)
-        if has_gaps and stops_on(probes, without_gaps(X, probes.rng)):
+        if has_gaps(X) and stops_on(probes, without_gaps(X, probes.rng)):
             return FILLED_GAPS
         categories = [column for column in columns if not is_quantity(column)]
         for column in categories:

@@ -15,7 +15,7 @@ from enew.properties.procedures.pipelines.probing import (
     moved_prediction,
 )
 from enew.properties.procedures.pipelines.relabelling import shuffled_within
-from enew.properties.procedures.pipelines.study import FEW_VALUES, Study
+from enew.properties.procedures.pipelines.study import FEW_VALUES, Study, has_gaps, with_more_gaps
 
 MOST_WASTED = 8
 DISTINCT_OUTCOMES = 11
@@ -35,7 +35,8 @@ def own_label(pipeline: ProbedPipeline) -> str:
             wanted = 3 if pipeline.given is None else 5
         screen(probes, wanted)
         if probes.evidence() is not None:
-            raise label_leak(probes, probes.evidence(), is_plain=study is studies[0])
+            is_plain = study is studies[0] or len(probes.done) <= 3
+            raise label_leak(probes, probes.evidence(), is_plain)
         if probes.moved():
             break
     if probes.moved():
@@ -56,11 +57,19 @@ def own_label(pipeline: ProbedPipeline) -> str:
 def with_noise_labels(pipeline: ProbedPipeline) -> list[Study]:
     """On real labels the best model or features may win whatever one fold holds. Not on noise."""
     studies = pipeline.studies()
-    if pipeline.given is None:
-        return studies
-    shuffled = pipeline.rng(1).permutation(pipeline.given.y)
-    noise = pipeline.given.but(y=shuffled, origin="your data with its labels shuffled")
-    return studies if pipeline.attempt(noise) is None else [*studies, noise]
+    noise = pipeline.given and noise_study(pipeline, pipeline.given, pipeline.rng(1))
+    return [*studies, noise] if noise else studies
+
+
+def noise_study(pipeline: ProbedPipeline, study: Study, rng: Any) -> Study | None:
+    """With shuffled labels, and more gaps, since a few filled ones seldom change a prediction."""
+    noise = study.but(y=rng.permutation(study.y), origin=f"{study.origin} with its labels shuffled")
+    if has_gaps(study.X):
+        sparse = noise.but(X=with_more_gaps(study.X, rng), origin=f"{noise.origin} and more gaps")
+        found = pipeline.attempt(sparse)
+        if found and np.sum(found.fold >= 0) == np.sum(pipeline.predictions(study).fold >= 0):
+            return sparse
+    return noise if pipeline.attempt(noise) else None
 
 
 def screen(probes: LabelProbes, wanted: int) -> None:
@@ -78,11 +87,11 @@ def screen(probes: LabelProbes, wanted: int) -> None:
 def pursued(probes: LabelProbes) -> Exception:
     """A fold has moved in a way that does not yet show a leak. Look for one that does."""
     pipeline, moving = probes.pipeline, probes.moved()[0].way.fold
-    origin = f"{pipeline.studies()[-1].origin} with its labels shuffled"
+    source = probes.study if pipeline.given is None else pipeline.given
     # A choice that the first fold cannot sway on these labels may be closer on others.
-    for turn in range(4 if probes.moved()[0].way.changes_only_labels else 0):
-        study = probes.study.but(y=probes.rng.permutation(probes.study.y), origin=origin)
-        if pipeline.attempt(study) is None:
+    for turn in range(8 if probes.moved()[0].way.changes_only_labels else 0):
+        study = noise_study(pipeline, source, probes.rng)
+        if study is None:
             break
         others = LabelProbes(pipeline, study, probes.ways, probes.rng)
         for style in STYLES[:2]:

@@ -114,6 +114,19 @@ def without_gaps(X: Any, rng: np.random.RandomState) -> Any:
     return with_columns(X, columns)
 
 
+def with_more_gaps(X: Any, rng: np.random.RandomState) -> Any:
+    """Each column of numbers that has a gap loses a third of its other values."""
+    columns = columns_of(X)
+    for column in columns:
+        if column.dtype.kind == "f" and gaps_in(column).any():
+            column[rng.random_sample(len(column)) < 1 / 3] = np.nan
+    return with_columns(X, columns)
+
+
+def has_gaps(X: Any) -> bool:
+    return any(gaps_in(column).any() for column in columns_of(X))
+
+
 def revealing(X: Any, signal: Array, rng: np.random.RandomState) -> Any:
     """Each quantity takes one of its own values that is as high as the row's signal, ±1."""
     columns = columns_of(X)
