@@ -4,7 +4,7 @@ Laws are copied into standalone reproduction scripts, so they and all that they 
 Python 3.7 and NumPy. Their annotations are stripped on the way.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any, Protocol
 
 import numpy as np
@@ -15,11 +15,15 @@ Inputs = Mapping[str, Any]
 """One input of a family, as plain data."""
 
 
+UNEXPLAINED = "No known mistake reproduces these answers."
+
+
 class Broken(Exception):
     """``cause`` is a name that all failures of one kind share."""
 
     tolerance: float | None = None
     diagnosis = ""
+    warns = False
 
     def __init__(self, cause: str, summary: str, got: Any, expected: Any) -> None:
         super().__init__(summary)
@@ -28,6 +32,23 @@ class Broken(Exception):
     def explained(self, diagnosis: str = "", tolerance: float | None = None) -> "Broken":
         self.diagnosis, self.tolerance = diagnosis, tolerance
         return self
+
+    def as_warning(self) -> "Broken":
+        """The answer can mislead, but contradicts no formula."""
+        self.warns = True
+        return self
+
+    @property
+    def is_exception(self) -> bool:
+        """The subject raised, and neither hung nor crashed."""
+        fatal = ("raises-Timeout", "raises-MemoryError", "raises-Crash")
+        return self.cause.startswith(("refuses", "raises-")) and self.cause not in fatal
+
+
+def behaves_like(mistakes: Mapping[str, Any]) -> str:
+    """Names the first mistake whose test, the value beside it, came out true."""
+    fitting = [mistake for mistake, fits in mistakes.items() if fits]
+    return f"Behaves like: {fitting[0]}." if fitting else UNEXPLAINED
 
 
 class Tested(Protocol):
@@ -43,6 +64,22 @@ class Tested(Protocol):
 
     def changes(self, *arguments: Any) -> bool:
         """The call alters one of its arguments."""
+
+    def reused(self, arguments: tuple[Any, ...], earlier: tuple[Any, ...]) -> Any:
+        """What a splitter object does after it has split ``earlier``, or None for a function.
+
+        That is its "answer", and the numbers of splits that it has "declared" and "given".
+        """
+
+
+def refused_or(ask: Callable[..., Any], *arguments: Any) -> Any:
+    """The answer, or None if the subject raises an exception."""
+    try:
+        return ask(*arguments)
+    except Broken as broken:
+        if broken.is_exception:
+            return None
+        raise
 
 
 def malformed(answer: Any, wanted: str) -> Broken:

@@ -24,15 +24,21 @@ class ProcedureCalls(CachedCalls[Call]):
         super().__init__(implementation, EFFORTS[settings.effort].call_seconds)
         self.signature = signature
         self.blocks: dict[Any, Array] = {}
+        self.has_answered = False
 
     def __call__(self, *arguments: Any) -> Any:
         return _value(self.ask(arguments))
 
     def each(self, calls: Sequence[Call]) -> list[Any]:
-        return list(map(_value, self.implementation.call_each(list(map(self._named, calls)))))
+        answers = self.implementation.call_each(list(map(self._named, calls)))
+        self.has_answered |= not all(answer.raised for answer in answers)
+        return list(map(_value, answers))
 
     def changes(self, *arguments: Any) -> bool:
-        return bool(self.ask(arguments).mutated)
+        answer = self.ask(arguments)
+        if not answer.mutated:
+            _value(answer)  # a call that raised has shown nothing
+        return bool(answer.mutated)
 
     def within(self, budget: Budget, arguments: Call) -> Any:
         answer = self.implementation.call(self._named(arguments), timeout=budget.left() + 1)
@@ -41,7 +47,9 @@ class ProcedureCalls(CachedCalls[Call]):
         return _value(answer)
 
     def send(self, arguments: Call, timeout: float | None) -> Answer:
-        return self.implementation.call(self._named(arguments), timeout=timeout)
+        answer = self.implementation.call(self._named(arguments), timeout=timeout)
+        self.has_answered |= not answer.raised
+        return answer
 
     def rows(self, arguments: Call) -> int:
         """The first argument is the data, or their number."""
@@ -49,8 +57,11 @@ class ProcedureCalls(CachedCalls[Call]):
         return first if isinstance(first, int) else len(first)
 
     def resized(self, arguments: Call, rows: int) -> Call:
-        first, spread = arguments[0], np.linspace(0, self.rows(arguments) - 1, rows, dtype=int)
-        return (rows if isinstance(first, int) else first[spread], *arguments[1:])
+        n = self.rows(arguments)
+        if isinstance(arguments[0], int):
+            return (rows, *arguments[1:])
+        spread = np.linspace(0, n - 1, rows, dtype=int)
+        return tuple(item[spread] if np.shape(item)[:1] == (n,) else item for item in arguments)
 
     def key(self, arguments: Call) -> bytes:
         return pickle.dumps(arguments)

@@ -11,7 +11,15 @@ from typing import Any
 import numpy as np
 
 from enew.properties.montecarlo.decision import Target
-from enew.properties.procedures.broken import Array, Broken, Inputs, Tested, finite, parts
+from enew.properties.procedures.broken import (
+    Array,
+    Broken,
+    Inputs,
+    Tested,
+    behaves_like,
+    finite,
+    parts,
+)
 from enew.properties.procedures.procedure import (
     Context,
     Experiment,
@@ -22,12 +30,13 @@ from enew.properties.procedures.procedure import (
     experiment,
     near,
 )
-from enew.properties.procedures.replicates import seeds
+from enew.properties.procedures.replicates import averages, drawn, seeds
 from enew.properties.procedures.resamplers.precision import statistic_error
 
 TERMS = ("error", "bias", "variance")
 LABELS = ("the error", "bias²", "the variance")
 SETS = 20
+ROOTED = "the square root of bias² is reported"
 
 
 def terms(answer: Any) -> list[float]:
@@ -71,8 +80,10 @@ def require_terms(f: Tested, arguments: Sequence[Any], miss: Array, noise_in_bia
         )
         if_cut = np.mean((np.trunc(f_test + miss) - y_test) ** 2)
         cut = abs(got[0] - if_cut) <= tolerance < abs(got[0] - error)
-        diagnosis = "Behaves like: predictions are cut to integers." if cut else ""
-        raise Broken("wrong-terms", summary, got, expected).explained(diagnosis, tolerance)
+        rooted = wrong == [LABELS[1]] and abs(got[1] ** 2 - expected[1]) <= tolerance
+        mistakes = {"predictions are cut to integers": cut, ROOTED: rooted}
+        broken = Broken("wrong-terms", summary, got, expected)
+        raise broken.explained(behaves_like(mistakes), tolerance)
 
 
 def perfect_learner(f: Tested, x_test: Sequence[float], slope: float) -> None:
@@ -98,8 +109,16 @@ def column_targets(f: Tested, **case: Any) -> None:
     except Broken:
         return
     if not np.allclose(got, expected, rtol=1e-5, atol=1e-9):
-        summary = f"With test targets in a column, bias² is {got[1]:.4g}, not {expected[1]:.4g}."
-        raise Broken("column-misread", summary, got, expected)
+        term = int(np.argmax(np.abs(np.subtract(got, expected))))
+        summary = (
+            f"With test targets in a column, {LABELS[term]} is {got[term]:.4g},"
+            f" not {expected[term]:.4g}."
+        )
+        all_pairs = np.mean((x - flat[4][:, None]) ** 2)
+        broadcast = np.isclose(got, all_pairs) | np.isclose(got, len(x) * all_pairs)
+        mistakes = {"the column is broadcast against the predictions": broadcast.any()}
+        diagnosis = f"The same targets as a flat array get other terms. {behaves_like(mistakes)}"
+        raise Broken("column-misread", summary, got, expected).explained(diagnosis).as_warning()
 
 
 def simulate(rng: np.random.RandomState, learner: str, n: int) -> tuple[Array, ...]:
@@ -149,6 +168,17 @@ def term_targets(term: int, case: Inputs) -> list[Target]:
     return [near(LABELS[term], truth, case["margin"] * max(1.0, truth), reach=reach)]
 
 
+def why_wrong_terms(f: Tested, case: Inputs) -> str:
+    _, bias, variance = drawn(f).T
+    right = [term_targets(term, case)[0].centre or 0.0 for term in range(3)]
+    return behaves_like(
+        {
+            ROOTED: right[1] > 1 and averages(bias**2, right[1]),
+            "the predictions never vary, as with a single fit": not variance.any(),
+        }
+    )
+
+
 def _lines(context: Context) -> Iterator[Inputs]:
     convention = {"noise_in_bias": context.convention("noise-in-bias")}
     yield {"x_test": [0.5, 1.5, 2.5], "slope": 1.5, "noise": [1.0, -2.0, 0.5], **convention}
@@ -173,7 +203,15 @@ _SETS = {
     "bootstrap": f"It trains on bootstrap samples of one set: {_SIZES}",
 }
 _TERM_LAWS = tuple(
-    Experiment(f"{name}-term", sample_terms, each_term, partial(term_targets, term), "wrong-terms")
+    Experiment(
+        f"{name}-term",
+        sample_terms,
+        each_term,
+        partial(term_targets, term),
+        "wrong-terms",
+        explain=why_wrong_terms,
+        about=f"On average, {LABELS[term]} has its closed-form value.",
+    )
     for term, name in enumerate(TERMS)
 )
 
@@ -191,9 +229,22 @@ DECOMPOSITION = Procedure(
                 Law("fixed-learner", fixed_learner),
                 Law("column-targets", column_targets),
             ),
+            about="Targets on a straight line, with and without noise.",
         ),
-        Family("underfit", partial(_problem, "mean", 10), _TERM_LAWS, 3),
-        Family("overfit", partial(_problem, "nearest-neighbour", 20), _TERM_LAWS, 3),
+        Family(
+            "underfit",
+            partial(_problem, "mean", 10),
+            _TERM_LAWS,
+            3,
+            "The mean as a predictor of a slope: bias² 4, variance 0.8, noise 4.",
+        ),
+        Family(
+            "overfit",
+            partial(_problem, "nearest-neighbour", 20),
+            _TERM_LAWS,
+            3,
+            "The nearest neighbour on pure noise: bias² 0, variance 1, noise 1.",
+        ),
     ],
     (
         Probe("noise-in-bias", _NOISE, noise_in_bias, "bias² of a perfect predictor, σ² = 1"),

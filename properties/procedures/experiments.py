@@ -9,7 +9,7 @@ from enew.properties.engine.calls import Budget, OutOfTime
 from enew.properties.engine.effort import EFFORTS
 from enew.properties.montecarlo import betting
 from enew.properties.montecarlo.decision import STANDARD, Looks, Outcome, Target, combine, decide
-from enew.properties.procedures.broken import Array, Broken, Inputs, Tested
+from enew.properties.procedures.broken import UNEXPLAINED, Array, Broken, Inputs, Tested
 from enew.properties.procedures.findings import failure
 from enew.properties.procedures.procedure import Experiment
 from enew.properties.procedures.replicates import draw
@@ -66,7 +66,7 @@ def run_experiment(
         first = {"outcome": targets[0].label, "truth": targets[0].centre, "accept": [-1e300, 1e300]}
         result = failure(check, broken, {**case, **first, "replicates": outcomes.reached})
     else:
-        result = _result(check, experiment, case, intervals)
+        result = _result(f, check, experiment, case, intervals)
     return result.model_copy(update={"method": "Monte Carlo", "cases": outcomes.replicates})
 
 
@@ -159,7 +159,16 @@ def _bet_interval(values: Array, target: Target, level: float, seed: int) -> Int
     )
 
 
-def _result(check: str, experiment: Experiment, case: Inputs, intervals: list[Interval]) -> Result:
+def _diagnosis(f: Tested, experiment: Experiment, case: Inputs) -> str:
+    try:
+        return experiment.explain(f, case) if experiment.explain else UNEXPLAINED
+    except Broken:
+        return UNEXPLAINED
+
+
+def _result(
+    f: Tested, check: str, experiment: Experiment, case: Inputs, intervals: list[Interval]
+) -> Result:
     verdict = combine(interval.verdict for interval in intervals)
     truths = {target.label: target.centre or 0.0 for target in experiment.targets(case)}
     worst = max(
@@ -181,6 +190,6 @@ def _result(check: str, experiment: Experiment, case: Inputs, intervals: list[In
     replicates = worst.replicates * experiment.per_outcome
     inputs = {"outcome": worst.label, "truth": truth, "accept": accept, "replicates": replicates}
     broken = Broken(experiment.cause, summary, round(worst.mean, 4), truth).explained(
-        tolerance=(high - low) / 2
+        _diagnosis(f, experiment, case), (high - low) / 2
     )
     return failure(check, broken, {**case, **inputs}).model_copy(update={"intervals": [worst]})

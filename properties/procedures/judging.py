@@ -2,7 +2,11 @@
 
 import inspect
 from collections.abc import Callable, Sequence
-from functools import partial
+from contextlib import suppress
+from functools import cache, partial
+from itertools import islice
+
+import numpy as np
 
 from enew.properties.engine.calls import TooSlow
 from enew.properties.engine.draws import Digits, Draw
@@ -12,7 +16,7 @@ from enew.properties.procedures.broken import Broken, Inputs
 from enew.properties.procedures.caller import ProcedureCalls
 from enew.properties.procedures.conventions import ProbedConventions
 from enew.properties.procedures.experiments import run_experiment
-from enew.properties.procedures.findings import DIAGNOSES, failure
+from enew.properties.procedures.findings import failure, show
 from enew.properties.procedures.procedure import (
     Context,
     Experiment,
@@ -25,44 +29,80 @@ from enew.properties.procedures.procedure import (
 from enew.properties.records.run import Result, Settings
 from enew.properties.records.subject import Implementation
 
+Judge = Callable[[ProcedureCalls, Sequence[str]], list[Result]]
+
 _EXHAUSTED = ("raises-Timeout", "raises-MemoryError")
 _FATAL = (*_EXHAUSTED, "raises-Crash")
 
 
 def plan(procedure: Procedure, implementation: Implementation, settings: Settings) -> list[Unit]:
     """One unit for the conventions, and one for each family."""
-    units = []
+    check_id = implementation.capabilities.check
+    calls = partial(ProcedureCalls, implementation, procedure.signature, settings)
+    obstacle = cache(lambda: _obstacle(calls(), procedure, settings))
+    units: list[Unit] = []
+
+    def run(checks: Sequence[str], judge: Judge) -> list[Result]:
+        f = calls()
+        results = judge(f, checks)
+        if f.has_answered or not (broken := obstacle()):
+            return results
+        summary = f"no call succeeds: it {str(broken).removeprefix('It ')}"
+        return [
+            Result(id=check, verdict="error", summary=summary)
+            if check == units[0].checks[0]
+            else Result(id=check, verdict="skip", summary=summary)
+            for check in checks
+        ]
+
     if procedure.probes:
-        check = implementation.capabilities.check("convention", "probes")
-        units.append(
-            Unit((check,), partial(_name_conventions, procedure, implementation, settings, check))
-        )
+        checks: tuple[str, ...] = (check_id("convention", "probes"),)
+        units.append(Unit(checks, partial(run, checks, partial(_name_conventions, procedure))))
     for family in procedure.families:
-        checks = tuple(
-            implementation.capabilities.check(law.name, family.name) for law in family.laws
-        )
+        checks = tuple(check_id(law.name, family.name) for law in family.laws)
         slots = sum(isinstance(law, Experiment) or law.method != "exact" for law in family.laws)
-        run = partial(_judge_family, procedure, family, checks, implementation, settings)
-        units.append(Unit(checks, run, slots, family.seconds))
+        judge = partial(_judge_family, procedure, family, settings)
+        units.append(Unit(checks, partial(run, checks, judge), slots, family.seconds))
     return units
 
 
+def _obstacle(f: ProcedureCalls, procedure: Procedure, settings: Settings) -> Broken | None:
+    """The first exception, if the first cases of every family bring nothing but exceptions."""
+    defaults = {probe.name: next(iter(probe.choices)) for probe in procedure.probes}
+    context = Context(stream(0, procedure.id), settings.effort, defaults.__getitem__)
+    first = None
+    for family in (each for each in procedure.families if isinstance(each, Family)):
+        law = family.laws[0]
+        with suppress(NotApplicable, TooSlow):
+            for case in islice(family.cases(context), 8):
+                try:
+                    if isinstance(law, Law):
+                        law.check(f, **_inputs(law, case))
+                    else:
+                        law.sample(f, np.random.RandomState(0), case)
+                except Broken as broken:
+                    if not broken.is_exception:  # a hang or a crash is a finding
+                        return None
+                    first = first or broken
+                if f.has_answered:
+                    return None
+    return first
+
+
 def _name_conventions(
-    procedure: Procedure, implementation: Implementation, settings: Settings, check: str
+    procedure: Procedure, f: ProcedureCalls, checks: Sequence[str]
 ) -> list[Result]:
-    f = ProcedureCalls(implementation, procedure.signature, settings)
-    return [ProbedConventions(f, procedure, implementation.capabilities).result(check)]
+    return [ProbedConventions(f, procedure, f.implementation.capabilities).result(checks[0])]
 
 
 def _judge_family(
     procedure: Procedure,
     family: Family | Search,
-    checks: Sequence[str],
-    implementation: Implementation,
     settings: Settings,
+    f: ProcedureCalls,
+    checks: Sequence[str],
 ) -> list[Result]:
-    f = ProcedureCalls(implementation, procedure.signature, settings)
-    conventions = ProbedConventions(f, procedure, implementation.capabilities)
+    conventions = ProbedConventions(f, procedure, f.implementation.capabilities)
     rng = stream(settings.seed, f"{procedure.id}/{family.name}")
     context = Context(rng, settings.effort, conventions.choice)
     try:
@@ -96,27 +136,40 @@ def _judge_family(
     return _share_cause(results, conventions.breach)
 
 
-def _try(f: ProcedureCalls, check: str, law: Law, case: Inputs) -> Result:
+def _inputs(law: Law, case: Inputs) -> Inputs:
     parameters = inspect.signature(law.check).parameters
-    inputs = {name: case[name] for name in case if name in parameters or "case" in parameters}
+    return {name: case[name] for name in case if name in parameters or "case" in parameters}
+
+
+def _try(f: ProcedureCalls, check: str, law: Law, case: Inputs) -> Result:
+    inputs = _inputs(law, case)
     try:
-        return Result(id=check, verdict="pass", worst_error=law.check(f, **inputs))
+        outcome = law.check(f, **inputs)
     except Broken as broken:
-        return failure(check, broken, inputs)
+        return failure(check, broken, inputs, show(inputs, f.signature))
+    if isinstance(outcome, str):
+        return Result(id=check, verdict="skip", summary=outcome)
+    return Result(id=check, verdict="pass", worst_error=outcome)
+
+
+def _worst(by_verdict: dict[str, Result]) -> Result:
+    """A check is skipped only if every case of it was."""
+    worst = next(by_verdict[v] for v in ("fail", "warn", "pass", "skip") if v in by_verdict)
+    return worst.model_copy(update={"worst_error": None})
 
 
 def _try_cases(f: ProcedureCalls, check: str, law: Law, cases: Sequence[Inputs]) -> Result:
     """The first failure or, if there is none, the first warning."""
-    result = Result(id=check, verdict="pass")
+    results: dict[str, Result] = {}
     tried = 0
     for case in cases:
-        tried += 1
         found = _try(f, check, law, case)
-        if found.verdict == "fail" or (found.verdict, result.verdict) == ("warn", "pass"):
-            result = found
+        results.setdefault(found.verdict, found)
+        tried += found.verdict != "skip"
         if found.verdict == "fail":
             break
-    return result.model_copy(update={"method": law.method, "cases": cases[0].get("calls", tried)})
+    count = tried and cases[0].get("calls", tried)
+    return _worst(results).model_copy(update={"method": law.method, "cases": count})
 
 
 def _search(
@@ -135,8 +188,9 @@ def _search(
         case = draw_case(Draw(digits))
         if "fail" in results and results["fail"].cause in _FATAL:  # too dear to shrink
             return BROKEN
-        tried.add(repr(case))
         result = _try(f, check, law, case)
+        if result.verdict != "skip":
+            tried.add(repr(case))
         if result.verdict == "fail":
             results["fail"] = result
             return BROKEN
@@ -144,8 +198,7 @@ def _search(
         return result.worst_error or 0.0
 
     search(trial, examples, seed, shrink=True)
-    worst = results.get("fail") or results.get("warn") or Result(id=check, verdict="pass")
-    return worst.model_copy(update={"searched": len(tried)})
+    return _worst(results).model_copy(update={"searched": len(tried)})
 
 
 def _share_cause(results: list[Result], breach: Broken | None) -> list[Result]:
@@ -154,6 +207,6 @@ def _share_cause(results: list[Result], breach: Broken | None) -> list[Result]:
     if not failed:
         return results
     cause = breach.cause if breach else failed[0].cause
-    diagnosis = DIAGNOSES.get(cause, "") if breach else failed[0].diagnosis
+    diagnosis = breach.diagnosis if breach else failed[0].diagnosis
     shared = {"cause": cause, "diagnosis": diagnosis}
     return [r.model_copy(update=shared) if r in failed else r for r in results]

@@ -1,5 +1,6 @@
 """The declaration of a procedure: its conventions, families, laws and experiments."""
 
+import inspect
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
@@ -55,12 +56,17 @@ class NotApplicable(Exception):
 class Law:
     """``check(f, ...)`` takes the entries of a case that it names, and raises Broken.
 
-    It may return how near it came to that, from 0 to 1. A search climbs this number.
+    It may return how near it came to that, from 0 to 1, which a search climbs. Or it may return a
+    sentence on why the case says nothing, and that case is then not counted as a pass.
     """
 
     name: str
-    check: Callable[..., float | None]
+    check: Callable[..., float | str | None]
     method: Method = "exact"
+
+    @property
+    def claim(self) -> str:
+        return _first_paragraph(self.check)
 
 
 @dataclass(frozen=True)
@@ -76,6 +82,19 @@ class Experiment:
     per_outcome: int = 1
     """Replicates that go into one outcome."""
     by_betting: bool = False
+    explain: Callable[[Tested, Inputs], str] | None = None
+    """After a failure, names the known mistake that reproduces the subject's answers."""
+    about: str = ""
+    """The claim, where the docstring of ``observe`` is not it."""
+
+    @property
+    def claim(self) -> str:
+        return self.about or _first_paragraph(self.observe)
+
+
+def _first_paragraph(function: Callable[..., Any]) -> str:
+    text = inspect.getdoc(getattr(function, "func", function)) or ""
+    return " ".join(text.partition("\n\n")[0].split())
 
 
 @dataclass(frozen=True)
@@ -85,6 +104,8 @@ class Family:
     """Simplest first. A family for experiments has a single case."""
     laws: Sequence[Law | Experiment]
     seconds: float = 0.1
+    about: str = ""
+    """A sentence on its inputs. Families that share a name need it only once."""
 
 
 @dataclass(frozen=True)
@@ -95,6 +116,7 @@ class Search:
     laws: Sequence[Law]
     seconds: float = 0.6
     name = "search"
+    about = "Inputs that Hypothesis chooses, steering towards the largest error."
 
 
 @dataclass(frozen=True)
@@ -106,6 +128,8 @@ class Procedure:
     families: Sequence[Family | Search] = ()
     probes: Sequence[Probe] = field(default=())
     latex: str = ""
+    reference: Callable[..., Any] | None = None
+    """enew's own implementation. It is one more subject, and no law calls it."""
 
 
 def near(label: str, truth: float, margin: float, *, reach: tuple[float, float] = (0, 0)) -> Target:

@@ -5,8 +5,10 @@ from typing import Any
 
 import numpy as np
 
-from enew.properties.procedures.broken import Broken, Tested
+from enew.properties.procedures.broken import Broken, Tested, behaves_like
 from enew.properties.procedures.procedure import Context, Law
+
+NOT_REPEATABLE = "The same seed gives different answers, so there is nothing to compare."
 
 
 def plain(answer: Any) -> Any:
@@ -20,17 +22,27 @@ def plain(answer: Any) -> Any:
     return [plain(item) for item in fields] if is_nested else fields
 
 
+def as_arrays(arguments: Sequence[Any]) -> tuple[Any, ...]:
+    return tuple(np.array(item) if isinstance(item, list) else item for item in arguments)
+
+
 def with_seed(arguments: Sequence[Any], seed: int) -> tuple[Any, ...]:
-    return (*[np.array(item) if isinstance(item, list) else item for item in arguments], seed)
+    return (*as_arrays(arguments), seed)
+
+
+def repeats_itself(f: Tested, arguments: Sequence[Any], seed: int) -> bool:
+    calls = [with_seed(arguments, each) for each in (seed, seed, seed + 1, seed, seed)]
+    answers = [repr(plain(answer)) for answer in f.each(calls)]
+    return len({*answers[:2], *answers[3:]}) == 1
 
 
 def same_seed(f: Tested, arguments: Sequence[Any], seed: int) -> None:
     """The same seed gives the same answer, whatever was called in between."""
-    calls = [with_seed(arguments, each) for each in (seed, seed, seed + 1, seed, seed)]
-    answers = [repr(plain(answer)) for answer in f.each(calls)]
-    if len({*answers[:2], *answers[3:]}) > 1:
+    if not repeats_itself(f, arguments, seed):
         summary = f"Calls with seed {seed} give different answers."
-        raise Broken("not-reproducible", summary, "different answers", "one answer")
+        broken = Broken("not-reproducible", summary, "different answers", "one answer")
+        only_0 = seed == 0 and all(repeats_itself(f, arguments, other) for other in (1, 2, 3))
+        raise broken.explained(behaves_like({"seed 0 is taken to mean no seed": only_0}))
 
 
 def seed_matters(f: Tested, arguments: Sequence[Any], seed: int) -> None:
@@ -38,13 +50,19 @@ def seed_matters(f: Tested, arguments: Sequence[Any], seed: int) -> None:
     calls = [with_seed(arguments, seed + step) for step in range(16)]
     if len({repr(plain(answer)) for answer in f.each(calls)}) == 1:
         summary = "Sixteen seeds give the same answer."
-        raise Broken("ignores-seed", summary, "one answer", "different answers")
+        broken = Broken("ignores-seed", summary, "one answer", "different answers")
+        raise broken.explained("Repeating it under another seed adds no information.")
 
 
-def inputs_unchanged(f: Tested, arguments: Sequence[Any], seed: int) -> None:
+def require_unchanged(f: Tested, call: Sequence[Any]) -> None:
+    if f.changes(*call):
+        broken = Broken("mutates-input", "It changes the data it is given.", "changed", "unchanged")
+        raise broken.explained("The caller's array differs after the call. Work on a copy of it.")
+
+
+def inputs_unchanged(f: Tested, arguments: Sequence[Any], seed: int | None = None) -> None:
     """The caller's arrays are left as they were."""
-    if f.changes(*with_seed(arguments, seed)):
-        raise Broken("mutates-input", "It changes the data it is given.", "changed", "unchanged")
+    require_unchanged(f, as_arrays(arguments) if seed is None else with_seed(arguments, seed))
 
 
 def seeded_cases(context: Context, *arguments: Any) -> list[dict[str, Any]]:

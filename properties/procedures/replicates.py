@@ -34,6 +34,18 @@ def draw(f: Tested, sample: Sample, case: Inputs, start: int, stop: int) -> Arra
     return np.concatenate([f.blocks[block] for block in blocks])[start % size :][: stop - start]
 
 
+def drawn(f: Tested) -> Array:
+    """Every replicate of the family so far."""
+    return np.concatenate([f.blocks[block] for block in sorted(f.blocks)])
+
+
+def averages(values: Array, predicted: float) -> bool:
+    """The mean is known to a few percent, and it is the one that a mistake predicts."""
+    error = np.std(values) / np.sqrt(len(values))
+    size = max(abs(predicted), 1e-6)
+    return bool(abs(np.mean(values) - predicted) <= 4 * error + 0.02 * size and error < size / 16)
+
+
 def mean_is_right(f: Tested, sample: Sample, observe: Observe, **case: Any) -> None:
     """Repeat an experiment that failed, and see whether its mean is still far from the truth."""
     outcomes = observe(draw(f, sample, case, 0, case["replicates"]), case)[case["outcome"]]

@@ -124,11 +124,9 @@ def test_masks_may_be_plain_lists():
 
 
 @pytest.mark.parametrize("formula", sorted(procedures.PROCEDURES))
-@pytest.mark.parametrize("answer", [None, "text", [], [[0.5], [[1]]], np.nan, KeyError("oops")])
+@pytest.mark.parametrize("answer", [None, "text", [], [[0.5], [[1]]], np.nan])
 def test_nonsense_is_a_failure_of_the_subject_and_no_error_of_ours(formula, answer):
     def subject(*arguments):
-        if isinstance(answer, Exception):
-            raise answer
         return answer
 
     run = enew.check(subject, formula, effort="quick")

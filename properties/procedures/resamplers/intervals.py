@@ -1,12 +1,24 @@
 """Bootstrap confidence intervals, of any kind: percentile, basic, normal, BCa or studentised."""
 
 from collections.abc import Iterator, Sequence
+from functools import partial
 from typing import Any
 
 import numpy as np
 
+from enew import estimators as est
 from enew.properties.montecarlo.decision import Target
-from enew.properties.procedures.broken import Array, Broken, Inputs, Tested, finite, number, parts
+from enew.properties.procedures.broken import (
+    UNEXPLAINED,
+    Array,
+    Broken,
+    Inputs,
+    Tested,
+    behaves_like,
+    finite,
+    number,
+    parts,
+)
 from enew.properties.procedures.procedure import (
     Context,
     Experiment,
@@ -17,12 +29,19 @@ from enew.properties.procedures.procedure import (
     experiment,
     near,
 )
-from enew.properties.procedures.repeatability import INPUTS_UNCHANGED, SAME_SEED, seeded_cases
+from enew.properties.procedures.repeatability import (
+    INPUTS_UNCHANGED,
+    NOT_REPEATABLE,
+    SAME_SEED,
+    seeded_cases,
+)
 from enew.properties.procedures.replicates import seeds
 from enew.properties.procedures.resamplers.precision import (
     changes_of_unit,
     precision_of,
     precision_probe,
+    why_offset_matters,
+    why_unit_matters,
 )
 
 Z = 1.959963984540054
@@ -48,7 +67,7 @@ def on_constant_data(f: Tested) -> tuple[str, Any]:
         return "NaN", found
     if not np.allclose(found, 2.0):
         summary = "Constant data get an interval that is neither the constant nor undefined."
-        raise Broken("wrong-interval", summary, found, [2.0, 2.0])
+        raise Broken("wrong-interval", summary, found, [2.0, 2.0]).explained(UNEXPLAINED)
     return "point", found
 
 
@@ -57,27 +76,76 @@ def detect_precision(f: Tested) -> tuple[str, Any]:
 
 
 def nested(f: Tested, x: Sequence[float], seed: int) -> None:
-    """The ends are in order, and a 99% interval reaches past a 50% one on both sides."""
+    """The ends are in order, and a higher confidence gives a wider interval around a lower one."""
     narrow, wide = (ends(f(np.array(x), "mean", level, seed)) for level in (0.5, 0.99))
-    if not wide[0] < narrow[0] < narrow[1] < wide[1]:
-        summary = "The 50% interval does not lie inside the 99% one, with both in order."
-        raise Broken("wrong-level", summary, [narrow, wide], "nested intervals")
+    if wide[0] < narrow[0] < narrow[1] < wide[1]:
+        return
+    if narrow[0] > narrow[1] or wide[0] > wide[1]:
+        summary = "An interval's lower end lies above its upper end."
+    elif narrow[0] == narrow[1]:
+        summary = "The 50% interval has no width, although the data vary."
+    elif narrow == wide:
+        summary = "The 50% interval is the same as the 99% one."
+    elif wide[0] <= narrow[0] and narrow[1] <= wide[1]:
+        summary = "The 99% interval ends where the 50% one does on one side."
+    else:
+        summary = "The 50% interval does not lie inside the 99% one."
+    broken = Broken("wrong-level", summary, [narrow, wide], "a 50% interval well inside a 99% one")
+    raise broken.explained(why_wrong_level(f, {}))
 
 
-def equivariance(f: Tested, **case: Any) -> None:
+def why_wrong_level(f: Tested, case: Inputs) -> str:
+    """Measures the half-width in standard errors at two levels, which tells the mistakes apart."""
+    data = np.random.RandomState(0).standard_normal((64, 100))
+    errors = data.std(axis=1, ddof=1) / 10
+    try:
+        found = [
+            np.array([ends(f(x, "mean", level, seed)) for seed, x in enumerate(data, start=1)])
+            for level in (0.95, 0.8)
+        ]
+    except Broken:
+        return UNEXPLAINED
+    reach = np.array([np.mean((both[:, 1] - both[:, 0]) / (2 * errors)) for both in found])
+    right = np.array([Z, 1.2816])
+    forms = {
+        "α is left in each tail, not α/2": [1.6449, 0.8416],
+        "α/4 is left in each tail, not α/2": [2.2414, 1.6449],
+        "the confidence is read as α": [0.0627, 0.2533],
+        "the ends are swapped": -right,
+        "the spread of the data, not that of the statistic": 10 * right,
+        "the spread of the statistic is divided by √n once more": right / 10,
+    }
+    return behaves_like(
+        {
+            "both ends are the same number": not reach.any(),
+            "the confidence is ignored": np.array_equal(*found),
+            **{form: np.allclose(reach, z, rtol=0.06, atol=0) for form, z in forms.items()},
+        }
+    )
+
+
+def equivariance(f: Tested, **case: Any) -> str | None:
     """Under one seed, the interval for a·x + b is a times that for x, plus b."""
     x, scale, shift, seed = np.array(case["x"]), case["scale"], case["shift"], case["seed"]
     base = ends(f(x, "mean", 0.95, seed))
     if ends(f.each([(x, "mean", 0.95, seed)])[0]) != base:
-        return  # without repeatable resamples there is nothing to compare; same-seed reports it
+        return NOT_REPEATABLE
     expected = [scale * end + shift for end in base]
     got = ends(f(scale * x + shift, "mean", 0.95, seed))
     # Rounding may move an end to a neighbouring order statistic, a few percent of the width.
     tolerance = 0.05 * scale * abs(base[1] - base[0])
-    if not np.allclose(got, expected, rtol=0, atol=tolerance):
-        summary = f"The interval for {scale:g}·x + {shift:g} is not x's, moved likewise."
-        cause = "cancellation" if shift > 100 else "not-equivariant"
-        raise Broken(cause, summary, got, expected).explained(tolerance=tolerance)
+    if np.allclose(got, expected, rtol=0, atol=tolerance):
+        return None
+
+    def variance(data: Array) -> float:
+        return float(np.diff(ends(f(data, "mean", 0.95, seed)))[0] / (2 * Z)) ** 2
+
+    summary = f"The interval for {scale:g}·x + {shift:g} is not x's, moved likewise."
+    if shift > 100:
+        cause, diagnosis = "cancellation", why_offset_matters(variance, case["precision"])
+    else:
+        cause, diagnosis = "not-equivariant", why_unit_matters(got, expected, tolerance)
+    raise Broken(cause, summary, got, expected).explained(diagnosis, tolerance)
 
 
 def sample_normal(f: Tested, rng: np.random.RandomState, case: Inputs) -> Array:
@@ -89,7 +157,7 @@ def sample_normal(f: Tested, rng: np.random.RandomState, case: Inputs) -> Array:
 
 
 def coverage(found: Array, case: Inputs) -> dict[str, Array]:
-    """A 95% interval covers the true mean about 95 times in 100."""
+    """A 95% interval covers the true value about 95 times in 100."""
     return {COVERAGE: (found[:, 0] <= 1) & (found[:, 1] >= 1)}
 
 
@@ -99,7 +167,10 @@ def coverage_targets(case: Inputs) -> list[Target]:
 
 
 def width(found: Array, case: Inputs) -> dict[str, Array]:
-    """Every method is close to x̄ ± 1.96·s/√n here. This sees a 90% interval, as coverage cannot."""
+    """For a normal mean, a 95% interval is about 2 × 1.96 standard errors wide.
+
+    Every method is close to x̄ ± 1.96·s/√n here. This sees a 90% interval, as coverage cannot.
+    """
     return {WIDTH: (found[:, 1] - found[:, 0]) / (2 * Z * found[:, 2])}
 
 
@@ -110,6 +181,8 @@ def width_targets(case: Inputs) -> list[Target]:
 def sample_mirrored(f: Tested, rng: np.random.RandomState, case: Inputs) -> Array:
     n = case["n"]
     data = [rng.permutation(n) < rng.randint(n // 4, n // 2) for _ in range(case["block"])]
+    if case.get("untied"):
+        data = [x + rng.uniform(-0.2, 0.2, n) for x in data]
     calls = [
         (sign * data[call], "mean", 0.95, seed)
         for call, seed in enumerate(seeds(rng, case))
@@ -125,6 +198,17 @@ def lean(found: Array, case: Inputs) -> dict[str, Array]:
     Only on average: rules for a sample quantile differ by a rank between the two tails.
     """
     return {LEAN: np.clip(found, -0.5, 0.5)}
+
+
+def why_it_leans(f: Tested, case: Inputs) -> str:
+    """Ties are to blame only if the lean goes when they are broken."""
+    untied = sample_mirrored(f, np.random.RandomState(0), {**case, "block": 128, "untied": True})
+    if abs(np.mean(untied)) > 0.04:
+        return f"The interval leans to one side on data without ties too. {UNEXPLAINED}"
+    return (
+        "The lean goes when the ties in the data are broken. Resamples that tie with the estimate,"
+        " as in the bias correction of BCa, should count half on each side of it."
+    )
 
 
 def lean_targets(case: Inputs) -> list[Target]:
@@ -159,7 +243,14 @@ BOOTSTRAP_INTERVAL = Procedure(
             "normal-mean",
             lambda context: experiment(context, 64, n=100),
             (
-                Experiment("width", sample_normal, width, width_targets, "wrong-level"),
+                Experiment(
+                    "width",
+                    sample_normal,
+                    width,
+                    width_targets,
+                    "wrong-level",
+                    explain=why_wrong_level,
+                ),
                 Experiment(
                     "coverage",
                     sample_normal,
@@ -167,9 +258,11 @@ BOOTSTRAP_INTERVAL = Procedure(
                     coverage_targets,
                     "wrong-level",
                     by_betting=True,
+                    explain=why_wrong_level,
                 ),
             ),
             10,
+            "100 normal values, drawn afresh for each call.",
         ),
         Family(
             "tied-values",
@@ -182,6 +275,7 @@ BOOTSTRAP_INTERVAL = Procedure(
                     lean_targets,
                     "ties-shift-interval",
                     by_betting=True,
+                    explain=why_it_leans,
                 ),
             ),
             2,
@@ -191,4 +285,5 @@ BOOTSTRAP_INTERVAL = Procedure(
         Probe("constant-data", _CONSTANT, on_constant_data, "the mean of 32 values of 2"),
         precision_probe(detect_precision),
     ),
+    reference=partial(est.bootstrap_interval, n_resamples=500),
 )

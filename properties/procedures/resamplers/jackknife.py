@@ -10,14 +10,18 @@ from typing import Any
 
 import numpy as np
 
+from enew import estimators as est
 from enew.properties.engine.draws import Draw
-from enew.properties.procedures.broken import Broken, Inputs, Tested, finite
+from enew.properties.procedures.broken import Broken, Inputs, Tested, behaves_like, finite
 from enew.properties.procedures.procedure import Context, Family, Law, Probe, Procedure, Search
+from enew.properties.procedures.repeatability import require_unchanged
 from enew.properties.procedures.resamplers.precision import (
     OFFSETS,
     precision_of,
     precision_probe,
     statistic_error,
+    why_offset_matters,
+    why_unit_matters,
 )
 
 AVERAGE, ESTIMATE = "mean of the leave-one-out values", "estimate from all rows"
@@ -67,18 +71,24 @@ def wrong_form(got: float, exact: float, n: int) -> str:
         "the factor (n − 1)/n is applied twice": exact * (n - 1) / n,
         "the standard error, not the variance": math.sqrt(exact),
     }
-    fitting = [form for form, value in forms.items() if math.isclose(got, value, rel_tol=1e-5)]
-    return f"Behaves like: {fitting[0]}." if fitting else "It is not ((n − 1)/n)·Σ(θ₋ᵢ − θ̄)²."
+    return behaves_like(
+        {form: math.isclose(got, value, rel_tol=1e-5) for form, value in forms.items()}
+    )
 
 
 def definition(f: Tested, x: Sequence[float], statistic: str, centre: str, precision: str) -> float:
-    """It equals the definition, to within rounding."""
+    """It equals the definition in exact arithmetic, to within rounding."""
     values = np.array(x, dtype=float)
     try:
         return require_variance(f, values, statistic, centre, precision)
     except Broken as broken:
         if broken.cause == "wrong-variance":
             broken.cause = what_goes_wrong(f, values, statistic, centre, precision)
+        if broken.cause == "cancellation":
+            broken.diagnosis = why_offset_matters(lambda x: finite(f(x, "mean")), precision)
+        if broken.cause == "not-equivariant":
+            form = why_unit_matters(broken.got, broken.expected, broken.tolerance or 0)
+            broken.diagnosis = f"The same data in an everyday unit get the right answer. {form}"
         raise
 
 
@@ -95,23 +105,29 @@ def what_goes_wrong(f: Tested, x: Any, statistic: str, centre: str, precision: s
     return "cancellation" if far_from_zero else "not-equivariant"
 
 
-def integers(f: Tested, x: Sequence[float], statistic: str, centre: str, precision: str) -> None:
-    """Whole numbers stored as integers give the same variance, or an exception."""
+def integers(
+    f: Tested, x: Sequence[float], statistic: str, centre: str, precision: str
+) -> str | None:
+    """Whole numbers stored as integers give the same answer, or an exception."""
     try:
         require_variance(f, np.array(x, dtype=float), statistic, centre, precision)
     except Broken:
-        return  # the definition's own law reports this
+        return "The answer is wrong on floats too, which the definition's check reports."
     try:
         require_variance(f, np.array(x, dtype=np.int64), statistic, centre, precision)
     except Broken as broken:
         if broken.cause == "wrong-variance":
-            raise Broken("integers-misread", str(broken), broken.got, broken.expected) from None
+            if_cut = (len(x) - 1) * np.var([int(theta) for theta in leave_one_out(x, statistic)])
+            mistakes = {"each θ₋ᵢ is cut to an integer": math.isclose(broken.got, if_cut)}
+            diagnosis = f"The same values as floats get the right answer. {behaves_like(mistakes)}"
+            misread = Broken("integers-misread", str(broken), broken.got, broken.expected)
+            raise misread.explained(diagnosis).as_warning() from None
+    return None
 
 
 def inputs_unchanged(f: Tested, x: Sequence[float], statistic: str) -> None:
     """The caller's array is left as it was."""
-    if f.changes(np.array(x, dtype=float), statistic):
-        raise Broken("mutates-input", "It changes the data it is given.", "changed", "unchanged")
+    require_unchanged(f, (np.array(x, dtype=float), statistic))
 
 
 def centre(f: Tested) -> tuple[str, Any]:
@@ -201,4 +217,5 @@ JACKKNIFE_VARIANCE = Procedure(
         precision_probe(detect_precision),
     ),
     latex=r"V_J = \frac{n-1}{n}\sum_{i=1}^n (\theta_{-i} - \bar\theta)^2",
+    reference=est.jackknife_variance,
 )

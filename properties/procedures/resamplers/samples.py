@@ -4,13 +4,15 @@ A replicate is one call, recorded as the number of times that each row was drawn
 """
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from functools import partial
 from typing import Any
 
 import numpy as np
 
+from enew import estimators as est
 from enew.properties.montecarlo.decision import Target, rate
-from enew.properties.procedures.broken import Array, Broken, Inputs, Tested, rows
+from enew.properties.procedures.broken import Array, Broken, Inputs, Tested, behaves_like, rows
 from enew.properties.procedures.procedure import (
     Context,
     Experiment,
@@ -22,11 +24,12 @@ from enew.properties.procedures.procedure import (
     near,
 )
 from enew.properties.procedures.repeatability import SAME_SEED, SEED_MATTERS, seeded_cases
-from enew.properties.procedures.replicates import consecutive_seeds, draw
+from enew.properties.procedures.replicates import consecutive_seeds, draw, drawn
 from enew.properties.procedures.splitters.shuffles import (
     adjacent_labels,
     adjacent_picks,
     require_movement,
+    seed_mistakes,
     spread_around,
     spread_of,
 )
@@ -39,18 +42,43 @@ def weights(f: Tested) -> tuple[str, Any]:
     return "poisson" if min(sizes) < 100 < max(sizes) else "multinomial", sizes[:4]
 
 
+def read_sample(answer: Any, n: int, weights: str = "multinomial") -> list[int]:
+    sample = rows(answer, n)
+    if weights == "multinomial" and len(sample) != n:
+        broken = Broken(
+            "wrong-sample-size", f"A sample of {n} rows has {len(sample)}.", len(sample), n
+        )
+        raise broken.explained("A bootstrap sample should have as many rows as the data.")
+    return sample
+
+
 def sample_size(f: Tested, n: int, seed: int, weights: str) -> None:
-    """It has n indices from 0 to n − 1. With Poisson weights their number is random."""
-    size = len(rows(f(n, seed), n))
-    if weights == "multinomial" and size != n:
-        raise Broken("wrong-sample-size", f"A sample of {n} rows has {size}.", size, n)
+    """A bootstrap sample has n indices from 0 to n − 1, or about n with Poisson weights."""
+    read_sample(f(n, seed), n, weights)
+
+
+def counts_of(answers: Sequence[Any], case: Inputs) -> Array:
+    """How often each sample holds each row."""
+    n = case["n"]
+    samples = [np.array(read_sample(answer, n, case["weights"]), dtype=int) for answer in answers]
+    return np.array([np.bincount(sample, minlength=n) for sample in samples], dtype=np.int16)
 
 
 def sample_counts(f: Tested, rng: np.random.RandomState, case: Inputs) -> Array:
-    n = case["n"]
-    answers = f.each([(n, seed) for seed in consecutive_seeds(rng, case)])
-    counts = [np.bincount(np.array(rows(answer, n), dtype=int), minlength=n) for answer in answers]
-    return np.array(counts, dtype=np.int16)
+    return counts_of(f.each([(case["n"], seed) for seed in consecutive_seeds(rng, case)]), case)
+
+
+def why_not_drawn_alike(f: Tested, case: Inputs) -> str:
+    counts = drawn(f)
+    never = np.flatnonzero(~counts.any(axis=0)).tolist()
+    return behaves_like(
+        {
+            "rows are drawn without replacement": counts.max() == 1,
+            **seed_mistakes(counts),
+            "the last row cannot be drawn": never == [case["n"] - 1],
+            "the first row cannot be drawn": never == [0],
+        }
+    )
 
 
 def chance_of(times: int, case: Inputs) -> float:
@@ -123,6 +151,7 @@ def _weights(context: Context) -> Inputs:
     return {"weights": context.convention("weights")}
 
 
+_experiment = partial(Experiment, explain=why_not_drawn_alike)
 WEIGHTS = {
     "multinomial": "A resample has exactly n rows.",
     "poisson": "Each row has its own Poisson(1) weight, so a resample has about n rows.",
@@ -141,11 +170,11 @@ BOOTSTRAP_SAMPLE = Procedure(
             "few-rows",
             lambda context: experiment(context, 256, n=10, **_weights(context)),
             (
-                Experiment("row-chance", sample_counts, row_repeats, row_targets, CAUSE),
-                Experiment(
+                _experiment("row-chance", sample_counts, row_repeats, row_targets, CAUSE),
+                _experiment(
                     "distinct-share", sample_counts, distinct_share, distinct_targets, CAUSE
                 ),
-                Experiment(
+                _experiment(
                     "seed-independence",
                     sample_counts,
                     adjacent_seeds,
@@ -160,11 +189,14 @@ BOOTSTRAP_SAMPLE = Procedure(
             "long-sorted",
             lambda context: experiment(context, 32, n=1003, calls=192, **_weights(context)),
             (
-                Experiment("spread", sample_counts, spread, spread_targets, CAUSE, by_betting=True),
+                _experiment(
+                    "spread", sample_counts, spread, spread_targets, CAUSE, by_betting=True
+                ),
                 Law("rows-move", rows_move, "Monte Carlo"),
             ),
             1,
         ),
     ],
     (Probe("weights", WEIGHTS, weights, "the sizes of samples of 100 rows under seeds 1 to 4"),),
+    reference=est.bootstrap_sample,
 )

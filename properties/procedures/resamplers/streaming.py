@@ -5,7 +5,16 @@ from functools import partial
 import numpy as np
 
 from enew.properties.montecarlo.decision import Target
-from enew.properties.procedures.broken import Array, Broken, Inputs, Tested, number, parts
+from enew.properties.procedures.broken import (
+    UNEXPLAINED,
+    Array,
+    Broken,
+    Inputs,
+    Tested,
+    behaves_like,
+    number,
+    parts,
+)
 from enew.properties.procedures.procedure import (
     Context,
     Experiment,
@@ -14,7 +23,7 @@ from enew.properties.procedures.procedure import (
     experiment,
     near,
 )
-from enew.properties.procedures.replicates import seeds
+from enew.properties.procedures.replicates import averages, draw, seeds
 
 ROWS = 24
 RESAMPLES = 16
@@ -29,13 +38,40 @@ def sample_stream(f: Tested, rng: np.random.RandomState, case: Inputs) -> Array:
     found = np.array([[number(part) for part in parts(a, ("mean", "error"))] for a in answers])
     if not np.isfinite(found).all():
         summary = f"After {len(x)} rows its mean or standard error is not a finite number."
-        raise Broken("batches-lost", summary, found[~np.isfinite(found)][0], "a finite number")
+        broken = Broken("batches-lost", summary, found[~np.isfinite(found)][0], "a finite number")
+        raise broken.explained(UNEXPLAINED)
     return found
 
 
 def centre(found: Array, case: Inputs) -> dict[str, Array]:
     """The resampled means centre on the mean of all batches."""
     return {MEAN: np.clip(found[:, 0], 0, 1)}
+
+
+def more_calls(f: Tested, case: Inputs) -> Array:
+    """A failure may show in a few calls, which are too few to tell mistakes apart."""
+    return draw(f, sample_stream, case, 0, 64)
+
+
+def why_off_centre(f: Tested, case: Inputs) -> str:
+    means, x = more_calls(f, case)[:, 0], np.linspace(0, 1, case["n"])
+    size = case["batch_size"]
+    return behaves_like(
+        {
+            "only the last batch counts": averages(means, x[-size:].mean()),
+            "only the first batch counts": averages(means, x[:size].mean()),
+        }
+    )
+
+
+def why_wrong_spread(f: Tested, case: Inputs) -> str:
+    batches = np.linspace(0, 1, case["n"]).reshape(-1, case["batch_size"])
+    squares, within = more_calls(f, case)[:, 1] ** 2, batches.var(axis=1).mean() / case["n"]
+    fits = any(
+        averages(1e3 * squares, 1e3 * within * b / RESAMPLES) for b in (RESAMPLES - 1, RESAMPLES)
+    )
+    mistake = "each batch is resampled to its own size, which hides the variation between batches"
+    return behaves_like({mistake: fits and len(batches) > 1})
 
 
 def centre_targets(case: Inputs) -> list[Target]:
@@ -62,10 +98,22 @@ def _batches(batch_size: int, context: Context) -> list[Inputs]:
 
 _LAWS = (
     Experiment(
-        "all-batches", sample_stream, centre, centre_targets, "batches-lost", by_betting=True
+        "all-batches",
+        sample_stream,
+        centre,
+        centre_targets,
+        "batches-lost",
+        by_betting=True,
+        explain=why_off_centre,
     ),
     Experiment(
-        "standard-error", sample_stream, spread, spread_targets, "stream-variance", by_betting=True
+        "standard-error",
+        sample_stream,
+        spread,
+        spread_targets,
+        "stream-variance",
+        by_betting=True,
+        explain=why_wrong_spread,
     ),
 )
 
@@ -76,7 +124,11 @@ STREAMING_BOOTSTRAP = Procedure(
     " bootstrap of all the rows would give.",
     ("x", "batch_size", "n_resamples", "seed"),
     [
-        Family(name, partial(_batches, size), _LAWS, ROWS / size)
-        for name, size in (("one-batch", ROWS), ("sorted-batches", ROWS // 2), ("single-rows", 1))
+        Family(name, partial(_batches, size), _LAWS, ROWS / size, f"24 rising values, {fed}.")
+        for name, size, fed in (
+            ("one-batch", ROWS, "in one batch"),
+            ("sorted-batches", ROWS // 2, "in two batches"),
+            ("single-rows", 1, "one at a time"),
+        )
     ],
 )

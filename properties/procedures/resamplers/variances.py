@@ -7,8 +7,9 @@ from typing import Any
 
 import numpy as np
 
+from enew import estimators as est
 from enew.properties.montecarlo.decision import Target
-from enew.properties.procedures.broken import Array, Broken, Inputs, Tested, finite
+from enew.properties.procedures.broken import Array, Broken, Inputs, Tested, behaves_like, finite
 from enew.properties.procedures.procedure import (
     Context,
     Experiment,
@@ -21,6 +22,7 @@ from enew.properties.procedures.procedure import (
 )
 from enew.properties.procedures.repeatability import (
     INPUTS_UNCHANGED,
+    NOT_REPEATABLE,
     SAME_SEED,
     SEED_MATTERS,
     seeded_cases,
@@ -31,6 +33,7 @@ from enew.properties.procedures.resamplers.precision import (
     precision_of,
     precision_probe,
     statistic_error,
+    why_offset_matters,
 )
 from enew.properties.procedures.resamplers.samples import WEIGHTS
 
@@ -64,7 +67,8 @@ def divisor(f: Tested) -> tuple[str, Any]:
     if all(is_sum_of_two_squares(2 * variance) for variance in found):
         return "B, about the estimate", witness
     summary = "On two resamples the variance fits neither the divisor B − 1 nor B."
-    raise Broken("wrong-variance", summary, witness, "d²/2 or d²/4 for a whole number d")
+    broken = Broken("wrong-variance", summary, witness, "d²/2 or d²/4 for a whole number d")
+    raise broken.explained(why_wrong_variance(f, {}))
 
 
 def is_sum_of_two_squares(value: float) -> bool:
@@ -77,20 +81,37 @@ def detect_precision(f: Tested) -> tuple[str, Any]:
     return precision_of(lambda x: math.sqrt(abs(finite(f(x, "mean", RESAMPLES, 1)))))
 
 
-def equivariance(f: Tested, **case: Any) -> None:
-    """Under one seed, the data a·x + b have a² times the variance of x."""
+def why_data_matter(f: Tested, cause: str, precision: str) -> str:
+    def variance(x: Array) -> float:
+        return finite(f(x, "mean", RESAMPLES, 1))
+
+    if cause == "cancellation":
+        return why_offset_matters(variance, precision)
+    floor = variance(np.zeros(40))
+    tiny = variance(2.0**-40 * np.arange(40))
+    fits = floor > 0 and math.isclose(tiny, floor, rel_tol=1e-3)
+    return behaves_like({f"the variance is never allowed below {floor:.3g}": fits})
+
+
+def equivariance(f: Tested, **case: Any) -> str | None:
+    """Under one seed, a change of unit or origin changes the answer to match.
+
+    The data a·x + b have a² times the variance of x.
+    """
     x, scale, seed = np.array(case["x"]), case["scale"], case["seed"]
     moved = scale * x + case["shift"]
     expected = scale**2 * finite(f(x, "mean", RESAMPLES, seed))
     got = finite(f(moved, "mean", RESAMPLES, seed))
     if finite(f.each([(x, "mean", RESAMPLES, seed)])[0]) * scale**2 != expected:
-        return  # without repeatable resamples there is nothing to compare; same-seed reports it
+        return NOT_REPEATABLE
     slack = 4 * statistic_error(float(np.abs(moved).max()), len(x) + RESAMPLES, case["precision"])
     tolerance = slack * (2 * math.sqrt(abs(expected)) + slack)
     if abs(got - expected) > tolerance:
         summary = f"The variance for {scale:g}·x + {case['shift']:g} is not {scale:g}² times x's."
         cause = "cancellation" if case["shift"] > 100 else "not-equivariant"
-        raise Broken(cause, summary, got, expected).explained(tolerance=tolerance)
+        diagnosis = why_data_matter(f, cause, case["precision"])
+        raise Broken(cause, summary, got, expected).explained(diagnosis, tolerance)
+    return None
 
 
 def constant_data(f: Tested, x: Sequence[float], seed: int, precision: str) -> None:
@@ -98,13 +119,10 @@ def constant_data(f: Tested, x: Sequence[float], seed: int, precision: str) -> N
     got = finite(f(np.array(x), "mean", RESAMPLES, seed))
     tolerance = (4 * statistic_error(abs(x[0]), len(x) + RESAMPLES, precision)) ** 2
     if abs(got) > tolerance:
-        cause = (
-            "cancellation"
-            if abs(got) < statistic_error(x[0] ** 2, RESAMPLES, precision)
-            else "not-equivariant"
-        )
-        summary = f"Constant data get the variance {got:.3g}."
-        raise Broken(cause, summary, got, 0).explained(tolerance=tolerance)
+        is_rounding = abs(got) < statistic_error(x[0] ** 2, RESAMPLES, precision)
+        cause = "cancellation" if is_rounding else "not-equivariant"
+        broken = Broken(cause, f"Constant data get the variance {got:.3g}.", got, 0)
+        raise broken.explained(why_data_matter(f, cause, precision), tolerance)
 
 
 def ideal_variance(x: Array, statistic: str, weights: str) -> float:
@@ -134,6 +152,25 @@ def ratios(values: Array, case: Inputs) -> dict[str, Array]:
     return {RATIO: values}
 
 
+def why_wrong_variance(f: Tested, case: Inputs) -> str:
+    """Looks at the sizes of the resamples, and at how the answer follows the data's unit."""
+    x = np.arange(10.0)
+    base, doubled = (finite(f(unit * x, "mean", RESAMPLES, 1)) for unit in (1, 2))
+    # On these data the sum is the same for any order of the rows, and for nothing else.
+    reordered = finite(f(2**x, "sum", RESAMPLES, 1)) == 0
+    calls = [(x, statistic, RESAMPLES, 1) for statistic in ("sum", "mean")]
+    of_sums, of_means = map(finite, f.each(calls))
+    size = math.sqrt(of_sums / of_means) if of_means > 0 < of_sums else len(x)
+    is_other_size = abs(size - round(size)) < 1e-4 and round(size) != len(x)
+    return behaves_like(
+        {
+            "rows are drawn without replacement": reordered,
+            "the standard error, not the variance": base > 0 and math.isclose(doubled, 2 * base),
+            f"a resample of {len(x)} rows has {round(size)}": is_other_size,
+        }
+    )
+
+
 def ratio_targets(case: Inputs) -> list[Target]:
     return [near(RATIO, 1, case["margin"], reach=(1 / RESAMPLES, 0))]
 
@@ -150,7 +187,16 @@ def _constant_cases(context: Context) -> Iterator[Inputs]:
     return ({"x": [c] * 40, "seed": 1, "precision": precision} for c in (0.0, 1.0, -0.1, 1e6 / 3))
 
 
-_UNBIASED = (Experiment("ideal-variance", sample_ratios, ratios, ratio_targets, "wrong-variance"),)
+_UNBIASED = (
+    Experiment(
+        "ideal-variance",
+        sample_ratios,
+        ratios,
+        ratio_targets,
+        "wrong-variance",
+        explain=why_wrong_variance,
+    ),
+)
 _DIVISORS = {
     "B-1": "It divides by B − 1.",
     "B": "It divides by B, which makes the variance smaller by 1/B of itself.",
@@ -169,14 +215,25 @@ BOOTSTRAP_VARIANCE = Procedure(
             lambda s: seeded_cases(s, np.sin(np.arange(32.0)).round(2).tolist(), "mean", RESAMPLES),
             (SAME_SEED, SEED_MATTERS, INPUTS_UNCHANGED),
         ),
-        Family("rescaled", changes_of_unit, (Law("equivariance", equivariance),)),
-        Family("constant", _constant_cases, (Law("no-spread", constant_data),)),
+        Family(
+            "rescaled",
+            changes_of_unit,
+            (Law("equivariance", equivariance),),
+            about="The same data in tiny and huge units, and far from zero.",
+        ),
+        Family(
+            "constant",
+            _constant_cases,
+            (Law("no-spread", constant_data),),
+            about="Data with a single value.",
+        ),
         Family("few-rows", partial(_unbiased_case, [*range(9), 14.0], "mean"), _UNBIASED, 2),
         Family(
             "tied-values",
             partial(_unbiased_case, [0.0] * 6 + [1.0, 1.0, 1.0, 2.0], "sum"),
             _UNBIASED,
             2,
+            "Data with few distinct values.",
         ),
     ],
     (
@@ -185,4 +242,5 @@ BOOTSTRAP_VARIANCE = Procedure(
         precision_probe(detect_precision),
     ),
     latex=r"V_B = \frac{1}{B-1}\sum_{b=1}^B (\theta^*_b - \bar\theta^*)^2",
+    reference=est.bootstrap_variance,
 )

@@ -6,6 +6,7 @@ from functools import partial
 
 import numpy as np
 
+from enew import estimators as est
 from enew.properties.engine.draws import Draw
 from enew.properties.engine.effort import EFFORTS
 from enew.properties.procedures.broken import Inputs
@@ -159,7 +160,15 @@ def few_rows(size: Inputs, stratified: bool, context: Context) -> list[Inputs]:
     possible = shuffles.possible_splits(strata, size.get("k"))
     calls, margin = EFFORTS[context.effort].splits
     return experiment(
-        context, 256, y=y, **size, strata=strata, possible=possible, calls=calls, margin=margin
+        context,
+        256,
+        y=y,
+        **size,
+        strata=strata,
+        balanced=stratified,
+        possible=possible,
+        calls=calls,
+        margin=margin,
     )
 
 
@@ -172,31 +181,65 @@ def long_sorted(size: Inputs, stratified: bool, context: Context) -> list[Inputs
 def _randomness(size: Inputs, stratified: bool = False) -> list[Family]:
     (value,) = size.values()
     return [
-        Family("seeds", lambda s: seeded_cases(s, MIXED, value), (SAME_SEED, INPUTS_UNCHANGED)),
-        Family("few-rows", partial(few_rows, size, stratified), shuffles.ON_FEW_ROWS, 5),
-        Family("long-sorted", partial(long_sorted, size, stratified), shuffles.ON_LONG_INPUT, 1),
+        Family(
+            "seeds",
+            lambda s: seeded_cases(s, MIXED, value),
+            (SAME_SEED, INPUTS_UNCHANGED),
+            about="One input under several seeds, 0 included.",
+        ),
+        Family(
+            "few-rows",
+            partial(few_rows, size, stratified),
+            shuffles.ON_FEW_ROWS,
+            5,
+            "A few sorted rows, where an error of one row is large.",
+        ),
+        Family(
+            "long-sorted",
+            partial(long_sorted, size, stratified),
+            shuffles.ON_LONG_INPUT,
+            1,
+            "1,003 rows in sorted order.",
+        ),
     ]
 
 
 def _fold_families(*laws: Law) -> list[Family | Search]:
     return [
-        Family("small", small_folds, laws),
-        Family("remainders", remainders, laws),
-        Family("many-classes", many_classes, laws),
-        Family("rare-class", rare_class, laws),
-        Family("large", partial(large, {"k": 3}), laws, 0.5),
+        Family("small", small_folds, laws, about="Small inputs, the simplest first."),
+        Family(
+            "remainders",
+            remainders,
+            laws,
+            about="Every remainder of n/k for the usual k, and labels in random order.",
+        ),
+        Family(
+            "many-classes",
+            many_classes,
+            laws,
+            about="Up to 12 classes, each of which leaves a remainder.",
+        ),
+        Family(
+            "rare-class", rare_class, laws, about="A class with fewer rows than there are folds."
+        ),
+        Family(
+            "large",
+            partial(large, {"k": 3}),
+            laws,
+            0.5,
+            "Inputs long enough to overflow a narrow index or count.",
+        ),
         Search(any_folds, laws),
     ]
 
 
 _FOLD_LAWS = (Law("partition", splits.folds_partition), Law("fold-sizes", splits.fold_sizes))
 _HOLDOUT_LAWS = (Law("partition", splits.holdout_partition), Law("test-size", splits.holdout_size))
-_HOLDOUT_CASES: dict[str, Cases] = {
-    "small": small_holdouts,
-    "decimal-fractions": decimal_fractions,
-    "many-classes": mixed_holdouts,
-    "large": partial(large, {"test_fraction": 0.25}),
-}
+
+
+def _holdouts(name: str, cases: Cases, about: str = "") -> Family:
+    return Family(name, partial(_with_rounding, cases), _HOLDOUT_LAWS, about=about)
+
 
 KFOLD = Procedure(
     "kfold",
@@ -206,10 +249,16 @@ KFOLD = Procedure(
     ("y", "k", "seed"),
     [
         *_fold_families(*_FOLD_LAWS),
-        Family("tiny-folds", tiny_folds, _FOLD_LAWS),
+        Family(
+            "tiny-folds",
+            tiny_folds,
+            _FOLD_LAWS,
+            about="Folds of one or two rows, up to leave-one-out.",
+        ),
         *_randomness({"k": 4}),
     ],
     (FOLDS_SHUFFLE, FOLDS_STRATIFY),
+    reference=est.kfold,
 )
 STRATIFIED_KFOLD = Procedure(
     "stratified-kfold",
@@ -222,6 +271,7 @@ STRATIFIED_KFOLD = Procedure(
         *_randomness({"k": 4}, stratified=True),
     ],
     (FOLDS_SHUFFLE,),
+    reference=est.stratified_kfold,
 )
 HOLDOUT = Procedure(
     "holdout",
@@ -230,17 +280,21 @@ HOLDOUT = Procedure(
     " them. A shuffled splitter draws it uniformly.",
     ("y", "test_fraction", "seed"),
     [
-        *(
-            Family(name, partial(_with_rounding, cases), _HOLDOUT_LAWS)
-            for name, cases in _HOLDOUT_CASES.items()
+        _holdouts("small", small_holdouts),
+        _holdouts(
+            "decimal-fractions", decimal_fractions, "Every percentage that comes to a whole number."
         ),
+        _holdouts("many-classes", mixed_holdouts),
+        _holdouts("large", partial(large, {"test_fraction": 0.25})),
         Search(any_holdout, _HOLDOUT_LAWS),
         Family(
             "uneven-classes",
             _if_stratified,
             (Law("class-balance", splits.holdout_balances_classes),),
+            about="Classes of very different sizes.",
         ),
         *_randomness({"test_fraction": shuffles.SHARE}),
     ],
     HOLDOUT_PROBES,
+    reference=est.holdout,
 )

@@ -6,32 +6,83 @@ and the rest. Every experiment holds out a quarter of the rows at a time.
 
 import itertools
 import math
+from collections import Counter
 from collections.abc import Sequence
+from functools import partial
 from typing import Any
 
 import numpy as np
 
 from enew.properties.montecarlo.decision import Target, rate
-from enew.properties.procedures.broken import Array, Broken, Inputs, Tested
+from enew.properties.procedures.broken import (
+    UNEXPLAINED,
+    Array,
+    Broken,
+    Inputs,
+    Tested,
+    behaves_like,
+)
 from enew.properties.procedures.procedure import Experiment, Law, near
-from enew.properties.procedures.replicates import consecutive_seeds, draw
-from enew.properties.procedures.splitters.splits import read_folds, read_split
+from enew.properties.procedures.replicates import consecutive_seeds, draw, drawn
+from enew.properties.procedures.splitters.splits import (
+    Split,
+    read_folds,
+    read_split,
+    require_complement,
+    require_even_classes,
+    require_even_folds,
+    require_partition,
+    require_share,
+)
 
 SHARE = 0.25
 NOT_TESTED = -1
 LAGS = (1, 2, 3, 4, 500)
 
 
+def read_sound(answer: Any, case: Inputs) -> list[Split]:
+    """The chances below are those of even folds, so other faults are reported as what they are."""
+    y = case["y"]
+    if "k" not in case:
+        split = read_split(answer, len(y))
+        require_complement(split, len(y), "the training and test sets together")
+        require_share(len(split[1]), case["test_fraction"], list(Counter(y).values()))
+        return [split]
+    folds = read_folds(answer, len(y))
+    require_partition(folds, len(y), case["k"])
+    require_even_folds(folds, len(y), case["k"])
+    if case.get("balanced"):
+        require_even_classes(folds, y, case["k"])
+    return folds
+
+
 def sample_folds(f: Tested, rng: np.random.RandomState, case: Inputs) -> Array:
     y, size = np.array(case["y"]), case.get("k") or case["test_fraction"]
     folds = np.full((case["block"], len(y)), NOT_TESTED, dtype=np.int16)
-    for call, answer in enumerate(
-        f.each([(y, size, seed) for seed in consecutive_seeds(rng, case)])
-    ):
-        splits = read_folds(answer, len(y)) if "k" in case else [read_split(answer, len(y))]
-        for fold, (_, test) in enumerate(splits):
+    answers = f.each([(y, size, seed) for seed in consecutive_seeds(rng, case)])
+    for call, answer in enumerate(answers):
+        for fold, (_, test) in enumerate(read_sound(answer, case)):
             folds[call, test] = fold
     return folds
+
+
+def seed_mistakes(replicates: Array) -> dict[str, bool]:
+    """Tests on the answers to consecutive seeds."""
+    as_before = (replicates[1:] == replicates[:-1]).all(axis=1)
+    return {
+        "every seed gives the same answer": as_before.all(),
+        "neighbouring seeds often give the very same answer": as_before.mean() > 0.4
+        and len(np.unique(replicates, axis=0)) > 8,
+    }
+
+
+def why_not_uniform(f: Tested, case: Inputs) -> str:
+    folds, y = drawn(f), np.array(case["y"])
+    first, second = folds[:, y == 0], folds[:, y == 1]
+    alike = first.shape == second.shape and (first == second).all()
+    return behaves_like(
+        {**seed_mistakes(folds), "every class is shuffled by the same permutation": alike}
+    )
 
 
 def row_labels(case: Inputs) -> dict[str, tuple[int, int]]:
@@ -41,7 +92,7 @@ def row_labels(case: Inputs) -> dict[str, tuple[int, int]]:
 
 
 def row_chance(folds: Array, case: Inputs) -> dict[str, Array]:
-    """Each row is as likely as any other to be in a given test set."""
+    """Each row has the same, right chance of being picked."""
     return {label: folds[:, row] == fold for label, (row, fold) in row_labels(case).items()}
 
 
@@ -85,7 +136,7 @@ def adjacent_picks(picked: Array) -> dict[str, Array]:
 
 
 def adjacent_seeds(folds: Array, case: Inputs) -> dict[str, Array]:
-    """What one seed holds out says nothing about what the next one does."""
+    """What seed s picks says nothing about what seed s + 1 picks."""
     return adjacent_picks(folds == 0)
 
 
@@ -137,7 +188,7 @@ def uniform_split(f: Tested, **case: Any) -> None:
             f"Two seeds give the same split {ratio:.3g} times as often as they should."
             f" {len(counts)} splits occur in {calls} calls, and {possible} are allowed."
         )
-        raise Broken("not-uniform", summary, ratio, 1)
+        raise Broken("not-uniform", summary, ratio, 1).explained(why_not_uniform(f, case))
 
 
 def possible_splits(strata: Sequence[int], k: int | None) -> int:
@@ -156,11 +207,11 @@ def require_movement(picked: Array, cause: str) -> None:
         summary = (
             f"Row {row} is {'always' if shares[row] else 'never'} picked in {len(picked)} calls."
         )
-        raise Broken(cause, summary, float(shares[row]), "between 0 and 1")
+        raise Broken(cause, summary, float(shares[row]), "between 0 and 1").explained(UNEXPLAINED)
 
 
 def rows_move(f: Tested, **case: Any) -> None:
-    """No row stays out of the shuffle, not even one left over from n/k."""
+    """Every row is sometimes picked and sometimes not, even one left over from n/k."""
     require_movement(draw(f, sample_folds, case, 0, case["calls"]) == 0, "not-uniform")
 
 
@@ -178,7 +229,7 @@ def spread_of(picked: Array) -> dict[str, Array]:
 
 
 def spread(folds: Array, case: Inputs) -> dict[str, Array]:
-    """In a long sorted file, every stretch is held out alike, and neighbours part company."""
+    """In a long sorted file, every stretch is picked from alike, and neighbours part company."""
     return spread_of(folds == 0)
 
 
@@ -187,16 +238,17 @@ def spread_around(case: Inputs, chance: float = SHARE) -> list[Target]:
     return [near(label, chance, case["margin"]).within(0, 1) for label in labels]
 
 
+_experiment = partial(Experiment, explain=why_not_uniform)
 ON_FEW_ROWS = (
     Law("uniform-split", uniform_split, "Monte Carlo"),
-    Experiment("row-chance", sample_folds, row_chance, row_targets, "not-uniform"),
-    Experiment("pair-chance", sample_folds, pair_chance, pair_targets, "not-uniform"),
-    Experiment("unbiased-error", sample_folds, holdout_error, error_targets, "not-uniform"),
-    Experiment(
+    _experiment("row-chance", sample_folds, row_chance, row_targets, "not-uniform"),
+    _experiment("pair-chance", sample_folds, pair_chance, pair_targets, "not-uniform"),
+    _experiment("unbiased-error", sample_folds, holdout_error, error_targets, "not-uniform"),
+    _experiment(
         "seed-independence", sample_folds, adjacent_seeds, adjacent_targets, "related-seeds", 2
     ),
 )
 ON_LONG_INPUT = (
-    Experiment("spread", sample_folds, spread, spread_around, "not-uniform", by_betting=True),
+    _experiment("spread", sample_folds, spread, spread_around, "not-uniform", by_betting=True),
     Law("rows-move", rows_move, "Monte Carlo"),
 )
