@@ -29,7 +29,7 @@ class Callee:
     def __init__(
         self, target: Any, formula: str, signature: list[str] | None, columns: int = 2
     ) -> None:
-        self.target: Any = adapt(formula, target)
+        self.target: Any = adapt(formula, target, signature or [])
         kind: Any = getattr(self.target, "func", self.target)  # a partial of a class builds one too
         streams = isinstance(kind, type) and hasattr(kind, "update") and hasattr(kind, "compute")
         if not streams and (isinstance(kind, type) or not callable(kind)):
