@@ -1,6 +1,6 @@
-"""Judge correct splitters, resamplers and decomposition tools on many seeds.
+"""Judge correct splitters, resamplers, intervals, tests and decomposition tools on many seeds.
 
-    python benchmarks/correct_procedures_sweep.py [--seeds 20] [FORMULA ...]
+    python benchmarks/correct_procedures_sweep.py [--seeds 20] [--reference] [FORMULA ...]
 
 Exits 1 if any of them gets a verdict other than pass or skip.
 """
@@ -14,27 +14,37 @@ from pathlib import Path
 from threadpoolctl import threadpool_limits
 
 import enew
+from enew.properties.procedures.reference import ESTIMATORS
 
-EXAMPLES = Path(__file__).parents[1] / "tests" / "correct_procedures.py"
+TESTS = Path(__file__).parents[1] / "tests"
+
+
+def examples():
+    files = (TESTS / f"correct_{name}.py" for name in ("procedures", "splitters", "inference"))
+    return [pair for file in files for pair in runpy.run_path(str(file))["CORRECT"]]
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--seeds", type=int, default=20)
+    parser.add_argument("--reference", action="store_true", help="judge enew.estimators instead")
     parser.add_argument("formulas", nargs="*")
     options = parser.parse_args()
-    seeds = options.seeds
     total = Counter()
     print("| implementation | as | CPU seconds a run | verdicts |\n|---|---|---|---|")
-    for formula, subject in runpy.run_path(str(EXAMPLES))["CORRECT"]:
+    for formula, subject in ESTIMATORS.items() if options.reference else examples():
         if options.formulas and formula not in options.formulas:
             continue
-        started = time.process_time()
-        verdicts = sum(
-            (enew.check(subject, formula, seed=s).counts for s in range(seeds)), Counter()
-        )
-        seconds = (time.process_time() - started) / seeds
-        print(f"| {subject.__name__} | {formula} | {seconds:.1f} | {dict(verdicts)} |", flush=True)
+        started, verdicts = time.process_time(), Counter()
+        for seed in range(options.seeds):
+            run = enew.check(subject, formula, seed=seed)
+            verdicts += run.counts
+            for result in run.results:
+                if result.verdict not in ("pass", "skip"):
+                    print(f"seed {seed}: {result.id}: {result.verdict}: {result.summary}")
+        seconds = (time.process_time() - started) / options.seeds
+        name = getattr(subject, "func", subject).__name__
+        print(f"| {name} | {formula} | {seconds:.1f} | {dict(verdicts)} |", flush=True)
         total += verdicts
     print(f"\nIn all: {dict(total)}")
     return 0 if set(total) <= {"pass", "skip"} else 1

@@ -3,6 +3,12 @@
 from enew.estimators import formulas
 from enew.estimators.fitting import Learner, vote_error
 from enew.estimators.formulas import *  # noqa: F403
+from enew.estimators.inference.delong import auc_interval, delong_test, delong_variance
+from enew.estimators.inference.discordance import mcnemar
+from enew.estimators.inference.interval import ConfidenceInterval
+from enew.estimators.inference.permutations import paired_permutation, unpaired_permutation
+from enew.estimators.inference.proportions import proportion_interval
+from enew.estimators.inference.t_tests import corrected_t, five_by_two_f, five_by_two_t, resampled_t
 from enew.estimators.learners import (
     BatchedLearner,
     BatchedModel,
@@ -16,18 +22,35 @@ from enew.estimators.learners import (
 )
 from enew.estimators.resampling.bootstrapping import (
     Bootstrap,
-    ConfidenceInterval,
     bootstrap,
     bootstrap_interval,
     bootstrap_variance,
 )
+from enew.estimators.resampling.decomposing import (
+    SquaredDecomposition,
+    ZeroOneDecomposition,
+    bias_variance_from_data,
+    zero_one_decomposition,
+)
+from enew.estimators.resampling.grouped import (
+    cluster_bootstrap,
+    group_holdout,
+    group_kfold,
+    leave_one_group_out,
+    stratified_group_kfold,
+)
 from enew.estimators.resampling.jackknifing import Jackknife, jackknife, jackknife_variance
+from enew.estimators.resampling.learning import LearningCurve, learning_curve_from_data
+from enew.estimators.resampling.ordered import block_bootstrap, purged_kfold, time_series_split
+from enew.estimators.resampling.out_of_bag_error import point632, point632_plus
 from enew.estimators.resampling.splitters import (
     Split,
     ThreeWaySplit,
     bootstrap_sample,
     holdout,
     kfold,
+    out_of_bag,
+    repeated_kfold,
     stratified_kfold,
     train_validation_test,
 )
@@ -86,6 +109,7 @@ __all__ = [
     "HoldOut",
     "Jackknife",
     "Learner",
+    "LearningCurve",
     "LeastSquares",
     "Mean",
     "NearestNeighbours",
@@ -96,19 +120,32 @@ __all__ = [
     "Selection",
     "Simulation",
     "Split",
+    "SquaredDecomposition",
     "ThreeWaySplit",
+    "ZeroOneDecomposition",
+    "auc_interval",
     "bias_variance",
+    "bias_variance_from_data",
+    "block_bootstrap",
     "bootstrap",
     "bootstrap_interval",
     "bootstrap_sample",
     "bootstrap_variance",
+    "cluster_bootstrap",
     "coin_code",
     "complexity_curve",
+    "corrected_t",
+    "delong_test",
+    "delong_variance",
     "diagnose",
     "e_new",
     "e_train",
     "erm",
     "expected_errors",
+    "five_by_two_f",
+    "five_by_two_t",
+    "group_holdout",
+    "group_kfold",
     "holdout",
     "holdout_error",
     "iteration_curve",
@@ -117,16 +154,31 @@ __all__ = [
     "kfold",
     "kfold_error",
     "learning_curve",
+    "learning_curve_from_data",
+    "leave_one_group_out",
     "leave_one_out_error",
+    "mcnemar",
     "mdl",
     "normal_inputs",
+    "out_of_bag",
+    "paired_permutation",
+    "point632",
+    "point632_plus",
+    "proportion_interval",
+    "purged_kfold",
     "regression_code",
+    "repeated_kfold",
+    "resampled_t",
     "select_model",
     "srm",
+    "stratified_group_kfold",
     "stratified_kfold",
+    "time_series_split",
     "train_validation_test",
     "uniform_inputs",
+    "unpaired_permutation",
     "vc_bound",
     "vote_error",
+    "zero_one_decomposition",
 ]
 __all__ += vars(formulas)["__all__"]

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 from numbers import Integral
-from typing import TYPE_CHECKING, Any, Self, TypeAlias
+from typing import TYPE_CHECKING, Any, Self, TypeAlias, TypeVar, get_args
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -16,6 +16,8 @@ Indices: TypeAlias = NDArray[np.intp]
 Seed: TypeAlias = int | np.random.Generator | None
 PerSet: TypeAlias = Any
 """One value for a single data set, and an array of them for a stack."""
+
+Choice = TypeVar("Choice", bound=str)
 
 BATCH_VALUES = 2**16
 """Values in one batch of work. It bounds memory, and keeps a batch in the processor's cache."""
@@ -47,6 +49,31 @@ def finite(name: str, values: ArrayLike) -> Floats:
     if not np.isfinite(numbers).all():
         raise ValueError(f"{name} holds NaN or infinite values")
     return numbers
+
+
+def one_of(name: str, value: Choice, choices: Any) -> Choice:
+    """The member of a Literal type that ``value`` spells, in any case."""
+    known: dict[str, Choice] = {choice.lower(): choice for choice in get_args(choices)}
+    if not isinstance(value, str) or value.lower() not in known:
+        raise ValueError(f"{name} must be one of {', '.join(map(repr, known))}; got {value!r}")
+    return known[value.lower()]
+
+
+def codes(name: str, labels: ArrayLike, rows: int | None = None) -> Indices:
+    """Each row's label as 0, 1, 2, …, in the labels' sorted order."""
+    values = np.asarray(labels)
+    values = values.ravel() if values.shape[1:] == (1,) else values
+    if values.ndim != 1 or not len(values) or rows not in (None, len(values)):
+        each = "row" if rows is None else f"of the {rows} rows"
+        raise ValueError(
+            f"{name} must hold one label for each {each}; got the shape {values.shape}"
+        )
+    try:
+        if not (values != values).any():
+            return np.unique(values, return_inverse=True)[1]
+    except TypeError:  # None or pandas's NA among the labels
+        pass
+    raise ValueError(f"{name} must hold labels of one kind, with none missing")
 
 
 def batches(total: int, values_each: int) -> list[slice]:
@@ -101,6 +128,11 @@ class Data:
     @property
     def rows(self) -> int:
         return int(self.y.shape[1])
+
+    def single(self) -> Self:
+        if self.stacked:
+            raise ValueError("this takes a single data set, not a stack of them")
+        return self
 
     def take(self, rows: Indices) -> "Data":
         """The same rows of every data set."""

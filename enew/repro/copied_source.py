@@ -4,6 +4,7 @@ import ast
 import inspect
 import symtable
 from collections.abc import Iterator, Sequence
+from functools import partial
 from types import ModuleType
 from typing import Any
 
@@ -26,6 +27,17 @@ class CopiedSource:
             return f"lambda: np.{value.__name__}"
         self.add_all([value])
         return f"lambda: {value.__name__}" if call else str(value.__name__)
+
+    def expression(self, value: Any) -> str:
+        """For plain data, a function, or a function with some of its keywords filled in."""
+        if isinstance(value, partial):
+            bound = [f"{name}={self.expression(item)}" for name, item in value.keywords.items()]
+            self._imports.add("import functools")
+            return f"functools.partial({', '.join([self.expression(value.func), *bound])})"
+        if not callable(value):
+            return repr(value)
+        self.add_all([value])
+        return str(value.__name__)
 
     def add_all(self, values: Sequence[Any]) -> None:
         for value in values:

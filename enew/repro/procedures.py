@@ -33,10 +33,13 @@ class Direct:
         self.run(arguments)
         return not all(np.array_equal(old, arguments[i]) for i, old in enumerate(before))
 
-    def run(self, arguments: Sequence[Any]) -> Any:
+    def reused(self, arguments: Sequence[Any], earlier: Sequence[Any]) -> Any:
+        return self.run(arguments, earlier=earlier)
+
+    def run(self, arguments: Sequence[Any], **options: Any) -> Any:
         try:
             answer = self.function(
-                *[self.named[a]() if isinstance(a, str) else a for a in arguments]
+                *[self.named[a]() if isinstance(a, str) else a for a in arguments], **options
             )
             return list(answer) if hasattr(answer, "__next__") else answer
         except Exception as error:
@@ -61,13 +64,11 @@ def script(procedure: Procedure, check: str, counterexample: Counterexample) -> 
     """A program for Python 3.7 and NumPy that exits with 1 while ``subject`` has the fault."""
     law = law_behind(procedure, check, counterexample.inputs)
     source = CopiedSource()
-    source.add_all([Broken, law.func, *law.keywords.values(), Direct])
+    source.add_all([Broken, law.func, Direct])
     subject = "subject"
-    adapter = adapters.ADAPTERS.get(procedure.id)
-    if adapter:
-        method, wrap = adapter
-        source.add_all([wrap])
-        subject = f"{wrap.__name__}(subject) if hasattr(subject, {method!r}) else subject"
+    bound = "".join(f"{name}={source.expression(value)}, " for name, value in law.keywords.items())
+    if wrap := adapters.adapter_for(procedure.id, list(procedure.signature)):
+        subject = f"{source.expression(wrap)}(subject, {list(procedure.signature)})"
     named = {}
     mentioned = source.text + repr(counterexample.inputs)
     for argument, table in (("statistic", adapters.STATISTICS), ("learner", adapters.LEARNERS)):
@@ -81,7 +82,7 @@ def script(procedure: Procedure, check: str, counterexample: Counterexample) -> 
         law=law.func.__name__,
         subject=subject,
         named=", ".join(f"{name!r}: {text}" for name, text in named.items()),
-        bound="".join(f"{name}={value.__name__}, " for name, value in law.keywords.items()),
+        bound=bound,
     )
     # Inside a function, the law's names cannot replace any that the subject relies on.
     body = textwrap.indent(source.text + "\n" + main, "    ")

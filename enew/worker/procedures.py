@@ -5,6 +5,8 @@ This runs in the environment under test, so it keeps to Python 3.7 and NumPy.
 
 from __future__ import annotations
 
+import contextlib
+import functools
 import inspect
 from collections.abc import Callable
 from typing import Any
@@ -13,53 +15,107 @@ import numpy as np
 
 __all__ = ["adapt", "resolve"]
 
+SETTINGS = {
+    "k": ("n_splits", "n_folds", "k"),
+    "test_fraction": ("test_size", "test_fraction", "valid_size"),
+    "repeats": ("n_repeats", "repeats"),
+    "gap": ("gap", "gap_size"),
+    "embargo": ("embargo", "embargo_size"),
+}
+"""A splitter's arguments, each with the names that a constructor may have for it."""
+SPLIT_DATA = ("n", "y", "groups", "start", "end", "seed")
 
-def adapt(formula: str, target: object) -> object:
+
+def adapt(formula: str, target: object, signature: list[str]) -> object:
     """``target`` as a plain function with the formula's signature."""
-    if formula not in ADAPTERS:
+    wrap = adapter_for(formula, signature)
+    return wrap(target, signature) if wrap else target
+
+
+def adapter_for(formula: str, signature: list[str]) -> Callable[[Any, list[str]], Any] | None:
+    is_splitter = signature and set(signature) <= {*SETTINGS, *SPLIT_DATA}
+    return adapt_splitter if is_splitter else ADAPTERS.get(formula)
+
+
+def adapt_splitter(target: Any, signature: list[str]) -> Any:
+    """For a class or an object with split(), and for a function that gives splits or an object.
+
+    With ``earlier``, the object first splits those other arguments, and more is reported.
+    """
+    make = builder(target, signature) if hasattr(target, "split") else target
+    if isinstance(make, type) or not callable(make):
         return target
-    method, wrap = ADAPTERS[formula]
-    return wrap(target) if hasattr(target, method) else target
+    gives_one = "test_fraction" in signature or signature == ["n", "seed"]
+
+    def split(*args: Any, earlier: Any = None, **kwargs: Any) -> Any:
+        made = make(*args, **kwargs)
+        if not hasattr(made, "split") or hasattr(made, "__getitem__"):  # tensors have split() too
+            return made if earlier is None else None
+        given = dict(zip(signature, args), **kwargs)
+        if earlier is None:
+            splits = iter(on_data(made.split, given))
+            return next(splits, None) if gives_one else list(splits)
+        list(on_data(made.split, dict(zip(signature, earlier))))
+        listed = list(on_data(made.split, given))
+        declared = on_data(made.get_n_splits, given) if hasattr(made, "get_n_splits") else None
+        answer = next(iter(listed), None) if gives_one else listed
+        return {"answer": answer, "given": len(listed), "declared": declared}
+
+    with contextlib.suppress(ValueError):  # written in C, with no signature to read
+        extra = inspect.Parameter("earlier", inspect.Parameter.KEYWORD_ONLY, default=None)
+        parameters = [*inspect.signature(make).parameters.values(), extra]
+        vars(split)["__signature__"] = inspect.Signature(sorted(parameters, key=lambda p: p.kind))
+    return split
 
 
-def adapt_kfold(splitter: Any) -> Callable[..., Any]:
-    build = builder(splitter, ("n_splits", "n_folds", "k"))
-    return lambda y, k, seed: list(build(k, seed).split(np.arange(len(y))[:, None], y))
-
-
-def adapt_holdout(splitter: Any) -> Callable[..., Any]:
-    build = builder(splitter, ("test_size", "test_fraction", "valid_size"))
-    return lambda y, share, seed: next(
-        iter(build(share, seed).split(np.arange(len(y))[:, None], y))
+def on_data(method: Any, given: dict[str, Any]) -> Any:
+    """Calls split() or get_n_splits() as scikit-learn does. X holds the rows' numbers."""
+    names = inspect.signature(method).parameters
+    rows = np.arange(given["n"] if "n" in given else len(next(iter(given.values()))))
+    data = {"groups": rows, **given} if "n" in given else given  # each moment is its own group
+    named = {
+        name: data[name] for name in ("groups", "start", "end") if name in data and name in names
+    }
+    takes_any = any(each.kind == each.VAR_POSITIONAL for each in names.values())
+    leading = [rows[:, None], given.get("y"), given.get("groups")]
+    return method(
+        *leading[: 3 if takes_any else min(2, len(set(names) - {"groups", "start", "end"}))],
+        **named,
     )
 
 
-def builder(splitter: Any, size_names: tuple[str, ...]) -> Callable[[Any, int], Any]:
-    """Makes splitters like ``splitter``, a class or an instance, for any size and seed."""
+def builder(splitter: Any, signature: list[str]) -> Callable[..., Any]:
+    """Makes splitters like ``splitter``, a class or an instance, for any settings and seed."""
     kind = splitter if isinstance(splitter, type) else type(splitter)
     names = inspect.signature(kind).parameters
-    if not any(name in names for name in size_names):
-        raise TypeError(
-            f"{kind.__name__} takes none of {', '.join(size_names)}, so the size of the split"
-            " cannot be set. Wrap it in a function."
-        )
+    for argument in set(signature) & set(SETTINGS):
+        if not set(SETTINGS[argument]) & set(names):
+            what = "size of the split" if argument in ("k", "test_fraction") else argument
+            raise TypeError(
+                f"{kind.__name__} takes none of {', '.join(SETTINGS[argument])}, so the {what}"
+                " cannot be set. Wrap it in a function."
+            )
     if splitter is kind:
-        options = {"shuffle": True} if "shuffle" in names else {}
+        options = {"shuffle": True} if "shuffle" in names and "seed" in signature else {}
     else:
         options = {name: getattr(splitter, name) for name in names if hasattr(splitter, name)}
-    options.pop("train_size", None)
+    if "test_fraction" in signature:
+        options.pop("train_size", None)
     # scikit-learn refuses a seed that it would not use.
     seed_names = ("random_state", "random_seed", "seed") if options.get("shuffle", True) else ()
+    aliases = {**SETTINGS, "seed": seed_names, "start": ("start",), "end": ("end",)}
 
-    def build(size: Any, seed: int) -> Any:
-        sized = {name: size for name in size_names if name in names}
-        seeded = {name: seed for name in seed_names if name in names}
-        return kind(**{**options, **sized, **seeded})
+    def build(*arguments: Any) -> Any:
+        given = dict(zip(signature, arguments))
+        chosen = {name: given[a] for a in given for name in aliases.get(a, ()) if name in names}
+        return kind(**{**options, **chosen})
 
     return build
 
 
-def adapt_stream(kind: Any) -> Callable[..., Any]:
+def adapt_stream(kind: Any, signature: list[str]) -> Any:
+    if not hasattr(kind, "update"):
+        return kind
     if not isinstance(kind, type):
         raise TypeError("name the streaming bootstrap's class, not an instance of it")
 
@@ -72,13 +128,45 @@ def adapt_stream(kind: Any) -> Callable[..., Any]:
     return feed
 
 
-ADAPTERS: dict[str, tuple[str, Callable[[Any], Callable[..., Any]]]] = {
-    "kfold": ("split", adapt_kfold),
-    "stratified-kfold": ("split", adapt_kfold),
-    "holdout": ("split", adapt_holdout),
-    "streaming-bootstrap": ("update", adapt_stream),
+def record_fits(target: Any, signature: list[str]) -> Any:
+    """Adds to the answer what each fit of the learner was trained on, and what it predicts."""
+    if isinstance(target, type) or not callable(target):
+        return target
+
+    @functools.wraps(target)
+    def recorded(learner: Any, *args: Any, **kwargs: Any) -> Any:
+        given = dict(zip(signature[1:], args), **kwargs)
+        asked, fits = np.array(given["X_test" if "X_test" in given else "X"]), []
+
+        def fit(self: Any, X: Any, y: Any) -> Any:
+            type(learner).fit(self, X, y)
+            fits.append([self.X_[:, 0].copy(), self.y_.copy(), self.predict(asked)])
+            return self
+
+        # Copies and clones of the learner share its class, and so its record.
+        recording = type(type(learner).__name__, (type(learner),), {"fit": fit})
+        return {"answer": target(recording(), *args, **kwargs), "fits": fits}
+
+    return recorded
+
+
+def without_sizes(target: Any, signature: list[str]) -> Any:
+    """The plain t-test has no use for n_train and n_test, so it need not take them."""
+    try:
+        inspect.signature(target).bind(*signature)
+    except TypeError:
+        return (lambda differences, *sizes: target(differences)) if callable(target) else target
+    return target
+
+
+ADAPTERS: dict[str, Callable[[Any, list[str]], Any]] = {
+    "streaming-bootstrap": adapt_stream,
+    "point632": record_fits,
+    "point632-plus": record_fits,
+    "zero-one-decomposition": record_fits,
+    "resampled-t": without_sizes,
 }
-"""For each formula, the method that marks an object, and what wraps it."""
+"""Splitters are known by their signatures, and need no entry."""
 
 
 def length(x: Any, axis: int = -1) -> Any:
@@ -120,6 +208,39 @@ class NearestNeighbour(PlainRegressor):
         return self.y_[np.abs(np.asarray(X)[:, :1] - self.X_[:, 0]).argmin(axis=1)]
 
 
+class PlainClassifier(PlainRegressor):
+    """For the labels 0, 1, 2, …. It uses the first feature only."""
+
+    _estimator_type = "classifier"
+
+    def __sklearn_tags__(self) -> Any:
+        utils = __import__("sklearn.utils").utils  # only scikit-learn itself calls this
+        targets = utils.TargetTags(required=True)
+        return utils.Tags("classifier", targets, classifier_tags=utils.ClassifierTags())
+
+    @property
+    def classes_(self) -> Any:
+        return np.unique(self.y_)
+
+    def predict(self, X: Any) -> Any:
+        """Always 0."""
+        return np.zeros(len(X), dtype=int)
+
+    def score(self, X: Any, y: Any) -> float:
+        return float(np.mean(self.predict(X) == np.ravel(y)))
+
+
+class NearestLabel(NearestNeighbour, PlainClassifier):
+    pass
+
+
+class NearestClassMean(PlainClassifier):
+    def predict(self, X: Any) -> Any:
+        labels = self.classes_
+        means = [self.X_[self.y_ == label, 0].mean() for label in labels]
+        return labels[np.abs(np.asarray(X)[:, :1] - means).argmin(axis=1)]
+
+
 STATISTICS: dict[str, Callable[..., Any]] = {
     "mean": np.mean,
     "sum": np.sum,
@@ -133,6 +254,9 @@ LEARNERS: dict[str, type] = {
     "mean": PlainMean,
     "least-squares": PlainLeastSquares,
     "nearest-neighbour": NearestNeighbour,
+    "always-0": PlainClassifier,
+    "nearest-label": NearestLabel,
+    "nearest-class-mean": NearestClassMean,
 }
 
 

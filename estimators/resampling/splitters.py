@@ -4,7 +4,7 @@ import math
 from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from enew.estimators.data import Indices, Seed, share, whole
 
@@ -27,12 +27,15 @@ def holdout(y: ArrayLike, test_fraction: float, seed: Seed) -> Split:
     >>> len(train), len(test)
     (7, 3)
     """
-    n = _count(y)
+    return split_of(held_out(count_rows(y), test_fraction, seed, "rows"))
+
+
+def held_out(n: int, test_fraction: float, seed: Seed, unit: str) -> NDArray[np.bool_]:
     # 0.07 * 100 is 7.000000000000001, which must not be rounded up to 8.
     held = math.ceil(share("test_fraction", test_fraction) * n * (1 - 1e-15))
     if held == n:
-        raise ValueError(f"test_fraction={test_fraction} of {n} rows leaves none to train on")
-    return _split(np.random.default_rng(seed).permutation(n) < held)
+        raise ValueError(f"test_fraction={test_fraction} of {n} {unit} leaves none to train on")
+    return np.random.default_rng(seed).permutation(n) < held
 
 
 def train_validation_test(y: ArrayLike, seed: Seed) -> ThreeWaySplit:
@@ -41,7 +44,7 @@ def train_validation_test(y: ArrayLike, seed: Seed) -> ThreeWaySplit:
     >>> [len(part) for part in train_validation_test(range(14), seed=0)]
     [10, 2, 2]
     """
-    n = whole("the number of rows", _count(y), 5)
+    n = whole("the number of rows", count_rows(y), 5)
     test, validation, train = np.split(
         np.random.default_rng(seed).permutation(n), [n // 5, 2 * (n // 5)]
     )
@@ -55,7 +58,7 @@ def kfold(y: ArrayLike, k: int, seed: Seed) -> list[Split]:
     [4, 3, 3]
     """
     folds = plain_folds(y, k, seed)
-    return [_split(folds == fold) for fold in range(k)]
+    return [split_of(folds == fold) for fold in range(k)]
 
 
 def stratified_kfold(y: ArrayLike, k: int, seed: Seed) -> list[Split]:
@@ -66,7 +69,33 @@ def stratified_kfold(y: ArrayLike, k: int, seed: Seed) -> list[Split]:
     [[0, 0, 1], [0, 0, 1], [0, 0, 1]]
     """
     folds = stratified_folds(y, k, seed)
-    return [_split(folds == fold) for fold in range(k)]
+    return [split_of(folds == fold) for fold in range(k)]
+
+
+def repeated_kfold(
+    y: ArrayLike, k: int, repeats: int, seed: Seed, *, stratify: bool = False
+) -> list[Split]:
+    """k × repeats splits. Each run of k is a ``kfold`` or ``stratified_kfold`` of its own.
+
+    >>> len(repeated_kfold(range(10), 5, 3, seed=0))
+    15
+    """
+    rng, once = np.random.default_rng(seed), stratified_kfold if stratify else kfold
+    return [split for _ in range(whole("repeats", repeats, 1)) for split in once(y, k, rng)]
+
+
+def out_of_bag(n: int, seed: Seed) -> Split:
+    """A bootstrap sample to train on, and the rows that it lacks. One that lacks none is redrawn.
+
+    >>> train, test = out_of_bag(5, seed=0)
+    >>> train.tolist(), test.tolist()
+    ([4, 3, 2, 1, 1], [0])
+    """
+    rng = np.random.default_rng(seed)
+    while True:
+        train = bootstrap_sample(whole("n", n, 2), rng)
+        if len(test := np.flatnonzero(np.bincount(train, minlength=n) == 0)):
+            return Split(train, test)
 
 
 def bootstrap_sample(n: int, seed: Seed) -> Indices:
@@ -84,7 +113,7 @@ def resamples(n: int, count: int, rng: np.random.Generator) -> Indices:
 
 def plain_folds(y: ArrayLike, k: int, seed: Seed) -> Indices:
     """Each row's fold."""
-    n = _count(y)
+    n = count_rows(y)
     if whole("k", k, 2) > n:
         raise ValueError(f"k={k} folds cannot be made from {n} rows")
     return np.random.default_rng(seed).permutation(n) % k
@@ -102,12 +131,12 @@ def stratified_folds(y: ArrayLike, k: int, seed: Seed) -> Indices:
     return folds
 
 
-def _count(y: ArrayLike) -> int:
+def count_rows(y: ArrayLike) -> int:
     shape = np.shape(y)
     if not shape or not shape[0]:
         raise ValueError("y must be a sequence of at least one row")
     return int(shape[0])
 
 
-def _split(held: Any) -> Split:
+def split_of(held: Any) -> Split:
     return Split(np.flatnonzero(~held), np.flatnonzero(held))

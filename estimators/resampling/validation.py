@@ -6,7 +6,7 @@ sets of a stack share one split, and every number in the result becomes an array
 
 from collections.abc import Hashable, Mapping
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, cast
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -21,18 +21,19 @@ from enew.estimators.fitting import (
     row_errors,
     unstack_models,
 )
-from enew.estimators.formulas import squared_error
+from enew.estimators.inference.interval import ConfidenceInterval
+from enew.estimators.inference.t_tests import corrected_interval
 from enew.estimators.learners import LeastSquares, Ridge
 from enew.estimators.learners.base import as_inputs
 from enew.estimators.learners.ridge_folds import out_of_fold
+from enew.estimators.resampling.folds import Folds, folds_of
 from enew.estimators.resampling.splitters import (
     Split,
     ThreeWaySplit,
     holdout,
-    plain_folds,
-    stratified_folds,
     train_validation_test,
 )
+from enew.estimators.scoring import Metric, Response, Scorer, error_or_default
 from enew.estimators.selection import erm
 
 if TYPE_CHECKING:
@@ -40,7 +41,7 @@ if TYPE_CHECKING:
 
 
 def e_train(
-    learner: Learner, X: Any, y: ArrayLike, *, error: ErrorFunction = squared_error, seed: Seed = 0
+    learner: Learner, X: Any, y: ArrayLike, *, error: ErrorFunction | None = None, seed: Seed = 0
 ) -> PerSet:
     """E_train: the mean error of the fitted model on its own training rows.
 
@@ -48,7 +49,7 @@ def e_train(
     >>> e_train(Mean(), [0, 1], [-1, 1])
     1.0
     """
-    data = Data.of(X, y)
+    data, error = Data.of(X, y), error_or_default(error, [learner])
     return data.unstack(mean_errors(fit(learner, data, np.random.default_rng(seed)), data, error))
 
 
@@ -69,7 +70,7 @@ def holdout_error(
     y: ArrayLike,
     test: float | ArrayLike = 0.25,
     *,
-    error: ErrorFunction = squared_error,
+    error: ErrorFunction | None = None,
     seed: Seed = 0,
 ) -> HoldOut:
     """Fit on some rows and take the mean error on the rest.
@@ -81,7 +82,7 @@ def holdout_error(
     HoldOut(error=10.0, standard_error=6.0, e_train=1.0)
     """
     data, rng = Data.of(X, y), np.random.default_rng(seed)
-    split = _held_out(data, test, rng)
+    error, split = error_or_default(error, [learner]), _held_out(data, test, rng)
     train, held = data.take(split.train), data.take(split.test)
     model = fit(learner, train, rng)
     errors = row_errors(error, held.y, predict(model, held.x))
@@ -110,19 +111,35 @@ def _held_out(data: Data, test: Any, rng: np.random.Generator) -> Split:
 @dataclass(frozen=True, eq=False)
 class CrossValidation:
     error: PerSet
-    """E_k-fold: the mean over folds of each fold's mean error."""
+    """E_k-fold: the mean over folds of each fold's mean error, or of its ``metric``."""
     pooled_error: PerSet
-    """The mean over rows. It differs where the folds differ in size."""
+    """The same over all tested rows at once. A metric then compares different models' outputs."""
     fold_errors: Floats = field(repr=False)
     """(k,), or (sets, k). They are dependent, so their spread is no standard error."""
-    folds: Indices = field(repr=False)
-    """Each row's fold."""
     model: Any = field(repr=False)
     """The final model, fitted to every row."""
+    splits: Folds = field(repr=False)
+    """Iterates over the (train, test) pairs."""
+
+    @property
+    def folds(self) -> Indices:
+        """Each row's fold: the first if several test it, and −1 if none does."""
+        return self.splits.labels
+
+    def interval(self, confidence: float = 0.95) -> ConfidenceInterval:
+        """Nadeau and Bengio's corrected interval: mean ± t·√((1/k + n_test/n_train)·s²).
+
+        It assumes that the folds' scores are normal, and that any two have the correlation
+        n_test/(n_train + n_test). That is a rule of thumb for random splits, and no theorem. The
+        interval is for the learner's average over training sets of the folds' size, not for
+        ``model``, and is not clipped to the metric's range.
+        """
+        n_train, n_test = self.splits.train_sizes.mean(), self.splits.test_sizes.mean()
+        return corrected_interval(self.fold_errors, n_train, n_test, confidence)
 
     def to_frame(self) -> "pd.DataFrame":
         """One row for each fold. For a stack, the errors are means over its data sets."""
-        sizes, errors = np.bincount(self.folds), np.atleast_2d(self.fold_errors).mean(axis=0)
+        sizes, errors = self.splits.test_sizes, np.atleast_2d(self.fold_errors).mean(axis=0)
         return frame({"fold": range(len(sizes)), "rows": sizes, "error": errors}, "fold")
 
 
@@ -130,15 +147,24 @@ def kfold_error(
     learner: Learner,
     X: Any,
     y: ArrayLike,
-    k: int | ArrayLike = 10,
+    k: Any = 10,
     *,
     stratify: bool = False,
-    error: ErrorFunction = squared_error,
+    groups: ArrayLike | None = None,
+    error: ErrorFunction | None = None,
+    metric: Metric | None = None,
+    response: Response | None = None,
     seed: Seed = 0,
 ) -> CrossValidation:
     """k-fold cross-validation, and the final fit to every row.
 
-    ``k`` is the number of random folds, or a label for each row that names its fold.
+    ``k`` is the number of random folds, a label for each row that names its fold, a scikit-learn
+    splitter, or a list of (train, test) pairs. Random folds keep each of the ``groups`` whole.
+
+    ``error`` scores each row, and is the squared error by default. ``metric`` scores a whole fold
+    instead, as AUC does. ``response`` is the model's method whose output is scored. By default a
+    metric whose second parameter is called y_score, y_prob or y_proba gets the probability of
+    the greater class, and any other gets ``predict``.
 
     >>> from enew.estimators import Mean
     >>> result = kfold_error(Mean(), [0, 1, 2, 3], [1, 3, 4, 6], k=["a", "a", "b", "b"])
@@ -146,22 +172,23 @@ def kfold_error(
     (10.0, array([3.5]))
     """
     data, rng = Data.of(X, y), np.random.default_rng(seed)
-    folds = _folds(data, k, stratify, rng)
-    sizes, order = np.bincount(folds), np.argsort(folds, kind="stable")
-    predictions = _predict_by_fold(learner, data, folds, rng)
-    errors = row_errors(error, data.y[:, order], predictions)
-    fold_errors = np.add.reduceat(errors, sizes.cumsum() - sizes, axis=1) / sizes
+    scorer = Scorer.of(learner, error, metric, response)
+    folds = folds_of(data, k, stratify, groups, rng)
+    targets = data.y[:, np.concatenate(folds.tests)]
+    outputs = _predict_by_fold(learner, data, folds, scorer, rng)
+    fold_errors, pooled = scorer.by_part(targets, outputs, folds.test_sizes)
+    scorer.warn_if_undefined(fold_errors)
     return CrossValidation(
         error=data.unstack(fold_errors.mean(axis=1)),
-        pooled_error=data.unstack(errors.mean(axis=1)),
+        pooled_error=data.unstack(pooled),
         fold_errors=data.unstack(fold_errors),
-        folds=folds,
         model=unstack_models(fit(learner, data, rng), data),
+        splits=folds,
     )
 
 
 def leave_one_out_error(
-    learner: Learner, X: Any, y: ArrayLike, *, error: ErrorFunction = squared_error, seed: Seed = 0
+    learner: Learner, X: Any, y: ArrayLike, *, error: ErrorFunction | None = None, seed: Seed = 0
 ) -> CrossValidation:
     """k-fold cross-validation with one row in each fold.
 
@@ -169,32 +196,27 @@ def leave_one_out_error(
     >>> leave_one_out_error(Mean(), [0, 1, 2], [0, 0, 3]).fold_errors
     array([2.25, 2.25, 9.  ])
     """
-    return kfold_error(learner, X, y, np.arange(Data.of(X, y).rows), error=error, seed=seed)
-
-
-def _folds(data: Data, k: Any, stratify: bool, rng: np.random.Generator) -> Indices:
-    if stratify and (data.stacked or np.ndim(k)):
-        raise ValueError("stratify needs a single data set and a number of folds")
-    if not np.ndim(k):
-        return (stratified_folds if stratify else plain_folds)(data.y[0], k, rng)
-    names, folds = np.unique(k, return_inverse=True)
-    if np.shape(k) != (data.rows,) or len(names) < 2:
-        raise ValueError(f"k must name a fold for each of the {data.rows} rows, and two or more")
-    return folds
+    rows, error = np.arange(Data.of(X, y).rows), error_or_default(error, [learner])
+    return kfold_error(learner, X, y, rows, error=error, seed=seed)
 
 
 def _predict_by_fold(
-    learner: Learner, data: Data, folds: Indices, rng: np.random.Generator
+    learner: Learner, data: Data, folds: Folds, scorer: Scorer, rng: np.random.Generator
 ) -> np.ndarray:
     """Out-of-fold predictions: those of the first fold's rows, then the second's, and so on."""
-    if isinstance(learner, Ridge) and type(learner) in (Ridge, LeastSquares):
-        predictions = out_of_fold(learner, as_inputs(data.x), finite("y", data.y), folds)
+    is_ridge = isinstance(learner, Ridge) and type(learner) in (Ridge, LeastSquares)
+    if is_ridge and folds.trains is None:
+        predictions = out_of_fold(
+            cast(Ridge, learner), as_inputs(data.x), finite("y", data.y), folds.labels
+        )
         if predictions is not None:
-            return predictions[:, np.argsort(folds, kind="stable")]
-    parts = []
-    for fold in range(folds.max() + 1):
-        model = fit(learner, data.take(np.flatnonzero(folds != fold)), rng)
-        parts.append(predict(model, data.take(np.flatnonzero(folds == fold)).x))
+            return predictions[:, np.concatenate(folds.tests)]
+    parts = [
+        scorer.outputs(fit(learner, data.take(train), rng), data.take(test))
+        for train, test in folds
+    ]
+    if len({part.shape[2:] for part in parts}) > 1:
+        raise ValueError("some training sets lack a class. Pass stratify=True, or use more folds.")
     return np.concatenate(parts, axis=1)
 
 
@@ -222,7 +244,7 @@ def select_model(
     X: Any,
     y: ArrayLike,
     *,
-    error: ErrorFunction = squared_error,
+    error: ErrorFunction | None = None,
     seed: Seed = 0,
 ) -> Selection:
     """Fit every candidate on 60% of the rows, choose on 20%, and score the choice on the rest.
@@ -235,6 +257,7 @@ def select_model(
     if not isinstance(candidates, Mapping) or not candidates:
         raise ValueError("candidates must map at least one name to a learner")
     data, rng = Data.of(X, y), np.random.default_rng(seed)
+    error = error_or_default(error, candidates.values())
     split = train_validation_test(data.y[0], rng)
     train, validation, test = map(data.take, split)
     names: list[Hashable] = list(candidates)

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
 
+from enew.estimators import plotting
 from enew.estimators.data import finite, frame, whole
 from enew.estimators.fitting import Learner
 from enew.estimators.simulation.errors import (
@@ -19,6 +20,7 @@ from enew.estimators.simulation.problems import Problem
 
 if TYPE_CHECKING:
     import pandas as pd
+    from matplotlib.axes import Axes
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,6 +45,13 @@ class Curve:
             columns[name] = [estimate.value for estimate in estimates]
             columns[f"{name}_se"] = [estimate.standard_error for estimate in estimates]
         return frame(columns, self.parameter)
+
+    def plot(self, ax: "Axes | None" = None) -> "Axes":
+        """Ē_train and Ē_new, each with a band of two standard errors."""
+        table, names = self.to_frame(), {"training rows": "e_train", "new rows": "e_new"}
+        series = {label: (table[name], 2 * table[f"{name}_se"]) for label, name in names.items()}
+        y_label = "expected error (± 2 standard errors)"
+        return plotting.lines(ax, list(self.points), series, xlabel=self.parameter, ylabel=y_label)
 
 
 def complexity_curve(

@@ -1,17 +1,21 @@
 """The bias–variance decomposition of squared error, by the three-fit design."""
 
 from dataclasses import dataclass
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
+from enew.estimators import plotting
 from enew.estimators.data import Data, Floats, batches, whole
 from enew.estimators.fitting import Fitted, Learner, fit, predict, set_batches
 from enew.estimators.formulas import squared_error
 from enew.estimators.learners.linear import LinearModel
 from enew.estimators.simulation.errors import DEFAULT, Estimate, Estimates, Simulation
 from enew.estimators.simulation.problems import Problem, as_table, draw, evaluate, new_rows
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
 
 
 @dataclass(frozen=True, eq=False)
@@ -22,6 +26,12 @@ class Decomposition(Estimates):
     noise: Estimate
     e_new: Estimate
     """From a separate fit, so that the sum of the other three is a real check on it."""
+
+    def plot(self, ax: "Axes | None" = None) -> "Axes":
+        """The three terms and Ē_new as bars, each with two standard errors."""
+        table, names = self.to_frame(), ("bias²", "variance", "noise", "error on new rows")
+        terms, reach = dict(zip(names, table["value"], strict=True)), 2 * table["standard_error"]
+        return plotting.bars(ax, terms, reach, ylabel="squared error (± 2 standard errors)")
 
 
 def bias_variance(

@@ -40,6 +40,13 @@ class ProcedureCalls(CachedCalls[Call]):
             _value(answer)  # a call that raised has shown nothing
         return bool(answer.mutated)
 
+    def reused(self, arguments: Call, earlier: Call) -> Any:
+        if not self.implementation.native:
+            return None
+        answer = self.implementation.call(self._named(arguments) | {"earlier": list(earlier)})
+        self.has_answered |= not answer.raised
+        return _value(answer)
+
     def within(self, budget: Budget, arguments: Call) -> Any:
         answer = self.implementation.call(self._named(arguments), timeout=budget.left() + 1)
         if answer.raised and answer.raised.type == "Timeout":

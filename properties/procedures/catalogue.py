@@ -2,24 +2,77 @@
 
 from enew.properties.procedures import pipelines
 from enew.properties.procedures.decomposition import DECOMPOSITION
+from enew.properties.procedures.inference.delong import AUC_INTERVAL, DELONG_TEST, DELONG_VARIANCE
+from enew.properties.procedures.inference.mcnemar import MCNEMAR
+from enew.properties.procedures.inference.permutations import (
+    PAIRED_PERMUTATION,
+    UNPAIRED_PERMUTATION,
+)
+from enew.properties.procedures.inference.proportions import PROPORTION_INTERVAL
+from enew.properties.procedures.inference.t_tests import (
+    CORRECTED_T,
+    FIVE_BY_TWO_F,
+    FIVE_BY_TWO_T,
+    RESAMPLED_T,
+)
 from enew.properties.procedures.pipelines.scenarios import PIPELINES
+from enew.properties.procedures.resamplers.blocks import BLOCK_BOOTSTRAP
+from enew.properties.procedures.resamplers.clusters import CLUSTER_BOOTSTRAP
 from enew.properties.procedures.resamplers.intervals import BOOTSTRAP_INTERVAL
 from enew.properties.procedures.resamplers.jackknife import JACKKNIFE_VARIANCE
+from enew.properties.procedures.resamplers.out_of_bag import OUT_OF_BAG
+from enew.properties.procedures.resamplers.point632 import POINT632, POINT632_PLUS
 from enew.properties.procedures.resamplers.samples import BOOTSTRAP_SAMPLE
 from enew.properties.procedures.resamplers.streaming import STREAMING_BOOTSTRAP
 from enew.properties.procedures.resamplers.variances import BOOTSTRAP_VARIANCE
 from enew.properties.procedures.splitters.families import HOLDOUT, KFOLD, STRATIFIED_KFOLD
+from enew.properties.procedures.splitters.group_folds import GROUP_KFOLD, STRATIFIED_GROUP_KFOLD
+from enew.properties.procedures.splitters.group_holdout import GROUP_HOLDOUT
+from enew.properties.procedures.splitters.leave_group_out import LEAVE_ONE_GROUP_OUT
+from enew.properties.procedures.splitters.purged import PURGED_KFOLD
+from enew.properties.procedures.splitters.repeated import REPEATED_KFOLD
+from enew.properties.procedures.splitters.time_series import TIME_SERIES_SPLIT
+from enew.properties.procedures.zero_one import ZERO_ONE_DECOMPOSITION
 
 SECTIONS = {
-    "Splitters": (KFOLD, STRATIFIED_KFOLD, HOLDOUT),
+    "Splitters": (
+        KFOLD,
+        STRATIFIED_KFOLD,
+        HOLDOUT,
+        REPEATED_KFOLD,
+        GROUP_KFOLD,
+        STRATIFIED_GROUP_KFOLD,
+        GROUP_HOLDOUT,
+        LEAVE_ONE_GROUP_OUT,
+        TIME_SERIES_SPLIT,
+        PURGED_KFOLD,
+    ),
     "Resamplers": (
         BOOTSTRAP_SAMPLE,
         BOOTSTRAP_VARIANCE,
         BOOTSTRAP_INTERVAL,
         JACKKNIFE_VARIANCE,
         STREAMING_BOOTSTRAP,
+        OUT_OF_BAG,
+        BLOCK_BOOTSTRAP,
+        CLUSTER_BOOTSTRAP,
+        POINT632,
+        POINT632_PLUS,
     ),
-    "Decomposition tools": (DECOMPOSITION,),
+    "Intervals and tests": (
+        PROPORTION_INTERVAL,
+        DELONG_VARIANCE,
+        AUC_INTERVAL,
+        DELONG_TEST,
+        MCNEMAR,
+        PAIRED_PERMUTATION,
+        UNPAIRED_PERMUTATION,
+        CORRECTED_T,
+        RESAMPLED_T,
+        FIVE_BY_TWO_T,
+        FIVE_BY_TWO_F,
+    ),
+    "Decomposition tools": (DECOMPOSITION, ZERO_ONE_DECOMPOSITION),
     "Pipelines": PIPELINES,
 }
 PROCEDURES = {procedure.id: procedure for section in SECTIONS.values() for procedure in section}

@@ -63,7 +63,11 @@ def run_experiment(
         summary = f"Undecided when the budget of {seconds:g} s ran out. Raise it with --budget."
         result = Result(id=check, verdict="inconclusive", summary=summary)
     except Broken as broken:
-        first = {"outcome": targets[0].label, "truth": targets[0].centre, "accept": [-1e300, 1e300]}
+        first = {
+            "outcome": targets[0].label,
+            "truth": _truth(targets[0]),
+            "accept": [-1e300, 1e300],
+        }
         result = failure(check, broken, {**case, **first, "replicates": outcomes.reached})
     else:
         result = _result(f, check, experiment, case, intervals)
@@ -159,6 +163,11 @@ def _bet_interval(values: Array, target: Target, level: float, seed: int) -> Int
     )
 
 
+def _truth(target: Target) -> float:
+    """A target without a centre has only a least value."""
+    return target.region[0] if target.centre is None else target.centre
+
+
 def _diagnosis(f: Tested, experiment: Experiment, case: Inputs) -> str:
     try:
         return experiment.explain(f, case) if experiment.explain else UNEXPLAINED
@@ -170,15 +179,18 @@ def _result(
     f: Tested, check: str, experiment: Experiment, case: Inputs, intervals: list[Interval]
 ) -> Result:
     verdict = combine(interval.verdict for interval in intervals)
-    truths = {target.label: target.centre or 0.0 for target in experiment.targets(case)}
+    targets = experiment.targets(case)
+    truths = {target.label: _truth(target) for target in targets}
+    one_sided = {target.label for target in targets if target.centre is None}
     worst = max(
         (interval for interval in intervals if interval.verdict == verdict),
         key=lambda interval: abs(interval.mean - truths[interval.label]),
     )
     truth = truths[worst.label]
+    right = f"at least {truth:g}" if worst.label in one_sided else f"{truth:.3f}"
     summary = (
         f"{worst.label[0].upper()}{worst.label[1:]}: {worst.mean:.3f}"
-        f" ({worst.low:.3f} to {worst.high:.3f}), where {truth:.3f} is right."
+        f" ({worst.low:.3f} to {worst.high:.3f}), where {right} is right."
     )
     if len(truths) > 1:
         summary += f" That is the worst of {len(truths)}."

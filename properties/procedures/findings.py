@@ -15,7 +15,7 @@ DIAGNOSES = {"undefined-scores": "enew has not found out why these data sets get
 _FOR_REPLAY = {
     *("margin", "block", "stream", "outcome", "truth", "accept", "replicates", "calls", "follows"),
     *("strata", "possible", "balanced", "rounded", "weights", "precision", "centre"),
-    *("noise_in_bias", "training_sets"),
+    *("noise_in_bias", "training_sets", "mean", "reach"),
 }
 """The entries of a case that are no input of the subject, and that a reader is spared."""
 

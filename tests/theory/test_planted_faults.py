@@ -118,11 +118,11 @@ FAULTS = {
     ),
     "average precision is AUC": (swap("average_precision", "roc_auc"), "pr-curve/*"),
     "hold-out is not shuffled": (
-        edit(splitters.holdout, ".permutation(n) <", ".permutation(n) * 0 + np.arange(n) <"),
+        edit(splitters.held_out, ".permutation(n) <", ".permutation(n) * 0 + np.arange(n) <"),
         "holdout-shuffle/uniform-split",
     ),
     "the held-out count is rounded naively": (
-        edit(splitters.holdout, " * (1 - 1e-15)", ""),
+        edit(splitters.held_out, " * (1 - 1e-15)", ""),
         "holdout-shuffle/sizes",
     ),
     "folds are not shuffled": (
@@ -134,7 +134,7 @@ FAULTS = {
         "kfold/stratified",
     ),
     "training rows include the test rows": (
-        edit(splitters._split, "np.flatnonzero(~held)", "np.arange(len(held))"),
+        edit(splitters.split_of, "np.flatnonzero(~held)", "np.arange(len(held))"),
         "X-kfold-share/*",
     ),
     "a subclass of Ridge takes its short cut": (
@@ -142,7 +142,7 @@ FAULTS = {
         "kfold/subclassed-learner",
     ),
     "each fold is trained on every row": (
-        edit(validation._predict_by_fold, "folds != fold", "folds >= 0"),
+        edit(validation._predict_by_fold, "data.take(train)", "data"),
         "kfold/* kfold-unbiased-smaller-n/* kfold-biased-final/mean-predictor kfold-variance/*",
     ),
     "k-fold adds the final model's distance from zero": (

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from enew.properties.procedures.broken import Array, Tested
-from enew.properties.procedures.procedure import Probe
+from enew.properties.procedures.procedure import Context, NotApplicable, Probe
 from enew.properties.procedures.splitters.splits import read_folds, read_split
 
 ROUNDINGS = ("ceiling", "floor", "half to even", "half up", "half down", "training half to even")
@@ -101,23 +101,30 @@ def rounded(f: Tested) -> tuple[str, Any]:
     return scope, sizes[-2:]
 
 
-_SHUFFLE = {
+def require_shuffling(context: Context) -> None:
+    if context.convention("shuffle") == "unshuffled":
+        raise NotApplicable("It ignores its seed. Declare shuffle = 'shuffled' if it should not.")
+
+
+ROUNDING = {rule: f"A test fraction is rounded by: {rule}." for rule in ROUNDINGS} | {
+    "irregular": "A test fraction is rounded by no fixed rule."
+}
+SHUFFLE = {
     "shuffled": "It shuffles.",
     "unshuffled": "It ignores its seed, so only the exact laws apply.",
 }
-_STRATIFIED = {"no": "It does not stratify.", "yes": "It stratifies."}
+STRATIFIED = {"no": "It does not stratify.", "yes": "It stratifies."}
 _SHUFFLE_WITNESS = "the first test set, a quarter of 20 rows, under 16 seeds"
 _STRATIFIED_WITNESS = "variance over 40 seeds of the positives in a test half of 50 + 50 rows"
 
-FOLDS_SHUFFLE = Probe("shuffle", _SHUFFLE, folds_shuffle, _SHUFFLE_WITNESS)
-FOLDS_STRATIFY = Probe("stratified", _STRATIFIED, folds_stratify, _STRATIFIED_WITNESS)
+FOLDS_SHUFFLE = Probe("shuffle", SHUFFLE, folds_shuffle, _SHUFFLE_WITNESS)
+FOLDS_STRATIFY = Probe("stratified", STRATIFIED, folds_stratify, _STRATIFIED_WITNESS)
 HOLDOUT_PROBES = (
-    Probe("shuffle", _SHUFFLE, holdout_shuffles, _SHUFFLE_WITNESS),
-    Probe("stratified", _STRATIFIED, holdout_stratifies, _STRATIFIED_WITNESS),
+    Probe("shuffle", SHUFFLE, holdout_shuffles, _SHUFFLE_WITNESS),
+    Probe("stratified", STRATIFIED, holdout_stratifies, _STRATIFIED_WITNESS),
     Probe(
         "rounding",
-        {rule: f"A test fraction becomes rows by: {rule}." for rule in ROUNDINGS}
-        | {"irregular": "A test fraction becomes rows by no fixed rule."},
+        ROUNDING,
         rounding,
         "a quarter of 17, 19, 18 and 22 rows",
     ),

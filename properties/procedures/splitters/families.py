@@ -25,7 +25,9 @@ from enew.properties.procedures.splitters.conventions import (
     FOLDS_SHUFFLE,
     FOLDS_STRATIFY,
     HOLDOUT_PROBES,
+    require_shuffling,
 )
+from enew.properties.procedures.splitters.reuse import used_object
 
 Cases = Callable[[Context], Iterator[Inputs]]
 MIXED = [1, 0, 0, 1, 1, 0, 1, 0, 0, 0, 1, 1, 0, 1, 0, 1, 1, 0, 0, 1]
@@ -143,14 +145,15 @@ def _with_rounding(cases: Cases, context: Context) -> Iterator[Inputs]:
 
 def _if_stratified(context: Context) -> Iterator[Inputs]:
     if context.convention("stratified") == "no":
-        raise NotApplicable("It does not stratify.")
+        raise NotApplicable(
+            "Not tested: the balance of classes, because this split is not stratified."
+        )
     yield {"y": labels([90, 10]), "test_fraction": 0.25, "seed": 1}
     yield from mixed_holdouts(context)
 
 
 def _shuffled_strata(context: Context, y: list[int], stratified: bool) -> list[int]:
-    if context.convention("shuffle") == "unshuffled":
-        raise NotApplicable("It ignores its seed. Declare shuffle = 'shuffled' if it should not.")
+    require_shuffling(context)
     return y if stratified or context.convention("stratified") == "yes" else [0] * len(y)
 
 
@@ -201,6 +204,7 @@ def _randomness(size: Inputs, stratified: bool = False) -> list[Family]:
             1,
             "1,003 rows in sorted order.",
         ),
+        used_object((MIXED[:12], value, 1), (MIXED, value, 1)),
     ]
 
 

@@ -1,0 +1,174 @@
+"""Judging a function against closed forms: those that are accepted, and known mistakes.
+
+``forms(*arguments)`` gives each form's value by name, and NaN where the form is undefined. A
+convention is the name of an accepted form, or several joined by " or " where a subject may switch.
+"""
+
+import math
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from enew.properties.engine.draws import Draw
+from enew.properties.procedures.broken import (
+    UNEXPLAINED,
+    Broken,
+    Inputs,
+    Tested,
+    behaves_like,
+    number,
+    parts,
+    refused_or,
+)
+from enew.properties.procedures.procedure import Context, Experiment, Family, Law, Probe, Search
+from enew.properties.procedures.repeatability import as_arrays
+
+Arguments = Sequence[Any]
+Forms = Callable[..., Mapping[str, Any]]
+STANDARD, UNKNOWN = "standard", "unknown"
+UNDEFINED = "The formula divides by zero on these inputs."
+
+
+def read_interval(answer: Any) -> list[float]:
+    return [number(end) for end in parts(answer, ("low", "high"))]
+
+
+def answer_to(f: Tested, arguments: Arguments, is_interval: bool = False) -> Any:
+    """Not through the cache, whose size guard would take a first argument for a count of rows."""
+    answer = f.each([as_arrays(arguments)])[0]
+    return read_interval(answer) if is_interval else number(answer)
+
+
+def misfit(got: Any, value: Any) -> float:
+    """The error, as a share of what rounded constants or single precision could explain.
+
+    That is a thousandth of an interval's width or of a number. A p-value that is computed as 1
+    minus a probability also loses all below 10⁻¹⁵.
+    """
+    size = abs(value[1] - value[0]) if np.ndim(value) else abs(value)
+    error = float(np.max(np.abs(np.subtract(got, value)))) / (1e-3 * size + 1e-12)
+    return math.inf if math.isnan(error) else error
+
+
+def least_misfit(got: Any, values: Mapping[str, Any], convention: str) -> float:
+    return min(misfit(got, values[name]) for name in convention.split(" or "))
+
+
+def compared(f: Tested, forms: Forms, inputs: Iterable[Arguments]) -> list[tuple[Any, Any]]:
+    """For each input, the subject's answer (NaN if it raises) and the values of the forms."""
+    found = []
+    for arguments in inputs:
+        values = forms(*arguments)
+        got = refused_or(answer_to, f, arguments, bool(np.ndim(next(iter(values.values())))))
+        found.append((math.nan if got is None else got, values))
+    return found
+
+
+def misses(found: Sequence[tuple[Any, Any]], convention: str) -> int:
+    return sum(least_misfit(got, values, convention) > 1 for got, values in found)
+
+
+def identify(
+    f: Tested, forms: Forms, witnesses: Sequence[Arguments], accepted: Sequence[str]
+) -> tuple[str, Any]:
+    is_interval = bool(np.ndim(next(iter(forms(*witnesses[0]).values()))))
+    answer = answer_to(f, witnesses[0], is_interval)
+    found = compared(f, forms, witnesses)
+    return next((name for name in accepted if not misses(found, name)), UNKNOWN), answer
+
+
+def shown(value: Any) -> str:
+    return f"({value[0]:.6g}, {value[1]:.6g})" if np.ndim(value) else f"{value:.6g}"
+
+
+def definition(
+    f: Tested,
+    arguments: Arguments,
+    follows: str,
+    *,
+    forms: Forms,
+    witnesses: Sequence[Arguments],
+    accepted: Sequence[str],
+    what: str,
+) -> float | str:
+    """It equals the definition in exact arithmetic, to within rounding."""
+    values = forms(*arguments)
+    allowed = [name for each in accepted for name in each.split(" or ")]
+    names = allowed if follows == UNKNOWN else follows.split(" or ")
+    if np.isnan([values[name] for name in names]).any():
+        return UNDEFINED
+    got = answer_to(f, arguments, bool(np.ndim(values[names[0]])))
+    if follows == UNKNOWN:  # each answer may fit some form, and the answers together fit none
+        names = min(accepted, key=partial(misses, compared(f, forms, witnesses))).split(" or ")
+    name = min(names, key=lambda each: misfit(got, values[each]))
+    error = misfit(got, values[name])
+    if error <= 1:
+        return error
+    right = "the formula" if name == STANDARD else f"the {name} form"
+    summary = f"The {what} is {shown(got)}, where {right} gives {shown(values[name])}."
+    found = compared(f, forms, [arguments, *witnesses])
+    mistakes = {each: not misses(found, each) for each in values if each not in allowed}
+    broken = Broken(f"wrong-{what}", summary, got, values[name])
+    raise broken.explained(behaves_like(mistakes))
+
+
+def require_same(
+    f: Tested, arguments: Arguments, changed: Arguments, change: str, cause: str
+) -> None:
+    """``changed`` are other arguments that must have the same answer."""
+    before, after = (f.each([as_arrays(each)])[0] for each in (arguments, changed))
+    is_interval = np.iterable(before) and len(before) == 2
+    read: Any = read_interval if is_interval else number
+    before, after = read(before), read(after)
+    if misfit(after, before) > 2 and not (np.isnan(before).any() and np.isnan(after).any()):
+        summary = f"{change} takes the answer from {shown(before)} to {shown(after)}."
+        raise Broken(cause, summary, after, before).explained(UNEXPLAINED)
+
+
+@dataclass(frozen=True)
+class ClosedForms:
+    """What is known of one procedure, from which its probe and its definition's law are made."""
+
+    what: str
+    """The answer's name, in one word."""
+    forms: Forms
+    witnesses: Sequence[Arguments]
+    """Inputs that together tell all of the forms apart."""
+    accepted: Mapping[str, str] | None = None
+    """Each accepted form with a sentence, if there are others than STANDARD."""
+    check: Callable[..., float | str] = definition
+
+    @property
+    def _known(self) -> dict[str, Any]:
+        accepted = list(self.accepted or [STANDARD])
+        return {"forms": self.forms, "witnesses": self.witnesses, "accepted": accepted}
+
+    def probe(self, witness: str) -> Probe:
+        choices = {**(self.accepted or {}), UNKNOWN: "It follows none of the accepted forms."}
+        return Probe("method", choices, partial(identify, **self._known), witness)
+
+    def case(self, context: Context, arguments: Arguments) -> Inputs:
+        follows = context.convention("method") if self.accepted else STANDARD
+        return {"arguments": list(arguments), "follows": follows}
+
+    @property
+    def law(self) -> Law:
+        return Law("definition", partial(self.check, **self._known, what=self.what))
+
+    def family(
+        self,
+        name: str,
+        inputs: Callable[[Context], Iterable[Arguments]],
+        *laws: Law | Experiment,
+        about: str = "",
+    ) -> Family:
+        def cases(context: Context) -> list[Inputs]:
+            return [self.case(context, arguments) for arguments in inputs(context)]
+
+        return Family(name, cases, laws or (self.law,), about=about)
+
+    def search(self, draw: Callable[[Draw], Arguments]) -> Search:
+        return Search(lambda context, d: self.case(context, draw(d)), (self.law,), 0.3)

@@ -1,0 +1,184 @@
+"""McNemar's test, which depends only on the b and c rows that one model alone gets right."""
+
+import itertools
+import math
+from collections.abc import Iterator, Sequence
+from functools import partial
+
+import numpy as np
+
+from enew import estimators as est
+from enew.properties.engine.draws import Draw
+from enew.properties.procedures.broken import UNEXPLAINED, Broken, Tested, number, refused_or
+from enew.properties.procedures.inference import p_values
+from enew.properties.procedures.inference.forms import (
+    UNKNOWN,
+    Arguments,
+    ClosedForms,
+    answer_to,
+    misfit,
+    require_same,
+)
+from enew.properties.procedures.inference.tails import beta_below, normal_tails
+from enew.properties.procedures.procedure import Context, Family, Law, Procedure
+from enew.properties.procedures.repeatability import as_arrays
+
+WORST_SIZES = {"mid-p": 0.078, "chi-squared": 0.126}
+"""At the 5% level. The other forms keep to 0.05."""
+
+
+def predictions(b: int, c: int, both: int = 2, neither: int = 1, classes: int = 2) -> Arguments:
+    """Where both are wrong and there are classes enough, they are wrong in different ways."""
+    kinds = [(0, 1)] * b + [(1, 0)] * c + [(0, 0)] * both + [(1, classes - 1)] * neither
+    y = [row % classes for row in range(len(kinds))]
+    guesses = [[(label + kind[m]) % classes for label, kind in zip(y, kinds)] for m in (0, 1)]
+    return [y, *guesses]
+
+
+def at_most(count: int, n: int) -> float:
+    """P[Bin(n, ½) ≤ count]."""
+    return beta_below(0.5, n - count, count + 1) if 0 <= count < n else float(count >= n)
+
+
+def discordant(y: Sequence[int], a: Sequence[int], b: Sequence[int]) -> tuple[int, int]:
+    right_a, right_b = np.equal(y, a), np.equal(y, b)
+    return int(np.sum(right_a & ~right_b)), int(np.sum(right_b & ~right_a))
+
+
+def forms(y_true: Sequence[int], pred_a: Sequence[int], pred_b: Sequence[int]) -> dict[str, float]:
+    b, c = discordant(y_true, pred_a, pred_b)
+    n, fewer = b + c, min(b, c)
+    root = math.sqrt(n) or math.nan
+    corrected, plain = normal_tails((abs(b - c) - 1) / root), normal_tails((b - c) / root)
+    return {
+        "exact": min(1, 2 * at_most(fewer, n)) if n else math.nan,
+        "mid-p": min(1, at_most(fewer, n) + at_most(fewer - 1, n)) if n else math.nan,
+        "chi-squared": plain,
+        "corrected": corrected,
+        "floored": plain if b == c else corrected,
+        "the smaller tail is not doubled": at_most(fewer, n),
+        "a one-sided test of the first model being worse": at_most(b, n),
+        "a one-sided test of the first model being better": at_most(c, n),
+        "twice the smaller tail is not capped at 1": 2 * at_most(fewer, n),
+        "the observed count is left out of its tail": min(1, 2 * at_most(fewer - 1, n)),
+        "the continuity correction is applied to b − c, not |b − c|": normal_tails(
+            (b - c - 1) / root
+        ),
+        "χ² has 2 degrees of freedom": math.exp(-(((b - c) / root) ** 2) / 2),
+        "the lower tail of χ²": 1 - plain,
+        "the lower tail of the corrected χ²": 1 - corrected,
+    }
+
+
+def agreement(f: Tested, arguments: Arguments) -> None:
+    """Rows that both models get right, or both wrong, change nothing."""
+    more = [[*given, *added] for given, added in zip(arguments, predictions(0, 0, 7, 4))]
+    change = "Adding 11 rows on which the models agree"
+    require_same(f, arguments, more, change, "counts-agreements")
+
+
+def narrow_labels(f: Tested, arguments: Arguments) -> None:
+    """Labels stored as unsigned bytes or Booleans give the same answer, or an exception."""
+    expected = answer_to(f, arguments)
+    for kind in ("uint8", "bool"):
+        got = refused_or(answer_to, f, [np.array(labels, dtype=kind) for labels in arguments])
+        if got is not None and misfit(got, expected) > 2 and not math.isnan(expected):
+            summary = f"With labels stored as {kind}, p is {got:.6g} and not {expected:.6g}."
+            diagnosis = f"The same labels as signed integers get another answer. {UNEXPLAINED}"
+            raise (
+                Broken("integers-misread", summary, got, expected).explained(diagnosis).as_warning()
+            )
+
+
+def exact_size(f: Tested, n_discordant: int, follows: str) -> None:
+    """Summed over the binomial law of b, p ≤ 0.05 is no more common than its form allows."""
+    n = n_discordant
+    answers = f.each([as_arrays(predictions(b, n - b)) for b in range(n + 1)])
+    size = sum(
+        at_most(b, n) - at_most(b - 1, n) for b, p in enumerate(answers) if number(p) <= 0.05
+    )
+    names = list(WORST_SIZES) if follows == UNKNOWN else follows.split(" or ")
+    allowed = max(WORST_SIZES.get(name, 0.05) for name in names)
+    if size > allowed:
+        summary = (
+            f"Equally good models that differ on {n} rows get p ≤ 0.05 with chance {size:.3f}."
+        )
+        raise Broken("rejects-too-often", summary, size, f"at most {allowed}").explained(
+            UNEXPLAINED
+        )
+
+
+def _small(context: Context) -> Iterator[Arguments]:
+    pairs = sorted(itertools.product(range(7), repeat=2), key=sum)[1:]
+    return itertools.chain((predictions(b, c) for b, c in pairs), _KNOWN.witnesses)
+
+
+def _classes(context: Context) -> Iterator[Arguments]:
+    for _ in range(context.cases):
+        b, c, both, neither = context.rng.integers(1, 30, 4).tolist()
+        yield predictions(b, c, both, neither, int(context.rng.integers(3, 13)))
+
+
+def _large(context: Context) -> Iterator[Arguments]:
+    """Past what 8 bits can count, and past where 2ⁿ overflows a float."""
+    return (predictions(b, c, 50, 50) for b, c in ((150, 120), (270, 310), (1100, 1010), (90, 2)))
+
+
+def _any_input(d: Draw) -> Arguments:
+    counts = d.integers(0, d.choice([9, 99]), 4)
+    return predictions(counts[0] + 1, *counts[1:], classes=d.integer(2, 4))
+
+
+_SINGLE = {
+    "exact": "It is the exact binomial test.",
+    "mid-p": "It is the mid-p binomial test, whose size at 5% can reach 0.077.",
+    "chi-squared": "It is the χ² test without correction, whose size at 5% can reach 0.125.",
+    "corrected": "It is the corrected χ² test, which gives p < 1 where b = c.",
+    "floored": "It is the corrected χ² test, with p = 1 where b = c.",
+}
+_SWITCHING = {
+    f"{few} or {many}": f"It switches between the {few} form and the {many} one."
+    for few, many in itertools.product(("exact", "mid-p"), ("chi-squared", "corrected", "floored"))
+}
+_KNOWN = ClosedForms(
+    "p-value",
+    forms,
+    [
+        predictions(*pair)
+        for pair in ((2, 6), (3, 3), (7, 1), (14, 9), (25, 44), (60, 60), (140, 110))
+    ],
+    _SINGLE | _SWITCHING,
+)
+_LAWS = (
+    _KNOWN.law,
+    Law("swap", partial(p_values.swap, swapped=p_values.last_two_swapped)),
+    Law("agreement", agreement),
+)
+
+MCNEMAR = Procedure(
+    "mcnemar",
+    "McNemar's test",
+    "The two-sided p-value of equal accuracy, from the b and c rows that only one of two"
+    " classifiers gets right.",
+    ("y_true", "pred_a", "pred_b"),
+    [
+        _KNOWN.family("small", _small, *_LAWS, Law("narrow-labels", narrow_labels)),
+        _KNOWN.family("many-classes", _classes, *_LAWS),
+        _KNOWN.family("large", _large, _KNOWN.law, Law("narrow-labels", narrow_labels)),
+        _KNOWN.search(_any_input),
+        p_values.identical([predictions(0, 0, *counts) for counts in ((2, 1), (4, 0), (40, 9))]),
+        p_values.unsorted(predictions(2, 6)),
+        Family(
+            "every-outcome",
+            lambda s: [
+                {"n_discordant": n, "follows": s.convention("method")} for n in range(1, 27)
+            ],
+            (Law("exact-size", exact_size),),
+            0.3,
+            "Every count that n trials can give, so that a chance is an exact sum.",
+        ),
+    ],
+    (_KNOWN.probe("b = 2 and c = 6"),),
+    latex=r"p = \min\left(1,\ 2\,P[\mathrm{Bin}(b+c, 1/2) \le \min(b, c)]\right)",
+    reference=est.mcnemar,
+)

@@ -1,0 +1,276 @@
+"""Permutation tests of a difference in means, against the count of all rearrangements.
+
+A value such as 0.7 means 7/10. Samples are short, since a subject may try every rearrangement.
+"""
+
+import itertools
+import math
+from collections.abc import Callable, Iterator, Sequence
+from fractions import Fraction
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from enew import estimators as est
+from enew.properties.engine.draws import Draw
+from enew.properties.procedures.broken import (
+    UNEXPLAINED,
+    Array,
+    Broken,
+    Inputs,
+    Tested,
+    behaves_like,
+    finite,
+    number,
+)
+from enew.properties.procedures.inference import p_values
+from enew.properties.procedures.inference.forms import Arguments, require_same
+from enew.properties.procedures.procedure import Context, Family, Law, Probe, Procedure, Search
+from enew.properties.procedures.repeatability import INPUTS_UNCHANGED, SAME_SEED, seeded_cases
+
+Values = Sequence[float]
+Rearranged = Callable[[Array, Array], Array]
+"""Gives a whole multiple of each rearrangement's difference in means, the observed one first."""
+MANY = 1999
+FLOATS = "ties with the observed difference are lost to floating-point rounding"
+
+
+def sign_flips(a: Array, b: Array) -> Array:
+    return np.asarray(np.array(list(itertools.product((1, -1), repeat=len(a)))) @ (a - b))
+
+
+def deals(a: Array, b: Array) -> Array:
+    pooled = np.concatenate([a, b])
+    chosen = np.array(list(itertools.combinations(range(len(pooled)), len(a))))
+    return np.asarray(len(pooled) * pooled[chosen].sum(axis=1) - len(a) * pooled.sum())
+
+
+def shares(a: Values, b: Values, rearranged: Rearranged, exact: Any = str) -> dict[str, float]:
+    """Each form's share of the rearrangements. ``exact=float`` takes values as they are stored."""
+    values = [Fraction(exact(value)) for value in (*a, *b)]
+    unit = np.prod(np.array(list({value.denominator for value in values}), dtype=object))
+    whole = np.array([int(value * unit) for value in values], dtype=object)
+    null = rearranged(whole[: len(a)], whole[len(a) :])
+    seen = null[0]
+    return {
+        "absolute": float(np.mean(abs(null) >= abs(seen))),
+        "smaller tail": float(min(np.mean(null >= seen), np.mean(null <= seen), 0.5)),
+        "strictly beyond": float(np.mean(abs(null) > abs(seen))),
+        "upper tail": float(np.mean(null >= seen)),
+        "lower tail": float(np.mean(null <= seen)),
+    }
+
+
+def could_be(p: float, share: float, follows: str) -> bool:
+    """``p`` is the share, or an estimate of it from MANY draws.
+
+    By Chernoff's bound, an honest estimate is turned down less than once in 10¹³ times.
+    """
+    if follows != "sampled" or math.isnan(p):
+        return abs(p - share) < 1e-6
+    near = min(max(share, p - 2 / MANY), p + 2 / MANY)  # allows for (1 + hits)/(1 + B)
+    pairs = ((near, share), (1 - near, 1 - share))
+    if not 0 <= near <= 1 or any(seen > 0 and not due for seen, due in pairs):
+        return False
+    return MANY * sum(seen * math.log(seen / due) for seen, due in pairs if seen > 0) < 32
+
+
+def is_right(p: float, found: dict[str, float], follows: Sequence[str]) -> bool:
+    by_side = {
+        "absolute": could_be(p, found["absolute"], follows[0]),
+        "doubled": could_be(p / 2, found["smaller tail"], follows[0]) and p <= 1 + 1e-9,
+    }
+    return by_side.get(follows[1], any(by_side.values()))
+
+
+def p_value(f: Tested, a: Values, b: Values, n_resamples: int = MANY, seed: int = 1) -> float:
+    return finite(f(np.array(a, dtype=float), np.array(b, dtype=float), n_resamples, seed))
+
+
+def definition(
+    f: Tested, a: Values, b: Values, follows: Sequence[str], *, rearranged: Rearranged
+) -> str | None:
+    """It is the share of all rearrangements that are as extreme, or an estimate of that share."""
+    found = shares(a, b, rearranged)
+    if found["upper tail"] == found["lower tail"] == 1:
+        return "All rearrangements are alike here."
+    p = p_value(f, a, b)
+    if is_right(p, found, follows):
+        return None
+    right = 2 * found["smaller tail"] if follows[1] == "doubled" else found["absolute"]
+    summary = f"The p-value is {p:.6g}, where counting all rearrangements gives {right:.6g}."
+    # In whole numbers, and at an everyday size, the same data leave no room for rounding.
+    unit = min(Fraction(str(abs(x))) for x in (*a, *b) if x)
+    scale = 1000 if unit > 1e-4 else 10 ** (3 - math.floor(math.log10(unit)))
+    whole = [[float(Fraction(str(x)) * scale) for x in sample] for sample in (a, b)]
+    if not is_right(p_value(f, whole[0], whole[1]), found, follows):
+        broken = Broken("wrong-p-value", summary, p, right)
+        raise broken.explained(why_wrong(f, follows[0], rearranged))
+    diagnosis = f"The same data times {scale:g} get the right answer."
+    if p > right or unit <= 1e-4:
+        raise Broken("not-equivariant", summary, p, right).explained(f"{diagnosis} {UNEXPLAINED}")
+    if is_right(p, shares(a, b, rearranged, float), follows):
+        diagnosis += " It is exact for the binary values that stand in for these decimals."
+        raise Broken("ties-lost", summary, p, right).explained(diagnosis).as_warning()
+    raise Broken("ties-lost", summary, p, right).explained(f"{diagnosis} Behaves like: {FLOATS}.")
+
+
+def why_wrong(f: Tested, follows: str, rearranged: Rearranged) -> str:
+    mistakes = {
+        "strictly beyond": "rearrangements that tie with the observed difference are not counted",
+        "smaller tail": "one tail only",
+        "upper tail": "a one-sided test of a being greater",
+        "lower tail": "a one-sided test of a being less",
+    }
+    fits = dict.fromkeys(mistakes.values(), True)
+    for a, b in (([3, 2, 2, 1], [1, 1, 3, 0]), ([0, 1, 1], [2, 1, 2]), ([4, 0, 3], [1, 2, 1])):
+        found, p = shares(a, b, rearranged), p_value(f, a, b)
+        for form, mistake in mistakes.items():
+            fits[mistake] &= could_be(p, found[form], follows)
+    return behaves_like(fits)
+
+
+def swap(f: Tested, a: Values, b: Values, follows: Sequence[str]) -> str | None:
+    """A two-sided p-value stays the same when the two models change places."""
+    if follows[0] == "sampled":
+        return "Its p-values are random, and each is held to the definition."
+    first, second = [float(x) for x in a], [float(x) for x in b]
+    require_same(
+        f,
+        [first, second, MANY, 1],
+        [second, first, MANY, 1],
+        "Swapping the models",
+        "not-two-sided",
+    )
+    return None
+
+
+def never_zero(
+    f: Tested, a: Values, b: Values, n_resamples: int, *, rearranged: Rearranged
+) -> None:
+    """From B random rearrangements, p is at least 1/(B + 1): the observed one always counts."""
+    exact = shares(a, b, rearranged)["absolute"]
+    for seed in range(1, 9):
+        p = p_value(f, a, b, n_resamples, seed)
+        if p < 1 / (n_resamples + 1) - 1e-9 and abs(p - exact) > 1e-9:
+            summary = f"With {n_resamples} resamples and seed {seed}, p is {p:.6g}."
+            broken = Broken("wrong-p-value", summary, p, f"at least 1/{n_resamples + 1}")
+            mistakes = {"the observed arrangement is not counted among the others": p == 0}
+            raise broken.explained(behaves_like(mistakes))
+
+
+def counting(f: Tested) -> tuple[str, Any]:
+    a, b = np.array([3.0, 1, 4, 1, 5]), np.array([2.0, 3, 1, 0, 2])
+    found = [number(p) for p in f.each([(a, b, MANY, seed) for seed in range(1, 9)])]
+    # A fixed seed also gives one answer, but that is no count of the 32 flips or 252 deals.
+    is_count = any(abs(found[0] * ways - round(found[0] * ways)) < 1e-4 for ways in (32, 252))
+    return "exact" if len(set(found)) == 1 and is_count else "sampled", found[0]
+
+
+def two_sides(f: Tested) -> tuple[str, Any]:
+    """For one outlier among 2 + 6 values, the absolute share is 1/4 and the doubled tail 1/2."""
+    p = p_value(f, [9, 0], [0] * 6)
+    return "doubled" if p > 0.375 else "absolute", p
+
+
+def paired_null(rng: np.random.RandomState) -> tuple[Any, ...]:
+    """Rows differ in difficulty, and the differences are symmetric."""
+    a, b = rng.standard_normal(7) + rng.standard_normal((2, 7))
+    return a, b, 39, int(rng.randint(2**30))
+
+
+def unpaired_null(rng: np.random.RandomState) -> tuple[Any, ...]:
+    return rng.standard_normal(4), rng.standard_normal(4), 39, int(rng.randint(2**30))
+
+
+def _case(paired: bool, context: Context, a: Any, b: Any, unit: int = 0) -> Inputs:
+    """``a`` and ``b`` are whole numbers of 10 to the power ``unit``."""
+    follows = [context.convention("counting"), "" if paired else context.convention("two-sided")]
+    a, b = ([float(f"{int(value)}e{unit}") for value in sample] for sample in (a, b))
+    return {"a": a, "b": b, "follows": follows}
+
+
+def _random(paired: bool, most: int, units: Sequence[int], context: Context) -> list[Inputs]:
+    cases = []
+    for unit in list(units) * max(2, 2 * context.cases // len(units)):
+        m, n = context.rng.integers(2, 9 if paired else 6, 2)
+        a, b = (context.rng.integers(0, most + 1, size) for size in (m, m if paired else n))
+        cases.append(_case(paired, context, a, b, unit))
+    return sorted(cases, key=lambda case: len(case["a"]) + len(case["b"]))
+
+
+def _any_case(paired: bool, context: Context, d: Draw) -> Inputs:
+    m, most = d.integer(2, 8 if paired else 5), d.choice([1, 9, 99])
+    a, b = d.integers(0, most, m), d.integers(0, most, m if paired else d.integer(2, 5))
+    return _case(paired, context, a, b)
+
+
+def _far_apart(paired: bool) -> Iterator[Inputs]:
+    size = 9 if paired else 5
+    yield {"a": [10 + row for row in range(size)], "b": [0] * size, "n_resamples": 19}
+
+
+def _families(paired: bool) -> list[Family | Search]:
+    rearranged = sign_flips if paired else deals
+    law = Law("definition", partial(definition, rearranged=rearranged))
+    scores: Arguments = ([0.5, 0.25, 1.0, 0.0, 0.75], [0.25, 0.5, 0.25, 0.125, 0.5], 19)
+    return [
+        Family("small", partial(_random, paired, 20, (0,)), (law, Law("swap", swap)), 0.3),
+        Family("tied-values", partial(_random, paired, 1, (0,)), (law,), 0.3),
+        Family(
+            "tenths",
+            partial(_random, paired, 9, (-1,)),
+            (law,),
+            0.3,
+            "Scores in tenths, whose equal sums differ in floating point.",
+        ),
+        Family("rescaled", partial(_random, paired, 99, (-9, -15, 9)), (law,), 0.3),
+        Search(partial(_any_case, paired), (law,), 0.3),
+        Family(
+            "far-apart",
+            lambda _: _far_apart(paired),
+            (Law("never-zero", partial(never_zero, rearranged=rearranged)),),
+            about="One model that is always better, and few resamples.",
+        ),
+        p_values.identical([[each, each, MANY, 1] for each in (scores[0], [0.5] * 4)]),
+        Family("seeds", lambda s: seeded_cases(s, *scores), (SAME_SEED, INPUTS_UNCHANGED)),
+        p_values.under_the_null(paired_null if paired else unpaired_null),
+    ]
+
+
+_COUNTING = Probe(
+    "counting",
+    {
+        "sampled": "It draws rearrangements at random, even where they are few.",
+        "exact": "It counts all rearrangements where they are few.",
+    },
+    counting,
+    "(3, 1, 4, 1, 5) against (2, 3, 1, 0, 2), with 1,999 resamples",
+)
+_SIDES = {
+    "absolute": "It counts rearrangements by the absolute difference.",
+    "doubled": "It doubles the smaller tail.",
+}
+_SIGNATURE = ("a", "b", "n_resamples", "seed")
+
+PAIRED_PERMUTATION = Procedure(
+    "paired-permutation",
+    "Paired permutation test",
+    "The share of the 2ⁿ sign flips of d = a − b whose |Σd| is at least the observed one. From B"
+    " random flips it is (1 + hits)/(1 + B), or twice the smaller tail.",
+    _SIGNATURE,
+    _families(paired=True),
+    (_COUNTING,),
+    reference=est.paired_permutation,
+)
+UNPAIRED_PERMUTATION = Procedure(
+    "unpaired-permutation",
+    "Two-sample permutation test",
+    "The share of the ways to deal all values into two such samples whose means are at least as far"
+    " apart as the observed ones.",
+    _SIGNATURE,
+    _families(paired=False),
+    (_COUNTING, Probe("two-sided", _SIDES, two_sides, "(9, 0) against six zeros")),
+    reference=est.unpaired_permutation,
+)

@@ -1,0 +1,381 @@
+"""The .632 and .632+ estimates of error, recomputed from the fits that the subject made.
+
+Labels and predictions are 0 or 1, so that squared error and misclassification are the same.
+"""
+
+import itertools
+from collections.abc import Iterator, Sequence
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from enew import estimators as est
+from enew.properties.engine.draws import Draw
+from enew.properties.montecarlo.decision import Target
+from enew.properties.procedures.broken import (
+    UNEXPLAINED,
+    Array,
+    Broken,
+    Inputs,
+    Tested,
+    behaves_like,
+    finite,
+    number,
+    refused_or,
+)
+from enew.properties.procedures.procedure import (
+    Context,
+    Experiment,
+    Family,
+    Law,
+    NotApplicable,
+    Probe,
+    Procedure,
+    Search,
+    experiment,
+    near,
+)
+from enew.properties.procedures.recorded_fits import NO_RECORD, answer_alone, read_fits
+from enew.properties.procedures.repeatability import require_unchanged
+from enew.properties.procedures.replicates import seeds
+
+POOLINGS = ("by row", "by resample", "by prediction")
+CAPS = ("capped", "uncapped")
+ALL_ROWS, EACH_ON_ALL, EACH_ON_OWN = (
+    "fit to all rows",
+    "each fit, on all rows",
+    "each fit, on its rows",
+)
+TRAINING_ERRORS = (ALL_ROWS, EACH_ON_ALL, EACH_ON_OWN)
+RESAMPLES = 30
+ESTIMATE = "the estimate of the error"
+
+
+def call_on(
+    learner: str, y: Sequence[int], seed: int, n_resamples: int = RESAMPLES
+) -> tuple[Any, ...]:
+    """The feature rises with the row, in steps that leave no row two nearest neighbours."""
+    rows = np.arange(len(y))
+    return learner, (rows + rows**2 / 4096)[:, None], np.array(y), n_resamples, seed
+
+
+def recorded(f: Tested, learner: str, y: Sequence[int], seed: int) -> tuple[float, dict[str, Any]]:
+    """The answer, and the terms e, E and γ in each of the ways to take them."""
+    call, labels, n = call_on(learner, y, seed), np.array(y), len(y)
+    answer = f(*call)
+    got, fits = finite(answer_alone(answer)), read_fits(answer, call[1][:, 0], labels)
+    for rows, _ in fits:
+        if len(rows) != n:
+            summary = f"The learner is trained on {len(rows)} rows of {n}."
+            broken = Broken("wrong-sample-size", summary, len(rows), n)
+            raise broken.explained("A bootstrap sample should have as many rows as the data.")
+    counts = np.array([np.bincount(rows, minlength=n) for rows, _ in fits]).reshape(-1, n)
+    is_resample = (counts == 0).any(axis=1)
+    if not is_resample.any():
+        return got, {}
+    guesses = np.array([predictions for _, predictions in fits])
+    wrong, drawn = (guesses != labels)[is_resample], counts[is_resample]
+    out, whole = drawn == 0, guesses[~is_resample][:1]
+    seen = out.any(axis=0)
+    share = (whole if len(whole) else guesses).mean()
+    return got, {
+        "by row": np.mean((wrong & out).sum(axis=0)[seen] / out.sum(axis=0)[seen]),
+        "by resample": np.mean((wrong & out).sum(axis=1) / out.sum(axis=1)),
+        "by prediction": (wrong & out).sum() / out.sum(),
+        ALL_ROWS: np.mean(whole != labels) if len(whole) else np.nan,
+        EACH_ON_ALL: wrong.mean(),
+        EACH_ON_OWN: (wrong * drawn).mean(),
+        "chance": labels.mean() * (1 - share) + (1 - labels.mean()) * share,
+    }
+
+
+def point632(e: float, left_out: float) -> float:
+    return 0.368 * e + 0.632 * left_out
+
+
+def point632_plus(e: float, left_out: float, chance: float, cap: str) -> float:
+    """(1 − w)e + wE′ is the .632 estimate from E′ plus a correction. "uncapped" has E there."""
+    capped = min(left_out, chance)
+    rate = (capped - e) / (chance - e) if capped > e else 0.0
+    weight = 0.632 / (1 - 0.368 * rate)
+    return point632(e, capped if cap == "capped" else left_out) + (weight - 0.632) * (capped - e)
+
+
+def estimate(terms: Inputs, plus: bool, follows: Sequence[str]) -> float:
+    e, left_out = terms[follows[1]], terms[follows[0]]
+    return float(
+        point632_plus(e, left_out, terms["chance"], follows[2]) if plus else point632(e, left_out)
+    )
+
+
+def agrees(got: float, value: float) -> bool:
+    """1 − 1/e may stand for 0.632, which moves the estimate by up to 1.3·10⁻⁴."""
+    return bool(abs(got - value) < 2e-4)
+
+
+def witnessed(f: Tested) -> list[tuple[float, dict[str, Any]]]:
+    """Alternating labels put E above γ. Labels in runs put it between e and γ."""
+    labelings = ([0, 1] * 10, [0, 0, 0, 1, 1] * 5, [0] * 9 + [1, 0, 0, 1, 1, 0] + [1] * 8)
+    calls = itertools.product(("nearest-label", "nearest-class-mean"), labelings)
+    found = [recorded(f, learner, y, seed) for seed, (learner, y) in enumerate(calls, start=1)]
+    return [(got, terms) for got, terms in found if terms]
+
+
+def identify(f: Tested, plus: bool, part: int) -> tuple[str, Any]:
+    """One part of the convention that gives most of the subject's answers."""
+    found = witnessed(f)
+    best = max(
+        itertools.product(POOLINGS, TRAINING_ERRORS, CAPS),
+        key=lambda each: sum(agrees(got, estimate(terms, plus, each)) for got, terms in found),
+    )
+    fits = found and all(agrees(got, estimate(terms, plus, best)) for got, terms in found)
+    return best[part] if fits else "unknown", round(found[0][0], 4) if found else None
+
+
+def mistakes_of(terms: Inputs, pooling: str, plus: bool) -> dict[str, float]:
+    e, left_out, chance = terms[ALL_ROWS], terms[pooling], terms["chance"]
+    with np.errstate(all="ignore"):
+        weight = 0.632 / (1 - 0.368 * (left_out - e) / (chance - e))
+    right = estimate(terms, plus, [pooling, ALL_ROWS, "capped"])
+    return {
+        "the weights 0.368 and 0.632 are swapped": point632(left_out, e),
+        "the out-of-bag error alone": left_out,
+        "the accuracy, not the error": 1 - right,
+        "each fit is scored on all rows, not on those left out": point632(e, terms[EACH_ON_ALL]),
+        "the .632 estimate, without the correction for overfitting": point632(e, left_out),
+        "neither E nor the rate R is capped": (1 - weight) * e + weight * left_out,
+    }
+
+
+def why_wrong(f: Tested, plus: bool) -> str:
+    found, fits = witnessed(f), {}
+    for pooling in POOLINGS:
+        each = [(got, mistakes_of(terms, pooling, plus)) for got, terms in found]
+        for name in each[0][1] if each else ():
+            if all(agrees(got, values[name]) for got, values in each):
+                fits[name] = True
+    return behaves_like(fits)
+
+
+def definition(
+    f: Tested, learner: str, y: Sequence[int], seed: int, follows: Sequence[str], *, plus: bool
+) -> str | None:
+    """It equals the formula, with e, E and γ taken from the fits that it made."""
+    got, terms = recorded(f, learner, y, seed)
+    if not terms:
+        return NO_RECORD
+    known = [
+        choices[0] if c == "unknown" else c
+        for c, choices in zip(follows, (POOLINGS, TRAINING_ERRORS, CAPS))
+    ]
+    value = estimate(terms, plus, known)
+    if np.isnan(value):
+        summary = "It never fits the learner to all rows, and its answer fits no accepted formula."
+        raise Broken("wrong-estimate", summary, got, "a formula of that fit's error").explained(
+            UNEXPLAINED
+        )
+    if not agrees(got, value):
+        summary = (
+            f"The estimate is {got:.4f}. Its own fits have e = {terms[known[1]]:.4f},"
+            f" E = {terms[known[0]]:.4f} and γ = {terms['chance']:.4f}, which give {value:.4f}."
+        )
+        raise Broken("wrong-estimate", summary, got, value).explained(why_wrong(f, plus), 2e-4)
+    if known[1] != ALL_ROWS and learner == "nearest-label" and terms[known[1]] > 0:
+        summary = f"Its training error is that of {known[1]}, and not that of the {ALL_ROWS}."
+        broken = Broken("training-error-of-resamples", summary, float(terms[known[1]]), 0)
+        raise broken.explained(
+            "Its estimates cannot be compared with those of Efron's formula."
+        ).as_warning()
+    return None
+
+
+def in_range(f: Tested, learner: str, y: Sequence[int], seed: int) -> None:
+    """An estimate of the share of errors lies in [0, 1]."""
+    got = number(answer_alone(f(*call_on(learner, y, seed))))
+    if not -1e-9 <= got <= 1 + 1e-9:
+        summary = f"It estimates a share of errors as {got:.4g}."
+        raise Broken("out-of-range", summary, got, "a number from 0 to 1").explained(UNEXPLAINED)
+
+
+def full_bags(f: Tested, y: Sequence[int], seed: int) -> None:
+    """A resample that leaves no row out is drawn again or skipped, or gives an exception."""
+    answer = refused_or(f, *call_on("always-0", y, seed))
+    if answer is not None and np.isnan(number(answer_alone(answer))):
+        summary = f"On {len(y)} rows, where some resamples leave no row out, the estimate is NaN."
+        raise Broken("not-finite", summary, np.nan, "a number").explained(UNEXPLAINED).as_warning()
+
+
+def same_seed(f: Tested, learner: str, y: Sequence[int], seed: int) -> None:
+    """The same seed gives the same answer."""
+    found = [repr(answer_alone(each)) for each in f.each([call_on(learner, y, seed)] * 3)]
+    if len(set(found)) > 1:
+        summary = f"Calls with seed {seed} give different answers."
+        raise Broken("not-reproducible", summary, "different answers", "one answer").explained(
+            UNEXPLAINED
+        )
+
+
+def inputs_unchanged(f: Tested, learner: str, y: Sequence[int], seed: int) -> None:
+    """The caller's arrays are left as they were."""
+    require_unchanged(f, call_on(learner, y, seed))
+
+
+def sample_estimates(f: Tested, rng: np.random.RandomState, case: Inputs) -> Array:
+    calls = [
+        call_on(
+            case["learner"],
+            (rng.random_sample(case["n"]) < case["positives"]).astype(int).tolist(),
+            seed,
+            10,
+        )
+        for seed in seeds(rng, case)
+    ]
+    return np.array([finite(answer_alone(answer)) for answer in f.each(calls)])
+
+
+def estimates(found: Array, case: Inputs) -> dict[str, Array]:
+    """On random labels, it has its known mean: a constant learner's is that learner's own error."""
+    return {ESTIMATE: np.clip(found, 0, 1)}
+
+
+def estimate_targets(case: Inputs) -> list[Target]:
+    return [near(ESTIMATE, case["mean"], case["margin"], reach=case["reach"]).within(0, 1)]
+
+
+def _case(plus: bool, context: Context, learner: str, y: Any, seed: int) -> Inputs:
+    follows = [context.convention(name) for name in ("pooling", "training-error")]
+    follows.append(context.convention("cap") if plus else "capped")
+    return {"learner": learner, "y": [0, 1, *map(int, y)], "seed": seed, "follows": follows}
+
+
+def _labelings(plus: bool, context: Context) -> Iterator[Inputs]:
+    """From 30 rows on, fewer than one resample in 10¹¹ leaves no row out."""
+    learners = itertools.cycle(("nearest-label", "nearest-class-mean", "always-0"))
+    for learner, _ in zip(learners, range(2 + context.cases)):
+        chances = np.linspace(
+            *context.rng.choice([0.05, 0.5, 0.95], 2), context.rng.integers(28, 40)
+        )
+        yield _case(
+            plus, context, learner, context.rng.random(len(chances)) < chances, context.seed()
+        )
+
+
+def _no_signal(plus: bool, context: Context) -> Iterator[Inputs]:
+    """Here e, E and γ are close together, and R is a ratio of small differences."""
+    for _ in range(2 * context.cases):
+        yield _case(
+            plus, context, "nearest-class-mean", context.rng.permutation(28) % 2, context.seed()
+        )
+
+
+def _any_case(plus: bool, context: Context, d: Draw) -> Inputs:
+    learner = d.choice(["nearest-label", "nearest-class-mean"])
+    return _case(plus, context, learner, d.integers(0, 1, d.integer(28, 40)), d.integer(0, 99))
+
+
+def _coins(plus: bool, context: Context) -> list[Inputs]:
+    """e = 0 and E averages ½. For .632+ the mean is simulated: 0.45 capped, and 0.47 uncapped."""
+    if context.convention("training-error") in (EACH_ON_ALL, EACH_ON_OWN):
+        raise NotApplicable("Its training error is not that of the fit to all rows.")
+    mean, reach = (0.45, [0.01, 0.03]) if plus else (0.316, [0, 0])
+    known = {"mean": mean, "reach": reach, "margin": 1.5 * context.margin}
+    return experiment(context, 16, learner="nearest-label", n=40, positives=0.5, **known)
+
+
+def _constant(context: Context) -> list[Inputs]:
+    known = {"mean": 0.25, "reach": [0, 0], "margin": 1.5 * context.margin}
+    return experiment(context, 16, learner="always-0", n=40, positives=0.25, **known)
+
+
+def _families(plus: bool) -> list[Family | Search]:
+    laws = (Law("definition", partial(definition, plus=plus)), Law("error-in-range", in_range))
+    mean = (
+        Experiment(
+            "known-mean",
+            sample_estimates,
+            estimates,
+            estimate_targets,
+            "wrong-estimate",
+            by_betting=True,
+        ),
+    )
+    return [
+        Family("small", partial(_labelings, plus), laws, 0.3),
+        Family(
+            "no-signal", partial(_no_signal, plus), laws, 0.3, "Balanced labels in random order."
+        ),
+        Search(partial(_any_case, plus), laws[:1]),
+        Family(
+            "tiny",
+            lambda _: [{"y": [0, 1, 1], "seed": s} for s in (1, 2)],
+            (Law("full-bags", full_bags),),
+        ),
+        Family(
+            "seeds",
+            lambda _: [
+                {"learner": "nearest-label", "y": [0, 1, 1] * 10, "seed": s} for s in (1, 0)
+            ],
+            (Law("same-seed", same_seed), Law("inputs-unchanged", inputs_unchanged)),
+        ),
+        Family(
+            "constant-learner",
+            _constant,
+            mean,
+            0.5,
+            "A learner that always says 0, on labels of which a quarter are 1.",
+        ),
+        Family(
+            "coin-labels",
+            partial(_coins, plus),
+            mean,
+            0.5,
+            "The nearest neighbour on 40 fair coins.",
+        ),
+    ]
+
+
+def _probes(plus: bool) -> list[Probe]:
+    sentences = {
+        "pooling": {each: f"Out-of-bag errors are averaged {each}." for each in POOLINGS},
+        "training-error": {
+            ALL_ROWS: "",
+            **{each: f"The training error is that of {each}." for each in TRAINING_ERRORS[1:]},
+        },
+        "cap": {
+            "capped": "E is capped at γ.",
+            "uncapped": "E is capped at γ only in the correction.",
+        },
+    }
+    witness = "the nearest neighbour on 20 alternating labels"
+    return [
+        Probe(name, {**choices, "unknown": ""}, partial(identify, plus=plus, part=part), witness)
+        for part, (name, choices) in enumerate(sentences.items())
+        if plus or name != "cap"
+    ]
+
+
+_SIGNATURE = ("learner", "X", "y", "n_resamples", "seed")
+
+POINT632 = Procedure(
+    "point632",
+    ".632 bootstrap estimate",
+    "A blend of the training error e of the fit to all rows and the out-of-bag error E.",
+    _SIGNATURE,
+    _families(plus=False),
+    _probes(plus=False),
+    latex=r"0.368\,e + 0.632\,E",
+    reference=partial(est.point632, error=est.misclassification),
+)
+POINT632_PLUS = Procedure(
+    "point632-plus",
+    ".632+ bootstrap estimate",
+    "The .632 blend, with more weight on the out-of-bag error as it nears γ, the error of"
+    " predictions that are unrelated to the labels.",
+    _SIGNATURE,
+    _families(plus=True),
+    _probes(plus=True),
+    latex=r"(1-w)\,e + w\,E',\quad E' = \min(E, \gamma),\quad"
+    r" w = \frac{0.632}{1 - 0.368\,(E'-e)/(\gamma-e)}",
+    reference=partial(est.point632_plus, error=est.misclassification),
+)

@@ -1,0 +1,123 @@
+"""Rows in groups: the ways in which they are stored, and what every split of them must respect."""
+
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from enew.properties.engine.draws import Draw
+from enew.properties.procedures.broken import UNEXPLAINED, Array, Broken, Inputs, behaves_like
+from enew.properties.procedures.procedure import Context, Family, Law, Search
+from enew.properties.procedures.splitters.splits import Split
+
+Groups = list[Any]
+"""Each row's group."""
+
+
+def require_whole_groups(splits_for: Callable[[Array], list[Split]], groups: Groups) -> None:
+    for number, (train, test) in enumerate(splits_for(np.array(groups))):
+        divided = {groups[row] for row in train} & {groups[row] for row in test}
+        if divided:
+            summary = f"Split {number} both trains and tests on rows of group {min(divided)!r}."
+            broken = Broken("divided-group", summary, f"{len(divided)} divided", "none")
+            raise broken.explained(why_divided(splits_for, groups))
+
+
+def why_divided(splits_for: Callable[[Array], list[Split]], groups: Groups) -> str:
+    """Compares the splits with those for other groupings of the same rows."""
+    given = np.array(groups)
+    runs = np.cumsum(np.r_[0, given[1:] != given[:-1]])
+    try:
+        own, if_runs = splits_for(given), splits_for(runs)
+        others = (np.arange(len(given)), np.sort(given), np.roll(given, 1))
+        ignored = all(splits_for(other) == own for other in others)
+    except Broken:
+        return UNEXPLAINED
+    return behaves_like(
+        {
+            "the groups are ignored": ignored,
+            "only neighbouring rows are taken to be one group": own == if_runs
+            and runs[-1] >= len(set(groups)),
+        }
+    )
+
+
+def groups_of(sizes: Sequence[int]) -> Groups:
+    return [group for group, size in enumerate(sizes) for _ in range(size)]
+
+
+def scatter(groups: Groups, rng: np.random.Generator) -> Groups:
+    return [groups[row] for row in rng.permutation(len(groups))]
+
+
+def _random_sizes(context: Context) -> list[int]:
+    return context.rng.integers(1, 6, context.rng.integers(8, 20)).tolist()
+
+
+def small(context: Context) -> Iterator[Groups]:
+    for count in range(2, 9):
+        yield from (groups_of(([2, 1, 3] * 3)[:count]), groups_of([2] * count))
+
+
+def scattered(context: Context) -> Iterator[Groups]:
+    yield from ([*range(count)] * 2 for count in (2, 3, 4, 8))
+    for _ in range(context.cases):
+        yield scatter(groups_of(_random_sizes(context)), context.rng)
+
+
+def named(context: Context) -> Iterator[Groups]:
+    """Text whose names begin alike, then numbers that no index and no float could hold."""
+    names: list[Callable[[int], Any]] = [
+        "patient-{}".format,
+        lambda group: 3 * group - 20,
+        lambda group: 2**60 + group,
+        lambda group: group / 4,
+    ]
+    for name in names:
+        yield [name(group) for group in groups_of([2, 1, 3] * 4)]
+        for _ in range(context.cases // 8):
+            yield [name(group) for group in scatter(groups_of(_random_sizes(context)), context.rng)]
+
+
+def unequal(context: Context) -> Iterator[Groups]:
+    yield from (groups_of([big] * count + [1] * 8) for big in (9, 200) for count in (1, 2, 3))
+    for _ in range(context.cases // 2):
+        sizes = np.ceil(2 ** context.rng.uniform(-1, 7, context.rng.integers(8, 14)))
+        yield scatter(groups_of(sizes.astype(int).tolist()), context.rng)
+
+
+def large(context: Context) -> Iterator[Groups]:
+    """More groups than 8 bits can count, and more rows than 16 bits can."""
+    yield scatter(groups_of([2] * 301), context.rng)
+    yield scatter(groups_of([8751] * 8), context.rng)
+
+
+def any_groups(d: Draw, least: int) -> Groups:
+    sizes = d.integers(1, d.choice([2, 5, 40]), least + d.integer(0, 12))
+    groups, order = groups_of(sizes), d.integer(0, 2)
+    if order == 2:
+        return scatter(groups, np.random.default_rng(d.integer(0, 99)))
+    return groups[::-1] if order else groups
+
+
+_STORED = (
+    ("small", small, ""),
+    ("scattered-groups", scattered, "Groups whose rows are not next to each other."),
+    ("named-groups", named, "Groups named by text, or by negative, huge or fractional numbers."),
+    ("unequal-groups", unequal, "Groups of very different sizes."),
+    ("large", large, ""),
+)
+
+
+def on_groupings(
+    cases: Callable[[Context, Groups], Iterator[Inputs]], *laws: Law
+) -> list[Family | Search]:
+    """A family for each way to store groups. ``cases`` adds a procedure's other inputs."""
+
+    def each(groupings: Callable[[Context], Iterator[Groups]], context: Context) -> list[Inputs]:
+        return [case for groups in groupings(context) for case in cases(context, groups)]
+
+    return [
+        Family(name, partial(each, stored), laws, 0.3, about) for name, stored, about in _STORED
+    ]

@@ -1,0 +1,56 @@
+"""Laws of splitters that are objects, and so can carry state from one use to the next."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from enew.properties.procedures.broken import UNEXPLAINED, Broken, Tested
+from enew.properties.procedures.procedure import Family, Law
+from enew.properties.procedures.repeatability import NOT_REPEATABLE, as_arrays, plain
+
+NO_OBJECT = "Not tested: the splitter is a function, so there is no object to use twice."
+
+
+def reuse(f: Tested, arguments: Sequence[Any], earlier: Sequence[Any]) -> str | None:
+    """A splitter object that has been used before splits as a new one does."""
+    call = as_arrays(arguments)
+    after_others = f.reused(call, as_arrays(earlier))
+    if after_others is None:
+        return NO_OBJECT
+    used, fresh = plain(after_others["answer"]), plain(f(*call))
+    if used == fresh:
+        return None
+    if plain(f.each([call])[0]) != fresh:
+        return NOT_REPEATABLE
+    if plain(f.reused(call, call)["answer"]) != fresh:
+        summary = "One object splits the same data in a new way each time."
+        broken = Broken("new-splits-each-use", summary, used, fresh)
+        advice = "Two models that are scored with it get different splits, so are not paired."
+        raise broken.explained(advice).as_warning()
+    summary = "After it has split other data, the object does not split these as a new one does."
+    diagnosis = "A second use on the same data changes nothing, so it keeps something of the data."
+    raise Broken("keeps-state", summary, used, fresh).explained(diagnosis)
+
+
+def split_count(f: Tested, arguments: Sequence[Any]) -> str | None:
+    """A splitter object's get_n_splits() is the number of splits that it gives."""
+    call = as_arrays(arguments)
+    found = f.reused(call, call)
+    if found is None:
+        return NO_OBJECT
+    if found["declared"] is None:
+        return "Not tested: the object has no get_n_splits()."
+    if found["declared"] != found["given"]:
+        summary = f"get_n_splits() says {found['declared']}, and split() gives {found['given']}."
+        broken = Broken("wrong-split-count", summary, found["declared"], found["given"])
+        raise broken.explained(UNEXPLAINED)
+    return None
+
+
+def used_object(short: Sequence[Any], long: Sequence[Any]) -> Family:
+    """``short`` and ``long`` are the arguments of two calls that differ only in their data."""
+    return Family(
+        "used-object",
+        lambda _: [{"arguments": [*a], "earlier": [*b]} for a, b in ((long, short), (short, long))],
+        (Law("reuse", reuse), Law("split-count", split_count)),
+        about="One splitter object, used on a short data set and a long one in turn.",
+    )
