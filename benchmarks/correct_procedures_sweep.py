@@ -7,8 +7,9 @@ Exits 1 if any of them gets a verdict other than pass or skip.
 
 import argparse
 import runpy
+import sys
 import time
-from collections import Counter
+from collections import Counter, defaultdict
 from pathlib import Path
 
 from threadpoolctl import threadpool_limits
@@ -27,26 +28,27 @@ def examples():
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--seeds", type=int, default=20)
+    parser.add_argument("--first", type=int, default=0, help="the first seed")
     parser.add_argument("--reference", action="store_true", help="judge enew.estimators instead")
     parser.add_argument("formulas", nargs="*")
     options = parser.parse_args()
-    total = Counter()
-    print("| implementation | as | CPU seconds a run | verdicts |\n|---|---|---|---|")
-    for formula, subject in ESTIMATORS.items() if options.reference else examples():
-        if options.formulas and formula not in options.formulas:
-            continue
-        started, verdicts = time.process_time(), Counter()
-        for seed in range(options.seeds):
+    subjects = ESTIMATORS.items() if options.reference else examples()
+    chosen = [pair for pair in subjects if not options.formulas or pair[0] in options.formulas]
+    verdicts, seconds = defaultdict(Counter), Counter()
+    for seed in range(options.first, options.first + options.seeds):
+        for formula, subject in chosen:
+            name, started = getattr(subject, "func", subject).__name__, time.process_time()
             run = enew.check(subject, formula, seed=seed)
-            verdicts += run.counts
+            seconds[name, formula] += time.process_time() - started
+            verdicts[name, formula] += run.counts
             for result in run.results:
                 if result.verdict not in ("pass", "skip"):
-                    print(f"seed {seed}: {result.id}: {result.verdict}: {result.summary}")
-        seconds = (time.process_time() - started) / options.seeds
-        name = getattr(subject, "func", subject).__name__
-        print(f"| {name} | {formula} | {seconds:.1f} | {dict(verdicts)} |", flush=True)
-        total += verdicts
-    print(f"\nIn all: {dict(total)}")
+                    print(f"{name}, seed {seed}: {result.id}: {result.verdict}: {result.summary}")
+        total = sum(verdicts.values(), Counter())
+        print(f"Up to seed {seed}: {dict(total)}", file=sys.stderr)
+    print("| implementation | as | CPU seconds a run | verdicts |\n|---|---|---|---|")
+    for key, counts in verdicts.items():
+        print(f"| {' | '.join(key)} | {seconds[key] / options.seeds:.1f} | {dict(counts)} |")
     return 0 if set(total) <= {"pass", "skip"} else 1
 
 

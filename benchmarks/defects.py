@@ -73,7 +73,7 @@ def look(defect: Table, python: str, jobs: int | None) -> tuple[Run, Finding | N
     for result in run.results:
         if result.verdict == "error":
             sys.exit(f"defect {defect['number']}: {result.id}: {result.summary}")
-    matches = (f for f in run.findings if fnmatchcase(f.id, defect["finding"]))
+    matches = (f for f in run.findings if fnmatchcase(f.id, defect.get("finding", "")))
     return run, next(matches, None)
 
 
@@ -116,8 +116,11 @@ def main() -> int:
         note = named(run, defect["conventions"]) if "conventions" in defect else ""
         notes += [f"{defect['subject']}: {note or 'conventions **missed**'}"] * (note != "")
         shown = bool(found and confirmed(found, python))
-        hits += shown and not lingers and note is not None
         outcome = f"{found.verdict} `{found.id}`" if found else "**missed**"
+        if "finding" not in defect:  # a convention, which must be named and must not fail
+            shown = not run.counts["fail"]
+            outcome = "a convention" if shown else "**a convention that fails**"
+        hits += shown and not lingers and note is not None
         outcome += " **but its script passes**" * bool(found and not shown)
         gone = right and ("**no**" if lingers else "yes")
         cells = defect["number"], defect["subject"], defect["what"], wrong, outcome, right, gone

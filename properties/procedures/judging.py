@@ -105,20 +105,19 @@ def _judge_family(
     conventions = ProbedConventions(f, procedure, f.implementation.capabilities)
     rng = stream(settings.seed, f"{procedure.id}/{family.name}")
     context = Context(rng, settings.effort, conventions.choice)
+    if isinstance(family, Search):
+        laws, seed = dict(zip(checks, family.laws, strict=True)), context.seed()
+        return [*_search(f, laws, partial(family.draw, context), 4 * context.cases, seed).values()]
     try:
-        cases = [] if isinstance(family, Search) else list(family.cases(context))
+        cases = list(family.cases(context))
     except NotApplicable as reason:
         return [Result(id=check, verdict="skip", summary=str(reason)) for check in checks]
-    seed = context.seed()  # one for all laws, which then share most of their calls
     results: list[Result] = []
     for check, law in zip(checks, family.laws, strict=True):
         settled = any(result.verdict == "fail" for result in results)
         try:
             if isinstance(law, Experiment):
                 result = run_experiment(f, check, law, cases[0], settings, reuse_only=settled)
-            elif isinstance(family, Search):
-                draw_case = partial(family.draw, context)
-                result = _search(f, check, law, draw_case, 4 * context.cases, seed)
             else:
                 result = _try_cases(f, check, law, cases)
             if result.method == "Monte Carlo" and result.cause in _EXHAUSTED:
@@ -174,31 +173,42 @@ def _try_cases(f: ProcedureCalls, check: str, law: Law, cases: Sequence[Inputs])
 
 def _search(
     f: ProcedureCalls,
-    check: str,
-    law: Law,
+    laws: dict[str, Law],
     draw_case: Callable[[Draw], Inputs],
     examples: int,
     seed: int,
-) -> Result:
-    """The simplest failure that Hypothesis finds or, if there is none, the first warning."""
-    results: dict[str, Result] = {}
-    tried = set()
+) -> dict[str, Result]:
+    """By check, the simplest failure that Hypothesis finds or, if none, the first warning.
+
+    Laws share one search for as long as they hold, since choosing inputs is most of its cost.
+    """
+    results: dict[str, dict[str, Result]] = {check: {} for check in laws}
+    tried: dict[str, set[str]] = {check: set() for check in laws}
 
     def trial(digits: Digits) -> float:
-        case = draw_case(Draw(digits))
-        if "fail" in results and results["fail"].cause in _FATAL:  # too dear to shrink
-            return BROKEN
-        result = _try(f, check, law, case)
-        if result.verdict != "skip":
-            tried.add(repr(case))
-        if result.verdict == "fail":
-            results["fail"] = result
-            return BROKEN
-        results.setdefault(result.verdict, result)
-        return result.worst_error or 0.0
+        case, errors = draw_case(Draw(digits)), [0.0]
+        for check, law in laws.items():
+            found = results[check]
+            if "fail" in found and found["fail"].cause in _FATAL:  # too dear to shrink
+                return BROKEN
+            result = _try(f, check, law, case)
+            if result.verdict != "skip":
+                tried[check].add(repr(case))
+            if result.verdict == "fail":
+                found["fail"] = result
+                return BROKEN
+            found.setdefault(result.verdict, result)
+            errors.append(result.worst_error or 0.0)
+        return max(errors)
 
-    search(trial, examples, seed, shrink=True)
-    return _worst(results).model_copy(update={"searched": len(tried)})
+    search(trial, examples, seed, shrink=len(laws) == 1)
+    if len(laws) > 1 and any("fail" in found for found in results.values()):
+        alone = {c: _search(f, {c: law}, draw_case, examples, seed)[c] for c, law in laws.items()}
+        # A search of its own may miss what the shared one found.
+        return {
+            c: r if r.verdict == "fail" else results[c].get("fail", r) for c, r in alone.items()
+        }
+    return {c: _worst(results[c]).model_copy(update={"searched": len(tried[c])}) for c in laws}
 
 
 def _share_cause(results: list[Result], breach: Broken | None) -> list[Result]:

@@ -10,11 +10,11 @@ from enew.properties.theory.registry import CLAIMS, SECTIONS, TOPICS
 __all__ = ["topics", "units"]
 
 _CHAPTERS = (
-    *("errors", "holdout", "kfold", "choosing"),
+    *("errors", "holdout", "kfold", "dependence", "choosing"),
     *("gap", "learning", "vc"),
     *("bias", "decomposition"),
     *("ratios", "ranking", "imbalance"),
-    *("jackknife", "bootstrap", "penalties", "missing"),
+    *("jackknife", "bootstrap", "comparing", "penalties", "missing"),
     *("wrong_formulas", "wrong_statements"),
     *("batched", "problems", "interface", "refusals"),
 )

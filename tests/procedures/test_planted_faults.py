@@ -1,8 +1,13 @@
 """Every law fails on a planted fault, and its counterexample shows the fault again."""
 
 import ast
+import re
 
+import correct_inference
+import correct_splitters
+import faulty_inference
 import faulty_procedures as faults
+import faulty_splitters
 import pytest
 from correct_procedures import CORRECT, holdout_of_each_class
 
@@ -103,9 +108,18 @@ PLANTED = [
     ("decomposition/bias-term/underfit", faults.bias_not_squared, "wrong-terms"),
     ("decomposition/variance-term/overfit", faults.variance_halved, "wrong-terms"),
 ]
+DIAGNOSED = [*faulty_splitters.PLANTED, *faulty_inference.PLANTED]
 SLIGHT = {faults.swaps_with_any_row, faults.never_leaves_a_row_in_place, faults.halves_its_seed}
-WARNINGS = {"binary-rounding", "integers-misread", "column-misread"}
-RIGHT = dict(reversed(CORRECT))
+WARNINGS = {
+    "binary-rounding",
+    "integers-misread",
+    "column-misread",
+    "negative-gap",
+    "unknown-method",
+    "training-error-of-resamples",
+    "not-finite",
+}
+RIGHT = dict(reversed([*CORRECT, *correct_splitters.CORRECT, *correct_inference.CORRECT]))
 
 
 def implementation_of(subject, formula):
@@ -121,14 +135,17 @@ def exit_code(script, subject):
 
 
 @pytest.mark.parametrize(
-    ("check", "fault", "cause"), PLANTED, ids=lambda v: getattr(v, "__name__", v)
+    ("check", "fault", "cause", "words"),
+    [*((*row, "") for row in PLANTED), *DIAGNOSED],
+    ids=lambda v: getattr(v, "__name__", v),
 )
-def test_fault_is_caught_and_shown_again(check, fault, cause, capsys):
+def test_fault_is_caught_and_shown_again(check, fault, cause, words, capsys):
     formula = check.split("/")[0]
     effort = "standard" if fault in SLIGHT or check.endswith("search") else "quick"
     (result,) = enew.check(fault, formula, only=check, effort=effort).results
     assert result.verdict == ("warn" if cause in WARNINGS else "fail")
     assert result.cause == cause
+    assert words in result.diagnosis
     assert result.diagnosis or cause == "index-out-of-range"
 
     stored = Counterexample.model_validate_json(result.counterexample.model_dump_json())
@@ -139,16 +156,24 @@ def test_fault_is_caught_and_shown_again(check, fault, cause, capsys):
     script = write_script(procedures.PROCEDURES[formula], check, stored)
     ast.parse(script, feature_version=(3, 7))
     assert "enew" not in script
+    assert not re.search(r"strict=|math\.(comb|prod|lcm)|NormalDist|removeprefix|scipy", script)
     assert exit_code(script, fault) == 1
     assert "right:" in capsys.readouterr().out
-    if result.cases <= 1024:
+    if result.cases <= 1024 and "follows" not in stored.inputs:  # others' conventions may differ
         right = holdout_of_each_class if "uneven" in check else RIGHT[formula]
         assert exit_code(script, right) == 0
 
 
 def test_every_law_has_a_planted_fault():
     elsewhere = {*pipelines.LAWS, "unbiased-error"}  # the pipelines' tests, test_conventions.py
-    assert {check.split("/")[1] for check, _, _ in PLANTED} | elsewhere == set(procedures.LAWS)
+    assert {check.split("/")[1] for check, *_ in PLANTED + DIAGNOSED} | elsewhere == set(
+        procedures.LAWS
+    )
+
+
+def test_every_procedure_has_a_planted_fault_and_correct_examples():
+    judged = {id for id, procedure in procedures.PROCEDURES.items() if procedure.families}
+    assert {check.split("/")[0] for check, *_ in PLANTED + DIAGNOSED} == set(RIGHT) == judged
 
 
 def test_wrong_form_is_named():

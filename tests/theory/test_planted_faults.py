@@ -9,11 +9,16 @@ import pytest
 
 from enew import estimators as est
 from enew.estimators import data, fitting, selection
+from enew.estimators.inference import proportions, t_tests
 from enew.estimators.learners import linear, neighbours, ridge_folds, solvers, trees
 from enew.estimators.resampling import (
     auc,
     bootstrapping,
+    decomposing,
+    folds,
     jackknifing,
+    ordered,
+    out_of_bag_error,
     splitters,
     statistic,
     validation,
@@ -63,6 +68,34 @@ def penalty(new):
 
 # Each check is tried against the first fault that lists it.
 FAULTS = {
+    "folds ignore the groups": (
+        edit(folds.folds_of, "is_number and groups is not None", "False"),
+        "group-leak/*",
+    ),
+    "a forecast trains on the future too": (
+        edit(
+            ordered.time_series_split,
+            "np.arange(max(0, first - gap - longest), first - gap)",
+            "np.delete(np.arange(n), range(first, first + size))",
+        ),
+        "time-leak/*",
+    ),
+    "helpful variance is added": (
+        edit(decomposing.zero_one_decomposition, "harmful - helpful", "harmful + helpful"),
+        "zero-one-signs/*",
+    ),
+    "Wilson's interval has Wald's width": (
+        edit(proportions.proportion_interval, " + z**2 / 4", ""),
+        "wald-undercovers/*",
+    ),
+    "the overlap is too small": (
+        edit(t_tests._overlap, "n_test / n_train", "n_test / n_train / 2"),
+        "resampled-t-rejects/*",
+    ),
+    "the .632 weights are swapped": (
+        edit(out_of_bag_error.point632, "0.368 * training + 0.632", "0.632 * training + 0.368"),
+        "point632-memoriser/*",
+    ),
     "misclassification counts the hits": (
         wrap("misclassification", lambda f, y, p: 1 - f(y, p)),
         "misclassification/* zero-one-* holdout-shuffle/sorted-labels X-holdout-equal/* "
