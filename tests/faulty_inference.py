@@ -163,6 +163,10 @@ def accuracy_for_error(*arguments):
     return 1 - right.point632_by_row(*arguments)
 
 
+def at_most_ten_resamples(learner, X, y, n_resamples, seed):
+    return right.point632_by_row(learner, X, y, min(n_resamples, 10), seed)
+
+
 def rate_not_capped(*arguments):
     e, left_out, chance = right.bootstrap_terms(*arguments)
     weight = 0.632 / (1 - 0.368 * (left_out - e) / (chance - e))
@@ -275,6 +279,7 @@ PLANTED = [
     ("5x2cv-f/definition/small", degrees_of_freedom_swapped, P, "are swapped"),
     ("point632/definition/small", weights_swapped, "wrong-estimate", "are swapped"),
     ("point632/definition/small", each_fit_on_all_rows, "training-error-of-resamples", "Efron"),
+    ("point632/definition/small", at_most_ten_resamples, "too-few-resamples", UNEXPLAINED),
     ("point632/full-bags/tiny", each_fit_on_all_rows, "not-finite", ""),
     ("point632/known-mean/coin-labels", out_of_bag_alone, "wrong-estimate", ""),
     ("point632/known-mean/constant-learner", accuracy_for_error, "wrong-estimate", ""),

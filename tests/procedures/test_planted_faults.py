@@ -122,6 +122,10 @@ WARNINGS = {
 RIGHT = dict(reversed([*CORRECT, *correct_splitters.CORRECT, *correct_inference.CORRECT]))
 
 
+# A script calls the fault directly, and many faults divide by zero.
+pytestmark = pytest.mark.filterwarnings("ignore::RuntimeWarning")
+
+
 def implementation_of(subject, formula):
     return connect(source_of(subject, formula)).implementations[formula]
 

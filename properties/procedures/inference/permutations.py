@@ -160,11 +160,12 @@ def never_zero(
             raise broken.explained(behaves_like(mistakes))
 
 
-def counting(f: Tested) -> tuple[str, Any]:
-    a, b = np.array([3.0, 1, 4, 1, 5]), np.array([2.0, 3, 1, 0, 2])
+def counting(f: Tested, rows: int) -> tuple[str, Any]:
+    """On the longest samples that the laws use, since a subject may count only shorter ones."""
+    a, b = np.array([[3.0, 1, 4, 1, 5, 0, 2, 6], [2, 3, 1, 0, 2, 2, 1, 3]])[:, :rows]
     found = [number(p) for p in f.each([(a, b, MANY, seed) for seed in range(1, 9)])]
-    # A fixed seed also gives one answer, but that is no count of the 32 flips or 252 deals.
-    is_count = any(abs(found[0] * ways - round(found[0] * ways)) < 1e-4 for ways in (32, 252))
+    # A fixed seed also gives one answer, but that is no count of the 256 flips or 252 deals.
+    is_count = any(abs(found[0] * ways - round(found[0] * ways)) < 1e-4 for ways in (256, 252))
     return "exact" if len(set(found)) == 1 and is_count else "sampled", found[0]
 
 
@@ -239,15 +240,15 @@ def _families(paired: bool) -> list[Family | Search]:
     ]
 
 
-_COUNTING = Probe(
-    "counting",
-    {
+def _counting(rows: int) -> Probe:
+    choices = {
         "sampled": "It draws rearrangements at random, even where they are few.",
         "exact": "It counts all rearrangements where they are few.",
-    },
-    counting,
-    "(3, 1, 4, 1, 5) against (2, 3, 1, 0, 2), with 1,999 resamples",
-)
+    }
+    witness = f"two samples of {rows} small whole numbers, with 1,999 resamples"
+    return Probe("counting", choices, partial(counting, rows=rows), witness)
+
+
 _SIDES = {
     "absolute": "It counts rearrangements by the absolute difference.",
     "doubled": "It doubles the smaller tail.",
@@ -261,7 +262,7 @@ PAIRED_PERMUTATION = Procedure(
     " random flips it is (1 + hits)/(1 + B), or twice the smaller tail.",
     _SIGNATURE,
     _families(paired=True),
-    (_COUNTING,),
+    (_counting(8),),
     reference=est.paired_permutation,
 )
 UNPAIRED_PERMUTATION = Procedure(
@@ -271,6 +272,6 @@ UNPAIRED_PERMUTATION = Procedure(
     " apart as the observed ones.",
     _SIGNATURE,
     _families(paired=False),
-    (_COUNTING, Probe("two-sided", _SIDES, two_sides, "(9, 0) against six zeros")),
+    (_counting(5), Probe("two-sided", _SIDES, two_sides, "(9, 0) against six zeros")),
     reference=est.unpaired_permutation,
 )

@@ -74,6 +74,10 @@ def recorded(f: Tested, learner: str, y: Sequence[int], seed: int) -> tuple[floa
     is_resample = (counts == 0).any(axis=1)
     if not is_resample.any():
         return got, {}
+    different = len(np.unique(counts[is_resample], axis=0))
+    if different < RESAMPLES - 1:
+        summary = f"Asked for {RESAMPLES} resamples, it trains on {different} different ones."
+        raise Broken("too-few-resamples", summary, different, RESAMPLES).explained(UNEXPLAINED)
     guesses = np.array([predictions for _, predictions in fits])
     wrong, drawn = (guesses != labels)[is_resample], counts[is_resample]
     out, whole = drawn == 0, guesses[~is_resample][:1]

@@ -247,6 +247,8 @@ def _small(context: Context) -> Iterator[Inputs]:
 
 
 def _random(least_step: int, origin: int, context: Context) -> Iterator[Inputs]:
+    k = _least_k(context)
+    yield _case(context, [1] * 16 * k, [5, 1] * 8 * k, k, 0, origin)
     for _ in range(context.cases):
         k = _least_k(context) + int(context.rng.integers(3))
         n = 24 * k + int(context.rng.integers(k))
