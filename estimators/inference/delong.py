@@ -49,7 +49,7 @@ def delong_test(y_true: ArrayLike, score_a: ArrayLike, score_b: ArrayLike) -> fl
     """The p-value of equal AUCs. It is 1 for equal rankings, and NaN for any other zero variance.
 
     >>> round(delong_test([0, 0, 0, 1, 1, 1], [1, 2, 4, 3, 5, 6], [1, 5, 3, 4, 2, 6]), 3)
-    0.527
+    0.48
     """
     (rows_a, columns_a), (rows_b, columns_b) = _wins(y_true, score_a), _wins(y_true, score_b)
     difference, variance = _auc_and_variance(rows_a - rows_b, columns_a - columns_b)

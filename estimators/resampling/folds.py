@@ -81,8 +81,10 @@ def _listed(splits: list[Any], rows: int) -> Folds:
     trains, tests = [], []
     for number, split in enumerate(splits):
         try:
-            train, test = (np.arange(rows)[np.asarray(side)] for side in split)
-        except (IndexError, ValueError) as error:
+            train, test = (
+                np.arange(rows)[side if len(side) else []] for side in map(np.asarray, split)
+            )
+        except (IndexError, TypeError, ValueError) as error:
             problem = f"split {number} is not a pair of indices or masks for {rows} rows"
             raise ValueError(f"{problem}: {error}") from error
         if not (len(train) and len(test)):

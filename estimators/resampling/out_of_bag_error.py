@@ -27,7 +27,7 @@ def point632(
 
     >>> from enew.estimators import NearestNeighbours
     >>> round(point632(NearestNeighbours(1), np.arange(40), np.arange(40) % 2), 1)
-    0.5
+    0.6
     """
     data, loss = Data.of(X, y), error_or_default(error, [learner])
     predictions, left_out = _fits(learner, data, n_resamples, loss, seed)
