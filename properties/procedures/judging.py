@@ -107,7 +107,11 @@ def _judge_family(
     context = Context(rng, settings.effort, conventions.choice)
     if isinstance(family, Search):
         laws, seed = dict(zip(checks, family.laws, strict=True)), context.seed()
-        return [*_search(f, laws, partial(family.draw, context), 4 * context.cases, seed).values()]
+        try:
+            found = _search(f, laws, partial(family.draw, context), 4 * context.cases, seed)
+        except TooSlow as reason:
+            return _not_reached(checks, reason)
+        return list(found.values())
     try:
         cases = list(family.cases(context))
     except NotApplicable as reason:
@@ -123,16 +127,18 @@ def _judge_family(
             if result.method == "Monte Carlo" and result.cause in _EXHAUSTED:
                 raise TooSlow(result.summary)
         except TooSlow as reason:
-            # A slow subject is not a wrong one.
-            results += [
-                Result(id=id, verdict="skip", summary=str(reason)) for id in checks[len(results) :]
-            ]
+            results += _not_reached(checks[len(results) :], reason)
             break
         if settled and result.verdict == "inconclusive":
             summary = "Not pursued, since another law has failed on the same calls."
             result = Result(id=check, verdict="skip", summary=summary)
         results.append(result)
     return _share_cause(results, conventions.breach)
+
+
+def _not_reached(checks: Sequence[str], reason: TooSlow) -> list[Result]:
+    """A slow subject is not a wrong one."""
+    return [Result(id=id, verdict="skip", summary=str(reason), cause=reason.cause) for id in checks]
 
 
 def _inputs(law: Law, case: Inputs) -> Inputs:
