@@ -209,11 +209,22 @@ def _any_case(stratified: bool, context: Context, d: Draw) -> Inputs:
 
 def _few_groups(stratified: bool, context: Context) -> list[Inputs]:
     cases = []
-    for _ in range(16 * context.cases):
+    for _ in range(4 * context.cases):
         k = int(context.rng.integers(2, 8))
         groups = groups_of(context.rng.integers(1, 5, k + (context.rng.random() < 0.2)).tolist())
         y = (context.rng.random(len(groups)) < context.rng.choice([0.2, 0.5])).astype(int)
         cases.append(_case(context, stratified, y.tolist(), groups, k))
+    return sorted(cases, key=lambda case: len(case["y"]))
+
+
+def _one_label_a_group(context: Context) -> list[Inputs]:
+    """Folds that lack a class tie for its next group, and a tie may be broken in a rare way."""
+    cases = []
+    for _ in range(48 * context.cases):
+        k, classes = int(context.rng.integers(5, 8)), context.rng.integers(2, 4)
+        groups = groups_of(context.rng.integers(1, 10, k).tolist())
+        y = context.rng.integers(classes, size=k)[groups].tolist()
+        cases.append(_case(context, True, y, groups, k))
     return sorted(cases, key=lambda case: len(case["y"]))
 
 
@@ -309,6 +320,13 @@ STRATIFIED_GROUP_KFOLD = Procedure(
     ("y", "groups", "k", "seed"),
     [
         *_families(True),
+        Family(
+            "one-group-a-fold",
+            _one_label_a_group,
+            (Law("not-empty", not_empty),),
+            1,
+            "As many groups as folds, each with one label, so that every fold must get one.",
+        ),
         Family(
             "pure-groups",
             _pure_groups,
