@@ -155,8 +155,9 @@ def weights_swapped(*arguments):
     return 0.632 * e + 0.368 * left_out
 
 
-def out_of_bag_alone(*arguments):
-    return right.bootstrap_terms(*arguments)[1]
+def out_of_bag_alone(learner, *others):
+    """It fits a learner that keeps no record, as if in another process."""
+    return right.bootstrap_terms(type(learner).__base__(), *others)[1]
 
 
 def accuracy_for_error(*arguments):

@@ -32,5 +32,5 @@ def mcnemar(
         return 1.0
     if method in ("chi-squared", "corrected"):
         return math.erfc((abs(b - c) - (method == "corrected")) / math.sqrt(2 * (b + c)))
-    at_most, below = binom.cdf([min(b, c), min(b, c) - 1], b + c, 0.5)
+    at_most, below = (binom.cdf(min(b, c) - step, b + c, 0.5) for step in (0, 1))
     return min(1.0, float(at_most + (below if method == "mid-p" else at_most)))

@@ -116,7 +116,8 @@ class Design:
         rows, first_row, sizes = self._units
         lengths = sizes[drawn]
         shifts = np.repeat(first_row[drawn] - lengths.cumsum() + lengths, lengths)
-        return rows[shifts + np.arange(len(shifts))]
+        chosen: Indices = rows[shifts + np.arange(len(shifts))]
+        return chosen
 
     @cached_property
     def _strata(self) -> tuple[Indices, Indices, Indices]:

@@ -29,7 +29,7 @@ class Decomposition(Estimates):
 
     def plot(self, ax: "Axes | None" = None) -> "Axes":
         """The three terms and Ē_new as bars, each with two standard errors."""
-        table, names = self.to_frame(), ("bias²", "variance", "noise", "error on new rows")
+        table, names = self.to_frame(), ("bias²", "variance", "noise", "error")
         terms, reach = dict(zip(names, table["value"], strict=True)), 2 * table["standard_error"]
         return plotting.bars(ax, terms, reach, ylabel="squared error (± 2 standard errors)")
 

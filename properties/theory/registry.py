@@ -1,6 +1,7 @@
 """How claims and their checks are declared, and how a check becomes a Result."""
 
 import inspect
+import warnings
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial, partialmethod
@@ -28,7 +29,9 @@ class ClaimCheck:
         summary = " ".join((inspect.getdoc(self.test) or "").split())
         verdict: Verdict = "pass"
         try:
-            self.test(check)
+            # Claims try degenerate data on purpose, of which the estimators warn their users.
+            with warnings.catch_warnings(action="ignore", category=RuntimeWarning):
+                self.test(check)
         except ClaimBroken:
             verdict = "fail"
         if verdict == "pass" and not self.expects_refusal:

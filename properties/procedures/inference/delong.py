@@ -2,7 +2,7 @@
 
 import itertools
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from fractions import Fraction
 from functools import partial
 from typing import Any
@@ -32,7 +32,8 @@ from enew.properties.procedures.procedure import (
     experiment,
 )
 
-Labels, Scores = Sequence[int], Sequence[float]
+Labels = Sequence[int]
+Scores = Sequence[float]
 BY_MEDIANS, ABOVE_HALF = ", turned by the medians", ", turned to exceed 0.5"
 SHIFT = 0.9538725524089398
 """The distance between two unit normals whose AUC is 0.75."""
@@ -137,7 +138,7 @@ def paired_forms(y_true: Labels, score_a: Scores, score_b: Scores) -> dict[str, 
 
 def rank_only(f: Tested, arguments: Arguments) -> None:
     """A strictly increasing map of the scores changes nothing."""
-    maps = {
+    maps: dict[str, Callable[[Array], Array]] = {
         "Cubing the scores": lambda score: score**3,
         "Multiplying the scores by 2^-40": lambda score: score * 2.0**-40,
         "Mapping each score s to 100·s − 30": lambda score: 100 * score - 30,

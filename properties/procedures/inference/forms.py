@@ -120,7 +120,7 @@ def require_same(
 ) -> None:
     """``changed`` are other arguments that must have the same answer."""
     before, after = (f.each([as_arrays(each)])[0] for each in (arguments, changed))
-    is_interval = np.iterable(before) and len(before) == 2
+    is_interval = np.iterable(before) and len(list(before)) == 2
     read: Any = read_interval if is_interval else number
     before, after = read(before), read(after)
     if misfit(after, before) > 2 and not (np.isnan(before).any() and np.isnan(after).any()):

@@ -125,8 +125,8 @@ def _large(context: Context) -> Iterator[Arguments]:
 
 
 def _any_input(d: Draw) -> Arguments:
-    counts = d.integers(0, d.choice([9, 99]), 4)
-    return predictions(counts[0] + 1, *counts[1:], classes=d.integer(2, 4))
+    b, c, both, neither = d.integers(0, d.choice([9, 99]), 4)
+    return predictions(b + 1, c, both, neither, d.integer(2, 4))
 
 
 _SINGLE = {

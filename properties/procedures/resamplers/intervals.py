@@ -118,7 +118,7 @@ def why_wrong_level(f: Tested, case: Inputs) -> str:
     return behaves_like(
         {
             "both ends are the same number": not reach.any(),
-            "the confidence is ignored": np.array_equal(*found),
+            "the confidence is ignored": np.array_equal(found[0], found[1]),
             **{form: np.allclose(reach, z, rtol=0.06, atol=0) for form, z in forms.items()},
         }
     )

@@ -48,6 +48,7 @@ ALL_ROWS, EACH_ON_ALL, EACH_ON_OWN = (
     "each fit, on its rows",
 )
 TRAINING_ERRORS = (ALL_ROWS, EACH_ON_ALL, EACH_ON_OWN)
+UNKNOWN, UNRECORDED = "unknown", "not recorded"
 RESAMPLES = 30
 ESTIMATE = "the estimate of the error"
 
@@ -129,12 +130,14 @@ def witnessed(f: Tested) -> list[tuple[float, dict[str, Any]]]:
 def identify(f: Tested, plus: bool, part: int) -> tuple[str, Any]:
     """One part of the convention that gives most of the subject's answers."""
     found = witnessed(f)
+    if not found:
+        return UNRECORDED, None
     best = max(
         itertools.product(POOLINGS, TRAINING_ERRORS, CAPS),
         key=lambda each: sum(agrees(got, estimate(terms, plus, each)) for got, terms in found),
     )
-    fits = found and all(agrees(got, estimate(terms, plus, best)) for got, terms in found)
-    return best[part] if fits else "unknown", round(found[0][0], 4) if found else None
+    fits = all(agrees(got, estimate(terms, plus, best)) for got, terms in found)
+    return best[part] if fits else UNKNOWN, round(found[0][0], 4)
 
 
 def mistakes_of(terms: Inputs, pooling: str, plus: bool) -> dict[str, float]:
@@ -170,7 +173,7 @@ def definition(
     if not terms:
         return NO_RECORD
     known = [
-        choices[0] if c == "unknown" else c
+        c if c in choices else choices[0]
         for c, choices in zip(follows, (POOLINGS, TRAINING_ERRORS, CAPS))
     ]
     value = estimate(terms, plus, known)
@@ -257,9 +260,8 @@ def _labelings(plus: bool, context: Context) -> Iterator[Inputs]:
     """From 30 rows on, fewer than one resample in 10¹¹ leaves no row out."""
     learners = itertools.cycle(("nearest-label", "nearest-class-mean", "always-0"))
     for learner, _ in zip(learners, range(2 + context.cases)):
-        chances = np.linspace(
-            *context.rng.choice([0.05, 0.5, 0.95], 2), context.rng.integers(28, 40)
-        )
+        first, last = context.rng.choice([0.05, 0.5, 0.95], 2).tolist()
+        chances = np.linspace(first, last, int(context.rng.integers(28, 40)))
         yield _case(
             plus, context, learner, context.rng.random(len(chances)) < chances, context.seed()
         )
@@ -280,8 +282,8 @@ def _any_case(plus: bool, context: Context, d: Draw) -> Inputs:
 
 def _coins(plus: bool, context: Context) -> list[Inputs]:
     """e = 0 and E averages ½. For .632+ the mean is simulated: 0.45 capped, and 0.47 uncapped."""
-    if context.convention("training-error") in (EACH_ON_ALL, EACH_ON_OWN):
-        raise NotApplicable("Its training error is not that of the fit to all rows.")
+    if context.convention("training-error") not in (ALL_ROWS, UNRECORDED):
+        raise NotApplicable("It does not follow the usual formula, which an exact check reports.")
     mean, reach = (0.45, [0.01, 0.03]) if plus else (0.316, [0, 0])
     known = {"mean": mean, "reach": reach, "margin": 1.5 * context.margin}
     return experiment(context, 16, learner="nearest-label", n=40, positives=0.5, **known)
@@ -353,7 +355,12 @@ def _probes(plus: bool) -> list[Probe]:
     }
     witness = "the nearest neighbour on 20 alternating labels"
     return [
-        Probe(name, {**choices, "unknown": ""}, partial(identify, plus=plus, part=part), witness)
+        Probe(
+            name,
+            {**choices, UNKNOWN: "", UNRECORDED: ""},
+            partial(identify, plus=plus, part=part),
+            witness,
+        )
         for part, (name, choices) in enumerate(sentences.items())
         if plus or name != "cap"
     ]

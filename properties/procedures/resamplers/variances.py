@@ -67,8 +67,8 @@ def divisor(f: Tested) -> tuple[str, Any]:
     if all(is_sum_of_two_squares(2 * variance) for variance in found):
         return "B, about the estimate", witness
     summary = "On two resamples the variance fits neither the divisor B − 1 nor B."
-    broken = Broken("wrong-variance", summary, witness, "d²/2 or d²/4 for a whole number d")
-    raise broken.explained(why_wrong_variance(f, {}))
+    wrong = Broken("wrong-variance", summary, witness, "d²/2 or d²/4 for a whole number d")
+    raise wrong.explained(why_wrong_variance(f, {}))
 
 
 def is_sum_of_two_squares(value: float) -> bool:

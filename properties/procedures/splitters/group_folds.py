@@ -30,6 +30,7 @@ from enew.properties.procedures.splitters.groupings import (
     any_groups,
     groups_of,
     on_groupings,
+    require_undivided,
     require_whole_groups,
     scatter,
 )
@@ -84,7 +85,7 @@ def fold_balance(
         sizes, allowed = [len({groups[row] for row in test}) for test in tests], 1
     else:
         sizes, allowed = [len(test) for test in tests], max(Counter(groups).values())
-    if sizes and min(sizes) and max(sizes) - min(sizes) > allowed:
+    if sizes and 0 not in sizes and max(sizes) - min(sizes) > allowed:
         summary = f"The folds have from {min(sizes)} to {max(sizes)} {follows}."
         broken = Broken("uneven-folds", summary, sizes, f"at most {allowed} apart")
         raise broken.explained(UNEXPLAINED)
@@ -106,7 +107,7 @@ def fold_of_each_group(answer: Any, groups: Groups, k: int) -> list[int]:
     """Faults that exact laws know are reported as what they are, and not as a wrong chance."""
     folds = read_folds(answer, len(groups))
     require_partition(folds, len(groups), k)
-    require_whole_groups(lambda given: folds if given.tolist() == groups else [], groups)
+    require_undivided(folds, groups)
     require_both_sides(folds)
     fold = {groups[row]: number for number, (_, test) in enumerate(folds) for row in test}
     return [fold[group] for group in sorted(fold)]

@@ -36,6 +36,7 @@ from enew.properties.procedures.splitters.groupings import (
     any_groups,
     groups_of,
     on_groupings,
+    require_undivided,
     require_whole_groups,
 )
 from enew.properties.procedures.splitters.reuse import used_object
@@ -100,11 +101,11 @@ def sample_held(f: Tested, rng: np.random.RandomState, case: Inputs) -> Array:
     for answer in f.each(
         [call_on(groups, fraction, seed) for seed in consecutive_seeds(rng, case)]
     ):
-        splits = [read_split(answer, len(groups))]
-        require_complement(splits[0], len(groups), BOTH_SIDES)
-        require_whole_groups(lambda given, own=splits: own * (given.tolist() == groups), groups)
-        require_size(splits[0], groups, fraction, "groups")
-        held.append(np.bincount([groups[row] for row in splits[0][1]], minlength=max(groups) + 1))
+        split = read_split(answer, len(groups))
+        require_complement(split, len(groups), BOTH_SIDES)
+        require_undivided([split], groups)
+        require_size(split, groups, fraction, "groups")
+        held.append(np.bincount([groups[row] for row in split[1]], minlength=max(groups) + 1))
     return np.array(held) > 0
 
 

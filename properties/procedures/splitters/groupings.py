@@ -15,13 +15,20 @@ Groups = list[Any]
 """Each row's group."""
 
 
-def require_whole_groups(splits_for: Callable[[Array], list[Split]], groups: Groups) -> None:
-    for number, (train, test) in enumerate(splits_for(np.array(groups))):
+def require_undivided(splits: Sequence[Split], groups: Groups) -> None:
+    for number, (train, test) in enumerate(splits):
         divided = {groups[row] for row in train} & {groups[row] for row in test}
         if divided:
             summary = f"Split {number} both trains and tests on rows of group {min(divided)!r}."
-            broken = Broken("divided-group", summary, f"{len(divided)} divided", "none")
-            raise broken.explained(why_divided(splits_for, groups))
+            raise Broken("divided-group", summary, f"{len(divided)} divided", "none")
+
+
+def require_whole_groups(splits_for: Callable[[Array], list[Split]], groups: Groups) -> None:
+    splits = splits_for(np.array(groups))
+    try:
+        require_undivided(splits, groups)
+    except Broken as broken:
+        raise broken.explained(why_divided(splits_for, groups)) from None
 
 
 def why_divided(splits_for: Callable[[Array], list[Split]], groups: Groups) -> str:
@@ -52,7 +59,7 @@ def scatter(groups: Groups, rng: np.random.Generator) -> Groups:
 
 
 def _random_sizes(context: Context) -> list[int]:
-    return context.rng.integers(1, 6, context.rng.integers(8, 20)).tolist()
+    return [int(size) for size in context.rng.integers(1, 6, context.rng.integers(8, 20))]
 
 
 def small(context: Context) -> Iterator[Groups]:

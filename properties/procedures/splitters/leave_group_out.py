@@ -48,7 +48,7 @@ def not_empty(f: Tested, groups: Groups) -> None:
 def order(f: Tested) -> tuple[str, Any]:
     groups = [7, 2, 7, 9, 4, 2]
     tested = [groups[test[0]] for _, test in splits_of(f, groups) if test]
-    known = {(2, 4, 7, 9): "sorted", (7, 2, 9, 4): "first appearance"}
+    known: dict[tuple[int, ...], str] = {(2, 4, 7, 9): "sorted", (7, 2, 9, 4): "first appearance"}
     return known.get(tuple(tested), "other"), tested
 
 

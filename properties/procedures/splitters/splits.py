@@ -175,7 +175,7 @@ def require_share(size: int, fraction: float, totals: Sequence[int], unit: str =
             " whole number before it is rounded."
         )
         raise Broken("binary-rounding", summary, size, right).explained(diagnosis).as_warning()
-    swapped = least <= sum(totals) - size <= most and abs(size - sum(exact)) > 2
+    swapped = least <= sum(totals) - size <= most and not least - 1 <= size <= most + 1
     mistakes = {"the fraction is taken for the training set's": swapped}
     raise Broken("wrong-test-size", summary, size, right).explained(behaves_like(mistakes))
 

@@ -73,9 +73,9 @@ def coverage_by_binomial_sums(c: Check) -> None:
                 series.append(
                     line(method.title().replace("-", "–"), p[799:990, 0], covered[799:990])
                 )
-    level = Mark(axis="y", at=0.95, label="stated")
+    level = line("stated", [0.8, 0.99], [0.95, 0.95], style="dashed")
     c.show(
-        Panel(x_label="true accuracy", y_label="coverage", series=series, marks=[level]),
+        Panel(x_label="true accuracy", y_label="coverage", series=[*series, level]),
         id="wald-coverage",
         order=84,
         title="The usual interval for an accuracy fails where models are good",

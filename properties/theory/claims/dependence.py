@@ -40,7 +40,7 @@ def a_random_split_recognises_groups(c: Check) -> None:
             draws[f"by group, m = {m}"] = found.error
             # The sets of a stack share their folds, so each gets its own order of rows.
             order = rng.random((sets, n)).argsort(axis=1)
-            x, y = (np.take_along_axis(each, order, axis=1) for each in (x, y))
+            x, y = np.take_along_axis(x, order, axis=1), np.take_along_axis(y, order, axis=1)
             draws[f"at random, m = {m}"] = est.kfold_error(
                 NEAREST, x[..., None], y, k, seed=rng
             ).error
