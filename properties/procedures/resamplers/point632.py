@@ -20,7 +20,6 @@ from enew.properties.procedures.broken import (
     Inputs,
     Tested,
     behaves_like,
-    finite,
     number,
     refused_or,
 )
@@ -65,7 +64,7 @@ def recorded(f: Tested, learner: str, y: Sequence[int], seed: int) -> tuple[floa
     """The answer, and the terms e, E and γ in each of the ways to take them."""
     call, labels, n = call_on(learner, y, seed), np.array(y), len(y)
     answer = f(*call)
-    got, fits = finite(answer_alone(answer)), read_fits(answer, call[1][:, 0], labels)
+    got, fits = number(answer_alone(answer)), read_fits(answer, call[1][:, 0], labels)
     for rows, _ in fits:
         if len(rows) != n:
             summary = f"The learner is trained on {len(rows)} rows of {n}."
@@ -172,6 +171,7 @@ def definition(
     got, terms = recorded(f, learner, y, seed)
     if not terms:
         return NO_RECORD
+    require_a_share(got)
     known = [
         c if c in choices else choices[0]
         for c, choices in zip(follows, (POOLINGS, TRAINING_ERRORS, CAPS))
@@ -197,12 +197,16 @@ def definition(
     return None
 
 
-def in_range(f: Tested, learner: str, y: Sequence[int], seed: int) -> None:
-    """An estimate of the share of errors lies in [0, 1]."""
-    got = number(answer_alone(f(*call_on(learner, y, seed))))
+def require_a_share(got: float) -> float:
     if not -1e-9 <= got <= 1 + 1e-9:
         summary = f"It estimates a share of errors as {got:.4g}."
         raise Broken("out-of-range", summary, got, "a number from 0 to 1").explained(UNEXPLAINED)
+    return got
+
+
+def in_range(f: Tested, learner: str, y: Sequence[int], seed: int) -> None:
+    """An estimate of the share of errors lies in [0, 1]."""
+    require_a_share(number(answer_alone(f(*call_on(learner, y, seed)))))
 
 
 def full_bags(f: Tested, y: Sequence[int], seed: int) -> None:
@@ -238,7 +242,7 @@ def sample_estimates(f: Tested, rng: np.random.RandomState, case: Inputs) -> Arr
         )
         for seed in seeds(rng, case)
     ]
-    return np.array([finite(answer_alone(answer)) for answer in f.each(calls)])
+    return np.array([require_a_share(number(answer_alone(each))) for each in f.each(calls)])
 
 
 def estimates(found: Array, case: Inputs) -> dict[str, Array]:
