@@ -43,9 +43,7 @@ class ProcedureCalls(CachedCalls[Call]):
     def reused(self, arguments: Call, earlier: Call) -> Any:
         if not self.implementation.native:
             return None
-        answer = self.implementation.call(self._named(arguments) | {"earlier": list(earlier)})
-        self.has_answered |= not answer.raised
-        return _value(answer)
+        return _value(self.implementation.call(self._named(arguments) | {"earlier": list(earlier)}))
 
     def within(self, budget: Budget, arguments: Call) -> Any:
         answer = self.implementation.call(self._named(arguments), timeout=budget.left() + 1)

@@ -43,10 +43,8 @@ def plan(procedure: Procedure, implementation: Implementation, settings: Setting
     units: list[Unit] = []
 
     def run(checks: Sequence[str], judge: Judge) -> list[Result]:
-        f = calls()
-        results = judge(f, checks)
-        if f.has_answered or not (broken := obstacle()):
-            return results
+        if not (broken := obstacle()):
+            return judge(calls(), checks)
         summary = f"no call succeeds: it {str(broken).removeprefix('It ')}"
         return [
             Result(id=check, verdict="error", summary=summary)

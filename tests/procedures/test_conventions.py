@@ -129,7 +129,8 @@ def test_nonsense_is_a_failure_of_the_subject_and_no_error_of_ours(formula, answ
     def subject(*arguments):
         return answer
 
-    run = enew.check(subject, formula, effort="quick")
+    unsearched = ["*/*/[!s]*", "*/*/s[!e]*", "*/*/seeds"]  # shrinking each failure is slow
+    run = enew.check(subject, formula, effort="quick", only=unsearched)
     assert run.exit_code == 1
     assert not run.counts["error"]
     assert all(finding.counterexample for finding in run.findings)

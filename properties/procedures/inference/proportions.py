@@ -198,7 +198,7 @@ _UNCLIPPED = {
 _KNOWN = ClosedForms(
     "interval",
     forms,
-    [(1, 10, 0.95), (0, 12, 0.95), (13, 20, 0.9), (29, 30, 0.99)],
+    [(1, 10, 0.95), (0, 2, 0.8), (13, 20, 0.9), (29, 30, 0.99)],
     _METHODS | _UNCLIPPED,
     check=known_method,
 )
