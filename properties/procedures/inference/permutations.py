@@ -22,7 +22,6 @@ from enew.properties.procedures.broken import (
     Tested,
     behaves_like,
     finite,
-    number,
 )
 from enew.properties.procedures.inference import p_values
 from enew.properties.procedures.inference.forms import Arguments, require_same
@@ -163,7 +162,7 @@ def never_zero(
 def counting(f: Tested, rows: int) -> tuple[str, Any]:
     """On the longest samples that the laws use, since a subject may count only shorter ones."""
     a, b = np.array([[3.0, 1, 4, 1, 5, 0, 2, 6], [2, 3, 1, 0, 2, 2, 1, 3]])[:, :rows]
-    found = [number(p) for p in f.each([(a, b, MANY, seed) for seed in range(1, 9)])]
+    found = [finite(p) for p in f.each([(a, b, MANY, seed) for seed in range(1, 9)])]
     # A fixed seed also gives one answer, but that is no count of the 256 flips or 252 deals.
     is_count = any(abs(found[0] * ways - round(found[0] * ways)) < 1e-4 for ways in (256, 252))
     return "exact" if len(set(found)) == 1 and is_count else "sampled", found[0]
