@@ -165,11 +165,11 @@ def test_a_fair_shuffle_is_not_blamed_for_wrong_sizes(formula, fault, cause):
 JUDGED_BY_LAWS = [id for id, each in procedures.PROCEDURES.items() if each.families]
 
 
-@pytest.mark.parametrize("error", [KeyError("oops"), ValueError("oops")])
+@pytest.mark.parametrize("error", [KeyError, ValueError])
 @pytest.mark.parametrize("formula", JUDGED_BY_LAWS)
 def test_a_procedure_that_always_raises_is_one_error_and_no_pass(formula, error):
     def subject(*arguments):
-        raise error
+        raise error("oops")
 
     run = enew.check(subject, formula, effort="quick")
     assert (run.exit_code, run.findings, run.counts["error"]) == (2, [], 1)
