@@ -6,7 +6,7 @@ from dataclasses import replace
 from enew.estimators.spec.exact import Undefined
 from enew.properties.metrics import answers
 from enew.properties.metrics.case import Case, flat
-from enew.properties.metrics.diagnosis import Diagnosis
+from enew.properties.metrics.diagnosis import Cause
 from enew.properties.metrics.feeds import feed_of
 from enew.properties.metrics.hints import hazards
 from enew.properties.metrics.oracle import Judgement, Oracle
@@ -27,7 +27,7 @@ def _features(oracle: Oracle, judgement: Judgement) -> set[str]:
 
 
 def described(
-    oracle: Oracle, check: str, judged: Sequence[Judgement], diagnosis: Diagnosis
+    oracle: Oracle, check: str, judged: Sequence[Judgement], diagnosis: Cause
 ) -> Behaviour:
     failed = [judgement for judgement in judged if not judgement.holds]
     needs = diagnosis.cause.removeprefix("crash-").removeprefix("refusal-")

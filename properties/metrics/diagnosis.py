@@ -20,7 +20,7 @@ _MOST_OTHERS = 8
 _NO_MISTAKE = "No mistake that enew knows gives these answers."
 
 
-class Diagnosis(NamedTuple):
+class Cause(NamedTuple):
     cause: str
     """The stable name."""
     sentence: str
@@ -29,24 +29,24 @@ class Diagnosis(NamedTuple):
     mistake: Suspect | None = None
 
 
-def diagnose(oracle: Oracle, judgement: Judgement, others: list[Case]) -> Diagnosis:
+def diagnose(oracle: Oracle, judgement: Judgement, others: list[Case]) -> Cause:
     """``judgement`` is fully shrunk. ``others`` are further inputs on which its check failed."""
     case, fault = judgement.case, judgement.fault
     if fault == "mutation":
-        return Diagnosis("changes-input", f"It overwrites {judgement.note}.")
+        return Cause("changes-input", f"It overwrites {judgement.note}.")
     if fault == "invalid":
-        return Diagnosis("invalid-input", "Raise an error here, or a bug upstream goes unnoticed.")
+        return Cause("invalid-input", "Raise an error here, or a bug upstream goes unnoticed.")
     if fault == "precision":
-        return Diagnosis("float32-drift", "The error is within what float32 loses on so many rows.")
+        return Cause("float32-drift", "The error is within what float32 loses on so many rows.")
     if _is_within_float32(oracle, case):
-        return Diagnosis("convention-precision", "It computes in float32, but declares float64.")
+        return Cause("convention-precision", "It computes in float32, but declares float64.")
     prefix = f"{fault}-" if fault in ("crash", "refusal") else ""
     former = prefix + circumstances.as_it_looks(oracle, judgement).name
     if fault == "refusal" and judgement.verdict == "fail":
         words = (
             f"It takes fewer rows, but refuses {case.rows:,}. If that is meant, declare max_rows."
         )
-        return Diagnosis("refusal-size", words, former)
+        return Cause("refusal-size", words, former)
     found = circumstances.tested(oracle, judgement, others)
     cause, sentences = prefix + found.name, [found.sentence]
     if (raised := oracle.ask(case).raised) and raised.fatal:
@@ -54,7 +54,7 @@ def diagnose(oracle: Oracle, judgement: Judgement, others: list[Case]) -> Diagno
             "If that size is past a limit, declare max_rows." if found.name == "many-rows" else ""
         )
         size = circumstances.of_its_size(oracle, case) if found.name == "plain-input" else ""
-        return Diagnosis(cause, " ".join(filter(None, [found.sentence, limit, size])), former)
+        return Cause(cause, " ".join(filter(None, [found.sentence, limit, size])), former)
     naming, mistake, words = _mistakes(oracle, case, others[:_MOST_OTHERS])
     if naming and naming.finding and not (case.form or case.feed):
         cause = former = naming.finding
@@ -70,7 +70,7 @@ def diagnose(oracle: Oracle, judgement: Judgement, others: list[Case]) -> Diagno
     elif not isinstance(judgement.expected, Undefined):
         facts = [*circumstances.further_facts(oracle, case, others), _of_an_epsilon(oracle)]
         sentences = [*sentences, *facts, _NO_MISTAKE]
-    return Diagnosis(cause, " ".join(filter(None, sentences)), former, mistake)
+    return Cause(cause, " ".join(filter(None, sentences)), former, mistake)
 
 
 def why_a_law_is_broken(oracle: Oracle, judgement: Judgement) -> str:

@@ -15,7 +15,7 @@ from enew.properties.metrics import evidence
 from enew.properties.metrics.behaviour import Excuses, described
 from enew.properties.metrics.case import Case
 from enew.properties.metrics.columns import CaseDraw
-from enew.properties.metrics.diagnosis import Diagnosis, diagnose, why_a_law_is_broken
+from enew.properties.metrics.diagnosis import Cause, diagnose, why_a_law_is_broken
 from enew.properties.metrics.families import corpus
 from enew.properties.metrics.families.family import MetricFamily
 from enew.properties.metrics.laws.law import MetricLaw, Test
@@ -225,7 +225,7 @@ def _failure(oracle: Oracle, tally: Tally, case: Case, judgement: Judgement) -> 
     elif (own := oracle.judge(shown.case)) and not own.holds:
         diagnosis = diagnose(oracle, _shrunk(oracle, Oracle.judge, shown.case, own), others)
     else:
-        diagnosis = Diagnosis(tally.law.id, why_a_law_is_broken(oracle, shown))
+        diagnosis = Cause(tally.law.id, why_a_law_is_broken(oracle, shown))
     return {
         "verdict": shown.verdict,
         "summary": _summary(shown),

@@ -8,7 +8,8 @@ from enew.properties.procedures.broken import Broken, Inputs
 from enew.properties.records.base import as_data
 from enew.properties.records.run import Counterexample, Result
 
-WARNINGS = {"refuses", "undefined-scores"}
+# The published BCa correction counts only the resamples strictly below the estimate.
+WARNINGS = {"refuses", "undefined-scores", "ties-shift-interval"}
 DIAGNOSES = {"undefined-scores": "enew has not found out why these data sets get no score."}
 """For causes that no law raises. A law tests and words its own diagnosis."""
 

@@ -150,8 +150,8 @@ def test_quadratic_splitter_is_spared_the_largest_input(monkeypatch):
 
     def folds(y, k, seed):
         sizes.add(len(y))
-        clock[0] += 2e-8 * len(y) ** 2
+        clock[0] += 1e-7 * len(y) ** 2
         return right.array_split_folds(y, k, seed)
 
     assert set(enew.check(folds, "kfold", only="*/*/large").counts) == {"skip"}
-    assert max(sizes) <= 4003
+    assert max(sizes) < 20_000

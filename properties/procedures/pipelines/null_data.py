@@ -135,6 +135,6 @@ def simulated_study(case: Inputs, kind: str, target: str) -> Study:
         rng, 1, [0.4, 0.35, 0.25] if target == "three classes" else [2 / 3, 1 / 3], unit
     )
     if target == "quantity":
-        y = rng.lognormal(1, 0.5, n)
+        y = rng.lognormal(1, 0.5, (n,))
     origin = f"simulated data ({n} rows, {case['features']} {DESCRIPTIONS[kind]})"
     return Study(features(rng, y, {**case, "kind": kind}), y, groups, time, None, origin)
