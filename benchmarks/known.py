@@ -1,6 +1,6 @@
 """Is every finding of the built-in subjects listed as known?
 
-    python benchmarks/known.py [--python EXE] [--seeds N] [--record] SUBJECT...
+    python benchmarks/known.py [--python EXE] [--seeds N] [--only GLOB] [--record] SUBJECT...
 
 --record stores the known findings' values, by which a later release is recognised as unchanged.
 Exits with 1 if a finding is not listed.
@@ -14,6 +14,7 @@ import enew
 from enew.findings.known import Recorded
 from enew.properties.records.accepted import AcceptedFinding
 from enew.reports.explanation import got_and_exact
+from enew.run.runner import selects
 
 FOLDER = Path(enew.__file__).parent / "subjects" / "recorded"
 
@@ -23,33 +24,37 @@ def main() -> int:
     parser.add_argument("subjects", nargs="+")
     parser.add_argument("--python")
     parser.add_argument("--seeds", type=int, default=1)
+    parser.add_argument("--only", action="append", default=[])
     parser.add_argument("--jobs", type=int)
     parser.add_argument("--record", action="store_true")
     options = parser.parse_args()
     unlisted = 0
     for name in options.subjects:
-        entries = {}
+        file = FOLDER / f"{name}.json"
+        kept = Recorded.model_validate_json(file.read_bytes()).findings if file.exists() else {}
+        entries = {id: each for id, each in kept.items() if not selects(options.only, each.check)}
         for seed in reversed(range(options.seeds)):
-            run = enew.check(name, python=options.python, seed=seed, jobs=options.jobs)
+            run = enew.check(
+                name, python=options.python, seed=seed, jobs=options.jobs, only=options.only
+            )
             print(f"{name} {run.subjects[0].version}, seed {seed}: {dict(run.counts)}", flush=True)
             for result in {r.summary: r for r in run.results if r.verdict == "error"}.values():
                 print(f"  error {result.id}: {result.summary}")
             for finding in run.findings:
-                kept = finding.model_dump(include={"id", "verdict", "check", "counterexample"})
-                entries[finding.id] = AcceptedFinding(**kept, subject=name, reason="")
+                fields = finding.model_dump(include={"id", "verdict", "check", "counterexample"})
+                entries[finding.id] = AcceptedFinding(**fields, subject=name, reason="")
                 if finding.status == "new":
                     unlisted += 1
                     example = finding.counterexample
-                    print(f"  {finding.verdict} {finding.id} in {finding.check}: {finding.summary}")
-                    print(f"    {example.shown[:200]}; {got_and_exact(example)}" if example else "")
+                    print(f"  {finding.verdict} {finding.id} in {finding.check}:", end=" ")
+                    shown = example and f"{example.shown[:300]}; {got_and_exact(example)[:200]}."
+                    print(shown or finding.summary, finding.diagnosis)
         if options.record and entries:
             recorded = Recorded(
                 version=run.subjects[0].version, findings=dict(sorted(entries.items()))
             )
             FOLDER.mkdir(exist_ok=True)
-            (FOLDER / f"{name}.json").write_text(
-                recorded.model_dump_json(exclude_defaults=True) + "\n"
-            )
+            file.write_text(recorded.model_dump_json(exclude_defaults=True) + "\n")
     return int(unlisted > 0)
 
 

@@ -10,6 +10,7 @@ from enew.findings import baseline as baselines
 from enew.properties.records.run import Effort, Run
 from enew.run import executors, tasks
 from enew.run.runner import Options, run, settings_of
+from enew.scan.recognition import recognised
 from enew.subjects.sources import REFERENCE, source_of
 from enew.worker.declarations import DeclaredFormula
 
@@ -44,7 +45,8 @@ def check(
     """Check a subject, or a list of them, as ``enew check`` does.
 
     A subject is a name as on the command line, a ``Subject``, or a function or class with its
-    ``formula``, which is an id or an ``enew.formula``. Objects run in this process.
+    ``formula``, which is an id or an ``enew.formula``. Without one, a metric is recognised by its
+    answers. Objects run in this process.
     Files are written only if ``out`` is given.
     A pipeline runs on ``data``, a DataFrame or a file, whose columns ``truth``, ``group`` and
     ``time`` name.
@@ -56,7 +58,8 @@ def check(
     """
     given = subject if isinstance(subject, list | tuple) else [subject]
     declared = {"tolerance": tolerance, "scale": scale, "max_rows": max_rows}
-    sources = [source_of(REFERENCE if s is None else s, formula, python, **declared) for s in given]
+    named = (REFERENCE if each is None else each for each in given)
+    sources = [recognised(source_of(each, formula, python, **declared)) for each in named]
     only = (only,) if isinstance(only, str) else tuple(only)
     settings = settings_of(
         only=only,

@@ -6,13 +6,17 @@ import signal
 import sys
 from enum import StrEnum
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 from typer import Argument, Option
 
 from enew.audit.command import audit
 from enew.properties.records.errors import UsageError
+
+if TYPE_CHECKING:
+    from enew.properties.records.run import Settings
+    from enew.subjects.source import Source
 
 app = typer.Typer(
     add_completion=False,
@@ -29,6 +33,14 @@ class Effort(StrEnum):
     quick = "quick"
     standard = "standard"
     deep = "deep"
+
+
+Python = Annotated[str | None, Option(metavar="EXE", help="The Python that has the library.")]
+Only = Annotated[
+    list[str] | None, Option(metavar="GLOB", help="Run only these checks. May be repeated.")
+]
+HowFar = Annotated[Effort, Option(help="How far to search.")]
+Jobs = Annotated[int | None, Option(metavar="N", help="Processes; one a core by default.")]
 
 
 def _show_version(asked: bool) -> None:
@@ -64,12 +76,10 @@ def check(
             "--as",
             metavar="FORMULA",
             help="What the function or class implements: an id from 'enew list', "
-            "or your own formula as file.py:NAME.",
+            "or your own formula as file.py:NAME. Without it, enew goes by the answers.",
         ),
     ] = None,
-    python: Annotated[
-        str | None, Option(metavar="EXE", help="The Python that has the library.")
-    ] = None,
+    python: Python = None,
     tolerance: Annotated[
         float | None,
         Option(
@@ -86,14 +96,10 @@ def check(
     max_rows: Annotated[
         int | None, Option(metavar="N", help="Give it no more rows than this.")
     ] = None,
-    only: Annotated[
-        list[str] | None, Option(metavar="GLOB", help="Run only these checks. May be repeated.")
-    ] = None,
-    effort: Annotated[Effort, Option(help="How far to search.")] = Effort.standard,
+    only: Only = None,
+    effort: HowFar = Effort.standard,
     seed: Annotated[int, Option(metavar="N", help="Fixes every input.")] = 0,
-    jobs: Annotated[
-        int | None, Option(metavar="N", help="Processes; one a core by default.")
-    ] = None,
+    jobs: Jobs = None,
     scheduler: Annotated[str | None, Option(metavar="ADDRESS", help="Run on Dask.")] = None,
     baseline: Annotated[
         Path | None,
@@ -125,9 +131,8 @@ def check(
     something was inconclusive.
     """
     from enew.audit.study import study_data
-    from enew.findings import baseline as baselines
-    from enew.reports import files, terminal
-    from enew.run import executors, progress, runner, tasks
+    from enew.run import runner
+    from enew.scan.recognition import recognised
     from enew.subjects.sources import REFERENCE, source_of
 
     formula, *others = dict.fromkeys(formulas or [""])
@@ -140,8 +145,11 @@ def check(
         raise UsageError("--as needs a subject, as in: enew check file.py:function --as FORMULA")
     declared = {"tolerance": tolerance, "scale": scale, "max_rows": max_rows}
     sources = [
-        source_of(subject, formula, python, **declared) for subject in subjects or [REFERENCE]
+        recognised(source_of(subject, formula, python, **declared))
+        for subject in subjects or [REFERENCE]
     ]
+    for source in sources:
+        print(*source.notes, end="\n" if source.notes else "", file=sys.stderr)
     settings = runner.settings_of(
         only=only or (),
         effort=effort.value,
@@ -151,6 +159,52 @@ def check(
         budget=budget,
         data=study_data(data, truth, group, time),
     )
+    _run(sources, settings, out, jobs, scheduler, baseline, strict, junit)
+
+
+@app.command()
+def scan(
+    module: Annotated[
+        str, Argument(metavar="MODULE", help="A package or module, by its name or its path.")
+    ],
+    python: Python = None,
+    only: Only = None,
+    effort: HowFar = Effort.standard,
+    jobs: Jobs = None,
+    out: Out = _OUT,
+) -> None:
+    """Find the metrics in a package, check them, and write subject.toml.
+
+    This imports the package and RUNS every public function and streaming class that takes two
+    columns, in a separate process with a temporary working folder. That is no sandbox: scan only
+    code that you would run anyway. Exit codes are those of 'enew check'.
+    """
+    from tempfile import TemporaryDirectory
+
+    from enew.run.runner import settings_of
+    from enew.scan.package import scanned
+
+    settings = settings_of(only=only or (), effort=effort.value)
+    out.mkdir(parents=True, exist_ok=True)
+    os.environ.setdefault("MPLBACKEND", "Agg")
+    with TemporaryDirectory() as scratch:
+        _run([scanned(module, python, out, scratch)], settings, out, jobs)
+
+
+def _run(
+    sources: "list[Source]",
+    settings: "Settings",
+    out: Path,
+    jobs: int | None,
+    scheduler: str | None = None,
+    baseline: Path | None = None,
+    strict: bool = False,
+    junit: Path | None = None,
+) -> None:
+    from enew.findings import baseline as baselines
+    from enew.reports import files, terminal
+    from enew.run import executors, progress, runner, tasks
+
     if baseline is None and Path(baselines.DEFAULT_NAME).exists():
         baseline = Path(baselines.DEFAULT_NAME)
         print(f"Using the baseline {baseline}", file=sys.stderr)

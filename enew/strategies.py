@@ -142,7 +142,13 @@ def _case(oracle: Oracle, arguments: dict[str, Any]) -> Case:
             kind = "a whole number" if dtypes.get(name) == "int64" else "a number"
             raise UsageError(f"{name} must have {kind} for each row, and at least one row")
     case = Case.from_data(given, formula)
-    return replace(case, classes=oracle.column.case(case.truth, case.output).classes)
+    case = replace(case, classes=oracle.column.case(case.truth, case.output).classes)
+    defaults = {
+        each.name: each.values[0] * len(case.truth[0])
+        for each in formula.parameters
+        if each.optional
+    }
+    return replace(case, parameters=tuple((defaults | dict(case.parameters)).items()))
 
 
 @dataclass(frozen=True)

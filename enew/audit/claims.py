@@ -82,7 +82,7 @@ def near(first: float, second: float, within: float) -> bool:
 
 def applicable(formula: Formula, data: Predictions) -> Formula:
     """The formula, or its form for this number of classes."""
-    offered = {one.id: one for one in data.formulas()}
+    offered = {one.id: one for one in data.claimable()}
     for name in (formula.id, f"{formula.id}:multiclass", formula.id.removesuffix(":multiclass")):
         if name in offered:
             return offered[name]

@@ -7,7 +7,16 @@ from functools import cached_property, partial
 import numpy as np
 
 from enew.estimators.formulas.inputs import Floats, Indices
-from enew.estimators.spec.domain import CLASS_LABELS, LABELS, PROBABILITIES, SCORES, TARGETS, Domain
+from enew.estimators.spec.domain import (
+    AMOUNTS,
+    CLASS_LABELS,
+    LABELS,
+    POSITIVE_TARGETS,
+    PROBABILITIES,
+    SCORES,
+    TARGETS,
+    Domain,
+)
 from enew.estimators.spec.formula import FORMULAS, Formula
 from enew.estimators.spec.table import FloatTable
 
@@ -18,7 +27,7 @@ NEEDS = {
     CLASS_LABELS: "class labels in --truth and --prediction",
     SCORES: "--score",
     PROBABILITIES: "a --score that lies in [0, 1]",
-    TARGETS: "numbers in --truth and --prediction",
+    **dict.fromkeys((TARGETS, POSITIVE_TARGETS, AMOUNTS), "numbers in --truth and --prediction"),
 }
 """What a file must have for the formulas of each domain."""
 
@@ -59,7 +68,7 @@ class Predictions:
             CLASS_LABELS: self.labels,
             SCORES: self.scores,
             PROBABILITIES: self.scores if self.are_probabilities else None,
-            TARGETS: self.targets,
+            **dict.fromkeys((TARGETS, POSITIVE_TARGETS, AMOUNTS), self.targets),
         }
 
     def table(self, formula: Formula) -> FloatTable | None:
@@ -69,6 +78,10 @@ class Predictions:
         )
 
     def formulas(self) -> list[Formula]:
+        """Those that an audit shows unasked. They are the ones with a quick interval."""
+        return [formula for formula in self.claimable() if formula.resampled]
+
+    def claimable(self) -> list[Formula]:
         """Every formula that gives one number from these columns alone."""
         numbers = (f for f in FORMULAS.values() if f.shape == "scalar" and not f.parameters)
         return [f for f in numbers if self.table(f) and not (self.binary and "multiclass" in f.id)]

@@ -4,6 +4,7 @@ import ast
 import re
 import tomllib
 from collections.abc import Callable, Iterator
+from functools import cached_property
 from pathlib import Path
 from string import Template
 from textwrap import indent
@@ -18,7 +19,7 @@ from enew.properties.records.base import Record
 from enew.properties.records.errors import UsageError, first_problem
 from enew.properties.records.subject import Precision
 
-_OPTIONS = ("threshold", "num_classes")
+_OPTIONS = ("threshold", "num_classes", "output_weight")
 
 
 class Snippets(Record):
@@ -47,6 +48,7 @@ class Snippets(Record):
     tolerance: float | None = None
     scale: float = 1
     max_rows: int | None = None
+    parameters: dict[str, float | int] = {}
     excludes: dict[str, str] = {}
 
     def renamed(self, id_of: Callable[[str], str]) -> "Snippets":
@@ -81,9 +83,13 @@ class Known(Record):
 class Adapter(Record):
     distribution: str
     """What to give to pip install."""
+    name: str = ""
+    """What reports and baselines call the subject. By default, the file's name."""
     library: str = ""
     """The module whose ``__version__`` counts. By default, the file's name."""
     setup: str = ""
+    metrics: str = ""
+    """Python that lists the library's metrics, or maps each to its several names."""
     stream: dict[str, str] = {}
     """The update, compute, reset and merge of the implementations that have ``new``."""
     excludes: dict[str, str] = {}
@@ -96,6 +102,15 @@ class Adapter(Record):
             given = snippets.model_dump(exclude_unset=True)
             excludes = self.excludes | snippets.excludes
             yield from Snippets.model_validate({**shared, **given, "excludes": excludes}).each()
+
+    def calls(self, name: str) -> bool:
+        """Some snippet uses this name, whether it is written as_a_function or AsAClass."""
+        return name.replace("_", "").lower() in self._words
+
+    @cached_property
+    def _words(self) -> set[str]:
+        code = " ".join(f"{s.name} {s.call} {s.new}" for s in self.each())
+        return set(re.findall(r"[\w-]+", code.replace("_", "").lower()))
 
     @property
     def preamble(self) -> str:
@@ -119,7 +134,7 @@ def read(path: Path, id_of: Callable[[str], str] = str) -> Adapter:
 
 def declarations(snippets: Snippets) -> dict[str, Any]:
     kept = {"formula", "label", "precision", "conventions", "accepts", "excludes"}
-    kept |= {"tolerance", "scale", "max_rows"}
+    kept |= {"tolerance", "scale", "max_rows", "parameters"}
     return snippets.model_dump(include=kept) | {"call": snippets.name, "adapted": True}
 
 
@@ -127,7 +142,9 @@ def source(snippets: Snippets, name: str) -> str:
     """Python that defines ``name`` with the formula's signature and the options it uses."""
     code = "\n".join((snippets.call, snippets.new, snippets.update, snippets.compute))
     used = {node.id for node in ast.walk(ast.parse(code)) if isinstance(node, ast.Name)}
-    signature = list(catalogue.signatures()[snippets.formula])
+    signature = [
+        n for n in catalogue.signatures()[snippets.formula] if n not in snippets.parameters
+    ]
     if "threshold" in used and signature[1] == "y_pred" and "threshold" not in signature:
         signature[1] = "y_score"
     if is_pipeline(snippets.formula):

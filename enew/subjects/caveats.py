@@ -10,7 +10,12 @@ from enew.subjects.remote import Remote
 from enew.worker.names import WEIGHTS
 
 
-def not_tested(remotes: list[Remote]) -> list[str]:
+def _settings(parameters: dict[str, float]) -> str:
+    return listed([f"{name} = {value}" for name, value in parameters.items()])
+
+
+def not_tested(remotes: list[Remote], covered: dict[str, bool]) -> list[str]:
+    """``covered`` says of each of the library's metrics whether the subject calls it."""
     metrics = [remote.capabilities for remote in remotes if remote.capabilities.formula in FORMULAS]
 
     def each(sentence: Callable[[Capabilities], object]) -> Iterator[str]:
@@ -33,9 +38,11 @@ def not_tested(remotes: list[Remote]) -> list[str]:
                 c.tolerance and f"Errors within the declared tolerance of {c.tolerance:g} pass"
             )
         ),
+        *each(lambda c: c.parameters and f"Only {_settings(c.parameters)} was tried"),
         *each(
             lambda c: (
-                c.swapped and "It was given the predictions first, as its arguments' names say"
+                c.swapped
+                and "It was given the predictions first, as its arguments' names or its answers say"
             )
         ),
     ]
@@ -45,4 +52,7 @@ def not_tested(remotes: list[Remote]) -> list[str]:
         notes.append(
             "Other types and shapes of input, and invalid input, are not sent to a program."
         )
+    if unchecked := [name for name, is_called in covered.items() if not is_called]:
+        count = f"{len(unchecked)} of the library's {len(covered)} metrics"
+        notes.append(f"enew has no check for {count}: {', '.join(unchecked)}.")
     return notes

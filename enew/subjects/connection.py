@@ -63,6 +63,10 @@ def connect(source: Source) -> Connection:
                 own[id] = connect_formula(registered, workers)
         remotes = _remotes(source, greeting, send, own)
         named = greeting.name if source.spec == source.name and ":" in source.spec else ""
+        covered = {
+            metric: any(map(source.adapters[0].calls, names))
+            for metric, names in sorted(greeting.metrics.items())
+        }
         info = SubjectInfo(
             name=named or source.name,
             version=greeting.version,
@@ -70,7 +74,10 @@ def connect(source: Source) -> Connection:
             runtime=greeting.runtime,
             file=greeting.file and os.path.relpath(greeting.file, source.folder),
             calls={key: remote.capabilities.call for key, remote in remotes.items()},
-            not_tested=[] if source.is_reference else not_tested(list(remotes.values())),
+            not_tested=[]
+            if source.is_reference
+            else [*source.notes, *not_tested(list(remotes.values()), covered)],
+            library_metrics=covered,
         )
         formulas = [each.formula for each in own.values()]
         return Connection(info, remotes, formulas, workers.pop_all().close)
@@ -97,12 +104,27 @@ def _greet(source: Source, workers: ExitStack) -> tuple[PythonGreeting, Send]:
     if target:
         hello |= {"target": target, "signatures": signatures | catalogue.signatures()}
         hello |= {"columns": catalogue.columns()}
-    if not source.command:
+    reply, send = start(source, hello, workers)
+    return _greeting(source, reply), send
+
+
+def start(source: Source, hello: dict[str, Any], workers: ExitStack) -> tuple[dict[str, Any], Send]:
+    """The reply to ``hello``, and the way to ask more. ``workers`` ends the process, if any."""
+    if source.command:
+        channel = Channel(list(source.command), hello, source.folder, source.key)
+        workers.callback(channel.close)
+        reply, send = channel.greet(), channel.send
+    else:
         host = Host()
-        return _greeting(source, host.handle(hello)), partial(_send_here, host)
-    channel = Channel(list(source.command), hello, source.folder, source.key)
-    workers.callback(channel.close)
-    return _greeting(source, channel.greet()), channel.send
+        reply, send = host.handle(hello), partial(_send_here, host)
+    if error := reply.get("error"):
+        kind, message = error.get("type", "Error"), error.get("message", "")
+        if kind == "ModuleNotFoundError" and source.adapters:
+            install = f"{source.command[0]} -m pip install {source.adapters[0].distribution}"
+            raise UsageError(f"{source.name} is not installed ({message}). Run: {install}")
+        cause = message if kind in ("LoadError", "Crash", "Timeout") else f"{kind}: {message}"
+        raise UsageError(f"cannot load {source.name}: {cause}")
+    return reply, send
 
 
 def _send_here(host: Host, request: dict[str, Any], timeout: float) -> dict[str, Any]:
@@ -122,7 +144,7 @@ def _reference() -> dict[str, Any]:
         version("enew"),
         precision=dict.fromkeys(built_in(), "float64"),
         conventions={id: formula.choices for id, formula in built_in().items()},
-        accepts=("lists", "uint8", "int32", "float32", "bool"),
+        accepts=("lists", "uint8", "int32", "float32", "bool", "uint8-scores", "close-scores"),
     )
     return {"object": subject, "formula": None}
 
@@ -149,13 +171,6 @@ def _remotes(
 
 
 def _greeting(source: Source, reply: dict[str, Any]) -> PythonGreeting:
-    if error := reply.get("error"):
-        kind, message = error.get("type", "Error"), error.get("message", "")
-        if kind == "ModuleNotFoundError" and source.adapters:
-            install = f"{source.command[0]} -m pip install {source.adapters[0].distribution}"
-            raise UsageError(f"{source.name} is not installed ({message}). Run: {install}")
-        cause = message if kind in ("LoadError", "Crash", "Timeout") else f"{kind}: {message}"
-        raise UsageError(f"cannot load {source.name}: {cause}")
     if reply.get("protocol") != PROTOCOL:
         spoken = reply.get("protocol")
         raise UsageError(f"{source.name} speaks protocol {spoken!r}, and enew speaks {PROTOCOL}")
@@ -177,6 +192,9 @@ def _validate(source: Source, offers: list[Capabilities]) -> None:
         formula = FORMULAS.get(capabilities.formula)
         if capabilities.scale != 1 and (not formula or formula.shape == "curve"):
             raise UsageError(f"{capabilities.key} cannot have a scale: it gives no plain numbers")
+        names = [each.name for each in formula.parameters] if formula else []
+        for name in set(capabilities.parameters) - set(names):
+            raise unknown(f"parameter of {capabilities.formula}", name, names)
         if capabilities.tolerance and not formula and len(offers) == 1:
             raise UsageError(f"{capabilities.key} takes no tolerance, which is for metrics")
         for form in set(capabilities.accepts) - set(REPRESENTATIONS):

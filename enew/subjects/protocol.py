@@ -73,6 +73,7 @@ class PythonGreeting(Greeting):
 
     file: str = ""
     own_formulas: list[str] = []
+    metrics: dict[str, list[str]] = {}
     declaration: Declaration | None = None
 
 

@@ -53,7 +53,7 @@ class Remote:
         reply = self._send(
             request, self._patience + _WARM_UP_SECONDS + _SECONDS_PER_CALL * len(calls)
         )
-        return [_answer(each) for each in reply.get("replies") or [reply] * len(calls)]
+        return [answer_in(each) for each in reply.get("replies") or [reply] * len(calls)]
 
     def stream(
         self, options: Arguments, steps: Sequence[Step], *, timeout: float | None = None
@@ -69,7 +69,7 @@ class Remote:
         self._kinds_seen.add(kind)
         seconds = timeout or self._patience + _SECONDS_PER_VALUE * values_in(request)
         started = time.monotonic()
-        answer = _answer(
+        answer = answer_in(
             self._send(
                 self._address | request,
                 seconds + (_WARM_UP_SECONDS if first else 2 * self._warm_up),
@@ -88,7 +88,7 @@ def values_in(request: dict[str, Any]) -> int:
     return sum(sizes) + sum(s["times"] * (1000 + values_in(s)) for s in request.get("steps", ()))
 
 
-def _answer(data: dict[str, Any]) -> Answer:
+def answer_in(data: dict[str, Any]) -> Answer:
     reply = Reply.model_validate(data)
     raised = Raised(**vars(reply.error)) if reply.error else None
     mutated = None if reply.mutated is None else tuple(reply.mutated)

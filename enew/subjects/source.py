@@ -30,6 +30,8 @@ class Source:
     """Where the users' formulas are that it may implement, each named by its id."""
     declared: dict[str, Any] = field(compare=False, default_factory=dict)
     """What the caller says of all its implementations: tolerance, scale and max_rows."""
+    notes: tuple[str, ...] = field(compare=False, default=())
+    """Sentences for the report on how it was understood."""
     folder: str = field(compare=False, default_factory=os.getcwd)
     key: str = field(default_factory=lambda: uuid4().hex)
     """Sources compare by this alone, so that each run loads the subject afresh."""

@@ -80,7 +80,15 @@ def _subject(subject: object, formula: str | None, python: str | None) -> Source
 
         declared = tuple(adapters.read(file, id_of) for file in files)
         owned = tuple(filter(None, own.values()))
-        return Source(files[0].stem, subject, worker, _adapted(declared), formula, declared, owned)
+        return Source(
+            declared[0].name or files[0].stem,
+            subject,
+            worker,
+            _adapted(declared),
+            formula,
+            declared,
+            owned,
+        )
     if ":" in subject:
         return Source(subject, subject, worker, named_target(subject) | {"formula": formula})
     if subject in (registered := subjects.registered()):
@@ -129,6 +137,7 @@ def _adapted(declared: tuple[Adapter, ...]) -> dict[str, Any]:
     return {
         "source": "\n".join([*code, f"import {declared[0].library}"]),
         "library": declared[0].library,
+        "metrics": declared[0].metrics,
         "entries": [
             {
                 "name": f"_subject_{i}",

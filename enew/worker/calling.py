@@ -20,14 +20,26 @@ from .loading import LoadError
 from .names import WEIGHTS, takes_predictions_first
 from .procedures import adapt, resolve
 
-_OPTIONAL = ("sample_weight", "threshold", "num_classes", "average", "zero_division")
+_OPTIONAL = (
+    "sample_weight",
+    "threshold",
+    "num_classes",
+    "average",
+    "zero_division",
+    "output_weight",
+)
 _PIPELINE = ("X", "y", "seed")
 _METHODS = ("update", "compute", "reset", "merge")
 
 
 class Callee:
     def __init__(
-        self, target: Any, formula: str, signature: list[str] | None, columns: int = 2
+        self,
+        target: Any,
+        formula: str,
+        signature: list[str] | None,
+        columns: int = 2,
+        swapped: bool | None = None,
     ) -> None:
         self.target: Any = adapt(formula, target, signature or [])
         kind: Any = getattr(self.target, "func", self.target)  # a partial of a class builds one too
@@ -42,11 +54,17 @@ class Callee:
         if tuple(own) == _PIPELINE:
             own[2:2] = row_context(self.target)
         # These take the rows: the function itself, or update() without its self.
-        rows = list(_listed(kind.update))[1:] if streams else list(_listed(self.target))
+        rows = (
+            list(named_parameters(kind.update))[1:]
+            if streams
+            else list(named_parameters(self.target))
+        )
         is_metric = own[:1] == ["y_true"]
-        self.swapped = is_metric and takes_predictions_first([p.name for p in rows])
+        by_names = is_metric and takes_predictions_first([p.name for p in rows])
+        self.swapped = by_names if swapped is None else swapped
         by_position = columns if streams else columns + len(set(own[columns:]) - set(self.names))
-        by_name = {p.name: p for p in rows[by_position:] if p.kind != p.POSITIONAL_ONLY}
+        later = [p for at, p in enumerate(rows) if at >= by_position or p.kind == p.KEYWORD_ONLY]
+        by_name = {p.name: p for p in later if p.kind != p.POSITIONAL_ONLY}
         names = WEIGHTS if is_metric else WEIGHTS[:1]
         weights = [by_name[n] for n in names if n in by_name and n not in (*own, *bound)]
         weights = [
@@ -151,7 +169,7 @@ class Callee:
         return {**attempt(lambda: list(run())), "mutated": sorted(set(mutated))}
 
 
-def _listed(function: Any) -> list[inspect.Parameter]:
+def named_parameters(function: Any) -> list[inspect.Parameter]:
     try:
         listed = inspect.signature(function).parameters.values()
     except ValueError:
@@ -161,7 +179,7 @@ def _listed(function: Any) -> list[inspect.Parameter]:
 
 def parameters(function: Any) -> dict[str, int | None]:
     """Each named parameter's position, or None if it is keyword-only."""
-    listed = enumerate(_listed(function))
+    listed = enumerate(named_parameters(function))
     return {p.name: None if p.kind == p.KEYWORD_ONLY else place for place, p in listed}
 
 

@@ -77,11 +77,10 @@ def _by_id(mapping: Mapping[Any, Any]) -> dict[str, Any]:
 
 
 OUTPUTS = {
-    **dict.fromkeys(("labels", "classes", "targets", "positive-targets"), "y_pred"),
-    **dict.fromkeys(("scores", "probabilities", "class-scores", "queries"), "y_score"),
-    "label-columns": "y_pred",
-    "score-columns": "y_score",
-    "target-columns": "y_pred",
+    **dict.fromkeys(("labels", "classes", "targets", "positive-targets", "amounts"), "y_pred"),
+    **dict.fromkeys(("scores", "probabilities", "class-scores", "class-probabilities"), "y_score"),
+    **dict.fromkeys(("label-columns", "target-columns", "amount-columns"), "y_pred"),
+    **dict.fromkeys(("score-columns", "queries"), "y_score"),
 }
 """The kinds of input, each with the name of the column that follows y_true."""
 _KINDS = ("label", "class", "score", "probability", "real", "positive", "grade")

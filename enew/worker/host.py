@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import importlib.util
 import platform
+import sys
 from typing import Any
 
-from . import own_formulas
+from . import own_formulas, scanning
 from .calling import Callee, attempt
 from .loading import LoadError, find_formula, load
 from .wire import PROTOCOL
@@ -15,11 +16,14 @@ from .wire import PROTOCOL
 class Host:
     def __init__(self) -> None:
         self._callees: dict[tuple[str, str], Any] = {}
+        self._namespace: dict[str, Any] = {}
 
     def handle(self, request: dict[str, Any]) -> dict[str, Any]:
         if request["op"] == "hello":
             reply = attempt(lambda: self._hello(request))
             return reply.get("value") or reply
+        if request["op"] == "evaluate":
+            return scanning.evaluate(self._namespace, request)
         callee: Callee = self._callees[request["formula"], request["label"]]
         if request["op"] == "stream":
             return callee.stream(request["options"], request["steps"])
@@ -28,6 +32,9 @@ class Host:
         return callee.call(request["arguments"])
 
     def _hello(self, request: dict[str, Any]) -> dict[str, Any]:
+        sys.path[:0] = request["target"].get("path", ())
+        if "scan" in request["target"]:
+            return scanning.survey(request["target"], self._namespace)
         if "own" in request["target"]:
             own = find_formula(request["target"])
             about: dict[str, Any] = {"declaration": own_formulas.described(own)}
@@ -61,7 +68,10 @@ class Host:
         for found, declared in entries:
             id = declared["formula"]
             try:
-                served.append((declared, Callee(found, id, signatures.get(id), columns.get(id, 2))))
+                fixed = declared.get("parameters", ())
+                signature = signatures.get(id) and [n for n in signatures[id] if n not in fixed]
+                callee = Callee(found, id, signature, columns.get(id, 2), declared.get("swapped"))
+                served.append((declared, callee))
             except LoadError as error:
                 raise LoadError(f"{declared['call']}: {error}") from None
         return {**about, "own_formulas": list(own)}, served

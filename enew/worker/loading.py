@@ -17,15 +17,17 @@ class LoadError(Exception):
 
 def load(target: dict[str, Any]) -> tuple[dict[str, Any], list[tuple[Any, dict[str, Any]]]]:
     """The subject's name and version where it has them, and each callable with its declarations."""
+    about: dict[str, Any]
     if "source" in target:
         namespace: dict[str, Any] = {"__name__": "adapter"}
         exec(compile(target["source"], "<adapter>", "exec"), namespace)
         version = str(getattr(sys.modules.get(target["library"]), "__version__", ""))
         entries = [entry for entry in target["entries"] if within(version, *entry["releases"])]
-        return {"version": version}, [(namespace[e["name"]], e["declared"]) for e in entries]
+        about = {"version": version, "metrics": library_metrics(target["metrics"], namespace)}
+        return about, [(namespace[e["name"]], e["declared"]) for e in entries]
     home = None if "object" in target else module(target)
     found = target["object"] if home is None else attribute(home, target["name"])
-    if type(found).__name__ == "Subject" and hasattr(found, "_entries"):
+    if is_subject(found):
         if target["formula"]:
             raise LoadError(f"{found.name} is a Subject and names its own formulas: drop --as")
         about = {"name": found.name, "version": found.version}
@@ -38,7 +40,22 @@ def load(target: dict[str, Any]) -> tuple[dict[str, Any], list[tuple[Any, dict[s
     file = getattr(home, "__file__", None) or ""
     about = {"version": str(getattr(package, "__version__", ""))}
     about["file"] = "" if "-packages" in file else file and os.path.abspath(file)
-    return about, [(found, {"formula": target["formula"], "call": name})]
+    return about, [
+        (found, {"formula": target["formula"], "call": name, **target.get("recognised", {})})
+    ]
+
+
+def is_subject(found: Any) -> bool:
+    return type(found).__name__ == "Subject" and hasattr(found, "_entries")
+
+
+def library_metrics(code: str, namespace: dict[str, Any]) -> dict[str, list[str]]:
+    """Each metric with its names. None in a release that is laid out otherwise."""
+    try:
+        found = eval(code or "[]", namespace)
+    except (AttributeError, ImportError):
+        return {}
+    return found if isinstance(found, dict) else {name: [name] for name in found}
 
 
 def find_formula(target: dict[str, Any]) -> Any:

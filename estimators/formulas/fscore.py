@@ -1,7 +1,6 @@
 """F1 and F-beta."""
 
 import math
-from collections.abc import Callable
 from dataclasses import replace
 from fractions import Fraction
 from typing import Any
@@ -25,14 +24,14 @@ from enew.estimators.formulas.ratio import (
 from enew.estimators.spec.domain import (
     Parameter,
 )
-from enew.estimators.spec.exact import Exact, Scalar, Undecidable, Undefined, ratio, sqrt
+from enew.estimators.spec.exact import Scalar, Undecidable, Undefined, ratio, sqrt
 from enew.estimators.spec.formula import FORMULAS, Convention, Variant
 from enew.estimators.spec.mistakes import (
-    Definition,
     Mistake,
     instead,
     naming,
-    on_input,
+    on_parameter,
+    times,
 )
 from enew.estimators.spec.table import Table
 
@@ -109,15 +108,6 @@ def _of_macro_rates(table: Table) -> Scalar:
     return Undefined("no weight")
 
 
-def _with_beta(id: str, description: str, change: Callable[[Fraction], Any]) -> Mistake:
-    return on_input(id, description, lambda t: replace(t, parameters={"beta": change(_beta(t))}))
-
-
-def _squared_sum(right: Definition, table: Table) -> Exact:
-    value, beta = right(table), _beta(table)
-    return value * (1 + beta) ** 2 / (1 + beta**2) if isinstance(value, Fraction) else value
-
-
 def _arithmetic_mean(c: Cells, _: Table) -> Scalar:
     rates = [Fraction(c.tp, c.tp + miss) if c.tp else Fraction(0) for miss in (c.fp, c.fn)]
     return (rates[0] + rates[1]) / 2
@@ -171,14 +161,19 @@ _declare(
     traits=frozenset({"symmetric"}),
 )
 _declare(
-    _with_beta("beta-unsquared", "β is not squared", sqrt),
-    _with_beta("beta-ignored", "β is ignored", lambda beta: 1),
-    _with_beta(
+    on_parameter("beta-unsquared", "β is not squared", "beta", lambda beta: sqrt(Fraction(beta))),
+    on_parameter("beta-ignored", "β is ignored", "beta", lambda beta: 1),
+    on_parameter(
         "beta-inverted",
         "β weighs precision instead of recall",
-        lambda beta: 1 / (beta or Fraction(1, 10**20)),
+        "beta",
+        lambda beta: 1 / Fraction(beta or Fraction(1, 10**20)),
     ),
-    Mistake("sum-squared", "(1 + β)² stands in place of 1 + β²", _squared_sum),
+    times(
+        "sum-squared",
+        "(1 + β)² stands in place of 1 + β²",
+        lambda t: (1 + _beta(t)) ** 2 / (1 + _beta(t) ** 2),
+    ),
     id="f-beta",
     aliases=("fbeta",),
     title="F-beta score",

@@ -137,3 +137,53 @@ def mean(values: NDArray[Any], weight: Floats | None) -> float:
         return float(np.mean(values))
     kept = weight > 0
     return float(np.average(values[kept], weights=weight[kept])) if kept.any() else np.nan
+
+
+def mean_of_rows(values: Any, sample_weight: ArrayLike | None) -> float:
+    return mean(values, weights(sample_weight, values))
+
+
+def weighted_targets(
+    y_true: ArrayLike, y_pred: ArrayLike, sample_weight: ArrayLike | None
+) -> tuple[Floats, Floats, Floats]:
+    """Without the rows of weight 0."""
+    truth, predicted = targets(y_true, y_pred)
+    weight = weights(sample_weight, truth)
+    if weight is None:
+        return truth, predicted, np.ones(len(truth))
+    if not weight.any():
+        raise ValueError("sample_weight is 0 in every row")
+    return truth[weight > 0], predicted[weight > 0], weight[weight > 0]
+
+
+def matrices(y_true: ArrayLike, output: ArrayLike, name: str) -> tuple[Floats, Floats]:
+    truth, other = matrix(y_true, "y_true"), matrix(output, name, infinite=name == "y_score")
+    if truth.shape != other.shape:
+        raise ValueError(f"{name} has shape {other.shape}, but y_true has shape {truth.shape}")
+    return truth, other
+
+
+def indicators(values: Floats, name: str) -> Flags:
+    cells = values.ravel()
+    refuse((cells != 0) & (cells != 1), cells, name, "holds a label other than 0 and 1")
+    return values.astype(bool)
+
+
+def class_scores(y_true: ArrayLike, y_score: ArrayLike) -> tuple[Flags, Floats]:
+    """The truth as one-hot rows, beside a score for each class."""
+    truth, scores = numbers(y_true, "y_true"), matrix(y_score, "y_score", infinite=True)
+    same_length(truth, scores, "y_score")
+    one_hot = truth[:, None] == np.arange(scores.shape[1])
+    refuse(~one_hot.any(1), truth, "y_true", "holds a class with no column of scores")
+    return one_hot, scores
+
+
+def whole(value: float, name: str) -> int:
+    if not (value >= 1 and value % 1 == 0):
+        raise ValueError(f"{name} must be a whole number of 1 or more, but is {value!r}")
+    return int(value)
+
+
+def over(top: Any, bottom: Any) -> float:
+    """NaN in place of a division by 0."""
+    return float(top / bottom) if bottom else np.nan

@@ -15,6 +15,7 @@ from enew.estimators.spec.domain import (
 from enew.estimators.spec.exact import Scalar, Undefined, log, ratio, text
 from enew.estimators.spec.formula import Ask, Convention, Formula, Variant
 from enew.estimators.spec.mistakes import (
+    LONE_CLASS,
     Mistake,
     instead,
     naming,
@@ -28,12 +29,12 @@ from enew.estimators.spec.table import Table
 __all__ = ["brier", "log_loss"]
 
 # A clip wider than this changes the loss of ordinary, confident predictions.
-_WIDEST_CLIP = 1.1e-5
+WIDEST_CLIP = 1.1e-5
 _USUAL_CLIPS = (2.0**-52, 1e-15, 1e-16, 1e-7, 2.0**-23)
 _SUMMED = {"the positive one": "only the positive class counts", "both": "both classes are summed"}
 
 
-def _probabilities(
+def probabilities(
     y_true: ArrayLike, y_score: ArrayLike, sample_weight: ArrayLike | None, positive: object
 ) -> tuple[Flags, Floats, Floats | None]:
     truth, p, weight = inputs.scored(y_true, y_score, sample_weight, positive)
@@ -53,7 +54,7 @@ def log_loss(
     >>> round(log_loss([1, 0], [0.5, 0.5]), 4), log_loss([1], [0.0])
     (0.6931, inf)
     """
-    truth, p, weight = _probabilities(y_true, y_score, sample_weight, positive)
+    truth, p, weight = probabilities(y_true, y_score, sample_weight, positive)
     return inputs.mean(_surprise(truth, p), weight)
 
 
@@ -78,7 +79,7 @@ def brier(
     >>> brier([1, 0], [0.5, 0.0])
     0.125
     """
-    truth, p, weight = _probabilities(y_true, y_score, sample_weight, positive)
+    truth, p, weight = probabilities(y_true, y_score, sample_weight, positive)
     return inputs.mean(_squared_miss(truth, p), weight)
 
 
@@ -112,7 +113,7 @@ def _clips(ask: Ask) -> list[Variant]:
         Variant(
             {"zero-probability": f"{verb} {float(epsilon):.2g}"},
             lambda table, guard=guard: _log_loss(table, guard),  # type: ignore[misc]
-            "accepted" if max(floor) < _WIDEST_CLIP else "if declared",
+            "accepted" if max(floor) < WIDEST_CLIP else "if declared",
         )
         for verb, guard in guards.items()
     ]
@@ -132,7 +133,7 @@ def _without_negatives(table: Table) -> Table:
     return table.changed(output=np.multiply(table.truth, table.output))
 
 
-def _base(base: int) -> Mistake:
+def in_base(base: int) -> Mistake:
     description = f"logarithms are to base {base}"
     return on_value(f"base-{base}", description, lambda loss: loss / log(Fraction(base)))
 
@@ -144,10 +145,6 @@ def _brier(table: Table) -> Fraction:
 def _brier_by_true_class(table: Table) -> Scalar:
     errors = sum(w * (1 - _of_true_class(y, p)) ** 2 for y, p, w in table)
     return ratio(errors, table.total, "no weight")
-
-
-def _only_class_negative(table: Table) -> Table:
-    return table if np.ptp(table.truth) else table.changed(truth=np.zeros_like(table.truth))
 
 
 def _show(table: Table) -> str:
@@ -175,8 +172,8 @@ Formula(
         ),
     ),
     mistakes=(
-        *naming(_base(2)),
-        _base(10),
+        *naming(in_base(2)),
+        in_base(10),
         *map(_clipped, _USUAL_CLIPS),
         on_input("positives-only", "the negatives' term is left out", _without_negatives),
     ),
@@ -200,7 +197,7 @@ Formula(
     conventions=(Convention("classes-summed", _SUMMED, ([0, 1], [0.25, 0.5])),),
     variants=(Variant({"classes-summed": "both"}, lambda table: 2 * _brier(table)),),
     mistakes=(
-        *naming(on_input("lone-class", "a lone class is taken as negative", _only_class_negative)),
+        *naming(LONE_CLASS),
         on_output("hard-labels", "probabilities are cut at 0.5 first", lambda p: 1.0 * (p > 0.5)),
         instead("absolute", "errors are not squared", lambda t: t.mean(lambda y, p: abs(p - y))),
     ),

@@ -14,8 +14,9 @@ from enew.estimators.spec.mistakes import (
     Mistake,
 )
 
-Holds = Literal["label", "class", "score", "probability", "real", "positive", "grade"]
-"""A label is 0 or 1, a class is 0 to K − 1, and a grade is a relevance of 0 or more."""
+Holds = Literal["label", "class", "score", "probability", "real", "positive", "amount", "grade"]
+"""A label is 0 or 1, and a class is 0 to K − 1. An amount is a real number that is seldom below 0
+and always above −1. A grade is a whole relevance of 0 or more."""
 
 
 class Column(NamedTuple):
@@ -49,6 +50,8 @@ class Parameter:
     """The ones to try, the plainest first."""
     extremes: tuple[Any, ...] = ()
     """Tried too, but not on the probes, since a library may refuse them."""
+    optional: bool = False
+    """An implementation that does not name it is held to the first value."""
 
     @property
     def every_value(self) -> tuple[Any, ...]:
@@ -89,9 +92,18 @@ POSITIVE_TARGETS = Domain(
     Column("y_pred", "positive"),
     (SWAPPED,),
 )
+AMOUNTS = Domain(
+    "amounts", "Regression", Column("y_true", "amount"), Column("y_pred", "amount"), (SWAPPED,)
+)
 
 _SCORE_ROWS, _LABEL_ROWS = Column("y_score", "score", True), Column("y_true", "label", True)
 CLASS_SCORES = Domain("class-scores", "Scores for many classes", CLASS_LABELS.truth, _SCORE_ROWS)
+CLASS_PROBABILITIES = Domain(
+    "class-probabilities",
+    CLASS_SCORES.section,
+    CLASS_LABELS.truth,
+    Column("y_score", "probability", True),
+)
 GRADES = Domain("queries", "Ranking", Column("y_true", "grade", True), _SCORE_ROWS)
 LABEL_COLUMNS = Domain(
     "label-columns",
@@ -108,10 +120,18 @@ TARGET_COLUMNS = Domain(
     Column("y_pred", "real", True),
     (SWAPPED,),
 )
+AMOUNT_COLUMNS = Domain(
+    "amount-columns",
+    "Regression",
+    Column("y_true", "amount", True),
+    Column("y_pred", "amount", True),
+    (SWAPPED,),
+)
 DOMAINS = {
     domain.id: domain
     for domain in (
-        *(LABELS, CLASS_LABELS, SCORES, PROBABILITIES, CLASS_SCORES),
-        *(LABEL_COLUMNS, SCORE_COLUMNS, TARGETS, POSITIVE_TARGETS, TARGET_COLUMNS, GRADES),
+        *(LABELS, CLASS_LABELS, SCORES, PROBABILITIES, CLASS_SCORES, CLASS_PROBABILITIES),
+        *(LABEL_COLUMNS, SCORE_COLUMNS, TARGETS, POSITIVE_TARGETS, AMOUNTS),
+        *(TARGET_COLUMNS, AMOUNT_COLUMNS, GRADES),
     )
 }

@@ -1,9 +1,11 @@
 """The values that exact definitions give."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import lru_cache
 from math import isqrt
+from typing import Any
 
 Number = int | Fraction
 
@@ -40,6 +42,8 @@ class ExactCurve:
     """Straight lines join the points, from the origin on, so points along one may be left out."""
     columns: str = "xy"
     """The order in which a function returns the coordinates."""
+    upside_down: bool = False
+    """A function returns 1 − y, and may leave out the two ends."""
 
 
 Vector = tuple[Number, ...]
@@ -68,6 +72,16 @@ def log(value: Fraction) -> Fraction:
     with mpmath.workprec(_BITS + 20):
         scaled = mpmath.ldexp(mpmath.log(mpmath.mpf(value.numerator) / value.denominator), _BITS)
         return Fraction(int(scaled), 1 << _BITS)
+
+
+@lru_cache(maxsize=4096)
+def precisely(function: Callable[..., Any], *values: float) -> Fraction:
+    """``function`` gets mpmath and the values, with enough digits to survive any cancellation."""
+    import mpmath
+
+    with mpmath.workprec(3 * _BITS):
+        mantissa, exponent = mpmath.frexp(function(mpmath, *map(mpmath.mpf, values)))
+        return int(mpmath.ldexp(mantissa, _BITS)) * Fraction(2) ** int(exponent - _BITS)
 
 
 def text(value: Number) -> str:

@@ -65,6 +65,8 @@ class Convention:
     """An input on which the choices give different values."""
     measure: Callable[[Ask], Sequence[Variant]] | None = None
     """Gives the variants that have a free constant, which it reads from the implementation."""
+    parameters: Mapping[str, Any] = field(default_factory=dict)
+    """The values that the witness needs."""
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -103,7 +105,8 @@ class Formula:
     """The same value by another route."""
     identity_statement: str = ""
     conditioning: Callable[[Table, float], float] | None = None
-    """Further error that a sound algorithm may make, given the relative error of its sums."""
+    """Further error that a sound algorithm may make, given the relative error of its sums.
+    Infinite where rounding may leave it no value at all."""
     conventions: tuple[Convention, ...] = ()
     variants: tuple[Variant, ...] = ()
     mistakes: tuple[Mistake, ...] = ()
@@ -119,7 +122,7 @@ class Formula:
             return (self.domain.output.name, "threshold")
         return (
             *(column.name for column in self.domain.columns),
-            *(p.name for p in self.parameters),
+            *(p.name for p in self.parameters if not p.optional),
         )
 
     @property
@@ -145,6 +148,11 @@ class Formula:
 
 
 FORMULAS: dict[str, Formula] = {}
+
+
+def like(shared: Mapping[str, Any], **changes: Any) -> dict[str, Any]:
+    """The fields that several formulas share, with some changed."""
+    return {**shared, **changes}
 
 
 def aliases() -> dict[str, str]:

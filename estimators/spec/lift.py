@@ -1,34 +1,71 @@
-"""Makes a formula on a matrix from a flat one: its mean over classes, columns or queries."""
+"""Makes a formula on a matrix from a flat one: its mean over classes, columns, rows or queries."""
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import partial
+from itertools import permutations
 from typing import Any
 
 import numpy as np
 
 from enew.estimators.spec import domain
 from enew.estimators.spec.exact import Number, Scalar, Undecidable, Undefined, text
-from enew.estimators.spec.formula import Ask, Convention, Formula, Rows, Variant
+from enew.estimators.spec.formula import Ask, Convention, Formula, Rows, Trait, Variant
 from enew.estimators.spec.mistakes import Definition, Mistake
-from enew.estimators.spec.table import Table
+from enew.estimators.spec.table import Table, kept_with_its_argument
 
 Parts = Iterator[tuple[Number, Table]]
 """Flat tables, each with its share of the mean."""
 
+_FILLS = {
+    "undefined": "leaves the mean without one",
+    "0": "counts as 0",
+    "left out": "is left out",
+    "1": "counts as 1",
+    "0.5": "counts as 0.5",
+    "contagious": "spoils the mean, even at a weight of 0",
+}
 
-@dataclass(frozen=True)
+
+@dataclass(frozen=True, eq=False)
 class Lifting:
     part: str
     """What one flat table is called."""
     parts: Callable[[Table], Parts]
     embed: Callable[[Rows], Rows]
     """A wide input that has this flat one among its parts."""
-    gap: Rows
-    """A wide input with one part on which most formulas have no value."""
+    gap: Rows | None
+    """A wide input with one part on which most formulas have no value. None if what becomes of
+    such a part is no convention of its own."""
     domains: dict[domain.Domain, domain.Domain]
     """The wide domain for each flat one."""
+    fill: str = "undefined"
+    """What the reference does with a part that has no value."""
+    by_column: bool = True
+    """Each part has one column of outputs, so a constant predictor is constant in it."""
+    lost_traits: frozenset[Trait] = frozenset()
+
+    def weighted(self) -> "Lifting":
+        """Each part counts by the weight of its positives."""
+
+        def parts(table: Table) -> Parts:
+            return ((sum(w for y, _, w in part if y), part) for _, part in self.parts(table))
+
+        return replace(self, parts=parts, lost_traits=frozenset({"symmetric"}))
+
+    def pooled(self) -> "Lifting":
+        """All parts are joined into one."""
+
+        def parts(table: Table) -> Parts:
+            each = [part for _, part in self.parts(table)]
+            truth, output, weight = (
+                sum((getattr(part, name) for part in each), ())
+                for name in ("truth", "output", "weight")
+            )
+            yield 1, replace(each[0], truth=truth, output=output, weight=weight, counts=None)
+
+        return replace(self, parts=parts, gap=None, by_column=False)
 
 
 def _classes(table: Table) -> Parts:
@@ -37,15 +74,23 @@ def _classes(table: Table) -> Parts:
         yield 1, replace(table, truth=truth, output=scores, classes=2)
 
 
+def _pairs(table: Table, weighted: bool) -> Parts:
+    for first, second in permutations(range(len(table.output[0])), 2):
+        rows = [(int(y == first), s[first], w) for y, s, w in table if y in (first, second)]
+        part = Table.of_rows(rows or [(0, 0.0, 0)])
+        yield part.total if weighted else 1, part
+
+
 def _columns(table: Table) -> Parts:
     truths, outputs = (zip(*column, strict=True) for column in (table.truth, table.output))
-    for truth, output in zip(truths, outputs, strict=True):
-        yield 1, replace(table, truth=truth, output=output)
+    shares = table.parameters.get("output_weight") or [1] * len(table.truth[0])
+    for share, truth, output in zip(shares, truths, outputs, strict=True):
+        yield Fraction(share), replace(table, truth=truth, output=output, classes=2)
 
 
-def _queries(table: Table) -> Parts:
-    for grades, scores, weight in table:
-        yield weight, replace(table, truth=grades, output=scores, weight=(1,) * len(grades))
+def _rows(table: Table) -> Parts:
+    for truth, output, weight in table:
+        yield weight, Table(truth, output, (1,) * len(truth), parameters=table.parameters)
 
 
 def _as_class_1_of_3(rows: Rows) -> Rows:
@@ -60,6 +105,8 @@ CLASSES = Lifting(
     ([0, 1, 1], [[0.5, 0.25, 0.25], [0.25, 0.5, 0.25], [0.625, 0.125, 0.25]]),
     {domain.SCORES: domain.CLASS_SCORES},
 )
+PAIRS = replace(CLASSES, part="pair", parts=partial(_pairs, weighted=False), fill="left out")
+WEIGHTED_PAIRS = replace(PAIRS, parts=partial(_pairs, weighted=True))
 COLUMNS = Lifting(
     "column",
     _columns,
@@ -69,22 +116,28 @@ COLUMNS = Lifting(
         domain.LABELS: domain.LABEL_COLUMNS,
         domain.SCORES: domain.SCORE_COLUMNS,
         domain.TARGETS: domain.TARGET_COLUMNS,
+        domain.AMOUNTS: domain.AMOUNT_COLUMNS,
     },
 )
-QUERIES = Lifting(
-    "query",
-    _queries,
+ROWS = Lifting(
+    "row",
+    _rows,
     lambda rows: ([rows[0]], [rows[1]]),
-    ([[0, 1, 1], [0, 0, 0]], [[0.75, 0.5, 0.25]] * 2),
-    {domain.SCORES: domain.GRADES},
+    ([[0, 1, 1], [0, 0, 0]], [[1, 1, 0], [0, 0, 0]]),
+    COLUMNS.domains,
+    by_column=False,
 )
-_FILLS = {
-    "undefined": "leaves the mean without one",
-    "0": "counts as 0",
-    "left out": "is left out",
-    "1": "counts as 1",
-    "0.5": "counts as 0.5",
-}
+QUERIES = replace(
+    ROWS,
+    part="query",
+    gap=([[0, 1, 1], [0, 0, 0]], [[0.75, 0.5, 0.25]] * 2),
+    domains={domain.SCORES: domain.GRADES},
+)
+
+
+@kept_with_its_argument
+def _parts_of(table: Table, over: Lifting) -> list[tuple[Number, Table]]:
+    return list(over.parts(table))
 
 
 @dataclass(frozen=True)
@@ -96,29 +149,45 @@ class MeanOfParts:
 
     def __call__(self, table: Table) -> Scalar:
         terms: list[tuple[Number, Fraction]] = []
-        for share, part in self.over.parts(table):
-            value = self.flat(part) if share else Fraction(0)
-            if isinstance(value, Fraction):
-                terms.append((share, value))
-            elif self.fill == "undefined":
+        parts = _parts_of(table, self.over)
+        for share, part in parts:
+            value = self.flat(part) if share or self.fill == "contagious" else Fraction(0)
+            if not isinstance(value, Undefined):
+                terms.append((share, value))  # type: ignore[arg-type]
+            elif not self.over.gap:
+                if len(parts) > 1:
+                    raise Undecidable
+                return value
+            elif self.fill in ("undefined", "contagious"):
                 return Undefined(f"a {self.over.part} with no value", answers=())
             elif self.fill != "left out":
-                terms.append((share, Fraction(self.fill)))
+                stand_in = Fraction(self.fill) if value.otherwise is None else value.otherwise
+                terms.append((share, stand_in))
         if not (total := sum(share for share, _ in terms)):
-            return Undefined(f"no {self.over.part} with a value")
+            return Undefined(f"no {self.over.part} with a value", ("0", "0.5", "1"))
         return Fraction(sum(share * value for share, value in terms), total)
 
 
-def lift(flat: Formula, over: Lifting, mistakes: Sequence[Mistake] = (), **own: Any) -> Formula:
-    """``flat`` lends its conventions, mistakes and traits. ``own`` replaces any field."""
-    name = f"undefined-{over.part}"
-    fills = {fill: f"a {over.part} with no value {then}" for fill, then in _FILLS.items()}
+def lift(
+    flat: Formula,
+    over: Lifting,
+    mistakes: Sequence[Mistake] = (),
+    conventions: Sequence[Convention] = (),
+    variants: Sequence[Variant] = (),
+    **own: Any,
+) -> Formula:
+    """``flat`` lends its conventions, mistakes and traits. ``own`` replaces any other field."""
+    name, wide = f"undefined-{over.part}", over.domains[flat.domain]
+    fills = {
+        fill: f"a {over.part} with no value {_FILLS[fill]}"
+        for fill in (over.fill, *(_FILLS if over.gap else ()))
+    }
 
     def lifted_variants(variants: Sequence[Variant]) -> list[Variant]:
         return [
             replace(
                 variant,
-                choices={**variant.choices, name: fill},
+                choices={**variant.choices, **({name: fill} if over.gap else {})},
                 definition=MeanOfParts(variant.definition, over, fill),
                 slack=variant.slack and MeanOfParts(variant.slack, over, "left out"),
                 witness=variant.witness and over.embed(variant.witness),
@@ -133,27 +202,27 @@ def lift(flat: Formula, over: Lifting, mistakes: Sequence[Mistake] = (), **own: 
             return lifted_variants(each.measure(lambda rows: ask(over.embed(rows))))
 
         # Among classes, the other columns would disturb a measurement.
-        measurable = each.measure and over is not CLASSES
+        measurable = each.measure and wide.truth.wide
         witness = over.embed(each.witness)
         return replace(each, witness=witness, measure=measure if measurable else None)
 
-    default, *variants = lifted_variants([Variant({}, flat.definition), *flat.variants])
-    conventions = list(map(lifted_convention, flat.conventions))
-    conventions.append(Convention(name, fills, over.gap))
-    if over is CLASSES:
-        conventions.append(_probabilities_only([default, *variants]))
+    default, *others = lifted_variants([Variant({}, flat.definition), *flat.variants])
+    every = [*map(lifted_convention, flat.conventions), *conventions]
+    every += [Convention(name, fills, over.gap)] if over.gap else []
+    every += [] if wide.truth.wide else [_probabilities_only([default, *others])]
     lifted: dict[str, Any] = {
         "aliases": (),
-        "domain": over.domains[flat.domain],
+        "domain": wide,
         "definition": default.definition,
         "resampled": None,
         "working": partial(_show_parts, flat.definition, over),
-        "traits": flat.traits | {"class-blind" if over is CLASSES else "order-blind"},
-        "constant": flat.constant and MeanOfParts(flat.constant, over),
+        "traits": flat.traits - over.lost_traits - {"class-blind"}
+        | {"order-blind" if wide.truth.wide else "class-blind"},
+        "constant": MeanOfParts(flat.constant, over) if flat.constant and over.by_column else None,
         "identity": flat.identity and MeanOfParts(flat.identity, over),
         "conditioning": flat.conditioning and partial(_worst_conditioning, flat, over),
-        "conventions": tuple(conventions),
-        "variants": tuple(variants),
+        "conventions": tuple(every),
+        "variants": (*others, *variants),
         "mistakes": (*(_in_each_part(each, flat, over) for each in flat.mistakes), *mistakes),
     }
     return replace(flat, **lifted | own).declare()
@@ -166,14 +235,20 @@ def _in_each_part(mistake: Mistake, flat: Formula, over: Lifting) -> Mistake:
 
 def _worst_conditioning(flat: Formula, over: Lifting, table: Table, error: float) -> float:
     assert flat.conditioning
-    defined = (part for _, part in over.parts(table) if isinstance(flat.definition(part), Fraction))
-    return max((flat.conditioning(part, error) for part in defined), default=0.0)
+    parts = (part for share, part in _parts_of(table, over) if share)
+    return max((flat.conditioning(part, error) for part in parts), default=0.0)
 
 
 def _show_parts(flat: Definition, over: Lifting, table: Table) -> str:
-    values = [flat(part) for _, part in over.parts(table)]
-    shown = [text(value) if isinstance(value, Fraction) else "no value" for value in values[:6]]
-    return f"by {over.part}: {', '.join(shown)}" + (", …" if len(values) > 6 else "")
+    def shown(part: Table) -> str:
+        try:
+            return text(value) if isinstance(value := flat(part), Fraction) else "no value"
+        except Undecidable:
+            return "no value"
+
+    parts = [part for _, part in _parts_of(table, over)]
+    values = ", ".join(map(shown, parts[:6])) + (", …" if len(parts) > 6 else "")
+    return f"by {over.part}: {values}" if len(parts) > 1 else f"one {over.part}"
 
 
 def _probabilities_only(variants: list[Variant]) -> Convention:

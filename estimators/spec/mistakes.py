@@ -49,6 +49,25 @@ def on_value(id: str, description: str, change: Callable[[Fraction], Fraction]) 
     return Mistake(id, description, compute)
 
 
+def times(id: str, description: str, factor: Callable[[Table], Any]) -> Mistake:
+    """The right value is multiplied by something that depends on the rows."""
+
+    def compute(right: Definition, table: Table) -> Exact:
+        value = right(table)
+        return value * factor(table) if isinstance(value, Fraction) else value
+
+    return Mistake(id, description, compute)
+
+
+def on_parameter(id: str, description: str, name: str, change: Callable[[Any], Any]) -> Mistake:
+    """The right formula is given another value of a parameter."""
+    return on_input(
+        id,
+        description,
+        lambda t: replace(t, parameters={**t.parameters, name: change(t.parameters[name])}),
+    )
+
+
 def naming(*mistakes: Mistake) -> tuple[Mistake, ...]:
     """These mistakes, set to give their ids to findings."""
     return tuple(replace(mistake, names_findings=True) for mistake in mistakes)
@@ -99,11 +118,6 @@ def _reweighted(id: str, description: str, change: Callable[[Any], Any]) -> Mist
     return on_input(id, description, reweigh)
 
 
-def _over_the_rows(right: Definition, table: Table) -> Exact:
-    value, rows = right(table), sum(table.counts or ()) or len(table.truth)
-    return value * table.total / rows if isinstance(value, Fraction) else value
-
-
 def _by_arrival(*columns: Any) -> Any:
     """The columns, with the classes numbered in the order in which they first occur in them."""
     _, first, codes = np.unique(np.concatenate(columns), return_index=True, return_inverse=True)
@@ -120,10 +134,10 @@ def _renumbered(description: str, change: Callable[[Table], dict[str, Any]]) -> 
 
 
 ANY_FORMULA += [
-    Mistake(
+    times(
         "weights-not-normalised",
         "the weighted sum is divided by the number of rows",
-        _over_the_rows,
+        lambda table: Fraction(table.total, sum(table.counts or ()) or len(table.truth)),
     ),
     _reweighted("weights-squared", "the weights are squared", lambda w: w * w),
     _reweighted("weights-truncated", "the weights are cut to whole numbers", lambda w: w // 1),
@@ -139,6 +153,11 @@ BY_ARRIVAL = (
         f"{_ARRIVAL}, in each column on its own",
         lambda t: {"truth": _by_arrival(t.truth)[0], "output": _by_arrival(t.output)[0]},
     ),
+)
+LONE_CLASS = on_input(
+    "lone-class",
+    "a lone class is taken as negative",
+    lambda t: t if np.ptp(t.truth) else t.changed(truth=np.zeros_like(t.truth)),
 )
 CONFIDENCE = on_output(
     "confidence",

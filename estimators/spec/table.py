@@ -1,6 +1,6 @@
 """The rows that a formula is given: as exact numbers for a check, or as arrays for an audit."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from functools import cached_property, wraps
@@ -33,6 +33,11 @@ class Table:
     """How often each row occurs. ``weight`` already includes it."""
     exact: ClassVar[bool] = True
 
+    @classmethod
+    def of_rows(cls, rows: Iterable[tuple[Any, Any, Number]]) -> Self:
+        truth, output, weight = zip(*rows, strict=True)
+        return cls(truth, output, weight)
+
     def __iter__(self) -> Iterator[tuple[Any, Any, Number]]:
         return zip(self.truth, self.output, self.weight, strict=True)
 
@@ -42,6 +47,16 @@ class Table:
 
     def mean(self, term: Term) -> Fraction:
         return Fraction(sum(w * term(Fraction(y), Fraction(p)) for y, p, w in self), self.total)
+
+    def mean_by_row(self, term: Callable[[Any, Any], Number]) -> Fraction:
+        """``term`` gets each row that has weight, as it stands."""
+        return Fraction(sum(w * term(y, p) for y, p, w in self if w), self.total)
+
+    def floats(self) -> tuple[Any, Any, Any]:
+        """Truth, output and weights that sum to 1, without the rows of weight 0."""
+        weight = np.ones(len(self.truth)) if self.weight is None else np.array(self.weight, float)
+        truth, output = (np.asarray(a, float)[weight > 0] for a in (self.truth, self.output))
+        return truth, output, weight[weight > 0] / weight.sum()
 
     def number(self, value: Fraction) -> Any:
         """``value`` in the form that a ``Term`` on this table can calculate with."""

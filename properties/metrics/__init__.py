@@ -24,7 +24,7 @@ from enew.properties.records.run import Counterexample, Effort, Result, Settings
 from enew.properties.records.subject import Implementation
 
 # Importing a module of families or laws declares them, in the order in which they run.
-for _name in ("values", "representations", "searches"):
+for _name in ("values", "rows", "representations", "searches"):
     import_module(f"{__name__}.families.{_name}")
 for _name in ("invariances", "streams", "values"):
     import_module(f"{__name__}.laws.{_name}")

@@ -53,6 +53,13 @@ class Caller:
         return "y_score" if self.cuts_scores else self.formula.domain.output.name
 
     @property
+    def defaults(self) -> dict[str, Any]:
+        """The values of the parameters that the subject is not given."""
+        optional = (each for each in self.formula.parameters if each.optional)
+        unnamed = {p.name: p.values[0] for p in optional if p.name not in self.capabilities.takes}
+        return unnamed | self.capabilities.parameters
+
+    @property
     def signature(self) -> list[str]:
         output = self.formula.domain.output.name
         return [self.output_name if name == output else name for name in self.formula.signature]
@@ -73,18 +80,20 @@ class Caller:
 
     def fits_its_form(self, case: Case) -> bool:
         """Shrinking may bring in a value that an integer type would change."""
-        if case.form not in INTEGER_TYPES:
+        if case.form not in (*INTEGER_TYPES, "uint8-scores"):
             return True
         table = self.table(case)
         converted = _represented(table, replace(case, series=None))
         return all((a == table[name]).all() for name, a in converted.items())
 
     def options(self, case: Case) -> dict[str, Any]:
-        options: dict[str, Any] = {name: as_data(value) for name, value in case.parameters}
+        options: dict[str, Any] = {
+            name: as_data(value) for name, value in case.parameters if name not in self.defaults
+        }
         if self.cuts_scores or "thresholding" in self.formula.traits:
             options["threshold"] = 0.5 if case.threshold is None else case.threshold
         if "num_classes" in self.capabilities.takes:
-            options["num_classes"] = case.classes
+            options["num_classes"] = self.column.declared_classes(case, told=True)
         average = self.formula.id.partition(":")[2]
         if "average" in self.capabilities.takes and average in get_args(Average):
             options["average"] = average

@@ -25,7 +25,7 @@ def witness(oracle: Oracle, name: str) -> Case:
     for convention in formula.conventions:
         if convention.name == name:
             measured = oracle.conventions.variant.witness if convention.measure else None
-            return probes.witness(formula, measured or convention.witness)
+            return probes.witness(formula, measured or convention.witness, **convention.parameters)
     if name == "weights":
         return probes.drawn(oracle.column, "fractional-weights", 6)[0]
     if name in probes.INTERFACE_WITNESSES:

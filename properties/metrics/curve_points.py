@@ -12,7 +12,7 @@ from enew.estimators.spec.exact import ExactCurve, Point
 from enew.properties.metrics.answers import floats
 
 Array = NDArray[np.float64]
-_NAMES = {"x": ("fpr", "recall"), "y": ("tpr", "precision")}
+_NAMES = {"x": ("fpr", "recall"), "y": ("tpr", "fnr", "precision")}
 
 
 def read(value: Any, curve: ExactCurve, by_point: bool) -> tuple[Array, Array | None] | None:
@@ -34,7 +34,12 @@ def read(value: Any, curve: ExactCurve, by_point: bool) -> tuple[Array, Array | 
     if len(columns) != len(value) or len(columns[0]) != len(columns[1]) or not len(columns[0]):
         return None
     points = np.column_stack([columns[order.index(axis)] for axis in "xy"])
+    points = flipped(points) if curve.upside_down else points
     return points, columns[2] if len(columns) == 3 else None
+
+
+def flipped(points: Array) -> Array:
+    return np.column_stack([points[:, 0], 1 - points[:, 1]])
 
 
 def coordinates(points: list[Point] | tuple[Point, ...]) -> Array:
@@ -52,7 +57,7 @@ def _corners(curve: ExactCurve) -> Array:
         for a, b, c in zip(path, path[1:], path[2:], strict=False)
         if (b.x - a.x) * (c.y - b.y) != (b.y - a.y) * (c.x - b.x)
     ]
-    return coordinates([path[0], *turns, path[-1]])
+    return coordinates(turns if curve.upside_down else [path[0], *turns, path[-1]])
 
 
 def _farthest(points: Array, among: Array) -> float:
@@ -73,7 +78,7 @@ def distance(points: Array, curve: ExactCurve) -> float:
     """How far a returned point is from the curve, or a corner from all returned points."""
     free = _is_start(points, curve) & ~((points[:, 1] < 0) | (points[:, 1] > 1))
     inner = points[~free]
-    if not len(inner):
+    if not len(inner) and not curve.upside_down:
         return math.inf
     stray = _farthest(np.unique(inner, axis=0), coordinates(curve.points))
     missed = _farthest(_corners(curve), points)

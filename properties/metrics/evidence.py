@@ -94,13 +94,17 @@ def _as_numbers(expected: Exact) -> Any:
     if isinstance(expected, Undefined):
         return {"one_of": list(expected.answers)}
     if isinstance(expected, ExactCurve):
-        return {"points": curve_points.coordinates(expected.points)}
+        points = curve_points.coordinates(expected.points)
+        return {"points": curve_points.flipped(points) if expected.upside_down else points}
     return as_floats(expected)
 
 
 def _as_text(expected: Any) -> str:
     if isinstance(expected, Undefined):
         return f"undefined, so {' or '.join(expected.answers or ('NaN', 'raises'))}"
+    if isinstance(expected, ExactCurve) and expected.upside_down:
+        points = [f"({text(p.x)}, {text(1 - p.y)})" for p in expected.points]
+        return "(FPR, FNR) at " + _listed(["(0, 1)", *points]).replace("'", "")
     if isinstance(expected, ExactCurve):
         axes = "(FPR, TPR)" if expected.straight else "(recall, precision)"
         points = [f"({text(p.x)}, {text(p.y)})" for p in expected.points]

@@ -20,6 +20,7 @@ HINTS = {
     "absent-class": "a class that is never true or never predicted",
     "one-class": "a truth that has a single class",
     "nothing-relevant": "a query that has no relevant item",
+    "empty-row": "a row that has no label, or every label",
     "k-past-the-end": "a k larger than the number of items",
     "grades": "a grade above 1",
     "offset": "values that vary little around a large offset",

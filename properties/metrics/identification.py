@@ -5,12 +5,13 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from fractions import Fraction
+from functools import partial
 from itertools import product, takewhile
 
 import numpy as np
 
 from enew.estimators.spec.exact import Undefined
-from enew.estimators.spec.formula import Formula, Rows, Variant
+from enew.estimators.spec.formula import Convention, Formula, Rows, Variant
 from enew.properties.metrics import answers, probes
 from enew.properties.metrics.assumptions import Conventions, undefined_name
 from enew.properties.metrics.calls import MetricCalls
@@ -129,11 +130,12 @@ def _keeps_weights_in_float32(oracle: Oracle) -> bool:
 def variants(calls: MetricCalls) -> list[Variant]:
     formula = calls.caller.formula
 
-    def ask(rows: Rows) -> float | None:
-        value = answers.number(calls.ask(completed(calls.caller, probes.witness(formula, rows))))
+    def ask(convention: Convention, rows: Rows) -> float | None:
+        case = completed(calls.caller, probes.witness(formula, rows, **convention.parameters))
+        value = answers.number(calls.ask(case))
         return value if value is not None and math.isfinite(value) else None
 
-    measured = [v for each in formula.conventions if each.measure for v in each.measure(ask)]
+    measured = [v for c in formula.conventions if c.measure for v in c.measure(partial(ask, c))]
     return [Variant(formula.choices, formula.definition), *formula.variants, *measured]
 
 

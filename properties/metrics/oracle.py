@@ -101,7 +101,7 @@ class Oracle:
             case = replace(case, counts=None, weights=None)
         if case.weights and "sample_weight" not in self.capabilities.takes:
             case = replace(case, weights=None)
-        case = self.column.fitted(completed(self.caller, case))
+        case = completed(self.caller, case)
         single = "float32" in (self.conventions.precision, case.form)
         if self.conventions.weights_in_float32:
             case = replace(case, weights=case.in_float32().weights)
@@ -181,8 +181,13 @@ class Oracle:
             refusal = answer.raised.refusal and case.form is None
             excusable = refusal and not self.refuses_the_size(case)
             verdict: Literal["warn", "fail"] = "warn" if excusable else "fail"
-            return Judgement(verdict, case, expected, fault="refusal" if refusal else "crash")
-        return self.grade(case, expected, self._error(answer, expected))
+            judgement = Judgement(verdict, case, expected, fault="refusal" if refusal else "crash")
+            allowed = np.max(self.allowed(case, expected).passes)
+        else:
+            judgement = self.grade(case, expected, self._error(answer, expected))
+            allowed = judgement.tolerance
+        # Where rounding may leave a sound algorithm no value at all, nothing can be asked of it.
+        return None if allowed == math.inf else judgement
 
     def grade(self, case: Case, expected: Exact, error: NDArray[Any] | float) -> Judgement:
         allowed = self.allowed(case, expected)
@@ -227,13 +232,9 @@ class Oracle:
         )
 
     def _error(self, answer: Answer, expected: Exact) -> NDArray[Any] | float:
-        if isinstance(expected, ExactCurve):
-            curve = self.read_curve(answer, expected)
-            return curve_points.distance(curve[0], expected) if curve else math.inf
-        got, exact = answers.floats(answer.value), as_floats(expected)
-        if got is None or np.squeeze(got).shape != np.squeeze(exact).shape:
-            return math.inf
-        return np.asarray(np.abs(got.reshape(np.shape(exact)) - exact))
+        return distance(
+            answer.value, expected, self.conventions.interface.get("layout") == "points"
+        )
 
     def read_curve(self, answer: Answer, curve: ExactCurve) -> tuple[Any, Any] | None:
         by_point = self.conventions.interface.get("layout") == "points"
@@ -339,10 +340,22 @@ def completed(caller: Caller, case: Case) -> Case:
             for name, holds, _ in formula.domain.others
         )
         case = replace(case, others=others)
-    if case.parameters or not formula.parameters:
-        return case
-    chosen = tuple((p.name, p.values[case.rows % len(p.values)]) for p in formula.parameters)
-    return replace(case, parameters=chosen)
+    if formula.parameters:
+        usual = {p.name: p.values[case.rows % len(p.values)] for p in formula.parameters}
+        chosen = usual | dict(case.parameters) | caller.defaults
+        case = replace(case, parameters=tuple(chosen.items()))
+    return caller.column.fitted(case)
+
+
+def distance(value: Any, expected: Exact, by_point: bool = False) -> NDArray[Any] | float:
+    """Infinite where the value has another shape. ``by_point`` is a curve's layout."""
+    if isinstance(expected, ExactCurve):
+        curve = curve_points.read(value, expected, by_point)
+        return curve_points.distance(curve[0], expected) if curve else math.inf
+    got, exact = answers.floats(value), as_floats(expected)
+    if got is None or np.squeeze(got).shape != np.squeeze(exact).shape:
+        return math.inf
+    return np.asarray(np.abs(got.reshape(np.shape(exact)) - exact))
 
 
 def as_floats(exact: Any) -> Any:

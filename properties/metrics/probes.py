@@ -1,11 +1,15 @@
 """Fixed inputs, the same for every subject and seed, from which conventions are identified."""
 
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
+from dataclasses import replace
 from functools import cache
-from itertools import islice, product
+from itertools import chain, islice, product
+from typing import Any
 
 from enew.estimators.spec.exact import Undecidable, Undefined
 from enew.estimators.spec.formula import Formula, Rows
+from enew.estimators.spec.mistakes import Definition
 from enew.estimators.spec.table import Table, as_tuples
 from enew.properties.engine.draws import digits_of
 from enew.properties.engine.plan import stream
@@ -38,6 +42,9 @@ _TELLING = (
     "exact-0-and-1",
     "extreme-probabilities",
     "whole-weights",
+    "ties-within-rows",
+    "empty-and-full-rows",
+    "certain-rows",
 )
 
 
@@ -60,8 +67,17 @@ def of_every_family(formula: Formula) -> list[Case]:
     return [case for name in names for case in drawn(column, name, 4)]
 
 
-def witness(formula: Formula, rows: Rows) -> Case:
-    return type_of(formula.domain).case(*as_tuples([list(column) for column in rows]))
+def witness(formula: Formula, rows: Rows, **parameters: Any) -> Case:
+    case = type_of(formula.domain).case(*as_tuples([list(column) for column in rows]))
+    return replace(case, parameters=tuple(parameters.items()))
+
+
+def _first_table(formula: Formula, case: Case) -> Table:
+    """With the first value of each parameter."""
+    first = tuple((each.name, each.values[0]) for each in formula.parameters)
+    case = type_of(formula.domain).fitted(replace(case, parameters=first))
+    parameters = dict(case.parameters) | {"threshold": 0.5}
+    return Table(case.truth, case.output, case.mass, case.classes, parameters)
 
 
 @cache
@@ -69,24 +85,26 @@ def _tiny(column: ColumnType) -> list[Case]:
     return list(islice(column.tables(), column.probed_tables))
 
 
+def _causes(
+    formula: Formula, definitions: list[Definition], cases: Iterable[Case]
+) -> Iterator[str]:
+    for table, definition in product((_first_table(formula, c) for c in cases), definitions):
+        with suppress(Undecidable):
+            if isinstance(value := definition(table), Undefined):
+                yield value.cause
+
+
 def ever_undefined(formula: Formula) -> bool:
-    first = {each.name: each.values[0] for each in formula.parameters}
     tiny = _tiny(type_of(formula.domain)) if formula.shape == "scalar" else ()
-    tables = (Table(case.truth, case.output, case.mass, case.classes, first) for case in tiny)
-    return any(isinstance(value, Undefined) for value in map(formula.definition, tables))
+    return any(_causes(formula, [formula.definition], tiny))
 
 
 def undefined_causes(formula: Formula) -> list[str]:
     """Every cause for which some accepted definition has no value on a probe."""
-    first = {each.name: each.values[0] for each in formula.parameters} | {"threshold": 0.5}
-    cases = [case for group in telling(formula, weights=True) for case in group]
-    causes = []
     definitions = [formula.definition, *(variant.definition for variant in formula.variants)]
-    for case, definition in product(cases, definitions):
-        with suppress(Undecidable):
-            value = definition(Table(case.truth, case.output, case.mass, case.classes, first))
-            causes += [value.cause] if isinstance(value, Undefined) else []
-    return list(dict.fromkeys(causes))
+    return list(
+        dict.fromkeys(_causes(formula, definitions, chain(*telling(formula, weights=True))))
+    )
 
 
 def telling(formula: Formula, weights: bool) -> list[list[Case]]:
@@ -94,5 +112,5 @@ def telling(formula: Formula, weights: bool) -> list[list[Case]]:
     column = type_of(formula.domain)
     names = [name for name in _TELLING if weights or name != "whole-weights"]
     families = [drawn(column, name, 4) for name in names]
-    witnesses = [witness(formula, convention.witness) for convention in formula.conventions]
+    witnesses = [witness(formula, each.witness, **each.parameters) for each in formula.conventions]
     return [witnesses, *families, column.probes(weights), _tiny(column)]

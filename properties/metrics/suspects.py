@@ -11,7 +11,7 @@ import numpy as np
 
 from enew.estimators.spec.exact import Exact, Undecidable, Undefined
 from enew.estimators.spec.formula import FORMULAS
-from enew.estimators.spec.mistakes import Mistake, instead, on_input, on_value
+from enew.estimators.spec.mistakes import Mistake, instead, on_input, on_value, times
 from enew.estimators.spec.table import Table, kept_with_its_argument
 from enew.properties.metrics import answers, probes
 from enew.properties.metrics.calls import row_order
@@ -66,10 +66,7 @@ def _other_formulas(oracle: Oracle) -> Iterator[Mistake]:
 
 
 def _of_the_value(oracle: Oracle) -> Iterator[Mistake]:
-    def summed(right: Callable[[Table], Exact], table: Table) -> Exact:
-        return value * table.total if isinstance(value := right(table), Fraction) else value
-
-    yield Mistake("", "the sum is taken, not the mean", summed)
+    yield times("", "the sum is taken, not the mean", lambda table: table.total)
     for places in range(13):
         for verb, whole in (("rounded", round), ("cut", floor)):
             words = f"the value is {verb} to {places} decimals"

@@ -218,6 +218,8 @@ class SubjectInfo(Record):
     """FORMULA or FORMULA@LABEL, mapped to the library's name for it."""
     not_tested: list[str] = []
     """Sentences on what the run could not reach."""
+    library_metrics: dict[str, bool] = {}
+    """Each metric that the library offers, and whether the subject has a call to it."""
 
 
 class Environment(Record):

@@ -47,9 +47,11 @@ class Capabilities(Record):
     """A further error that is allowed, as a share of the value or of 1, whichever is larger."""
     scale: Annotated[FiniteFloat, AfterValidator(_not_zero)] = 1
     """Its answers are this many times the formula's value: 100 for a percentage."""
+    parameters: dict[str, float | int] = {}
+    """Parameters that it has built in, such as the beta of an F2 score. It is not given them."""
 
     swapped: bool = False
-    """By its arguments' names, it takes the predictions first."""
+    """It takes the predictions first, by its arguments' names or by its answers."""
     keywords: dict[str, str] = {}
     """Its own names for the arguments that must go by name."""
     needs_weights: bool = False

@@ -60,7 +60,7 @@ BY_FOLD = [metrics.roc_auc_score(Y[k == FOLD], S[k == FOLD]) for k in range(5)]
 @pytest.mark.parametrize(
     ("name", "value", "way"),
     [
-        ("roc-auc", metrics.roc_auc_score(Y, np.ceil(S * 199)), "200 bins"),
+        ("roc-auc", metrics.roc_auc_score(Y, np.ceil(S * 199)), "200 evenly spaced"),
         ("roc-auc", metrics.roc_auc_score(1 - Y, S), "the other class, no,"),
         ("roc-auc", metrics.roc_auc_score(Y, S > 0.5), "labels are used as scores"),
         ("roc-auc", np.mean(BY_FOLD), "mean of the folds"),

@@ -10,12 +10,11 @@ import pytest
 from scipy import stats
 from sklearn import metrics
 
-from enew.audit import intervals
+from enew.audit import claims, intervals
 from enew.audit.alternatives import alternatives
 from enew.audit.examine import examine
 from enew.audit.predictions import Predictions, cut
 from enew.estimators.spec.exact import Undecidable
-from enew.estimators.spec.formula import FORMULAS
 from enew.estimators.spec.table import FloatTable, Table
 from enew.properties.records.base import as_data
 
@@ -151,6 +150,13 @@ def test_every_declared_variant_and_mistake_gives_its_exact_value_in_an_audit(we
                         assert np.isclose(ours, float(value), 1e-12, 1e-12).any(), formula.id
 
 
-def test_every_formula_of_one_number_is_audited():
-    audited = {formula.id for data in generated(20) for formula in data.formulas()}
-    assert audited == {f.id for f in FORMULAS.values() if f.shape == "scalar" and not f.parameters}
+@pytest.mark.parametrize("weighted", [False, True])
+def test_a_formula_that_is_not_shown_can_still_be_claimed(weighted):
+    claimed = set()
+    for data in generated(20, weighted):
+        for formula in set(data.claimable()) - set(data.formulas()):
+            value = data.value(formula)
+            assert claims.judge(claims.parse(f"{formula.id}={value:.6f}"), data).verdict == "right"
+            assert claims.judge(claims.parse(f"{formula.id}=77.125"), data).verdict == "unexplained"
+            claimed.add(formula.id)
+    assert {"cohen-kappa", "eer", "spearman", "msle", "median-absolute-error"} <= claimed

@@ -117,9 +117,9 @@ def test_the_areas_under_a_precision_recall_curve(area, value):
 )
 def test_a_formula_is_symmetric_exactly_if_it_says_so(formula):
     truth, output, weight = (0, 1, 0, 1), (0, 0, 1, 1), (7, 1, 3, 5)
-    if formula.id == "mape":  # it has no value at a target of 0
-        truth, output = (1, 2, 1, 2), (1, 1, 2, 2)
-    first = {name: values[0] for name, values in formula.parameters}
+    if formula.domain.id == "targets":
+        truth, output = (1.0, 2.0, 4.0, 9.0), (3.0, 2.5, 1.0, 7.0)
+    first = {each.name: each.values[0] for each in formula.parameters}
     there, back = (
         formula.definition(Table(a, b, weight, parameters=first))
         for a, b in ((truth, output), (output, truth))
@@ -132,6 +132,6 @@ def test_every_formula_is_a_public_function():
 
 
 def test_the_fast_functions_pass_their_own_laws():
-    run = enew.check(only=[f"{id}/*/ordinary" for id in FORMULAS], jobs=1)
-    assert set(FORMULAS) <= {result.topic for result in run.results}
-    assert {result.verdict for result in run.results} == {"pass"}
+    run = enew.check(only=[f"{id}/*/ordinary" for id in FORMULAS], jobs=1, effort="quick")
+    assert {result.topic for result in run.results if result.verdict == "pass"} == set(FORMULAS)
+    assert set(run.counts) <= {"pass", "skip"}

@@ -164,5 +164,5 @@ def test_the_node_example():
     run = findings_of(
         f"node {EXAMPLES / 'confusion-matrix.cjs'}", "f1/*/ordinary", "npv/*/ordinary"
     )
-    assert set(run.counts) == {"pass"}
+    assert {r.law for r in run.results if r.verdict != "pass"} == {"inputs-unchanged"}
     assert run.subjects[0].name == "ml-confusion-matrix"

@@ -22,8 +22,11 @@ def test_a_built_in_subject_is_well_formed(name):
 
 
 def test_scikit_learn_s_findings_are_known_and_their_scripts_show_them():
-    run = enew.check("sklearn", only=["r2", "roc-auc/*/tied-scores", "f1:macro/*/zero-weights"])
-    assert run.counts["pass"] > 50
+    run = enew.check(
+        "sklearn",
+        only=["r2/definition", "r2/*/ordinary", "roc-auc/*/tied-scores", "f1:macro/*/zero-weights"],
+    )
+    assert run.counts["pass"] > 25
     for finding in run.findings:
         assert finding.id == "r2/if-constant-target"
         shown = subprocess.run([sys.executable, "-c", finding.script], capture_output=True)

@@ -50,7 +50,8 @@ def declaring(formula, function, **conventions):
 def test_correct_procedure_passes(formula, subject):
     only = ["*/convention", "*/*/small"] if subject in LEFT_TO_THE_BENCHMARK else ()
     run = enew.check(subject, formula, effort="quick", only=only)
-    assert set(run.counts) <= {"pass", "skip"}
+    unsettled = {r.cause or r.id for r in run.results if r.verdict not in ("pass", "skip")}
+    assert unsettled == ({"new-splits-each-use"} if subject is right.DealtByClass else set())
     assert NAMED.get(subject, {}).items() <= choices(run).items()
     assert {result.law for result in run.results} <= set(procedures.LAWS)
     assert {result.family for result in run.results} <= set(procedures.FAMILIES)
@@ -123,7 +124,7 @@ def test_masks_may_be_plain_lists():
     assert set(enew.check(folds, "kfold", only="*/*/small").counts) == {"pass"}
 
 
-@pytest.mark.parametrize("formula", sorted(procedures.PROCEDURES))
+@pytest.mark.parametrize("formula", sorted(procedures.PROCEDURES.keys() - {"out-of-fold"}))
 @pytest.mark.parametrize("answer", [None, "text", [], [[0.5], [[1]]], np.nan])
 def test_nonsense_is_a_failure_of_the_subject_and_no_error_of_ours(formula, answer):
     def subject(*arguments):

@@ -111,6 +111,7 @@ PLANTED = [
 DIAGNOSED = [*faulty_splitters.PLANTED, *faulty_inference.PLANTED]
 SLIGHT = {faults.swaps_with_any_row, faults.never_leaves_a_row_in_place, faults.halves_its_seed}
 WARNINGS = {
+    "ties-shift-interval",
     "binary-rounding",
     "integers-misread",
     "column-misread",

@@ -3,6 +3,10 @@
 import pytest
 from released.record import BASELINE, RUNS, VARIES, outcomes, read
 
+from enew.run import tasks
+from enew.run.runner import settings_of
+from enew.subjects.sources import source_of
+
 RECORD = read()
 RECORDED_SKLEARN = "1.9."
 # The published formula leans on tied data too, so the release was wrong to fail it.
@@ -11,20 +15,45 @@ CORRECTED = {
 }
 
 
-@pytest.mark.parametrize("name", RECORD)
-def test_the_released_outcomes_stand(name):
-    run = RUNS[name](baseline=BASELINE)
-    now, before = outcomes(run), RECORD[name]
-    assert before.keys() - now.keys() == set()
+def steady(name):
+    return {id: CORRECTED.get(was, was) for id, was in RECORD[name].items() if was != VARIES}
+
+
+def assert_unchanged(name, run, before):
     if name == "sklearn" and not run.subjects[0].version.startswith(RECORDED_SKLEARN):
         pytest.skip("the verdicts are those of another release of scikit-learn")
-    steady = {check: CORRECTED.get(was, was) for check, was in before.items() if was != VARIES}
-    assert {check: now[check] for check in steady} == steady
+    now = outcomes(run)
+    # The release skipped a size that it predicted to be slow. Now the size is tried.
+    changed = {id: now[id] for id, was in before.items() if was not in (now[id], "skip")}
+    assert changed == {}
     # A replay from the baseline must not stand in for a check that has gone blind.
-    assert [r.id for r in run.results if r.id in steady and r.finding and not r.cause] == []
+    assert [r.id for r in run.results if r.id in before and r.finding and not r.cause] == []
     # Only a warning about input of a kind that the release never tried may be new.
-    released = {check.split("/")[2] for check in before if check.count("/") == 2}
+    released = {check.split("/")[2] for check in RECORD[name] if check.count("/") == 2}
     new = [f for f in run.findings if f.status != "known"]
-    assert [
-        (f.id, f.status) for f in new if f.verdict == "fail" or f.parts.family in released
-    ] == []
+    assert [f.id for f in new if f.verdict == "fail" or f.parts.family in released] == []
+
+
+@pytest.mark.parametrize("name", RECORD)
+def test_the_released_ids_and_findings_stand(name):
+    source = source_of(*RUNS[name].args)
+    try:
+        planned = {id for work in tasks.plan(source, settings_of()).work for id in work.checks}
+    finally:
+        tasks.release(source)
+    assert RECORD[name].keys() - planned == set()
+    # The first check of each outcome.
+    sample = {
+        id: was for was, id in {was: id for id, was in reversed(steady(name).items())}.items()
+    }
+    sample = {id: was for id, was in sample.items() if was != "skip"}
+    if sample:
+        assert_unchanged(name, RUNS[name](baseline=BASELINE, only=list(sample)), sample)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("name", RECORD)
+def test_every_released_outcome_stands(name):
+    whole = name in ("reference", "sklearn")
+    only = {"only": list({id.split("/")[0] for id in RECORD[name]})} if whole else {}
+    assert_unchanged(name, RUNS[name](baseline=BASELINE, **only), steady(name))

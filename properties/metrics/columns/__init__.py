@@ -2,12 +2,14 @@
 
 from enew.estimators.spec.domain import Domain
 from enew.properties.metrics.columns.base import CaseDraw, ColumnType
+from enew.properties.metrics.columns.class_scores import ClassProbabilities, ClassScores
 from enew.properties.metrics.columns.labels import CLASS, LABEL
-from enew.properties.metrics.columns.reals import POSITIVE, REAL
+from enew.properties.metrics.columns.queries import Queries
+from enew.properties.metrics.columns.reals import AMOUNT, POSITIVE, REAL
 from enew.properties.metrics.columns.scores import PROBABILITY, SCORE
-from enew.properties.metrics.columns.wide import ClassScores, Columns, Queries
+from enew.properties.metrics.columns.wide import LabelColumns, TargetColumns
 
-__all__ = ["CLASS", "LABEL", "PROBABILITY", "REAL", "SCORE", "CaseDraw", "ColumnType"]
+__all__ = ["AMOUNT", "CLASS", "LABEL", "PROBABILITY", "REAL", "SCORE", "CaseDraw", "ColumnType"]
 
 FLAT: dict[str, ColumnType] = {
     "label": LABEL,
@@ -16,14 +18,18 @@ FLAT: dict[str, ColumnType] = {
     "probability": PROBABILITY,
     "real": REAL,
     "positive": POSITIVE,
+    "amount": AMOUNT,
 }
-QUERIES = Queries()
+QUERIES, CLASS_SCORES, CLASS_PROBABILITIES = Queries(), ClassScores(), ClassProbabilities()
+LABEL_SETS, LABEL_SCORES = LabelColumns(LABEL), LabelColumns(SCORE)
 _WIDE: dict[tuple[str, str], ColumnType] = {
-    ("class", "score"): ClassScores(),
+    ("class", "score"): CLASS_SCORES,
+    ("class", "probability"): CLASS_PROBABILITIES,
     ("grade", "score"): QUERIES,
-    ("label", "label"): Columns(LABEL),
-    ("label", "score"): Columns(SCORE),
-    ("real", "real"): Columns(REAL),
+    ("label", "label"): LABEL_SETS,
+    ("label", "score"): LABEL_SCORES,
+    ("real", "real"): TargetColumns(REAL),
+    ("amount", "amount"): TargetColumns(AMOUNT),
 }
 
 

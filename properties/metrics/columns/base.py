@@ -70,6 +70,9 @@ class ColumnType(ABC):
         """A case of this type from a family of its base."""
         raise NotImplementedError
 
+    def is_built_on(self, types: "tuple[ColumnType, ...]") -> bool:
+        return self.base is not None and (self.base in types or self.base.is_built_on(types))
+
     def fitted(self, case: Case) -> Case:
         """With every value moved into the type's range."""
         return case

@@ -6,7 +6,7 @@ from itertools import product
 
 import numpy as np
 
-from enew.properties.metrics.case import Case
+from enew.properties.metrics.case import Case, flat
 from enew.properties.metrics.columns.base import CaseDraw, ColumnType
 
 
@@ -81,11 +81,30 @@ class Positive(Real):
         return self.fitted(super().ordinary(d, n))
 
     def lifted(self, d: CaseDraw, family: Callable[[CaseDraw], Case]) -> Case:
-        return family(d)
+        return family(replace(d, type=self.base))
 
     def fitted(self, case: Case) -> Case:
-        least = min((abs(v) for v in (*case.truth, *case.output) if v), default=1.0)
+        least = min((abs(v) for v in flat(case.truth + case.output) if v), default=1.0)
         return case.with_values(lambda value: abs(value) or least)
 
 
-REAL, POSITIVE = Positive.base, Positive()
+class Amount(Positive):
+    """Only the family near-zero holds zeros and values below them."""
+
+    name = "amounts"
+    truths = outputs = (0.0, 1.0, 3.0)
+
+    def ordinary(self, d: CaseDraw, n: int | None) -> Case:
+        return POSITIVE.ordinary(d, n)
+
+    def everyday(self, d: CaseDraw) -> Case:
+        return POSITIVE.fitted(super().everyday(d))
+
+    def lifted(self, d: CaseDraw, family: Callable[[CaseDraw], Case]) -> Case:
+        return POSITIVE.fitted(super().lifted(d, family))
+
+    def fitted(self, case: Case) -> Case:
+        return case.with_values(lambda value: value if value > -0.9 else -value)
+
+
+REAL, POSITIVE, AMOUNT = Positive.base, Positive(), Amount()

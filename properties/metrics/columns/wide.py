@@ -8,12 +8,12 @@ from itertools import product
 import numpy as np
 
 from enew.estimators.spec.table import as_tuples
-from enew.properties.metrics.case import Case, Values, flat, mapped
+from enew.properties.metrics.case import Case, Values, flat
 from enew.properties.metrics.columns.base import CaseDraw, ColumnType
 from enew.properties.metrics.columns.scores import SCORE
 
 
-def _transposed(rows: Values) -> Values:
+def transposed(rows: Values) -> Values:
     return tuple(zip(*rows, strict=True))
 
 
@@ -40,7 +40,9 @@ class Wide(ColumnType):
 
     def hazards(self, case: Case) -> dict[str, bool]:
         found = [self.base.hazards(part) for part in self.parts(case)]
-        return {name: any(each[name] for each in found) for name in found[0]}
+        hazards = {name: any(each[name] for each in found) for name in found[0]}
+        tied = self.base is SCORE and any(len(set(row)) < len(row) for row in case.output)
+        return hazards | {"ties": True} if tied else hazards
 
     def plainer(self, case: Case) -> Iterator[Case]:
         width = len(case.output[0])
@@ -74,6 +76,7 @@ class Columns(Wide):
     """Several targets or labels, each scored on its own."""
 
     exhaustive_rows = 2
+    widths = (2, 4)
 
     def __init__(self, base: ColumnType) -> None:
         self.base, self.name, self.dtypes = base, f"columns of {base.name}", base.dtypes
@@ -85,13 +88,13 @@ class Columns(Wide):
         return self.lifted(d, CaseDraw.ordinary, n)
 
     def lifted(self, d: CaseDraw, family: Callable[[CaseDraw], Case], n: int | None = None) -> Case:
-        parts = self.flat_draws(d, family, d.integer(2, 4), n or d.size())
+        parts = self.flat_draws(d, family, d.integer(*self.widths), n or d.size())
         return Case(
-            _transposed(tuple(p.truth for p in parts)), _transposed(tuple(p.output for p in parts))
+            transposed(tuple(p.truth for p in parts)), transposed(tuple(p.output for p in parts))
         )
 
     def parts(self, case: Case) -> list[Case]:
-        return list(map(Case, _transposed(case.truth), _transposed(case.output)))
+        return list(map(Case, transposed(case.truth), transposed(case.output)))
 
     def perfect(self, case: Case) -> Case:
         return self.base.perfect(case)
@@ -99,110 +102,46 @@ class Columns(Wide):
     def decoy(self, case: Case) -> str:
         return self.base.decoy(case)
 
+    def declared_classes(self, case: Case, told: bool) -> int:
+        return len(case.truth[0])
 
-class ClassScores(Wide):
-    """The truth is a class, and the output has a score for each. Rows in [0, 1] sum to 1."""
 
-    name, base = "class-scores", SCORE
-    least_width = 3  # libraries take two columns for the binary task
-    truths = (0, 1, 2)
-    outputs = ((0.5, 0.25, 0.25), (0.25, 0.5, 0.25), (0.25, 0.25, 0.5))
-    exhaustive_rows = 3
+class LabelColumns(Columns):
+    """Each row has some of the labels. Only one family has rows with none, or with all."""
 
-    def ordinary(self, d: CaseDraw, n: int | None) -> Case:
-        return self.lifted(d, CaseDraw.ordinary, n)
+    widths = (3, 5)
 
     def lifted(self, d: CaseDraw, family: Callable[[CaseDraw], Case], n: int | None = None) -> Case:
-        classes = d.integer(3, 5)
-        parts = self.flat_draws(d, family, classes, max(classes, n or d.size()))
-        truth = d.every_label(classes, len(parts[0].truth))
-        for label, part in enumerate(parts):
-            if len(set(part.truth)) == 1:  # a column with one side only: its class goes missing
-                truth = tuple((y + (y == label)) % classes for y in truth)
-        case = self._summing_to_1(
-            Case(truth, _transposed(tuple(p.output for p in parts)), classes=classes)
-        )
-        turn = d.integer(0, classes - 1)
-        return self.keeping(case, [*range(turn, classes), *range(turn)])
+        def mixed(rows: Values) -> Values:
+            """The first column holds the family's hazard, and is left alone."""
+            return tuple(row if len(set(row)) > 1 else (*row[:-1], 1 - row[0]) for row in rows)
 
-    def _summing_to_1(self, case: Case) -> Case:
-        """All columns but the last keep their ties and their order."""
-        if not all(0 <= score <= 1 for score in flat(case.output)):
-            return case
-        scale = 2 ** (case.classes - 2).bit_length()
-        starts = mapped(lambda score: score / scale, tuple(row[:-1] for row in case.output))
-        return replace(case, output=tuple((*start, 1 - sum(start)) for start in starts))
+        case = super().lifted(d, family, n)
+        output = case.output if self.base is SCORE else mixed(case.output)
+        return replace(case, truth=mixed(case.truth), output=output)
 
-    def case(self, truth: Values, output: Values) -> Case:
-        return Case(truth, output, classes=len(output[0]))
+    def hazards(self, case: Case) -> dict[str, bool]:
+        return super().hazards(case) | {"empty-row": any(len(set(row)) < 2 for row in case.truth)}
 
-    def parts(self, case: Case) -> list[Case]:
-        columns = enumerate(_transposed(case.output))
-        return [Case(tuple(int(y == k) for y in case.truth), scores) for k, scores in columns]
+
+class TargetColumns(Columns):
+    """A parameter that is a tuple has a value for each column."""
+
+    def fitted(self, case: Case) -> Case:
+        width = len(case.truth[0])
+        return _by_column(self.base.fitted(case), lambda values: (values * width)[:width])
 
     def keeping(self, case: Case, places: list[int]) -> Case:
-        truth = tuple(places.index(y) if y in places else 0 for y in case.truth)
-        return replace(
-            case,
-            truth=truth,
-            output=tuple(tuple(row[at] for at in places) for row in case.output),
-            classes=len(places),
-        )
+        kept = super().keeping(case, places)
+        return _by_column(kept, lambda values: tuple(values[at % len(values)] for at in places))
 
-    def perfect(self, case: Case) -> Case:
-        rows = np.eye(case.classes)[list(case.truth)] / 2 + 0.5 / case.classes
-        return replace(case, output=as_tuples(rows))
-
-    def hazards(self, case: Case) -> dict[str, bool]:
-        found = super().hazards(case)
-        return found | {"absent-class": found["one-class"], "one-class": False}
-
-    def plainer(self, case: Case) -> Iterator[Case]:
-        for plain in super().plainer(case):
-            yield from (self._summing_to_1(plain), plain)
+    def for_integers(self, d: CaseDraw, largest: int, everyday: Iterator[Case]) -> Iterator[Case]:
+        for case in self.base.for_integers(d, largest, everyday):
+            yield Case(
+                transposed((case.truth, case.output)), transposed((case.output, case.truth[::-1]))
+            )
 
 
-class Queries(Wide):
-    """A row is a query: a grade and a score for each of its items."""
-
-    name, base = "queries", SCORE
-    truths = tuple(product((0, 1, 2), repeat=3))
-    outputs = ((0.75, 0.5, 0.25), (0.5, 0.5, 0.25), (0.75, 0.5, 0.5), (0.5, 0.5, 0.5))
-    exhaustive_rows = 1
-    draws = (24, 6)
-
-    def ordinary(self, d: CaseDraw, n: int | None) -> Case:
-        return self.lifted(replace(d, most_rows=8) if n else d, CaseDraw.ordinary, n)
-
-    def lifted(self, d: CaseDraw, family: Callable[[CaseDraw], Case], n: int | None = None) -> Case:
-        parts = self.flat_draws(d, family, n or d.integer(1, 3), d.size())
-        top = d.choice([1, 2, 4])
-        grades = (np.multiply(p.truth, d.integers(1, top, len(p.truth))) for p in parts)
-        return Case(tuple(map(as_tuples, grades)), tuple(part.output for part in parts))
-
-    def for_weights(self, d: CaseDraw, case: Case) -> Case:
-        emptied = (mapped(lambda _: 0, case.truth[0]), *case.truth[1:])
-        return replace(case, truth=emptied) if d.integer(0, 2) == 2 else case
-
-    def parts(self, case: Case) -> list[Case]:
-        return list(map(Case, case.truth, case.output))
-
-    def perfect(self, case: Case) -> Case:
-        return replace(case, output=mapped(lambda grade: (grade + 1) / 8, case.truth))
-
-    def decoy(self, case: Case) -> str:
-        return "y_true[:, ::-1]"
-
-    def hazards(self, case: Case) -> dict[str, bool]:
-        items = len(case.truth[0])
-        return super().hazards(case) | {
-            "one-class": False,
-            "long-query": items > 50,
-            "nothing-relevant": not all(map(any, case.truth)),
-            "k-past-the-end": dict(case.parameters).get("k", 0) > items,
-            "grades": max(flat(case.truth)) > 1,
-        }
-
-    def plainer(self, case: Case) -> Iterator[Case]:
-        yield replace(case, truth=mapped(lambda grade: min(grade, 1), case.truth))
-        yield from super().plainer(case)
+def _by_column(case: Case, change: Callable[[Values], Values]) -> Case:
+    values = ((name, change(v) if isinstance(v, tuple) else v) for name, v in case.parameters)
+    return replace(case, parameters=tuple(values))

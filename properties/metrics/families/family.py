@@ -37,12 +37,13 @@ class MetricFamily:
     """The representation in which its cases are given."""
 
     def draws(self, column: ColumnType) -> bool:
-        borrowed = column.base in self.types and self.draw is not None and not self.needs
+        borrowed = column.is_built_on(self.types) and self.draw is not None and not self.needs
         return not self.types or column in self.types or borrowed
 
     def case(self, d: CaseDraw) -> Case:
         assert self.draw
-        return d.type.lifted(d, self.draw) if d.type.base in self.types else self.draw(d)
+        borrowed = self.types and d.type not in self.types
+        return d.type.lifted(d, self.case) if borrowed else self.draw(d)
 
     def meets(self, formula: Formula, capabilities: Capabilities) -> bool:
         if "streams" in self.tags and not capabilities.methods:

@@ -7,8 +7,18 @@ from typing import Any
 
 import numpy as np
 
-from enew.properties.metrics.case import Case
-from enew.properties.metrics.columns import FLAT, LABEL, PROBABILITY, SCORE, CaseDraw, ColumnType
+from enew.properties.metrics.case import Case, mapped
+from enew.properties.metrics.columns import (
+    CLASS_SCORES,
+    FLAT,
+    LABEL,
+    LABEL_SCORES,
+    PROBABILITY,
+    QUERIES,
+    SCORE,
+    CaseDraw,
+    ColumnType,
+)
 from enew.properties.metrics.families.family import FAMILIES, MetricFamily
 
 _BINARY = (LABEL, SCORE, PROBABILITY)
@@ -49,6 +59,17 @@ REPRESENTATIONS = {
     "uint8": _typed("uint8", columns=_WHOLE),
     "int32": _typed("int32", columns=_WHOLE),
     "float32": _typed("float32", columns=_EVERY),
+    "uint8-scores": replace(
+        _typed("uint8", types=(SCORE, CLASS_SCORES, LABEL_SCORES, QUERIES), columns=("y_score",)),
+        description="whole scores in a uint8 array",
+    ),
+    "close-scores": Representation(
+        "scores in the same order that only float64 tells apart",
+        "0.5 + {} / 2**30",
+        lambda a: 0.5 + a / 2**30,
+        (QUERIES,),
+        ("y_score",),
+    ),
     "signs": Representation("labels −1 and +1", "2 * {} - 1", lambda a: 2 * a - 1, _BINARY),
     "strings": Representation(
         "the labels 'no' and 'yes'",
@@ -110,6 +131,8 @@ def _everyday(d: CaseDraw) -> Iterator[Case]:
 
 
 def _cases(form: str, d: CaseDraw) -> Iterator[Case]:
+    if form == "uint8-scores":
+        return (replace(c, output=mapped(lambda s: s * 8 // 1, c.output)) for c in _everyday(d))
     return (
         d.type.for_integers(d, _LARGEST[form], _everyday(d)) if form in _LARGEST else _everyday(d)
     )

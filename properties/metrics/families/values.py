@@ -3,9 +3,11 @@
 from collections.abc import Iterator
 from dataclasses import replace
 from itertools import product
+from typing import Any
 
 from enew.properties.metrics.case import Case, Values
 from enew.properties.metrics.columns import (
+    AMOUNT,
     CLASS,
     LABEL,
     PROBABILITY,
@@ -272,6 +274,48 @@ def inexact_constants(d: CaseDraw) -> Case:
     return Case(truth if d.integer(0, 3) else (truth[0] + 1, *truth[1:]), output)
 
 
+@family(REAL, tags=("narrow",))
+def constant_column(d: CaseDraw) -> Case:
+    """One prediction for every row, or one target, or all but one."""
+    case = d.ordinary(d.size(2))
+    name = d.choice(["output", "output", "truth"])
+    first, *rest = getattr(case, name)
+    changed: dict[str, Any] = {name: (d.choice([rest[0], rest[0], first]), *rest[:1] * len(rest))}
+    return replace(case, **changed)
+
+
+def _few_values(d: CaseDraw, levels: Values) -> Case:
+    n = d.size()
+    return Case(d.choices(levels, n), d.choices(levels, n))
+
+
+@family(REAL, tags=("narrow",))
+def tied_values(d: CaseDraw) -> Case:
+    """Targets and predictions with only a few distinct values."""
+    return _few_values(d, tuple(k / 2 for k in d.distinct(d.integer(2, 4), 12)))
+
+
+@family(REAL, AMOUNT, tags=("narrow",))
+def near_zero(d: CaseDraw) -> Case:
+    """Among everyday values, some that are tiny, 0 or slightly negative."""
+    case = d.ordinary()
+    tiny = 2.0 ** -d.integer(8, 30)
+    levels = d.choice([(tiny, 3 * tiny), (0.0,), (-tiny, tiny, -0.5)])
+
+    def sprinkled(values: Values) -> Values:
+        return tuple(d.choice([value, value, d.choice(levels)]) for value in values)
+
+    output = sprinkled(case.output) if d.integer(0, 1) else case.output
+    return Case((levels[0], *sprinkled(case.truth[1:])), output)
+
+
+@family(PROBABILITY, tags=("narrow",))
+def bin_edges(d: CaseDraw) -> Case:
+    """Probabilities on the edges of bins, and just beside them."""
+    edge, gap = d.integer(1, 7) / 8, 2.0 ** -d.integer(8, 16)
+    return _with_scores(d, (edge, edge - gap, edge + gap, d.integer(0, 4) / 4, 1.0))
+
+
 def _repeated(d: CaseDraw, rows: int) -> Case:
     case = d.ordinary(min(rows // 3, d.type.distinct_rows))
     return replace(case, counts=tuple(d.integers(1, 3, len(case.truth)))).scaled_to(rows)
@@ -289,6 +333,14 @@ def many_scores(d: CaseDraw) -> Iterator[Case]:
     """Up to two thousand distinct scores."""
     for rows in (300, 2100):
         yield d.ordinary(rows)
+
+
+@family(REAL, kind="listed", tags=("large",))
+def long_runs_of_ties(d: CaseDraw) -> Iterator[Case]:
+    """Two or three values in up to 10⁵ rows, as common as each other or one of them rare."""
+    for rows in (5_000, 100_000):
+        yield Case((1.0, 2.0, 2.0), (1.0, 2.0, 1.5), counts=(rows, 1, d.integer(1, 3)))
+        yield Case((1.0, 1.0, 2.0, 2.0), (1.0, 2.0, 2.0, 3.0), counts=(3, 1, 1, 3)).scaled_to(rows)
 
 
 @family(QUERIES, kind="listed", tags=("large",))

@@ -24,7 +24,9 @@ def within_range(oracle: Oracle, case: Case) -> Judgement | None:
     """The answer lies in the formula's range."""
     judgement, got = oracle.judge(case), answers.floats(oracle.ask(case).value)
     low, high = oracle.formula.bounds or (-np.inf, np.inf)
-    if judgement is None or got is None or oracle.ask(case).raised or np.isnan(got).any():
+    if judgement is None or got is None or oracle.ask(case).raised:
+        return None
+    if np.isnan(got).any() and not judgement.holds:
         return None
     beyond = (got < low - (judgement.tolerance or 0)) | (got > high + (judgement.tolerance or 0))
     # An accepted variant may have another range.

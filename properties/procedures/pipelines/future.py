@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from enew.properties.procedures.broken import Array
-from enew.properties.procedures.pipelines.predictions import Predictions
+from enew.properties.procedures.pipelines.predictions import OutOfFold
 from enew.properties.procedures.pipelines.probing import (
     ProbedPipeline,
     Undecided,
@@ -38,7 +38,7 @@ def no_future(pipeline: ProbedPipeline) -> str:
     return f"No prediction moved when the future was changed, at {total} moments in {origins}."
 
 
-class Cut:
+class TimeCut:
     """The moment of one row, and the data with another future. ``watched`` rows must not move."""
 
     def __init__(self, pipeline: ProbedPipeline, study: Study, row: int, turn: int) -> None:
@@ -80,7 +80,7 @@ def clocks(study: Study) -> list[int]:
     return found
 
 
-def cut_rows(study: Study, base: Predictions, count: int, rng: np.random.RandomState) -> Array:
+def cut_rows(study: Study, base: OutOfFold, count: int, rng: np.random.RandomState) -> Array:
     """A row in the middle, each fold's first row, and then rows anywhere in the folds."""
     tested = np.flatnonzero(base.fold >= 0)
     in_time = tested[np.argsort(study.time[tested], kind="stable")]
@@ -99,7 +99,7 @@ def look_ahead(pipeline: ProbedPipeline, study: Study, count: int, what: Sequenc
     compared = 0
     rows = cut_rows(study, pipeline.predictions(study), count, pipeline.rng(2))
     for turn, row in enumerate(rows):
-        cut = Cut(pipeline, study, row, turn)
+        cut = TimeCut(pipeline, study, row, turn)
         changed = cut.changed(what)
         moved = cut.moved_rows(changed)
         compared += moved is not None
@@ -127,14 +127,14 @@ def look_past_gaps(pipeline: ProbedPipeline, study: Study) -> None:
         column[rows] = column[np.argmax(gaps_in(column))]
     study = study.but(X=with_columns(study.X, columns), origin=f"{study.origin}, with more gaps")
     for turn, row in enumerate(rows if pipeline.attempt(study) else []):
-        cut = Cut(pipeline, study, row, turn)
+        cut = TimeCut(pipeline, study, row, turn)
         changed = cut.changed(("features",))
         moved = cut.moved_rows(changed)
         if moved is not None and len(moved):
             raise future_leak((cut, changed))
 
 
-def future_leak(found: tuple[Cut, Study]) -> Exception:
+def future_leak(found: tuple[TimeCut, Study]) -> Exception:
     """Narrows the change to labels or features, where either is enough."""
     cut, changed = found
     study, pipeline = cut.study, cut.pipeline
@@ -178,7 +178,7 @@ def future_leak(found: tuple[Cut, Study]) -> Exception:
     return moved_prediction("uses-the-future", claim, change, row, study, pair).explained(diagnosis)
 
 
-def are_interleaved(study: Study, base: Predictions) -> bool:
+def are_interleaved(study: Study, base: OutOfFold) -> bool:
     in_time = base.fold[np.lexsort((base.fold, study.time))]
     in_time = in_time[in_time >= 0]
     return bool(np.count_nonzero(np.diff(in_time)) > max(2 * base.folds, len(in_time) / 4))

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from enew.properties.procedures.broken import Array
-from enew.properties.procedures.pipelines.predictions import Predictions
+from enew.properties.procedures.pipelines.predictions import OutOfFold
 from enew.properties.procedures.pipelines.probing import ProbedPipeline
 from enew.properties.procedures.pipelines.relabelling import (
     RedrawnLabels,
@@ -64,7 +64,7 @@ class LabelProbes:
 
     def __init__(self, pipeline: ProbedPipeline, study: Study, ways: list[Any], rng: Any) -> None:
         self.pipeline, self.study, self.ways, self.rng = pipeline, study, ways, rng
-        self.base: Predictions = pipeline.predictions(study)
+        self.base: OutOfFold = pipeline.predictions(study)
         self.done: list[LabelProbe] = []
         self.wasted = 0
         """Calls that raised, or whose folds had moved."""

@@ -18,7 +18,7 @@ from enew.properties.procedures.pipelines.declarations import OUT_OF_FOLD, conte
 from enew.properties.procedures.pipelines.future import no_future
 from enew.properties.procedures.pipelines.other_rows import other_rows
 from enew.properties.procedures.pipelines.own_label import own_label
-from enew.properties.procedures.pipelines.predictions import Predictions
+from enew.properties.procedures.pipelines.predictions import OutOfFold
 from enew.properties.procedures.pipelines.probing import Leak, NotTried, ProbedPipeline, Undecided
 from enew.properties.procedures.pipelines.scenarios import size_of
 from enew.properties.procedures.pipelines.study import Study, codes_of
@@ -144,7 +144,7 @@ def _result(check: str, pipeline: ProbedPipeline, f: PipelineCalls) -> Result:
         return Result(id=check, verdict="inconclusive", summary=f"{f.out_of_time}.")
 
 
-def _pooled_score(study: Study, base: Predictions) -> str:
+def _pooled_score(study: Study, base: OutOfFold) -> str:
     """The laws judge predictions, so the user gets a score to hold their own against."""
     tested = base.fold >= 0
     y, values, classes = study.y[tested], base.values[tested], np.unique(study.y)

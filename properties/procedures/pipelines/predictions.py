@@ -7,7 +7,7 @@ import numpy as np
 from enew.properties.procedures.broken import Array, Broken, parts
 
 
-class Predictions:
+class OutOfFold:
     """``values`` has a row of numbers for each row. ``fold`` counts from 0, and is -1 if untested.
 
     Where the predictions were text, the numbers are places in ``words``.
@@ -20,16 +20,16 @@ class Predictions:
     def rows_of(self, fold: int) -> Array:
         return np.flatnonzero(self.fold == fold)
 
-    def reordered(self, rows: Array) -> "Predictions":
-        return Predictions(self.values[rows], self.fold[rows], self.words)
+    def reordered(self, rows: Array) -> "OutOfFold":
+        return OutOfFold(self.values[rows], self.fold[rows], self.words)
 
-    def has_the_folds_of(self, other: "Predictions") -> bool:
+    def has_the_folds_of(self, other: "OutOfFold") -> bool:
         return self.values.shape == other.values.shape and bool((self.fold == other.fold).all())
 
-    def equals(self, other: "Predictions") -> bool:
+    def equals(self, other: "OutOfFold") -> bool:
         return self.has_the_folds_of(other) and not self.moves_to(other).any()
 
-    def moves_to(self, after: "Predictions") -> Array:
+    def moves_to(self, after: "OutOfFold") -> Array:
         """How far each tested row's prediction has moved. Rounding counts as 0."""
         both = np.stack([self.values, after.values])
         both = np.where(np.isfinite(both) & (self.fold >= 0)[:, None], both, 0.0)
@@ -54,7 +54,7 @@ def unreadable(problem: str) -> Broken:
     return Broken("malformed-answer", f"{problem} {wanted}", "", "(prediction, fold)")
 
 
-def read_predictions(answer: Any, n: int, words: list[str]) -> Predictions:
+def read_predictions(answer: Any, n: int, words: list[str]) -> OutOfFold:
     """``words`` gains any text that is new, so that all calls number their text alike."""
     if isinstance(answer, float):
         raise unreadable("The function returns one number. To check a score, see 'enew list'.")
@@ -83,4 +83,4 @@ def read_predictions(answer: Any, n: int, words: list[str]) -> Predictions:
         raise unreadable("The folds are not whole numbers.")
     numbered = np.full(n, -1)
     numbered[tested] = np.unique(ids[tested], return_inverse=True)[1]
-    return Predictions(values, numbered, words if has_text else [])
+    return OutOfFold(values, numbered, words if has_text else [])

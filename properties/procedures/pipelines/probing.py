@@ -8,7 +8,7 @@ import numpy as np
 
 from enew.properties.procedures.broken import Array, Broken, Inputs
 from enew.properties.procedures.pipelines.null_data import simulated_study
-from enew.properties.procedures.pipelines.predictions import Predictions, read_predictions
+from enew.properties.procedures.pipelines.predictions import OutOfFold, read_predictions
 from enew.properties.procedures.pipelines.study import Study
 
 CONFIRMATIONS = 3
@@ -39,17 +39,17 @@ class ProbedPipeline:
         self.f, self.given, self.case = f, given, case
         self.words = [] if given is None else [str(label) for label in np.unique(given.y)]
         # Weak, since each changed study may hold its own copy of a large table.
-        self._answers: MutableMapping[Study, Predictions] = weakref.WeakKeyDictionary()
+        self._answers: MutableMapping[Study, OutOfFold] = weakref.WeakKeyDictionary()
         self._studies: list[Study] = []
 
     def rng(self, purpose: int) -> np.random.RandomState:
         return np.random.RandomState([self.case["stream"], purpose])
 
-    def call(self, study: Study) -> Predictions:
+    def call(self, study: Study) -> OutOfFold:
         answer = self.f(*study.arguments(self.case["takes"], self.case["seed"]))
         return read_predictions(answer, len(study.y), self.words)
 
-    def predictions(self, study: Study) -> Predictions:
+    def predictions(self, study: Study) -> OutOfFold:
         if study not in self._answers:
             self._answers[study] = self.call(study)
         return self._answers[study]
@@ -61,7 +61,7 @@ class ProbedPipeline:
         except Broken:
             return None
 
-    def in_same_folds(self, study: Study, before: Predictions) -> Any:
+    def in_same_folds(self, study: Study, before: OutOfFold) -> Any:
         """The predictions, or None unless the folds are as before. Only then do they compare."""
         after = self.attempt(study)
         return after if after is not None and after.has_the_folds_of(before) else None

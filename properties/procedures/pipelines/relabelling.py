@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from enew.properties.procedures.broken import Array
-from enew.properties.procedures.pipelines.predictions import Predictions
+from enew.properties.procedures.pipelines.predictions import OutOfFold
 from enew.properties.procedures.pipelines.study import Study, codes_of, take_rows
 
 
@@ -46,7 +46,7 @@ class ShuffledLabels:
     def changed(self, source: Array) -> Study:
         return self.study.but(y=self.study.y[source])
 
-    def aligned(self, after: Predictions, source: Array) -> Predictions:
+    def aligned(self, after: OutOfFold, source: Array) -> OutOfFold:
         return after
 
 
@@ -137,7 +137,7 @@ class ShuffledFeatures(ShuffledLabels):
     def changed(self, source: Array) -> Study:
         return self.study.but(X=take_rows(self.study.X, np.argsort(source)))
 
-    def aligned(self, after: Predictions, source: Array) -> Predictions:
+    def aligned(self, after: OutOfFold, source: Array) -> OutOfFold:
         return after.reordered(source)
 
     def control(self, rng: np.random.RandomState) -> Any:

@@ -1,0 +1,1 @@
+"""Recognises metrics by their answers: those of a whole package, or one function."""

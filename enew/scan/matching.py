@@ -1,0 +1,188 @@
+"""A few telling inputs of each kind, and the formulas whose values on them are the given ones."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+from fractions import Fraction
+from functools import cache, partial
+from itertools import product
+from typing import Any
+
+import numpy as np
+
+from enew.estimators.spec import domain
+from enew.estimators.spec.domain import Domain
+from enew.estimators.spec.exact import Exact, ExactCurve, Undecidable, Undefined
+from enew.estimators.spec.formula import Formula, Variant
+from enew.properties.engine.draws import digits_of
+from enew.properties.engine.plan import stream
+from enew.properties.metrics import answers
+from enew.properties.metrics.assumptions import Conventions
+from enew.properties.metrics.calls import Caller
+from enew.properties.metrics.case import Case
+from enew.properties.metrics.columns import CaseDraw, type_of
+from enew.properties.metrics.oracle import as_floats, completed, distance
+from enew.properties.metrics.users.formula import built_in
+from enew.properties.records.subject import Answer, Capabilities
+
+KINDS: dict[Domain, tuple[Domain, ...]] = {
+    domain.POSITIVE_TARGETS: (domain.TARGETS, domain.POSITIVE_TARGETS, domain.AMOUNTS),
+    domain.PROBABILITIES: (domain.SCORES, domain.PROBABILITIES),
+    domain.LABELS: (domain.LABELS,),
+    domain.CLASS_LABELS: (domain.CLASS_LABELS,),
+    domain.CLASS_PROBABILITIES: (domain.CLASS_SCORES, domain.CLASS_PROBABILITIES),
+    domain.GRADES: (domain.GRADES,),
+    domain.SCORE_COLUMNS: (domain.SCORE_COLUMNS,),
+    domain.LABEL_COLUMNS: (domain.LABEL_COLUMNS,),
+}
+"""Each kind of probe, with the domains that hold it. What an earlier kind explains is not asked
+of a later one: a mean absolute error is also the error rate of labels 0 and 1."""
+_PROBES = 8
+_CLOSE = 2e-4
+"""Wide enough for a function that rounds to 4 decimals. The checks that follow are strict."""
+_SCALES = (1, 100, -1)
+Ask = Callable[[Case], Any]
+"""The function's value on a probe, with the probe's parameters."""
+
+
+@cache
+def probes(kind: Domain) -> list[Case]:
+    source = CaseDraw(digits_of(stream(0, f"scan/{kind.id}")), type_of(kind), most_rows=9)
+    if kind is domain.GRADES:
+        return [replace(source, least_rows=6).ordinary(3) for _ in range(_PROBES)]
+
+    def untied(rows: int) -> Case:
+        case = source.ordinary(rows)
+        reals = [c for c in (case.truth, case.output) if isinstance(c[0], float)]
+        return case if all(len(set(column)) == rows for column in reals) else untied(rows)
+
+    return [untied(rows) for rows in range(18, 18 + _PROBES)]
+
+
+@cache
+def _nearly_perfect(kind: Domain) -> list[Case]:
+    """Where a wrong formula most often leaves the right one's range."""
+    cases = []
+    for case in probes(kind):
+        perfect = type_of(kind).perfect(case).output
+        row = next(row for row, value in enumerate(case.output) if value != perfect[row])
+        cases.append(replace(case, output=case.output[: row + 1] + perfect[row + 1 :]))
+    return cases
+
+
+@dataclass(frozen=True, eq=False)
+class Reading:
+    """One thing that a function may compute."""
+
+    formula: Formula
+    variant: Variant
+    fixed: tuple[tuple[str, Any], ...] = ()
+    """The parameter that it has built in."""
+
+    def fits(self, ask: Ask, cases: list[Case], scale: int = 1) -> bool:
+        """On every case that has a value, and those values are no few plain numbers."""
+        values = set()
+        for case in cases:
+            if (exact := _value(self, case)) is not None:
+                if not _is_close(ask(_completed(self, case)), exact, scale):
+                    return False
+                values.add(exact)
+        return len(values) > 3
+
+
+@cache
+def _completed(reading: Reading, case: Case) -> Case:
+    caller = Caller(reading.formula, Capabilities(formula=reading.formula.id))
+    return completed(caller, replace(case, parameters=reading.fixed))
+
+
+@cache
+def _value(reading: Reading, case: Case) -> Exact | None:
+    table = Conventions(reading.formula, reading.variant).table(_completed(reading, case))
+    try:
+        value = reading.variant.definition(table)
+    except Undecidable:
+        return None
+    return None if isinstance(value, Undefined) else value
+
+
+def _is_close(got: Any, exact: Any, scale: int) -> bool:
+    if got is None or isinstance(exact, ExactCurve):
+        return got is not None and scale == 1 and bool(distance(got, exact) <= _CLOSE)
+    size = as_floats(exact)
+    if isinstance(got, float) and isinstance(size, float):  # by far the commonest case
+        return abs(got - size * scale) <= _CLOSE * abs(scale) * max(1, abs(size))
+    return bool(
+        np.all(distance(got, size * scale) <= _CLOSE * abs(scale) * np.maximum(1, abs(size)))
+    )
+
+
+def _formulas(kind: Domain) -> list[Formula]:
+    return [
+        f for f in built_in().values() if f.domain in KINDS[kind] and "thresholding" not in f.traits
+    ]
+
+
+def _readings(kind: Domain, parameter: str) -> list[Reading]:
+    """Those of a call that is given this parameter, or none."""
+    readings = []
+    for formula in _formulas(kind):
+        own = next(iter(formula.parameters), None)
+        if parameter and parameter != (own and own.name):
+            continue
+        choices = [((own.name, v),) for v in own.values] if own and not parameter else [()]
+        # The conventions for ties and for undefined values make no difference on these probes.
+        telling: dict[object, Variant] = {}
+        for variant in (Variant({}, formula.definition), *formula.variants):
+            if variant.standing != "approximate" and len(formula.departures(variant)) < 3:
+                last = Reading(formula, variant, choices[-1])
+                telling.setdefault(tuple(_value(last, case) for case in probes(kind)[:2]), variant)
+        readings += [Reading(formula, v, fixed) for v in telling.values() for fixed in choices]
+    return readings
+
+
+@cache
+def _by_first_probe(kind: Domain, parameter: str) -> dict[Case, list[tuple[Reading, Any]]]:
+    """The readings with their values on it, by the input that the function then gets."""
+    groups, first = defaultdict(list), probes(kind)[0]
+    for reading in _readings(kind, parameter):
+        asked = _completed(reading, first) if parameter else first
+        groups[asked].append((reading, _value(reading, first)))
+    return groups
+
+
+def matches(ask: Ask, kind: Domain, parameter: str) -> Iterator[tuple[Reading, int]]:
+    """Each reading that gives the function's answers, with its scale."""
+    for case, readings in _by_first_probe(kind, parameter).items():
+        got = ask(case)
+        is_number = answers.number(Answer(got)) is not None
+        for (reading, exact), scale in product(readings, _SCALES if is_number else [1]):
+            if is_number == (reading.formula.shape == "scalar"):
+                is_possible = exact is None or _is_close(got, exact, scale)
+                if is_possible and reading.fits(ask, probes(kind), scale):
+                    yield reading, scale
+
+
+def mistake_in(ask: Ask, kind: Domain, formula: Formula) -> str:
+    """The usual mistake in this formula that gives the function's answers, if any."""
+    for mistake in formula.every_mistake if formula in _formulas(kind) else ():
+        wrong = Variant({}, partial(mistake.compute, formula.definition))
+        if Reading(formula, wrong).fits(ask, probes(kind)):
+            return mistake.description
+    return ""
+
+
+def beyond_the_range(ask: Ask, kind: Domain, formula: Formula) -> float | None:
+    """A value that no form of the formula can give, from a function that otherwise follows it."""
+    if formula not in _formulas(kind) or formula.parameters or not formula.bounds:
+        return None
+    reading, (low, high) = Reading(formula, Variant({}, formula.definition)), formula.bounds
+    cases = [*probes(kind), *_nearly_perfect(kind)]
+    pairs = [(_value(reading, case), ask(case)) for case in cases]
+    if not all(isinstance(exact, Fraction) and isinstance(got, float) for exact, got in pairs):
+        return None
+    exact, got = np.array(pairs, float).T
+    outside = (got < low - _CLOSE) | (got > high + _CLOSE)
+    with np.errstate(all="ignore"):
+        follows = np.corrcoef(exact, got)[0, 1] > 0.8 and outside[:_PROBES].mean() < 0.5
+    return float(got[outside][0]) if follows and outside.any() else None

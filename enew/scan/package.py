@@ -1,0 +1,86 @@
+"""``enew scan``: from a module's name to a subject that can be checked."""
+
+import os
+import textwrap
+from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import ExitStack
+from dataclasses import replace
+from pathlib import Path
+
+from enew.properties.records.errors import UsageError
+from enew.reports.files import write_atomically
+from enew.reports.terminal import plain
+from enew.scan.recognition import Recognition, recognise_all
+from enew.scan.subject_file import subject_file
+from enew.subjects.source import Source, python_worker
+from enew.subjects.sources import source_of
+
+
+def scanned(place: str, python: str | None, out: Path, scratch: str) -> Source:
+    """Print what is recognised and write subject.toml. The workers run in ``scratch``."""
+    module, folder = _located(place)
+    path = {"path": [os.path.abspath(folder), os.getcwd()]}
+    source = Source(module, place, python_worker(python), {"module": module} | path, folder=scratch)
+    with ExitStack() as workers:
+        survey, found = recognise_all(source, workers)
+    lines = "\n".join(_listing(module, found, survey["unloaded"])).split("\n")
+    print(*map(plain, lines), sep="\n", flush=True)
+    if not any(each.matches for each in found):
+        raise UsageError(f"nothing was checked: no metric was recognised in {place}")
+    file, text = out / "subject.toml", subject_file(module, folder, found)
+    if file.exists() and file.read_bytes() != text.encode():
+        file.replace(previous := _unused(file))
+        print(f"The earlier {file} is kept as {previous}.")
+    write_atomically(file, text)
+    print(f"Wrote {file}. Correct it where enew misread a function, and commit it.\n", flush=True)
+    subject = source_of(str(file), python=python)
+    assert subject.target
+    misnamed = (f"{each.candidate.name}: {each.remark}." for each in found if each.is_misnamed)
+    return replace(subject, target=subject.target | path, folder=scratch, notes=tuple(misnamed))
+
+
+def _unused(file: Path) -> Path:
+    names = (file.with_suffix(f".{number}.toml") for number in range(1, 10**6))
+    return next(name for name in names if not name.exists())
+
+
+def _located(place: str) -> tuple[str, str]:
+    """The module's name, and the folder that holds it if a path was given."""
+    module, folder = place, ""
+    if place.endswith(".py") or os.sep in place:
+        if not os.path.exists(place):
+            raise UsageError(f"there is no file or folder {place}")
+        folder, name = os.path.split(os.path.normpath(place))
+        module = name.removesuffix(".py")
+        while os.path.exists(os.path.join(folder, "__init__.py")):
+            folder, package = os.path.split(os.path.abspath(folder))
+            module = f"{package}.{module}"
+        folder = "" if os.path.samefile(folder or ".", ".") else os.path.relpath(folder)
+    if not all(part.isidentifier() for part in module.split(".")):
+        raise UsageError(f"{place} is not a module that Python can import, such as sklearn.metrics")
+    return module, folder
+
+
+def _listing(module: str, found: list[Recognition], unloaded: dict[str, str]) -> Iterator[str]:
+    known = [each for each in found if each.matches]
+    yield f"{module}: {len(known)} of {len(found)} functions and classes were recognised."
+    width = max((len(each.candidate.name) for each in known), default=0)
+    for each in known:
+        yield f"  {each.candidate.name:{width}}  {', '.join(map(str, each.matches))}"
+        yield from [f"    {each.remark}"] if each.remark and not each.is_misnamed else []
+    if misnamed := [each for each in found if each.is_misnamed]:
+        yield "\nNamed like one formula, and computing another. This is not counted as a failure:"
+        yield from (f"  {each.candidate.name}: {each.remark}" for each in misnamed)
+    by_reason = defaultdict(list)
+    for each in found:
+        if not each.matches and not each.is_misnamed:
+            by_reason[each.remark].append(each.candidate.name)
+    for name, error in unloaded.items():
+        by_reason[f"it cannot be imported ({error})"].append(name)
+    if by_reason:
+        yield "\nNot recognised, and so not checked:"
+    for reason, names in by_reason.items():
+        line = f"{', '.join(names)}: {textwrap.shorten(reason, 110)}"
+        yield textwrap.fill(line, 100, initial_indent="  ", subsequent_indent="    ")
+    yield ""

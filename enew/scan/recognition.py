@@ -1,0 +1,326 @@
+"""Asks a candidate for its answers, and says what it computes."""
+
+from collections.abc import Iterator
+from contextlib import ExitStack
+from dataclasses import dataclass, field, replace
+from functools import partial
+from itertools import product
+from typing import Any
+
+import numpy as np
+
+from enew.estimators.spec import domain
+from enew.estimators.spec.domain import Domain
+from enew.estimators.spec.formula import FORMULAS, Formula, Variant
+from enew.properties.metrics import answers
+from enew.properties.metrics.case import Case
+from enew.properties.metrics.columns import type_of
+from enew.properties.records.errors import UsageError
+from enew.scan.candidates import Call, Candidate, stem
+from enew.scan.matching import KINDS, Reading, beyond_the_range, matches, mistake_in, probes
+from enew.subjects.connection import start
+from enew.subjects.remote import Send, answer_in
+from enew.subjects.source import Source
+from enew.worker.names import WEIGHTS
+
+_SECONDS = 5.0
+_FIRST_SECONDS = 20.0
+"""For a candidate's first call, which may import or compile something."""
+_TRIAL = {"alpha": 0.75, "max_fpr": 0.5}
+"""A parameter's value in the call that shows whether there is any answer. For others it is 2."""
+_OF_LABELS = (domain.LABELS, domain.CLASS_LABELS)
+
+
+class _GivenUp(Exception):
+    """It hangs, exits or plots, and is not called again."""
+
+
+@dataclass(frozen=True)
+class Match:
+    call: Call
+    reading: Reading
+    scale: int
+
+    @property
+    def is_as_named(self) -> bool:
+        return stem(self.reading.formula) == self.call.candidate.named_like
+
+    @property
+    def oddness(self) -> tuple[Any, ...]:
+        """Of several that give the same answers, the least odd one is taken."""
+        formula, variant, call = self.reading.formula, self.reading.variant, self.call
+        other_average = bool(call.average) and not formula.id.endswith(call.average)
+        unusual = self.scale != 1, variant.standing != "accepted", len(formula.departures(variant))
+        return (
+            not self.is_as_named,
+            other_average,
+            bool(self.reading.fixed),
+            call.swapped,
+            not call.parameter,
+            *unusual,
+        )
+
+    def declarations(self) -> dict[str, Any]:
+        """What a subject has to say of it, beyond the formula."""
+        formula, variant = self.reading.formula, self.reading.variant
+        stated = {
+            "scale": self.scale if self.scale != 1 else None,
+            "parameters": dict(self.reading.fixed),
+            "conventions": variant.standing != "accepted" and formula.departures(variant),
+        }
+        return {name: value for name, value in stated.items() if value}
+
+    def __str__(self) -> str:
+        formula, call = self.reading.formula, self.call
+        settings = {**dict(self.reading.fixed), **formula.departures(self.reading.variant)}
+        details = [
+            *(f"{name} = {value}" for name, value in settings.items()),
+            *([f"times {self.scale}"] if self.scale != 1 else []),
+            *(["predictions first"] if call.swapped else []),
+            *([call.result.format("result")] if call.result != "{}" else []),
+        ]
+        return formula.id + (f" ({', '.join(details)})" if details else "")
+
+
+@dataclass
+class Recognition:
+    candidate: Candidate
+    matches: list[Match] = field(default_factory=list)
+    remark: str = ""
+    """Why there is no match, or that its name suggests another formula."""
+    is_misnamed: bool = False
+
+
+class Interview:
+    """One candidate's answers. ``plain`` keeps to calls that need no adapter."""
+
+    def __init__(
+        self, candidate: Candidate, send: Send, containers: list[str], plain: bool
+    ) -> None:
+        self.candidate, self._send, self._plain = candidate, send, plain
+        self._containers = [c for c in containers if c != "rows" or candidate.methods]
+        self._replies: dict[tuple[Call, Case], Any] = {}
+        self._error = ""
+        self._doubt = ""
+
+    def recognition(self) -> Recognition:
+        try:
+            return self._recognition()
+        except _GivenUp as reason:
+            return Recognition(self.candidate, remark=str(reason))
+
+    def _recognition(self) -> Recognition:
+        best = next(filter(None, map(self._best, self._containers)), [])
+        found, named = list(map(self._with_weights, best)), self.candidate.named_like
+        if all(value is None for value in self._replies.values()):
+            return Recognition(self.candidate, remark=self._error)
+        if named and not found and (broken := self._out_of_range(named)):
+            return broken
+        if named and not found and self._is_as_named_by_class(named):
+            words = f"it gives {named} for each class, and enew has no average of that"
+            return Recognition(self.candidate, remark=words)
+        if named and not any(match.is_as_named for match in found):
+            instead = found[0] if found else self._mistake(named)
+            words = f"it is named like {named}, but computes {instead}"
+            return Recognition(self.candidate, found, words, is_misnamed=True)
+        unknown = self._doubt or "its answers are those of no formula that enew knows"
+        return Recognition(self.candidate, found, "" if found else unknown)
+
+    def _ask(self, call: Call, kind: Domain, case: Case) -> Any:
+        """None where it raises. Only the parameter that the call takes reaches it."""
+        case = replace(case, parameters=tuple(p for p in case.parameters if p[0] == call.parameter))
+        if (call, case) not in self._replies:
+            column = type_of(kind)
+            columns = zip(
+                ("y_true", call.output), (case.truth, case.output), column.dtypes, strict=True
+            )
+            variables: dict[str, Any] = {
+                name: np.array(values, dtype) for name, values, dtype in columns
+            }
+            variables |= dict(case.parameters) | {
+                "num_classes": column.declared_classes(case, told=True),
+                "sample_weight": case.weights and np.array(case.weights),
+            }
+            request = {"op": "evaluate", "code": call.code, "variables": variables}
+            reply = self._send(request, _SECONDS if self._replies else _FIRST_SECONDS)
+            raised = (answer := answer_in(reply)).raised
+            if raised and (raised.fatal or raised.type == "SystemExit"):
+                raise _GivenUp("it hangs" if raised.type == "Timeout" else "it ends the process")
+            if reply.get("plotted"):
+                raise _GivenUp("it draws a plot")
+            self._error = self._error or f"it {raised or 'returns nothing'}"
+            self._replies[call, case] = answer.value
+        return self._replies[call, case]
+
+    def _calls(self, kind: Domain, container: str) -> Iterator[Call]:
+        """Those that give an answer. Where that is several numbers, also the ways to take one."""
+        for call in self.candidate.calls(kind, container):
+            first = replace(
+                probes(kind)[0], parameters=((call.parameter, _TRIAL.get(call.parameter, 2)),)
+            )
+            if (value := self._ask(call, kind, first)) is not None:
+                yield call
+                size = 0 if self._plain else _size(value)
+                if size and self._is_by_class(call):
+                    yield replace(call, result="np.mean({})")
+                elif 2 <= size <= 4:
+                    yield from (replace(call, result=f"{{}}[{item}]") for item in range(size))
+
+    def _is_by_class(self, call: Call) -> bool:
+        kind = domain.CLASS_LABELS
+        of_labels = replace(call, output=kind.output.name)
+        return all(_size(self._ask(of_labels, kind, case)) == case.classes for case in probes(kind))
+
+    def _matches(self, kind: Domain, container: str) -> list[Match]:
+        found = [
+            Match(call, reading, scale)
+            for call in self._calls(kind, container)
+            for reading, scale in matches(partial(self._ask, call, kind), kind, call.parameter)
+        ]
+        return sorted(filter(self._is_borne_out, found), key=lambda match: match.oddness)
+
+    def _is_borne_out(self, match: Match) -> bool:
+        """Without a name that agrees, a match may be a coincidence of the probes."""
+        formula, call = match.reading.formula, match.call
+        if any(name in self.candidate.parameters for name, _ in match.reading.fixed):
+            return False  # it has the parameter, and is right only at its default
+        if match.is_as_named:
+            return True
+        # Nearly any ratio's micro average is the accuracy.
+        if call.average == "micro" or match.reading.variant.standing != "accepted":
+            return False
+        if formula.domain is domain.TARGETS:
+            ask = partial(self._ask, call, domain.TARGETS)
+            if not match.reading.fits(ask, probes(domain.TARGETS), match.scale):
+                self._doubt = self._doubt or f"it agrees with {formula.id} on positive values only"
+                return False
+        return formula.domain not in _OF_LABELS or not self._measures_reals(call)
+
+    def _measures_reals(self, call: Call) -> bool:
+        """On labels, a distance between two columns may come out as their error rate."""
+        kind = domain.POSITIVE_TARGETS
+        shifted = (case.with_values(lambda value: value + 1) for case in probes(kind))
+        before, after = (
+            answers.floats([self._ask(call, kind, case) for case in cases])
+            for cases in (probes(kind), shifted)
+        )
+        if before is None or after is None or before.shape != after.shape:
+            return False
+        return bool(np.ptp(before) > 0.05 and np.allclose(before, after, 1e-3))
+
+    def _best(self, container: str) -> list[Match]:
+        """One for each way to call it, on the kind of input that it is meant for."""
+        by_kind = {}
+        for kind in KINDS:
+            by_kind[kind] = self._matches(kind, container)
+            settled = any(m.is_as_named or not self.candidate.named_like for m in by_kind[kind])
+            if settled and kind is not domain.LABELS:
+                break
+            if kind is domain.CLASS_LABELS and any(m.is_as_named for m in by_kind[domain.LABELS]):
+                break
+        found = [match for each in by_kind.values() for match in each]
+        found = [match for match in found if match.is_as_named] or found
+        best: dict[object, Match] = {}
+        for match in found:
+            own, first = match.reading.formula.domain, found[0].reading.formula.domain
+            if own is first or (own in _OF_LABELS and first in _OF_LABELS):
+                best.setdefault((own, match.call.average, match.call.result), match)
+        return list({match.reading.formula: match for match in [*best.values()][::-1]}.values())[
+            ::-1
+        ]
+
+    def _with_weights(self, match: Match) -> Match:
+        """An argument called sample_weight is taken at its word. Any other has to act like one."""
+        name = next((name for name in WEIGHTS if name in self.candidate.row_options), "")
+        formula = match.reading.formula
+        if not name or match.call.container != "arrays" or "per-row" in formula.traits:
+            return match
+        call = replace(match.call, weights=name)
+        kind = next(kind for kind, domains in KINDS.items() if formula.domain in domains)
+        weighted = [
+            replace(c, weights=tuple(1.0 + row % 3 for row in range(c.rows))) for c in probes(kind)
+        ]
+        ask = partial(self._ask, call, kind)
+        acts_like_one = name.startswith("sample") or match.reading.fits(ask, weighted, match.scale)
+        takes_none = match.reading.fits(ask, probes(kind), match.scale)
+        return replace(match, call=call) if acts_like_one and takes_none else match
+
+    def _as_named(self, named: str) -> Iterator[tuple[Call, Domain, Formula]]:
+        for kind, formula in product(KINDS, (f for f in FORMULAS.values() if stem(f) == named)):
+            for call in self._calls(kind, self._containers[0]):
+                if call.parameter == "".join(each.name for each in formula.parameters):
+                    yield call, kind, formula
+
+    def _is_as_named_by_class(self, named: str) -> bool:
+        return any(
+            Reading(formula, Variant({}, formula.definition)).fits(
+                partial(self._ask, replace(call, result="{}[1]"), kind), probes(kind)
+            )
+            for call, kind, formula in self._as_named(named)
+        )
+
+    def _mistake(self, named: str) -> str:
+        for call, kind, formula in self._as_named(named):
+            if words := mistake_in(partial(self._ask, call, kind), kind, formula):
+                return f"something else: {words}"
+        return "something else"
+
+    def _out_of_range(self, named: str) -> Recognition | None:
+        for call, kind, formula in self._as_named(named):
+            value = beyond_the_range(partial(self._ask, call, kind), kind, formula)
+            if value is not None and formula.bounds:
+                match = Match(call, Reading(formula, Variant({}, formula.definition)), 1)
+                low, high = formula.bounds
+                words = (
+                    f"it is named like {named} and roughly follows it, but gives {value:.3g} where"
+                    f" the range is [{low:g}, {high:g}]. So it is checked as {named}"
+                )
+                return Recognition(self.candidate, [match], words)
+        return None
+
+
+def _size(value: Any) -> int:
+    """Of a flat list of numbers. Otherwise 0."""
+    numbers = answers.floats(list(value.values()) if isinstance(value, dict) else value)
+    return len(numbers) if numbers is not None and numbers.ndim == 1 else 0
+
+
+def recognise_all(
+    source: Source, workers: ExitStack, plain: bool = False
+) -> tuple[dict[str, Any], list[Recognition]]:
+    """What the worker says of the source, and what each of its candidates computes."""
+    assert source.target
+    survey, send = start(source, {"op": "hello", "target": source.target | {"scan": True}}, workers)
+    containers = ["arrays", *(["tensors"] if survey.get("has_torch") else []), "lists", "rows"]
+    candidates = (Candidate(**each) for each in survey.get("candidates", ()))
+    return survey, [
+        Interview(each, send, containers[:1] if plain else containers, plain).recognition()
+        for each in candidates
+    ]
+
+
+def recognised(source: Source) -> Source:
+    """A lone function that was given no formula, with the one that its answers show."""
+    if not source.target or source.adapters or source.formula or source.target.get("formula"):
+        return source
+    with ExitStack() as workers:
+        survey, found = recognise_all(source, workers, plain=True)
+    if survey.get("is_subject"):
+        return source
+    if not found or not found[0].matches:
+        why = found[0].remark if found else "it does not take a truth and a prediction"
+        raise UsageError(
+            f"cannot tell what {source.name} computes: {why}. Say which formula it implements"
+            " with --as FORMULA; see 'enew list'"
+        )
+    match = found[0].matches[0]
+    declared = match.declarations() | {"swapped": match.call.swapped}
+    target = source.target | {"formula": match.reading.formula.id, "recognised": declared}
+    named = (
+        f", though it is named like {found[0].candidate.named_like}" if found[0].is_misnamed else ""
+    )
+    note = (
+        f"By its answers, enew took {found[0].candidate.name or 'it'} to be {match}{named}."
+        " If it is meant to be another formula, name that with --as."
+    )
+    return replace(source, target=target, notes=(note,))

@@ -1,0 +1,48 @@
+"""Writes what a scan found as a TOML subject."""
+
+import tomlkit
+
+from enew.reports.terminal import plain
+from enew.scan.recognition import Recognition
+
+
+def _comment(text: str) -> str:
+    return f"# {' '.join(plain(text).split())}"
+
+
+def subject_file(module: str, folder: str, found: list[Recognition]) -> str:
+    """``folder`` holds the module, where Python would not find it unaided."""
+    matches = [match for each in found for match in each.matches]
+    imports = {module, *(match.call.candidate.path.rpartition(".")[0] for match in matches)}
+    imports |= {"torch" for match in matches if match.call.container == "tensors"}
+    setup = [f"import sys; sys.path.insert(0, {folder!r})"] if folder else []
+    setup += [f"import {name}" for name in sorted(imports)]
+    package = module.partition(".")[0]
+    document = tomlkit.document()
+    document.update(name=module, distribution=package, library=package)
+    document["setup"] = tomlkit.string("\n".join(["", *setup, ""]), multiline=True)
+    document["metrics"] = repr(list(dict.fromkeys(each.candidate.name for each in found)))
+    blocks = [
+        "# Written by enew scan. Correct it, commit it, and run: enew check subject.toml\n"
+        + tomlkit.dumps(document)
+    ]
+    names = [each.candidate.name for each in found]
+    for each in found:
+        candidate = each.candidate
+        label = candidate.name if names.count(candidate.name) == 1 else candidate.path
+        for match in each.matches:
+            entry = {"formula": match.reading.formula.id, "name": candidate.name, "label": label}
+            entry |= match.call.snippets()
+            if match.call.container != "arrays":
+                entry["excludes"] = {"representation/*": f"it takes {match.call.container}"}  # type: ignore[assignment]
+            lines = [_comment(f"{candidate.name}: {each.remark}.")] if each.remark else []
+            lines.append("[[implementation]]")
+            for key, value in (entry | match.declarations()).items():
+                inline = tomlkit.inline_table()
+                inline.update(value if isinstance(value, dict) else {})
+                lines.append(f"{key} = {(inline or tomlkit.item(value)).as_string()}")
+            blocks.append("\n".join(lines) + "\n")
+    left = [
+        _comment(f"  {each.candidate.path}: {each.remark}") for each in found if not each.matches
+    ]
+    return "\n".join([*blocks, *(["# Not recognised:", *left, ""] if left else [])])
