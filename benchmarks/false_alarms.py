@@ -1,5 +1,9 @@
-"""Correct metrics in many styles must never fail:  python benchmarks/false_alarms.py [SEEDS]"""
+"""Correct metrics in many styles must never fail.
 
+python benchmarks/false_alarms.py [SEEDS] [--first SEED] [--set first|further] [--only GLOB]
+"""
+
+import argparse
 import runpy
 import sys
 from collections import Counter
@@ -7,25 +11,42 @@ from pathlib import Path
 
 import enew
 
-CORRECT = runpy.run_path(str(Path(__file__).parents[1] / "tests/core/correct.py"))["CORRECT"]
+TESTS = Path(__file__).parents[1] / "tests/core"
+SETS = {
+    "first": runpy.run_path(str(TESTS / "correct.py"))["CORRECT"],
+    "further": runpy.run_path(str(TESTS / "correct_further.py"))["FURTHER"],
+}
 
 
-def main(seeds: int) -> int:
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("seeds", nargs="?", type=int, default=20)
+    parser.add_argument("--first", type=int, default=0)
+    parser.add_argument("--set", choices=SETS)
+    parser.add_argument("--only", action="append", help="a glob over the checks")
+    options = parser.parse_args()
+    chosen = {
+        n: pair
+        for key, each in SETS.items()
+        if options.set in (None, key)
+        for n, pair in each.items()
+    }
     alarms = 0
     warnings: Counter[str] = Counter()
-    for seed in range(seeds):
-        for name, (function, formula) in CORRECT.items():
-            run = enew.check(function, formula, seed=seed)
-            warnings.update(f"{name}: {f.id}" for f in run.findings if "/as-" not in f.id)
-            for result in run.results:
-                if result.verdict in ("fail", "error"):
-                    alarms += 1
-                    print(f"seed {seed}, {name}: {result.id}: {result.summary}", flush=True)
-                    print(f"    {result.counterexample}")
-    print(f"{alarms} false alarms from {len(CORRECT)} implementations on {seeds} seeds.")
+    for seed in range(options.first, options.first + options.seeds):
+        for name, (function, formula) in chosen.items():
+            run = enew.check(function, formula, seed=seed, only=options.only or ())
+            plain = (f for f in run.findings if "/as-" not in f.id and "/invalid" not in f.id)
+            warnings.update(f"{name}: {finding.id}" for finding in plain)
+            for finding in (f for f in run.findings if f.verdict == "fail"):
+                print(f"seed {seed}, {name}: {finding.check}: {finding.counterexample}", flush=True)
+            for result in (r for r in run.results if r.verdict == "error"):
+                print(f"seed {seed}, {name}: {result.id}: {result.summary}", flush=True)
+            alarms += run.exit_code != 0
+        print(f"Up to seed {seed}: {alarms} false alarms from {len(chosen)} metrics.", flush=True)
     print("Warnings on the base domain:", *(f"{w} ({n})" for w, n in warnings.items()), sep="\n  ")
     return int(alarms > 0)
 
 
 if __name__ == "__main__":
-    sys.exit(main(int(sys.argv[1]) if len(sys.argv) > 1 else 20))
+    sys.exit(main())

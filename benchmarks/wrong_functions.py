@@ -272,3 +272,120 @@ class KeepsItsTotal:
 
     def compute(self):
         return self.right / self.rows
+
+
+# These were written after the diagnosis was finished, and it was not changed to suit them.
+_into = HELD_OUT
+
+
+@wrong("roc-auc", "1 minus the value", "other class")
+def auc_from_descending_ranks(y, s):
+    return auc(y, -s)
+
+
+@wrong("roc-auc", "sigmoid is applied", ALSO, "outside [0, 1]", "very close together", "very near")
+def auc_after_a_sigmoid(y, s):
+    return auc(y, 1 / (1 + np.exp(-s)))
+
+
+@wrong("average-precision", "area under the ROC curve", "computed: roc-auc")
+def roc_area_for_ap(y, s):
+    return auc(y, s)
+
+
+@wrong("log-loss", "sum is taken", "sum of")
+def total_log_loss(y, p):
+    return surprise(y, p).sum()
+
+
+@wrong("log-loss", "clipped at 0.01", ALSO, "very near 0", "exactly 0 or 1", "zero-probability")
+def log_loss_with_a_wide_clip(y, p):
+    return surprise(y, p.clip(0.01, 0.99)).mean()
+
+
+@wrong("brier", "root")
+def root_brier(y, p):
+    return np.sqrt(np.mean((y - p) ** 2))
+
+
+@wrong("rmse", "row by row")
+def root_before_the_mean(y, p):
+    return np.mean(np.sqrt((y - p) ** 2))
+
+
+@wrong("mse", "n − 1")
+def mse_with_bessel(y, p):
+    return np.sum((y - p) ** 2) / (len(y) - 1)
+
+
+@wrong("mse", "cut to whole numbers", ALSO, "small values")
+def mse_of_integers(y, p):
+    return np.mean((np.trunc(y) - np.trunc(p)) ** 2)
+
+
+@wrong("mae", "weights are ignored", ALSO, "weight")
+def mae_that_forgets_its_weights(y, p, sample_weight=None):
+    return np.mean(abs(y - p))
+
+
+@wrong("mape", "swapped")
+def mape_over_the_forecast(a, b):
+    return np.mean(abs((a - b) / b))
+
+
+@wrong("r2", "adjusted", "divided by n − 1", "degrees of freedom")
+def adjusted_r2(y, p):
+    return 1 - np.sum((y - p) ** 2) / np.sum((y - y.mean()) ** 2) * (len(y) - 1) / (len(y) - 2)
+
+
+@wrong("f1", "computed: jaccard", "factor 2")
+def f1_without_its_twos(y, p):
+    tp, fp, fn, _ = cells(y, p)
+    return tp / (tp + fp + fn)
+
+
+@wrong("specificity", "computed: npv", "swapped")
+def specificity_over_the_wrong_margin(y, p):
+    _, _, fn, tn = cells(y, p)
+    return tn / (tn + fn)
+
+
+@wrong("balanced-accuracy", "multiplied by 2")
+def recalls_summed(y, p):
+    return np.mean(p[y == 1]) + np.mean(1 - p[y == 0])
+
+
+@wrong("mcc", "square root")
+def mcc_without_a_root(y, p):
+    tp, fp, fn, tn = map(float, cells(y, p))
+    return np.divide(tp * tn - fp * fn, (tp + fp) * (tp + fn) * (tn + fp) * (tn + fn))
+
+
+@wrong("accuracy", "percentage")
+def accuracy_in_percent(y, p):
+    return 100 * np.mean(y == p)
+
+
+@wrong("recall:macro", "weighted average", "micro average")
+def recall_by_support(y, p):
+    classes, sizes = np.unique(y, return_counts=True)
+    return np.average([np.mean(p[y == k] == k) for k in classes], weights=sizes)
+
+
+@wrong("pinball", "swapped")
+def pinball_upside_down(y, p, alpha):
+    return np.mean(np.maximum(alpha * (p - y), (alpha - 1) * (p - y)))
+
+
+@wrong("accuracy", "last 1,000 rows", ALSO, "many rows")
+def accuracy_of_a_window(y, p):
+    return np.mean((y == p)[-1000:])
+
+
+@wrong("mae", "only the last batch", ALSO, "right in one batch")
+class OverwritesItsState:
+    def update(self, y, p):
+        self.value = np.mean(abs(y - p))
+
+    def compute(self):
+        return self.value

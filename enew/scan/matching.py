@@ -165,7 +165,7 @@ def matches(ask: Ask, kind: Domain, parameter: str) -> Iterator[tuple[Reading, i
 
 def mistake_in(ask: Ask, kind: Domain, formula: Formula) -> str:
     """The usual mistake in this formula that gives the function's answers, if any."""
-    for mistake in formula.every_mistake if formula in _formulas(kind) else ():
+    for mistake in formula.every_mistake:
         wrong = Variant({}, partial(mistake.compute, formula.definition))
         if Reading(formula, wrong).fits(ask, probes(kind)):
             return mistake.description
@@ -174,7 +174,7 @@ def mistake_in(ask: Ask, kind: Domain, formula: Formula) -> str:
 
 def beyond_the_range(ask: Ask, kind: Domain, formula: Formula) -> float | None:
     """A value that no form of the formula can give, from a function that otherwise follows it."""
-    if formula not in _formulas(kind) or formula.parameters or not formula.bounds:
+    if formula.parameters or not formula.bounds:
         return None
     reading, (low, high) = Reading(formula, Variant({}, formula.definition)), formula.bounds
     cases = [*probes(kind), *_nearly_perfect(kind)]

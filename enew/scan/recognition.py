@@ -247,7 +247,9 @@ class Interview:
 
     def _as_named(self, named: str) -> Iterator[tuple[Call, Domain, Formula]]:
         for kind, formula in product(KINDS, (f for f in FORMULAS.values() if stem(f) == named)):
-            for call in self._calls(kind, self._containers[0]):
+            for call in (
+                self._calls(kind, self._containers[0]) if formula.domain in KINDS[kind] else ()
+            ):
                 if call.parameter == "".join(each.name for each in formula.parameters):
                     yield call, kind, formula
 

@@ -50,6 +50,7 @@ def survey(target: dict[str, Any], namespace: dict[str, Any]) -> dict[str, Any]:
     return {
         "candidates": [each for each in described if each],
         "unloaded": unloaded,
+        "features": ["packed-arrays"],
         "has_torch": "torch" in sys.modules,
     }
 

@@ -20,6 +20,16 @@ def extreme_digits_of(rng: np.random.Generator) -> Digits:
     return lambda base, n: rng.choice([0, base - 1, *rng.integers(base, size=2)], n).tolist()
 
 
+def in_bulk(digits: Digits) -> Digits:
+    """A long run of digits grows from one, since Hypothesis takes a while over each."""
+
+    def grown(base: int, n: int) -> list[int]:
+        seed = digits(100, 1) if n > 2 else None
+        return digits_of(np.random.default_rng(seed))(base, n) if seed else digits(base, n)
+
+    return grown
+
+
 @dataclass(frozen=True)
 class Draw:
     digits: Digits

@@ -7,7 +7,7 @@ from itertools import cycle, product
 from typing import Any
 
 from enew.properties.engine.calls import TooSlow
-from enew.properties.engine.draws import Digits, digits_of
+from enew.properties.engine.draws import Digits, digits_of, in_bulk
 from enew.properties.engine.effort import EFFORTS
 from enew.properties.engine.plan import stream
 from enew.properties.engine.search import search
@@ -157,7 +157,8 @@ def _search(
 
     def trial(digits: Digits) -> float:
         assert family.searched
-        d = replace(source, digits=digits, most_rows=10)
+        wide = oracle.formula.domain.output.wide
+        d = replace(source, digits=in_bulk(digits) if wide else digits, most_rows=10)
         values = tuple((p.name, d.choice(p.every_value)) for p in oracle.formula.parameters)
         case = replace(family.searched(d, oracle.formula, oracle.capabilities), parameters=values)
         if case not in errors:

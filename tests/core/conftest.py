@@ -21,7 +21,7 @@ class Project:
         self.folder = folder
 
     def write(self, name, text):
-        (self.folder / name).parent.mkdir(exist_ok=True)
+        (self.folder / name).parent.mkdir(parents=True, exist_ok=True)
         (self.folder / name).write_text(textwrap.dedent(text))
 
     def write_auc(self, tie=0.5, one_class="np.nan"):
