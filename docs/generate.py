@@ -2,7 +2,6 @@
 
 import json
 from collections.abc import Iterator
-from itertools import groupby
 from pathlib import Path
 from typing import Any
 
@@ -38,9 +37,12 @@ def cell(text: str) -> str:
     return text.replace("|", r"\|").replace("*", r"\*")
 
 
-def row(topic: Topic) -> str:
+def row(topics: list[Topic]) -> str:
+    """The first of several forms that are made alike stands for them all."""
+    topic, *alike = topics
     names = ", ".join(f"`{name}`" for name in (topic.id, *topic.aliases))
-    kind = topic.kind + f" {topic.equation}" * bool(topic.equation)
+    names += f". Likewise {', '.join(f'`{other.id}`' for other in alike)}" if alike else ""
+    kind = f"{topic.kind} {topic.equation or ''}".strip()
     text = cell(f"{topic.title}. {topic.statement}")
     if topic.id in FORMULAS:
         for each in FORMULAS[topic.id].conventions:
@@ -54,19 +56,16 @@ def page() -> Iterator[str]:
     yield (
         "`enew explain ID` shows an entry with its equation, laws and families. A tendency holds "
         "in its named scenario, and is shown with a counterexample. After a formula come its "
-        "conventions, with the reference's choice first. Each ratio also has the averages "
-        "`:macro`, `:micro` and `:weighted`, for which `f1` stands here."
+        "conventions, with the reference's choice first."
     )
-    topics = [
-        topic
-        for id, topic in catalogue.topics().items()
-        if id.partition(":")[2] in ("", "multiclass") or id.startswith("f1:")
-    ]
-    sections = list(dict.fromkeys(topic.section for topic in topics))
-    topics.sort(key=lambda topic: sections.index(topic.section))
-    for section, members in groupby(topics, lambda topic: topic.section):
+    sections: dict[str, dict[object, list[Topic]]] = {}
+    for id, topic in catalogue.topics().items():
+        form = id.partition(":")[2]
+        rows = sections.setdefault(topic.section, {})
+        rows.setdefault((form, topic.latex) if form else id, []).append(topic)
+    for section, rows in sections.items():
         yield f"\n## {section}\n\n| Id | Kind | Statement |\n|---|---|---|"
-        yield from map(row, members)
+        yield from map(row, rows.values())
     for title, described in (("Laws", catalogue.laws()), ("Input families", catalogue.families())):
         yield f"\n## {title}\n\n| Id | Meaning |\n|---|---|"
         yield from (f"| `{id}` | {cell(text)} |" for id, text in sorted(described.items()))

@@ -30,13 +30,16 @@ def listing() -> str:
     names = [REFERENCE, *subjects.built_in(), *subjects.registered()]
     lines = ["Subjects", _row("", ", ".join(names), 2), "", "Formulas, for --as"]
     topics = catalogue.topics()
-    for id in topics:
-        if id in catalogue.signatures() and ":" not in id:
-            suffixes = [
-                f":{other.partition(':')[2]}" for other in topics if other.startswith(f"{id}:")
-            ]
-            also = [*(FORMULAS[id].aliases if id in FORMULAS else ()), *suffixes]
-            lines.append(_row(id, _signature(id) + (f"; also {', '.join(also)}" if also else "")))
+    forms: dict[str, list[str]] = {}
+    for id in filter(catalogue.signatures().__contains__, topics):
+        forms.setdefault(id.partition(":")[0], []).append(id)
+    for stem, ids in forms.items():
+        id, *others = sorted(ids, key=stem.__ne__)
+        also = [
+            *(FORMULAS[id].aliases if id in FORMULAS else ()),
+            *(o[len(stem) :] for o in others),
+        ]
+        lines.append(_row(id, _signature(id) + (f"; also {', '.join(also)}" if also else "")))
     lines += [_row(id, f"from {place}") for id, place in subjects.formulas().items()]
     lines += ["", "Claims, checked on the reference"]
     lines += [

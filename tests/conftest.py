@@ -1,6 +1,8 @@
 import compileall
+from collections import Counter
 from pathlib import Path
 
+import pytest
 from hypothesis import settings
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
@@ -13,3 +15,14 @@ def pytest_sessionstart():
     """Hundreds of tests start enew in a process that is told to write no bytecode."""
     for folder in ("enew", "estimators", "properties", "reports"):
         compileall.compile_dir(Path(__file__).parents[1] / folder, quiet=1)
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """Of a test marked one_in(n), all cases but every nth are slow."""
+    seen = Counter()
+    for item in items:
+        if marker := item.get_closest_marker("one_in"):
+            seen[item.function] += 1
+            if seen[item.function] % marker.args[0]:
+                item.add_marker(pytest.mark.slow)

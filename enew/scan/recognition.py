@@ -194,7 +194,8 @@ class Interview:
             if not match.reading.fits(ask, probes(domain.TARGETS), match.scale):
                 self._doubt = self._doubt or f"it agrees with {formula.id} on positive values only"
                 return False
-        return formula.domain not in _OF_LABELS or not self._measures_reals(call)
+        of_labels = formula.domain.output.holds in ("label", "class")
+        return not (of_labels and self._measures_reals(call))
 
     def _measures_reals(self, call: Call) -> bool:
         """On labels, a distance between two columns may come out as their error rate."""

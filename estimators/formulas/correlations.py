@@ -221,7 +221,7 @@ def _rank_conditioning(table: Table, error: float) -> float:
     """Counts of pairs and sums of squared ranks cancel where nearly all values are tied."""
     y, p, w = table.floats()
     untied = min(1 - np.sum(np.bincount(_codes(column), w) ** 2) for column in (y, p))
-    return float(4 * error / untied) if untied > 1e-12 else 0.0
+    return float(4 * error * max(1 / untied - 2, 0)) if untied > 1e-12 else 0.0
 
 
 def _concordance_conditioning(table: Table, error: float) -> float:

@@ -159,7 +159,8 @@ def _candidates(calls: MetricCalls) -> Iterator[Conventions]:
     def disagreements(conventions: Conventions) -> int:
         return sum(conventions.choices.get(k, v) != v for k, v in capabilities.conventions.items())
 
-    yield from sorted(candidates, key=disagreements)
+    # A variant with room for error could otherwise stand in for an exact one in float32.
+    yield from sorted(candidates, key=lambda c: (disagreements(c), c.variant.slack is not None))
 
 
 def _declared(conventions: Conventions, calls: MetricCalls) -> bool:

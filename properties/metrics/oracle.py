@@ -141,7 +141,7 @@ class Oracle:
         return self._judged[case]
 
     def _judge(self, case: Case) -> Judgement | None:
-        if not self.caller.fits_its_form(case):
+        if not self.caller.fits_its_form(case) or self._refuses_an_extreme(case):
             return None
         judgement = self.against(case, self.exact(case))
         if judgement is None or judgement.holds:
@@ -152,12 +152,39 @@ class Oracle:
             lenient = self.against(case, self.exact(weighed))
             if lenient is None or lenient.holds:
                 return lenient
+        if self._takes_another_stand_in(case):
+            judgement = replace(judgement, verdict="warn")
         if case.form is None or self._accepts(case.form):
             return judgement
         raised = self.ask(case).raised
         if raised and not raised.fatal:
             return replace(judgement, verdict="pass", share=0.0)
         return replace(judgement, verdict="warn")
+
+    def _refuses_an_extreme(self, case: Case) -> bool:
+        """A library may rule out a β of 0, say."""
+        given = dict(case.parameters)
+        if not any(given[each.name] in each.extremes for each in self.formula.parameters):
+            return False
+        raised = self.ask(case).raised
+        return bool(raised and raised.refusal)
+
+    def _takes_another_stand_in(self, case: Case) -> bool:
+        """A part of a matrix has no value, and gets another usual one than on the probes."""
+        if not self.formula.domain.output.wide or self.ask(case).raised:
+            return False
+        found = self.conventions.formula.choices | dict(self.conventions.variant.choices)
+        for variant in self.formula.variants:
+            differs = [k for k, choice in variant.choices.items() if choice != found.get(k)]
+            if len(differs) == 1 and differs[0].startswith("undefined-"):
+                value = self.evaluate(variant.definition, case)
+                if (
+                    isinstance(value, Fraction)
+                    and (other := self.against(case, value))
+                    and other.holds
+                ):
+                    return True
+        return False
 
     def _accepts(self, form: str) -> bool:
         accepts = {*self.capabilities.accepts, *(["series"] if self.calls.only_series else [])}

@@ -21,7 +21,15 @@ def blocks(page):
     return [block for block in BLOCK.findall(text) if not ELSEWHERE.search(block[1])]
 
 
-@pytest.mark.parametrize("page", [p for p in PAGES if blocks(p)], ids=lambda page: page.name)
+MONTE_CARLO = ("scores.md", "procedures.md", "groups-and-time.md")
+EXAMPLES = [
+    pytest.param(page, id=page.name, marks=[pytest.mark.slow] if page.name in MONTE_CARLO else [])
+    for page in PAGES
+    if blocks(page)
+]
+
+
+@pytest.mark.parametrize("page", EXAMPLES)
 def test_examples_run(page, project, monkeypatch):
     """A block that opens with a file name in a comment is that file."""
     monkeypatch.setenv("PATH", f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}")

@@ -173,13 +173,8 @@ def test_each_further_formula_has_two_correct_versions():
     assert wanted <= {id for _, id in right.FURTHER.values()}
 
 
-@pytest.mark.parametrize(
-    "name",
-    [
-        pytest.param(n, marks=[pytest.mark.slow] if at % 5 else [])
-        for at, n in enumerate(right.FURTHER)
-    ],
-)
+@pytest.mark.parametrize("name", right.FURTHER)
+@pytest.mark.one_in(5)
 def test_a_correct_version_passes_the_probes_and_everyday_input(name):
     """benchmarks/false_alarms.py runs every check."""
     only = ["*/convention", "*/definition/ordinary"]

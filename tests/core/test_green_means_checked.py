@@ -50,6 +50,7 @@ def mae(y, p):
 
 @pytest.mark.parametrize("wait", ["pass", "time.sleep(1000)"])
 @pytest.mark.parametrize("here", [False, True], ids=["in a worker", "in this process"])
+@pytest.mark.one_in(2)
 def test_a_hang_above_some_size_fails_unless_max_rows_is_declared(wait, here, project, impatient):
     project.write("m.py", HANGS.format(wait=wait))
     exec(HANGS.format(wait=wait), names := {})

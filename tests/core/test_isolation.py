@@ -57,6 +57,7 @@ def test_chatter_on_any_stream_is_harmless(project):
     }
 
 
+@pytest.mark.slow
 def test_a_quadratic_function_is_skipped_at_scale_and_not_accused():
     def auc(y, s):
         pairs = [(a > b) + (a == b) / 2 for a in s[y == 1].tolist() for b in s[y == 0].tolist()]

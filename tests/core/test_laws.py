@@ -188,6 +188,7 @@ def test_a_law_catches_its_fault(law):
 
 
 @pytest.mark.parametrize("law", PLANTED)
+@pytest.mark.one_in(2)
 def test_a_law_passes_correct_code(law):
     _, _, family, twin = PLANTED[law]
     (result,) = enew.check(*CORRECT[twin], only=f"*/{law}/{family}").results
@@ -196,6 +197,7 @@ def test_a_law_passes_correct_code(law):
 
 
 @pytest.mark.parametrize("name", CORRECT)
+@pytest.mark.one_in(4)
 def test_correct_code_never_fails(name):
     run = enew.check(*CORRECT[name], effort="quick")
     assert [r.id for r in run.results if r.verdict in ("fail", "error")] == []
@@ -303,6 +305,7 @@ NAMED = [
 
 
 @pytest.mark.parametrize(("faulty", "formula", "finding", "words"), NAMED)
+@pytest.mark.one_in(3)
 def test_the_failures_of_one_cause_are_one_named_finding(faulty, formula, finding, words):
     (found,) = (f for f in enew.check(faulty, formula).findings if f.verdict == "fail")
     assert found.id == finding

@@ -84,6 +84,7 @@ def test_values_agree_with_scikit_learn(w):
         (lambda y, s, k: e.ndcg(y[:, :100], s[:, :100], k), "ndcg", "ndcg/long-query"),
     ],
 )
+@pytest.mark.one_in(3)
 def test_a_fault_is_found_and_named(faulty, formula, finding):
     run = enew.check(faulty, formula, only="*/definition", effort="quick")
     assert finding in [f.id for f in run.findings if f.verdict == "fail"]
@@ -135,6 +136,7 @@ def test_explain_gives_the_signature_and_the_source(id):
 
 
 @pytest.mark.parametrize(("flat", "right"), [("r2", e.r2), ("f1", e.f1), ("roc-auc", e.roc_auc)])
+@pytest.mark.one_in(2)
 def test_a_formula_declared_later_is_checked_at_once(flat, right):
     def by_column(y, p):
         return np.mean(

@@ -125,6 +125,7 @@ WRONG = {
 
 
 @pytest.mark.parametrize("name", WRONG)
+@pytest.mark.one_in(3)
 def test_a_wrong_function_fails(name):
     inputs, reference, function, id = WRONG[name]
     found = failures(function, enew.formula("mine", inputs, reference=reference))
@@ -213,6 +214,7 @@ NAMED = {
 
 
 @pytest.mark.parametrize("law", NAMED)
+@pytest.mark.one_in(2)
 def test_a_named_law_needs_no_reference(law, tmp_path):
     inputs, numbers, right, wrong = NAMED[law]
     formula = enew.formula("mine", inputs, laws=[law], **numbers)
@@ -446,6 +448,7 @@ def finds_the_fault(project, *arguments, python=sys.executable):
 
 
 @pytest.mark.parametrize("door", DOORS)
+@pytest.mark.one_in(3)
 def test_it_works_through_every_door(door, cost):
     if "entry point" in door:
         install_entry_point(cost)

@@ -17,6 +17,7 @@ cases = enew.strategies.cases
 @pytest.mark.parametrize("id", list(FORMULAS))
 @settings(max_examples=20)
 @given(st.data())
+@pytest.mark.one_in(4)
 def test_each_estimator_gives_its_exact_value(id, data):
     case = data.draw(cases(id, weights=True))
     enew.assert_close(FORMULAS[id].fast(**case), id, **case)

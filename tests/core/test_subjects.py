@@ -43,6 +43,7 @@ def exit_code(script, subject):
 
 @pytest.mark.filterwarnings("ignore")
 @pytest.mark.parametrize("law", PLANTED)
+@pytest.mark.one_in(3)
 def test_a_script_shows_the_fault_and_clears_a_mended_subject(law):
     faulty, formula, family, _ = PLANTED[law]
     (result,) = enew.check(faulty, formula, only=f"*/{law}/{family}").results

@@ -47,6 +47,7 @@ def declaring(formula, function, **conventions):
 @pytest.mark.parametrize(
     ("formula", "subject"), right.CORRECT, ids=lambda v: getattr(v, "__name__", v)
 )
+@pytest.mark.one_in(3)
 def test_correct_procedure_passes(formula, subject):
     only = ["*/convention", "*/*/small"] if subject in LEFT_TO_THE_BENCHMARK else ()
     run = enew.check(subject, formula, effort="quick", only=only)
@@ -126,6 +127,7 @@ def test_masks_may_be_plain_lists():
 
 @pytest.mark.parametrize("formula", sorted(procedures.PROCEDURES.keys() - {"out-of-fold"}))
 @pytest.mark.parametrize("answer", [None, "text", [], [[0.5], [[1]]], np.nan])
+@pytest.mark.one_in(3)
 def test_nonsense_is_a_failure_of_the_subject_and_no_error_of_ours(formula, answer):
     def subject(*arguments):
         return answer
