@@ -10,9 +10,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from enew.estimators.formulas import (
-    inputs,
-)
+from enew.estimators.formulas import inputs
 from enew.estimators.formulas.cells import (
     Cells,
     binary_cells,
@@ -28,22 +26,10 @@ from enew.estimators.formulas.ratio import (
     exactly,
     ratio_function,
 )
-from enew.estimators.spec.domain import (
-    CLASS_LABELS,
-    LABELS,
-)
-from enew.estimators.spec.exact import (
-    Number,
-    Scalar,
-    Undefined,
-    ratio,
-)
+from enew.estimators.spec.domain import CLASS_LABELS, LABELS
+from enew.estimators.spec.exact import Number, Scalar, Undefined, ratio
 from enew.estimators.spec.formula import FORMULAS, Convention, Formula, Variant
-from enew.estimators.spec.mistakes import (
-    Definition,
-    instead,
-    naming,
-)
+from enew.estimators.spec.mistakes import Definition, instead, naming
 from enew.estimators.spec.table import Table
 
 __all__ = ["cohen_kappa", "jaccard", "likelihood_ratio_negative", "likelihood_ratio_positive"]

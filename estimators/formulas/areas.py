@@ -14,26 +14,10 @@ from numpy.typing import ArrayLike
 from enew.estimators.formulas import inputs
 from enew.estimators.formulas.area_forms import PR_AREAS, Area, of_table, resampled_totals, roc_area
 from enew.estimators.formulas.curves import Cut, cuts, missing_class, show_scores, sweep
-from enew.estimators.spec.domain import (
-    SCORES,
-)
-from enew.estimators.spec.exact import (
-    Number,
-    Scalar,
-    Undecidable,
-    Undefined,
-    ratio,
-    text,
-)
+from enew.estimators.spec.domain import SCORES
+from enew.estimators.spec.exact import Number, Scalar, Undecidable, Undefined, ratio, text
 from enew.estimators.spec.formula import Ask, Convention, Formula, Variant
-from enew.estimators.spec.mistakes import (
-    Mistake,
-    instead,
-    naming,
-    on_input,
-    on_output,
-    on_value,
-)
+from enew.estimators.spec.mistakes import Mistake, instead, naming, on_input, on_output, on_value
 from enew.estimators.spec.table import Table, kept_with_its_argument
 
 __all__ = ["average_precision", "roc_auc"]

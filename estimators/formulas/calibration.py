@@ -12,16 +12,8 @@ from enew.estimators.formulas import inputs
 from enew.estimators.formulas.class_probabilities import class_probabilities
 from enew.estimators.formulas.inputs import Floats
 from enew.estimators.formulas.probability import probabilities
-from enew.estimators.spec.domain import (
-    CLASS_PROBABILITIES,
-    PROBABILITIES,
-    Parameter,
-)
-from enew.estimators.spec.exact import (
-    Matrix,
-    Number,
-    Undecidable,
-)
+from enew.estimators.spec.domain import CLASS_PROBABILITIES, PROBABILITIES, Parameter
+from enew.estimators.spec.exact import Matrix, Number, Undecidable
 from enew.estimators.spec.formula import Convention, Formula, Rows, Variant
 from enew.estimators.spec.mistakes import (
     Definition,

@@ -12,28 +12,11 @@ from numpy.typing import ArrayLike
 from enew.estimators.formulas import inputs
 from enew.estimators.formulas.inputs import Flags, Floats
 from enew.estimators.formulas.probability import WIDEST_CLIP, in_base
-from enew.estimators.spec.domain import (
-    CLASS_PROBABILITIES,
-)
-from enew.estimators.spec.exact import (
-    Exact,
-    Scalar,
-    Undefined,
-    log,
-    text,
-)
+from enew.estimators.spec.domain import CLASS_PROBABILITIES
+from enew.estimators.spec.exact import Exact, Scalar, Undefined, log, text
 from enew.estimators.spec.formula import FORMULAS, Ask, Convention, Formula, Variant, like
-from enew.estimators.spec.lift import (
-    CLASSES,
-    MeanOfParts,
-)
-from enew.estimators.spec.mistakes import (
-    Definition,
-    instead,
-    naming,
-    on_output,
-    times,
-)
+from enew.estimators.spec.lift import CLASSES, MeanOfParts
+from enew.estimators.spec.mistakes import Definition, instead, naming, on_output, times
 from enew.estimators.spec.table import Table
 
 __all__ = ["brier_multiclass", "d2_brier", "d2_log_loss", "log_loss_multiclass"]

@@ -13,20 +13,8 @@ from enew.estimators.formulas.areas import average_precision, roc_auc
 from enew.estimators.formulas.averaging import Average
 from enew.estimators.formulas.inputs import Flags
 from enew.estimators.spec.formula import FORMULAS, Formula
-from enew.estimators.spec.lift import (
-    CLASSES,
-    PAIRS,
-    WEIGHTED_PAIRS,
-    Lifting,
-    MeanOfParts,
-    lift,
-)
-from enew.estimators.spec.mistakes import (
-    Mistake,
-    instead,
-    naming,
-    on_output,
-)
+from enew.estimators.spec.lift import CLASSES, PAIRS, WEIGHTED_PAIRS, Lifting, MeanOfParts, lift
+from enew.estimators.spec.mistakes import Mistake, instead, naming, on_output
 
 __all__ = ["average_precision_ovr", "roc_auc_ovo", "roc_auc_ovr"]
 

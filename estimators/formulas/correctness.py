@@ -28,16 +28,10 @@ from enew.estimators.formulas.ratio import (
     exactly,
     resampled_ratio,
 )
-from enew.estimators.spec.domain import (
-    CLASS_LABELS,
-    LABELS,
-)
+from enew.estimators.spec.domain import CLASS_LABELS, LABELS
 from enew.estimators.spec.exact import Scalar, Undefined, ratio
 from enew.estimators.spec.formula import Convention, Formula, Variant
-from enew.estimators.spec.mistakes import (
-    instead,
-    naming,
-)
+from enew.estimators.spec.mistakes import instead, naming
 from enew.estimators.spec.table import Table
 
 __all__ = ["accuracy", "balanced_accuracy", "error_rate", "misclassification"]

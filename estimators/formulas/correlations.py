@@ -21,23 +21,9 @@ from enew.estimators.formulas.residuals import (
     variance_of,
 )
 from enew.estimators.spec.domain import TARGETS
-from enew.estimators.spec.exact import (
-    Number,
-    Scalar,
-    Undecidable,
-    Undefined,
-    ratio,
-    sqrt,
-    text,
-)
+from enew.estimators.spec.exact import Number, Scalar, Undecidable, Undefined, ratio, sqrt, text
 from enew.estimators.spec.formula import Convention, Formula, Variant
-from enew.estimators.spec.mistakes import (
-    instead,
-    naming,
-    on_input,
-    on_value,
-    times,
-)
+from enew.estimators.spec.mistakes import instead, naming, on_input, on_value, times
 from enew.estimators.spec.table import Table
 
 __all__ = ["concordance", "kendall", "pearson", "spearman"]

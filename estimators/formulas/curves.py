@@ -10,15 +10,10 @@ from numpy.typing import ArrayLike, NDArray
 
 from enew.estimators.formulas import inputs
 from enew.estimators.formulas.inputs import Flags, Floats
-from enew.estimators.spec.domain import (
-    SCORES,
-)
+from enew.estimators.spec.domain import SCORES
 from enew.estimators.spec.exact import ExactCurve, Number, Point, Undefined, text
 from enew.estimators.spec.formula import Convention, Formula, Variant
-from enew.estimators.spec.mistakes import (
-    instead,
-    naming,
-)
+from enew.estimators.spec.mistakes import instead, naming
 from enew.estimators.spec.table import Table
 
 __all__ = ["PrCurve", "RocCurve", "pr_curve", "roc", "threshold"]

@@ -11,23 +11,11 @@ from numpy.typing import ArrayLike
 
 from enew.estimators.formulas import inputs
 from enew.estimators.formulas.inputs import Floats
-from enew.estimators.formulas.residuals import (
-    ERROR,
-)
+from enew.estimators.formulas.residuals import ERROR
 from enew.estimators.spec.domain import AMOUNTS, POSITIVE_TARGETS, Parameter
-from enew.estimators.spec.exact import (
-    Scalar,
-    Undefined,
-    precisely,
-    sqrt,
-)
+from enew.estimators.spec.exact import Scalar, Undefined, precisely, sqrt
 from enew.estimators.spec.formula import Convention, Formula, Variant, like
-from enew.estimators.spec.mistakes import (
-    Definition,
-    naming,
-    on_input,
-    on_value,
-)
+from enew.estimators.spec.mistakes import Definition, naming, on_input, on_value
 from enew.estimators.spec.table import Table
 
 __all__ = ["gamma_deviance", "msle", "poisson_deviance", "rmsle", "tweedie_deviance"]

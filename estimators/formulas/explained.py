@@ -22,16 +22,9 @@ from enew.estimators.formulas.residuals import (
 )
 from enew.estimators.formulas.robust_errors import pinball
 from enew.estimators.spec.domain import AMOUNTS, TARGETS
-from enew.estimators.spec.exact import (
-    Scalar,
-    Undefined,
-)
+from enew.estimators.spec.exact import Scalar, Undefined
 from enew.estimators.spec.formula import FORMULAS, Formula, like
-from enew.estimators.spec.mistakes import (
-    Definition,
-    instead,
-    naming,
-)
+from enew.estimators.spec.mistakes import Definition, instead, naming
 from enew.estimators.spec.table import Table
 
 __all__ = ["d2_absolute_error", "d2_pinball", "d2_tweedie", "explained_variance"]

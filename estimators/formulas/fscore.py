@@ -21,18 +21,10 @@ from enew.estimators.formulas.ratio import (
     ratio_function,
     resampled_ratio,
 )
-from enew.estimators.spec.domain import (
-    Parameter,
-)
+from enew.estimators.spec.domain import Parameter
 from enew.estimators.spec.exact import Scalar, Undecidable, Undefined, ratio, sqrt
 from enew.estimators.spec.formula import FORMULAS, Convention, Variant
-from enew.estimators.spec.mistakes import (
-    Mistake,
-    instead,
-    naming,
-    on_parameter,
-    times,
-)
+from enew.estimators.spec.mistakes import Mistake, instead, naming, on_parameter, times
 from enew.estimators.spec.table import Table
 
 __all__ = ["f1", "f_beta"]

@@ -10,29 +10,14 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from enew.estimators.formulas import (
-    inputs,
-)
+from enew.estimators.formulas import inputs
 from enew.estimators.formulas.inputs import Flags, Floats
 from enew.estimators.formulas.ties import TIES, tie_variants
-from enew.estimators.spec.domain import (
-    SCORES,
-)
-from enew.estimators.spec.exact import (
-    Scalar,
-    Undefined,
-    ratio,
-)
+from enew.estimators.spec.domain import SCORES
+from enew.estimators.spec.exact import Scalar, Undefined, ratio
 from enew.estimators.spec.formula import FORMULAS, Convention, Formula, Variant
-from enew.estimators.spec.lift import (
-    ROWS,
-    lift,
-)
-from enew.estimators.spec.mistakes import (
-    Definition,
-    naming,
-    on_output,
-)
+from enew.estimators.spec.lift import ROWS, lift
+from enew.estimators.spec.mistakes import Definition, naming, on_output
 from enew.estimators.spec.table import Table
 
 __all__ = ["coverage_error", "lrap", "ranking_loss"]

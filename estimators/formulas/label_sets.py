@@ -15,20 +15,10 @@ from enew.estimators.formulas import inputs
 from enew.estimators.formulas.cells import count
 from enew.estimators.formulas.class_scores import AVERAGED, averages, other_averages, over_columns
 from enew.estimators.formulas.inputs import Flags, Floats
-from enew.estimators.spec.domain import (
-    LABEL_COLUMNS,
-)
+from enew.estimators.spec.domain import LABEL_COLUMNS
 from enew.estimators.spec.formula import FORMULAS, Formula, Variant, like
-from enew.estimators.spec.lift import (
-    COLUMNS,
-    ROWS,
-    lift,
-)
-from enew.estimators.spec.mistakes import (
-    Definition,
-    instead,
-    naming,
-)
+from enew.estimators.spec.lift import COLUMNS, ROWS, lift
+from enew.estimators.spec.mistakes import Definition, instead, naming
 from enew.estimators.spec.table import Table
 
 __all__ = ["confusion_matrix_multilabel", "hamming_loss", "multilabel", "subset_accuracy"]

@@ -14,18 +14,8 @@ from enew.estimators.formulas.class_probabilities import show_true_class
 from enew.estimators.formulas.curves import show_scores
 from enew.estimators.formulas.inputs import Floats
 from enew.estimators.formulas.ties import TIES, tie_variants
-from enew.estimators.spec.domain import (
-    CLASS_SCORES,
-    SCORES,
-    Parameter,
-)
-from enew.estimators.spec.exact import (
-    Exact,
-    Number,
-    Scalar,
-    Undecidable,
-    Undefined,
-)
+from enew.estimators.spec.domain import CLASS_SCORES, SCORES, Parameter
+from enew.estimators.spec.exact import Exact, Number, Scalar, Undecidable, Undefined
 from enew.estimators.spec.formula import Convention, Formula, Rows, Variant
 from enew.estimators.spec.mistakes import (
     LONE_CLASS,

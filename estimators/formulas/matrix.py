@@ -23,17 +23,10 @@ from enew.estimators.formulas.cells import (
     show_classes,
     tallies,
 )
-from enew.estimators.spec.domain import (
-    CLASS_LABELS,
-    LABELS,
-)
+from enew.estimators.spec.domain import CLASS_LABELS, LABELS
 from enew.estimators.spec.exact import Matrix, Number, Scalar, Undefined, sqrt
 from enew.estimators.spec.formula import Convention, Formula, Rows, Variant
-from enew.estimators.spec.mistakes import (
-    Mistake,
-    instead,
-    naming,
-)
+from enew.estimators.spec.mistakes import Mistake, instead, naming
 from enew.estimators.spec.table import Table
 
 __all__ = ["confusion_matrix", "mcc"]

@@ -11,27 +11,13 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from enew.estimators.formulas import (
-    inputs,
-)
+from enew.estimators.formulas import inputs
 from enew.estimators.formulas.curves import cuts, roc, show_scores, sweep
 from enew.estimators.formulas.inputs import Floats
-from enew.estimators.spec.domain import (
-    SCORES,
-    Parameter,
-)
-from enew.estimators.spec.exact import (
-    Exact,
-    ExactCurve,
-    Matrix,
-    Undecidable,
-)
+from enew.estimators.spec.domain import SCORES, Parameter
+from enew.estimators.spec.exact import Exact, ExactCurve, Matrix, Undecidable
 from enew.estimators.spec.formula import FORMULAS, Convention, Formula, Variant, like
-from enew.estimators.spec.mistakes import (
-    Definition,
-    instead,
-    naming,
-)
+from enew.estimators.spec.mistakes import Definition, instead, naming
 from enew.estimators.spec.table import Table
 
 __all__ = ["DetCurve", "confusion_matrix_at_thresholds", "det", "eer", "ks", "partial_auc"]

@@ -9,9 +9,7 @@ from numpy.typing import ArrayLike
 
 from enew.estimators.formulas import inputs
 from enew.estimators.formulas.inputs import Flags, Floats
-from enew.estimators.spec.domain import (
-    PROBABILITIES,
-)
+from enew.estimators.spec.domain import PROBABILITIES
 from enew.estimators.spec.exact import Scalar, Undefined, log, ratio, text
 from enew.estimators.spec.formula import Ask, Convention, Formula, Variant
 from enew.estimators.spec.mistakes import (

@@ -11,24 +11,10 @@ import numpy as np
 
 from enew.estimators.formulas import retrieval
 from enew.estimators.formulas.ties import TIES, tie_variants, tied_groups
-from enew.estimators.spec.domain import (
-    SCORES,
-    Parameter,
-)
-from enew.estimators.spec.exact import (
-    Exact,
-    Number,
-    Scalar,
-    Undecidable,
-    Undefined,
-    log,
-)
+from enew.estimators.spec.domain import SCORES, Parameter
+from enew.estimators.spec.exact import Exact, Number, Scalar, Undecidable, Undefined, log
 from enew.estimators.spec.formula import Ask, Convention, Formula, Variant
-from enew.estimators.spec.lift import (
-    QUERIES,
-    Lifting,
-    lift,
-)
+from enew.estimators.spec.lift import QUERIES, Lifting, lift
 from enew.estimators.spec.mistakes import (
     Definition,
     Mistake,

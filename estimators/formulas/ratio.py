@@ -28,17 +28,10 @@ from enew.estimators.formulas.cells import (
     show_cells,
     show_classes,
 )
-from enew.estimators.spec.domain import (
-    CLASS_LABELS,
-    LABELS,
-)
+from enew.estimators.spec.domain import CLASS_LABELS, LABELS
 from enew.estimators.spec.exact import Scalar, ratio
 from enew.estimators.spec.formula import Convention, Formula, Variant
-from enew.estimators.spec.mistakes import (
-    Mistake,
-    instead,
-    naming,
-)
+from enew.estimators.spec.mistakes import Mistake, instead, naming
 from enew.estimators.spec.resamples import Resamples
 from enew.estimators.spec.table import Table
 

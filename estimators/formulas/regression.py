@@ -23,21 +23,9 @@ from enew.estimators.formulas.residuals import (
     wrapping,
 )
 from enew.estimators.spec.domain import TARGETS
-from enew.estimators.spec.exact import (
-    Scalar,
-    Undecidable,
-    Undefined,
-    ratio,
-    sqrt,
-    text,
-)
+from enew.estimators.spec.exact import Scalar, Undecidable, Undefined, ratio, sqrt, text
 from enew.estimators.spec.formula import Formula, like
-from enew.estimators.spec.mistakes import (
-    Mistake,
-    instead,
-    naming,
-    on_value,
-)
+from enew.estimators.spec.mistakes import Mistake, instead, naming, on_value
 from enew.estimators.spec.resamples import Resamples, mean_of
 from enew.estimators.spec.table import Table
 

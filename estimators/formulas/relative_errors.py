@@ -19,19 +19,9 @@ from enew.estimators.formulas.residuals import (
     mean_absolute,
     median_convention,
 )
-from enew.estimators.spec.exact import (
-    Number,
-    Scalar,
-    Undecidable,
-    Undefined,
-    ratio,
-)
+from enew.estimators.spec.exact import Number, Scalar, Undecidable, Undefined, ratio
 from enew.estimators.spec.formula import Ask, Convention, Formula, Variant, like
-from enew.estimators.spec.mistakes import (
-    Definition,
-    instead,
-    naming,
-)
+from enew.estimators.spec.mistakes import Definition, instead, naming
 from enew.estimators.spec.resamples import mean_of
 from enew.estimators.spec.table import Table, Term
 

@@ -8,18 +8,9 @@ import numpy as np
 
 from enew.estimators.formulas.inputs import Floats
 from enew.estimators.spec.domain import TARGETS
-from enew.estimators.spec.exact import (
-    Number,
-    Undecidable,
-    text,
-)
+from enew.estimators.spec.exact import Number, Undecidable, text
 from enew.estimators.spec.formula import Convention
-from enew.estimators.spec.mistakes import (
-    Definition,
-    Mistake,
-    instead,
-    naming,
-)
+from enew.estimators.spec.mistakes import Definition, Mistake, instead, naming
 from enew.estimators.spec.table import Table, Term
 
 

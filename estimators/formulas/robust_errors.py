@@ -17,17 +17,9 @@ from enew.estimators.formulas.residuals import (
     median_convention,
 )
 from enew.estimators.spec.domain import Parameter
-from enew.estimators.spec.exact import (
-    precisely,
-)
+from enew.estimators.spec.exact import precisely
 from enew.estimators.spec.formula import Ask, Convention, Formula, Variant, like
-from enew.estimators.spec.mistakes import (
-    Definition,
-    instead,
-    naming,
-    on_parameter,
-    on_value,
-)
+from enew.estimators.spec.mistakes import Definition, instead, naming, on_parameter, on_value
 from enew.estimators.spec.table import Table, Term
 
 __all__ = ["huber", "log_cosh", "max_error", "median_absolute_error", "pinball"]

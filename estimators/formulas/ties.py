@@ -4,13 +4,9 @@ from collections.abc import Callable
 from fractions import Fraction
 from itertools import groupby
 
-from enew.estimators.spec.exact import (
-    Exact,
-)
+from enew.estimators.spec.exact import Exact
 from enew.estimators.spec.formula import Variant
-from enew.estimators.spec.mistakes import (
-    Definition,
-)
+from enew.estimators.spec.mistakes import Definition
 from enew.estimators.spec.table import Table
 
 Tied = Callable[[str], Definition]

@@ -17,11 +17,7 @@ from enew.properties.procedures.broken import (
 )
 from enew.properties.procedures.procedure import Context, Family, Law, Probe, Procedure, Search
 from enew.properties.procedures.splitters.reuse import used_object
-from enew.properties.procedures.splitters.splits import (
-    Split,
-    read_folds,
-    require_both_sides,
-)
+from enew.properties.procedures.splitters.splits import Split, read_folds, require_both_sides
 
 PROBED_ROWS = 1003
 REFUSED = "It refuses so few rows, as a splitter with a fixed test size may."

@@ -10,18 +10,9 @@ import numpy as np
 from enew import estimators as est
 from enew.properties.theory import oracles
 from enew.properties.theory.check import Check
-from enew.properties.theory.learners import (
-    PlainRidge,
-)
-from enew.properties.theory.registry import (
-    MACHINERY,
-    closed_form,
-    exact,
-)
-from enew.properties.theory.scenarios import (
-    OLS,
-    FixedResamples,
-)
+from enew.properties.theory.learners import PlainRidge
+from enew.properties.theory.registry import MACHINERY, closed_form, exact
+from enew.properties.theory.scenarios import OLS, FixedResamples
 
 MACHINERY.definition(
     "learner-ridge",

@@ -15,19 +15,8 @@ from enew.properties.montecarlo.decision import equal, rate
 from enew.properties.theory import oracles
 from enew.properties.theory.check import Check, Draws, Rng
 from enew.properties.theory.claims.ranking import ordered_pairs
-from enew.properties.theory.registry import (
-    RESAMPLING,
-    closed_form,
-    enumerated,
-    exact,
-    monte_carlo,
-)
-from enew.properties.theory.scenarios import (
-    COINS,
-    FixedResamples,
-    every,
-    small_integers,
-)
+from enew.properties.theory.registry import RESAMPLING, closed_form, enumerated, exact, monte_carlo
+from enew.properties.theory.scenarios import COINS, FixedResamples, every, small_integers
 
 
 def ideal_bootstrap(c: Check, x: Any, statistic: Callable[..., Any]) -> est.Bootstrap:

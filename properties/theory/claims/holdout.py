@@ -14,16 +14,8 @@ from enew.properties.records.figures import Panel
 from enew.properties.theory import oracles
 from enew.properties.theory.check import Check, Draws, Rng
 from enew.properties.theory.drawing import line
-from enew.properties.theory.learners import (
-    MAJORITY,
-    spy,
-)
-from enew.properties.theory.registry import (
-    ERRORS,
-    enumerated,
-    exact,
-    monte_carlo,
-)
+from enew.properties.theory.learners import MAJORITY, spy
+from enew.properties.theory.registry import ERRORS, enumerated, exact, monte_carlo
 from enew.properties.theory.scenarios import (
     BETA,
     COINS,

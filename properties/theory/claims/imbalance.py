@@ -13,12 +13,7 @@ from enew.properties.theory import oracles
 from enew.properties.theory.check import Check, Draws, Rng
 from enew.properties.theory.claims.ranking import labelled_scores, ordered_pairs
 from enew.properties.theory.drawing import line
-from enew.properties.theory.registry import (
-    CLASSIFIERS,
-    closed_form,
-    exact,
-    monte_carlo,
-)
+from enew.properties.theory.registry import CLASSIFIERS, closed_form, exact, monte_carlo
 
 CLASSIFIERS.theorem(
     "imbalance-accuracy",

@@ -14,19 +14,8 @@ from enew.properties.records.figures import Mark, Panel
 from enew.properties.theory import oracles
 from enew.properties.theory.check import Check, Draws, Rng
 from enew.properties.theory.drawing import line, measured
-from enew.properties.theory.learners import (
-    MAJORITY,
-    Constant,
-    PlainRidge,
-    spy,
-)
-from enew.properties.theory.registry import (
-    ERRORS,
-    closed_form,
-    enumerated,
-    exact,
-    monte_carlo,
-)
+from enew.properties.theory.learners import MAJORITY, Constant, PlainRidge, spy
+from enew.properties.theory.registry import ERRORS, closed_form, enumerated, exact, monte_carlo
 from enew.properties.theory.scenarios import (
     BETA,
     COINS,

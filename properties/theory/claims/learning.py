@@ -14,16 +14,8 @@ from enew.properties.records.figures import Mark, Panel
 from enew.properties.theory import oracles
 from enew.properties.theory.check import Check, Draws, Rng
 from enew.properties.theory.drawing import error_series, line, replicates_of
-from enew.properties.theory.learners import (
-    FirstInputs,
-)
-from enew.properties.theory.registry import (
-    GAP,
-    closed_form,
-    enumerated,
-    exact,
-    monte_carlo,
-)
+from enew.properties.theory.learners import FirstInputs
+from enew.properties.theory.registry import GAP, closed_form, enumerated, exact, monte_carlo
 from enew.properties.theory.scenarios import (
     BETA,
     FIXED_CUBIC,

@@ -9,16 +9,8 @@ import numpy as np
 from enew import estimators as est
 from enew.properties.montecarlo.decision import equal, positive
 from enew.properties.theory.check import Check, Draws, Rng
-from enew.properties.theory.registry import (
-    RESAMPLING,
-    closed_form,
-    enumerated,
-    exact,
-    monte_carlo,
-)
-from enew.properties.theory.scenarios import (
-    every,
-)
+from enew.properties.theory.registry import RESAMPLING, closed_form, enumerated, exact, monte_carlo
+from enew.properties.theory.scenarios import every
 
 RESAMPLING.definition(
     "erm",

@@ -12,12 +12,7 @@ from enew import estimators as est
 from enew.properties.montecarlo.decision import equal
 from enew.properties.theory import oracles
 from enew.properties.theory.check import Check, Draws, Rng
-from enew.properties.theory.registry import (
-    CLASSIFIERS,
-    enumerated,
-    exact,
-    monte_carlo,
-)
+from enew.properties.theory.registry import CLASSIFIERS, enumerated, exact, monte_carlo
 
 
 def labelled_scores(c: Check, times: int) -> Iterator[tuple[Any, Any]]:

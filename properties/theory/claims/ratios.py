@@ -12,10 +12,7 @@ from enew import estimators as est
 from enew.properties.records.figures import TextTable
 from enew.properties.theory import oracles
 from enew.properties.theory.check import Check
-from enew.properties.theory.registry import (
-    closed_form,
-    enumerated,
-)
+from enew.properties.theory.registry import closed_form, enumerated
 
 Labels = tuple[Any, Any]
 

@@ -11,20 +11,9 @@ import numpy as np
 
 from enew import estimators as est
 from enew.properties.theory.check import Check
-from enew.properties.theory.learners import (
-    Constant,
-    PlainRidge,
-)
-from enew.properties.theory.registry import (
-    MACHINERY,
-    exact,
-)
-from enew.properties.theory.scenarios import (
-    CUBIC,
-    FIXED_CUBIC,
-    WAVY,
-    cubic,
-)
+from enew.properties.theory.learners import Constant, PlainRidge
+from enew.properties.theory.registry import MACHINERY, exact
+from enew.properties.theory.scenarios import CUBIC, FIXED_CUBIC, WAVY, cubic
 
 MACHINERY.definition(
     "bad-input",

@@ -8,14 +8,8 @@ import numpy as np
 from enew import estimators as est
 from enew.properties.montecarlo.decision import equal, rate, rate_below
 from enew.properties.theory.check import Check, Draws, Rng
-from enew.properties.theory.registry import (
-    GAP,
-    closed_form,
-    monte_carlo,
-)
-from enew.properties.theory.scenarios import (
-    data_sets,
-)
+from enew.properties.theory.registry import GAP, closed_form, monte_carlo
+from enew.properties.theory.scenarios import data_sets
 
 GAP.theorem(
     "vc-bound",

@@ -12,16 +12,8 @@ from enew.properties.montecarlo.decision import Decision, Looks, equal, positive
 from enew.properties.records.figures import Panel, TextTable
 from enew.properties.theory.check import Check, Draws, Rng
 from enew.properties.theory.drawing import line
-from enew.properties.theory.registry import (
-    EXAMPLES,
-    monte_carlo,
-)
-from enew.properties.theory.scenarios import (
-    CAPPED,
-    capped_parabola,
-    data_sets,
-    gauss_nodes,
-)
+from enew.properties.theory.registry import EXAMPLES, monte_carlo
+from enew.properties.theory.scenarios import CAPPED, capped_parabola, data_sets, gauss_nodes
 
 EXAMPLES.example(
     "example-methods",
