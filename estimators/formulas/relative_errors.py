@@ -80,6 +80,7 @@ def _floors(ask: Ask) -> list[Variant]:
             partial(Table.mean, term=term),
             "approximate" if floor < 2.3e-16 else "if declared",
             unit=scale,
+            witness=([float(floor) / 4], [float(floor)]),
         )
         for verb, term in guards.items()
     ]

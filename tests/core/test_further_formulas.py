@@ -192,6 +192,12 @@ def spearman_with_sums_in_int32(y, p):
     return np.corrcoef(ranks(y), ranks(p))[0, 1]
 
 
+def median_by_running_weight(y, p, sample_weight=None):
+    errors, order = np.sort(abs(y - p)), np.argsort(abs(y - p))
+    below = np.cumsum(np.ones(len(y)) if sample_weight is None else sample_weight[order])
+    return np.mean([errors[below.searchsorted(below[-1] / 2, side)] for side in ("left", "right")])
+
+
 def ece_in_open_bins(y, s, n_bins):
     bins = ((s > b / n_bins) & (s < (b + 1) / n_bins) for b in range(n_bins))
     return sum(abs(np.sum((y - s)[rows])) for rows in bins) / len(y)
@@ -213,6 +219,7 @@ HIDDEN = {
         "spearman",
         "spearman/ties-by-row",
     ),
+    "equal-weights": (median_by_running_weight, "median-absolute-error", ""),
     "near-zero": (lambda y, p: e.msle(abs(y), abs(p)), "msle", ""),
     "long-runs-of-ties": (spearman_with_sums_in_int32, "spearman", "spearman/many-rows"),
     "bin-edges": (ece_in_open_bins, "ece", ""),

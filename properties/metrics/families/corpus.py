@@ -53,4 +53,5 @@ def _listed(
     rounds = math.ceil(EFFORTS[effort].scale) if repeat else 1
     cases = dict.fromkeys(case for _ in range(rounds) for case in listed(source))
     most_rows = EFFORTS[effort].most_rows
-    return sorted((case for case in cases if case.rows <= most_rows), key=lambda case: case.rows)
+    kept = sorted((case for case in cases if case.rows <= most_rows), key=lambda case: case.rows)
+    return kept[: max(source.type.probed_tables, math.ceil(len(kept) * EFFORTS[effort].scale))]

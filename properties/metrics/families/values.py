@@ -201,6 +201,13 @@ def fractional_weights(d: CaseDraw) -> Case:
     return _weighted(d, tuple(round(k * unit, 3) for k in (1, 2, 3, 7, 13)))
 
 
+@family(REAL, needs="sample_weight", tags=("narrow",))
+def equal_weights(d: CaseDraw) -> Case:
+    """One weight for every row, whose running sum may round."""
+    case = d.ordinary(2 * d.integer(1, 20))
+    return replace(case, weights=(d.choice([0.1, 1.0, 0.3, 0.7]),) * case.rows)
+
+
 @family(needs="sample_weight", tags=("narrow",))
 def zero_weights(d: CaseDraw) -> Case:
     """Some rows have weight 0."""
