@@ -82,7 +82,7 @@ def cases(
     def has_a_value(case: Case) -> bool:
         if "laws-only" in oracle.formula.traits:
             return True
-        return not isinstance(oracle.exact(case), Undefined | None)
+        return not isinstance(oracle.exact(case), Undefined) and oracle.judge(case) is not None
 
     return (case().filter(has_a_value) if defined else case()).map(oracle.caller.arguments)
 

@@ -84,7 +84,7 @@ class Candidate:
             found = {ours: own or unknown[0] for ours, own in found.items()}
         return {ours: own for ours, own in found.items() if own}
 
-    def calls(self, domain: Domain, container: str) -> Iterator["Call"]:
+    def calls(self, domain: Domain, container: str) -> Iterator["Invocation"]:
         orders = [False, True]
         if takes_predictions_first(self.columns):
             orders = [True]
@@ -95,11 +95,11 @@ class Candidate:
         )
         averages = ["macro", "micro", "weighted"] if many and "average" in self.options else []
         for swapped, parameter, average in product(orders, ["", *self.parameters], ["", *averages]):
-            yield Call(self, domain.output.name, container, swapped, parameter, average)
+            yield Invocation(self, domain.output.name, container, swapped, parameter, average)
 
 
 @dataclass(frozen=True)
-class Call:
+class Invocation:
     candidate: Candidate
     output: str
     """What enew calls the second column."""

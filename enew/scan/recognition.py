@@ -16,7 +16,7 @@ from enew.properties.metrics import answers
 from enew.properties.metrics.case import Case
 from enew.properties.metrics.columns import type_of
 from enew.properties.records.errors import UsageError
-from enew.scan.candidates import Call, Candidate, stem
+from enew.scan.candidates import Candidate, Invocation, stem
 from enew.scan.matching import KINDS, Reading, beyond_the_range, matches, mistake_in, probes
 from enew.subjects.connection import start
 from enew.subjects.remote import Send, answer_in
@@ -37,7 +37,7 @@ class _GivenUp(Exception):
 
 @dataclass(frozen=True)
 class Match:
-    call: Call
+    call: Invocation
     reading: Reading
     scale: int
 
@@ -99,7 +99,7 @@ class Interview:
     ) -> None:
         self.candidate, self._send, self._plain = candidate, send, plain
         self._containers = [c for c in containers if c != "rows" or candidate.methods]
-        self._replies: dict[tuple[Call, Case], Any] = {}
+        self._replies: dict[tuple[Invocation, Case], Any] = {}
         self._error = ""
         self._doubt = ""
 
@@ -126,7 +126,7 @@ class Interview:
         unknown = self._doubt or "its answers are those of no formula that enew knows"
         return Recognition(self.candidate, found, "" if found else unknown)
 
-    def _ask(self, call: Call, kind: Domain, case: Case) -> Any:
+    def _ask(self, call: Invocation, kind: Domain, case: Case) -> Any:
         """None where it raises. Only the parameter that the call takes reaches it."""
         case = replace(case, parameters=tuple(p for p in case.parameters if p[0] == call.parameter))
         if (call, case) not in self._replies:
@@ -152,7 +152,7 @@ class Interview:
             self._replies[call, case] = answer.value
         return self._replies[call, case]
 
-    def _calls(self, kind: Domain, container: str) -> Iterator[Call]:
+    def _calls(self, kind: Domain, container: str) -> Iterator[Invocation]:
         """Those that give an answer. Where that is several numbers, also the ways to take one."""
         for call in self.candidate.calls(kind, container):
             first = replace(
@@ -166,7 +166,7 @@ class Interview:
                 elif 2 <= size <= 4:
                     yield from (replace(call, result=f"{{}}[{item}]") for item in range(size))
 
-    def _is_by_class(self, call: Call) -> bool:
+    def _is_by_class(self, call: Invocation) -> bool:
         kind = domain.CLASS_LABELS
         of_labels = replace(call, output=kind.output.name)
         return all(_size(self._ask(of_labels, kind, case)) == case.classes for case in probes(kind))
@@ -197,17 +197,20 @@ class Interview:
         of_labels = formula.domain.output.holds in ("label", "class")
         return not (of_labels and self._measures_reals(call))
 
-    def _measures_reals(self, call: Call) -> bool:
+    def _measures_reals(self, call: Invocation) -> bool:
         """On labels, a distance between two columns may come out as their error rate."""
         kind = domain.POSITIVE_TARGETS
         shifted = (case.with_values(lambda value: value + 1) for case in probes(kind))
-        before, after = (
+        further = (replace(case, output=_further_off(case)) for case in probes(kind))
+        before, after, worse = (
             answers.floats([self._ask(call, kind, case) for case in cases])
-            for cases in (probes(kind), shifted)
+            for cases in (probes(kind), shifted, further)
         )
         if before is None or after is None or before.shape != after.shape:
             return False
-        return bool(np.ptp(before) > 0.05 and np.allclose(before, after, 1e-3))
+        only_tests_equality = worse is not None and np.array_equal(before, worse)
+        varies = np.ptp(before) > 0.05 and not only_tests_equality
+        return bool(varies and np.allclose(before, after, 1e-3))
 
     def _best(self, container: str) -> list[Match]:
         """One for each way to call it, on the kind of input that it is meant for."""
@@ -246,7 +249,7 @@ class Interview:
         takes_none = match.reading.fits(ask, probes(kind), match.scale)
         return replace(match, call=call) if acts_like_one and takes_none else match
 
-    def _as_named(self, named: str) -> Iterator[tuple[Call, Domain, Formula]]:
+    def _as_named(self, named: str) -> Iterator[tuple[Invocation, Domain, Formula]]:
         for kind, formula in product(KINDS, (f for f in FORMULAS.values() if stem(f) == named)):
             for call in (
                 self._calls(kind, self._containers[0]) if formula.domain in KINDS[kind] else ()
@@ -280,6 +283,10 @@ class Interview:
                 )
                 return Recognition(self.candidate, [match], words)
         return None
+
+
+def _further_off(case: Case) -> tuple[float, ...]:
+    return tuple(p + 3 * (p > y) for y, p in zip(case.truth, case.output, strict=True))
 
 
 def _size(value: Any) -> int:

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from fractions import Fraction
 from functools import partial
+from inspect import signature
 from itertools import product
 from typing import Any
 
@@ -82,21 +83,26 @@ def multilabel(
     flags, metric = inputs.indicators(truth, "y_true"), partial(metric, **options)
     if average != "samples":
         return over_columns(metric, flags, given, average, sample_weight)
-    rows = np.hstack([truth, given])
+    rows = np.ascontiguousarray(np.hstack([truth, given]))
     _, first, row = np.unique(rows.view(f"V{rows.strides[0]}"), True, True)
     values = np.array([metric(flags[at], given[at]) for at in first])
     return inputs.mean_of_rows(values[row.ravel()], sample_weight)
 
 
 def _fast(flat: Formula, average: str) -> Callable[..., float]:
-    def fast(
-        y_true: Any, output: Any, *values: Any, sample_weight: Any = None, **named: Any
-    ) -> float:
+    def fast(y_true: Any, *given: Any, sample_weight: Any = None, **named: Any) -> float:
+        output, *values = given or [named.pop(flat.domain.output.name)]
+
         def metric(y: Any, p: Any, **weights: Any) -> Any:
             return flat.fast(y, p, *values, **named, **weights)
 
         return multilabel(metric, y_true, output, average=average, sample_weight=sample_weight)
 
+    # A caller reads the arguments' names from the signature.
+    names = (*flat.signature, "sample_weight")
+    vars(fast)["__signature__"] = signature(flat.fast).replace(
+        parameters=[signature(flat.fast).parameters[name] for name in names]
+    )
     return fast
 
 

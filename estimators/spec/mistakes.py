@@ -74,7 +74,14 @@ def naming(*mistakes: Mistake) -> tuple[Mistake, ...]:
 
 
 def _flipped(*names: str) -> Callable[[Table], Table]:
-    return lambda t: t.changed(**{name: 1 - np.asarray(getattr(t, name)) for name in names})
+    def flip(table: Table) -> Table:
+        flipped = table.changed(**{name: 1 - np.asarray(getattr(table, name)) for name in names})
+        # 1 − s rounds tiny scores to ties, which would blame this mistake for another.
+        if table.exact and len(np.unique(flipped.output)) < len(np.unique(table.output)):
+            raise Undecidable
+        return flipped
+
+    return flip
 
 
 def _sigmoid(dtype: type) -> Callable[[Any], Any]:

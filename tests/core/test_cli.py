@@ -49,7 +49,7 @@ def test_a_usage_error_is_one_line_and_exit_2(project):
     [
         ("metrics.py:auc", {"formula": "roc_auc"}, "Did you mean roc-auc"),
         ("metrics.py:auk", {"formula": "roc-auc"}, "Did you mean auc"),
-        ("metrics.py:auc", {}, "--as FORMULA"),
+        ("metrics.py:np.shape", {}, "--as FORMULA"),
         ("metrics.py", {"formula": "roc-auc"}, "metrics.py:FUNCTION"),
         ("absent.py:auc", {"formula": "roc-auc"}, "there is no file absent.py"),
         ("absent:auc", {"formula": "roc-auc"}, "No module named 'absent'"),

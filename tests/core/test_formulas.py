@@ -135,3 +135,10 @@ def test_the_fast_functions_pass_their_own_laws():
     run = enew.check(only=[f"{id}/*/ordinary" for id in FORMULAS], jobs=1, effort="quick")
     assert {result.topic for result in run.results if result.verdict == "pass"} == set(FORMULAS)
     assert set(run.counts) <= {"pass", "skip"}
+
+
+def test_a_mean_over_rows_of_labels_takes_columns_in_either_memory_order():
+    truth, predicted = np.array([[1, 0], [1, 1], [0, 1]]), np.array([[1, 0], [1, 0], [0, 1]])
+    for order in "CF":
+        columns = (np.asarray(a, order=order) for a in (truth, predicted))
+        assert e.multilabel(e.recall, *columns, average="samples") == 5 / 6

@@ -13,10 +13,15 @@ RECORDED_SKLEARN = "1.9."
 CORRECTED = {
     "fail bootstrap-interval/ties-shift-interval": "warn bootstrap-interval/ties-shift-interval"
 }
+# This fault rounds in float64, so the release was wrong to blame float32 on many rows.
+CORRECTED_FOR = {
+    "cause-accuracy/everyday-input": {"warn accuracy/float32-drift": "fail accuracy/everyday-input"}
+}
 
 
 def steady(name):
-    return {id: CORRECTED.get(was, was) for id, was in RECORD[name].items() if was != VARIES}
+    corrected = CORRECTED | CORRECTED_FOR.get(name, {})
+    return {id: corrected.get(was, was) for id, was in RECORD[name].items() if was != VARIES}
 
 
 def assert_unchanged(name, run, before):

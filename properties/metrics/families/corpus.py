@@ -42,8 +42,12 @@ def items(
     # Small cases come first: they meet the costly laws, and they shrink fastest.
     drawn = [family.case(replace(source, most_rows=min(8 + 4 * i, 40))) for i in range(draws)]
     extreme = replace(source, digits=extreme_digits_of(rng), most_rows=8)
-    return [Item(case, i < thorough) for i, case in enumerate(drawn)] + [
-        Item(family.case(extreme), i % 4 == 1) for i in range(extremes)
+    # The least of every choice gives neighbouring values and lone classes, on every seed.
+    least = replace(source, digits=lambda _, n: [0] * n)
+    return [
+        *(Item(case, i < thorough) for i, case in enumerate(drawn)),
+        *(Item(family.case(extreme), i % 4 == 1) for i in range(extremes)),
+        Item(family.case(least), thorough=False),
     ]
 
 
