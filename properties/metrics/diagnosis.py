@@ -156,7 +156,7 @@ def _never_misses(oracle: Oracle, suspect: Suspect, cases: tuple[Case, ...]) -> 
 @kept_with_its_argument
 def _errs_alone(oracle: Oracle, suspect: Suspect) -> bool:
     """Somewhere the mistake would give a wrong answer, and the subject gives the right one."""
-    for case in map(oracle.prepare, probes.of_every_family(oracle.formula)):
+    for case in map(oracle.prepare, [*suspect.telling, *probes.of_every_family(oracle.formula)]):
         if all(case.weights or ()) and suspect.predict(case) != oracle.exact(case):
             judgement = oracle.judge(case)
             if (

@@ -15,7 +15,7 @@ from enew.estimators.spec.mistakes import Mistake, instead, on_input, on_value, 
 from enew.estimators.spec.table import Table, kept_with_its_argument
 from enew.properties.metrics import answers, probes
 from enew.properties.metrics.calls import row_order
-from enew.properties.metrics.case import Case
+from enew.properties.metrics.case import Case, mapped
 from enew.properties.metrics.feeds import feed_of
 from enew.properties.metrics.oracle import Oracle
 
@@ -29,6 +29,8 @@ class Suspect(NamedTuple):
     predict: Callable[[Case], Exact | None]
     finding: str = ""
     """The name that it gives to a finding, if any."""
+    telling: tuple[Case, ...] = ()
+    """Inputs that set it apart from mistakes very like it."""
 
 
 @kept_with_its_argument
@@ -45,7 +47,18 @@ def _of_the_table(oracle: Oracle) -> Iterator[Suspect]:
         yield Suspect(mistake.description, predict, mistake.id if mistake.names_findings else "")
     for mistake in (*_other_formulas(oracle), *_of_the_value(oracle), *_of_the_inputs(oracle)):
         predict = partial(oracle.evaluate, partial(mistake.compute, variant.definition))
-        yield Suspect(mistake.description, predict)
+        yield Suspect(mistake.description, predict, telling=_telling(oracle, mistake))
+
+
+def _telling(oracle: Oracle, mistake: Mistake) -> tuple[Case, ...]:
+    """Ranks show the place to which scores are rounded only if they differ near that place."""
+    if not mistake.id.startswith("decimals=") or "rank-based" not in oracle.formula.traits:
+        return ()
+    scale = 10.0 ** (1 - int(mistake.id.removeprefix("decimals=")))
+    return tuple(
+        replace(case, output=mapped(lambda score: score * scale / 2, case.output))
+        for case in probes.ordinary(oracle.formula)
+    )
 
 
 def fits(oracle: Oracle, suspect: Suspect, case: Case) -> bool | None:
@@ -102,7 +115,8 @@ def _of_the_inputs(oracle: Oracle) -> Iterator[Mistake]:
         )
     for places in range(13):
         rounded = changing(partial(np.round, decimals=places))
-        yield on_input("", f"the inputs are rounded to {places} decimals", rounded)
+        words = f"the inputs are rounded to {places} decimals"
+        yield on_input(f"decimals={places}", words, rounded)
 
 
 def _to_places(places: int, whole: Callable[[Fraction], int], value: Fraction) -> Fraction:

@@ -351,3 +351,11 @@ def test_a_function_that_refuses_everything_is_not_a_pass():
         raise ValueError("no")
 
     assert enew.check(refuses, "accuracy", effort="quick").exit_code == 2
+
+
+@pytest.mark.parametrize("places", [6, 9])
+def test_rounded_scores_are_blamed_with_their_own_number_of_decimals(places):
+    rounded = auc_of(lambda s: s.round(places))
+    (finding,) = enew.check(rounded, "roc-auc", only="*/definition/tiny-gaps").findings
+    assert finding.id == "roc-auc/tiny-gaps"
+    assert f"rounded to {places} decimals" in finding.diagnosis
