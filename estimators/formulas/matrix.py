@@ -174,6 +174,17 @@ def _correlation(table: Table) -> Scalar:
     return covariance / sqrt(variances) if variances else _no_correlation(table)
 
 
+def _mcc_conditioning(table: Table, error: float) -> float:
+    """Matthews wrote it in shares of the rows, which cancel where one class dominates.
+
+    That is allowed for in float64 alone. In float32 the same cancellation costs whole digits.
+    """
+    margins = [m for c in tallies(table).values() for m in (c.tp + c.fn, c.tp + c.fp) if m]
+    return margin_conditioning(table, error) + 2.0**-50 * float(
+        table.total / min(margins, default=1)
+    )
+
+
 def _wrapped(bits: int) -> Mistake:
     half = 1 << bits - 1
     return instead(
@@ -201,7 +212,7 @@ _binary_mcc = Formula(
     no_skill=Fraction(0),
     identity=_correlation,
     identity_statement="It is Pearson's correlation of the two columns.",
-    conditioning=margin_conditioning,
+    conditioning=_mcc_conditioning,
     mistakes=naming(_wrapped(64), _wrapped(32)),
 ).declare()
 replace(

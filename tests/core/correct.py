@@ -92,6 +92,12 @@ def mcc_as_correlation(y, p):
 
 
 @implements("mcc")
+def mcc_from_shares(y, p):
+    s, q = np.mean(y), np.mean(p)
+    return (np.mean(y * p) - s * q) / np.sqrt(q * s * (1 - s) * (1 - q))
+
+
+@implements("mcc")
 def mcc_in_python_integers(y, p):
     c = Counter(zip(y.tolist(), p.tolist(), strict=True))
     tp, fp, fn, tn = c[1, 1], c[0, 1], c[1, 0], c[0, 0]
