@@ -76,8 +76,30 @@ class Accepted:
         numbered = (str(parts._replace(law=f"{parts.law}-{n}")) for n in count(2))
         return next(other for other in numbered if other not in self._entries)
 
+    def _under_former_ids(self, results: list[Result]) -> list[Result]:
+        """Format 1 may name a mistake that better evidence has since ruled out.
+
+        The finding is then named after its kind of input, and is the same if its value is.
+        """
+        found = {result.finding for result in results}
+        by_check = {e.check: e for e in self._entries.values() if not e.behaviour}
+        former = {
+            result.finding: entry.id
+            for result in results
+            if (entry := by_check.get(result.id))
+            and result.cause == result.family
+            and entry.id not in found
+            and result.finding not in self._entries
+            and is_unchanged(entry, self._replayed(entry))
+        }
+        return [
+            r.model_copy(update={"finding": former[r.finding]}) if r.finding in former else r
+            for r in results
+        ]
+
     def with_replays(self, results: list[Result]) -> list[Result]:
         """A stored input that still fails, or fails in another way, fails its check."""
+        results = self._under_former_ids(results)
         by_id = {result.id: result for result in results}
         found = {result.finding for result in results}
         for entry in self._entries.values():

@@ -62,3 +62,10 @@ def test_every_released_outcome_stands(name):
     whole = name in ("reference", "sklearn")
     only = {"only": list({id.split("/")[0] for id in RECORD[name]})} if whole else {}
     assert_unchanged(name, RUNS[name](baseline=BASELINE, **only), steady(name))
+
+
+def test_a_finding_keeps_the_id_of_a_mistake_that_is_no_longer_blamed():
+    run = RUNS["family-large-logits"](baseline=BASELINE, only="*/definition/tiny-gaps")
+    [finding] = run.findings
+    assert (finding.id, finding.status) == ("roc-auc/other-class", "known")
+    assert "other class" not in finding.diagnosis

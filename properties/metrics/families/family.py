@@ -42,7 +42,7 @@ class MetricFamily:
 
     def case(self, d: CaseDraw) -> Case:
         assert self.draw
-        borrowed = self.types and d.type not in self.types
+        borrowed = d.type not in self.types and d.type.is_built_on(self.types)
         return d.type.lifted(d, self.case) if borrowed else self.draw(d)
 
     def meets(self, formula: Formula, capabilities: Capabilities) -> bool:
