@@ -9,15 +9,19 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from enew import strategies
     from enew.api import check
+    from enew.audit.api import audit_predictions
+    from enew.properties.records.audit import Audit
     from enew.properties.records.run import Run
     from enew.pytest_items import conformance
     from enew.strategies import assert_close
     from enew.worker.declarations import Subject, domain, formula
 
 __all__ = [
+    "Audit",
     "Run",
     "Subject",
     "assert_close",
+    "audit_predictions",
     "check",
     "conformance",
     "domain",
@@ -26,9 +30,11 @@ __all__ = [
 ]
 
 _HOMES = {
+    "Audit": "enew.properties.records.audit",
     "Run": "enew.properties.records.run",
     "Subject": "enew.worker.declarations",
     "assert_close": "enew.strategies",
+    "audit_predictions": "enew.audit.api",
     "check": "enew.api",
     "conformance": "enew.pytest_items",
     "domain": "enew.worker.declarations",

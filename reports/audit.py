@@ -4,22 +4,18 @@ import math
 from collections.abc import Iterator
 from pathlib import Path
 
-from enew.properties.records.audit import Alternative, Audit, Claim, Hazard, Measure
+from enew.properties.records.audit import Audit, Claim, Hazard, Measure
 from enew.properties.records.figures import TextTable
-from enew.properties.records.run import Verdict
+from enew.reports import audit_views as view
 from enew.reports import explanation, terminal
-from enew.reports.conclusion import Conclusion
 from enew.reports.files import write_atomically, write_json
 from enew.reports.templating import fill
 from enew.reports.terminal import BLANK, STYLES, Line
 from enew.reports.typeset import typeset
-from enew.reports.views import grouped
-from enew.reports.words import count, listed, number, plain
+from enew.reports.words import count, listed, plain
 
-TONES: dict[str, Verdict] = {"right": "pass", "explained": "warn", "unexplained": "fail"}
-_LEADING = ("accuracy", "balanced-accuracy", "precision", "tpr", "f1", "mcc")
-"""Of the averaged formulas, only these are shown unfolded."""
-_MOVES_PRINTED = 6
+_MOVES_PRINTED = 4
+_CLASSES_PRINTED = 20
 
 
 def save(audit: Audit, out: Path) -> None:
@@ -27,12 +23,8 @@ def save(audit: Audit, out: Path) -> None:
     page = fill(
         "audit.html",
         audit=audit,
-        conclusion=conclude(audit),
-        groups=_main_and_further(audit),
-        moves=lambda hazard: _moves(audit, hazard),
-        tones=TONES,
-        digits=_digits,
-        against_claim=_against_claim,
+        conclusion=view.conclude(audit),
+        view=view,
         expected=explanation.expected,
         expected_label=explanation.expected_label,
         typeset=typeset,
@@ -44,80 +36,29 @@ def show(audit: Audit, out: Path) -> None:
     terminal.write(_lines(audit, out))
 
 
-def conclude(audit: Audit) -> Conclusion:
-    detail = f"{count(audit.rows, 'row')} of {audit.task} predictions"
-    detail += f", with {audit.positive} as the positive class." if audit.positive else "."
-    hazards = count(len(audit.hazards), "hazard") if audit.hazards else "no hazard"
-    wrong = [claim for claim in audit.claims if claim.verdict != "right"]
-    if not audit.claims:
-        headline = f"{count(len(audit.measures), 'reference value')}, {hazards}"
-        return Conclusion("warn" if audit.hazards else "pass", headline, detail, "")
-    noun = "answer" if all(claim.source for claim in audit.claims) else "claim"
-    every = f"The {noun} is" if len(audit.claims) == 1 else f"All {len(audit.claims)} {noun}s are"
-    if not wrong:
-        return Conclusion("pass", f"{every} right", detail, "")
-    if len(wrong) < len(audit.claims):
-        every = f"{len(wrong)} of {len(audit.claims)} {noun}s {'is' if len(wrong) == 1 else 'are'}"
-    kinds = grouped(wrong, lambda claim: claim.verdict)
-    how = ", ".join(f"{len(some)} {verdict}" for verdict, some in kinds.items())
-    return Conclusion("fail", f"{every} off: {how if wrong[1:] else wrong[0].verdict}", detail, "")
-
-
-def _digits(value: float | None, digits: int = 4) -> str:
-    """Trailing zeros are kept, so that a column lines up.
-
-    >>> _digits(0.838), _digits(0.0), _digits(1.5e-7), _digits(123456.7)
-    ('0.8380', '0.0000', '1.5e-07', '123,457')
-    """
-    if value is not None and (value == 0 or 0.01 <= abs(value) < 100):
-        return f"{value + 0.0:.{digits}f}"
-    return number(value, digits)
-
-
-def _against_claim(claim: Claim, value: float) -> str:
-    """With enough digits to show how it differs from what was stated."""
-    return number(value, min(max(sum(map(str.isdigit, claim.stated)) + 1, 6), 15))
-
-
-def _main_and_further(audit: Audit) -> tuple[list[Measure], list[Measure]]:
-    """The values that most readers want, and the further averages."""
-
-    def leads(measure: Measure) -> bool:
-        name, _, average = measure.formula.partition(":")
-        if average in ("", "multiclass"):
-            return True
-        return len(audit.classes) > 2 and name in _LEADING[2:]
-
-    def place(measure: Measure) -> int:
-        name = measure.formula.partition(":")[0]
-        order = ("roc-auc", "average-precision", "log-loss", "brier", *_LEADING)
-        return order.index(name) if name in order else len(order)
-
-    ordered = sorted(audit.measures, key=place)
-    return [m for m in ordered if leads(m)], [m for m in ordered if not leads(m)]
-
-
-def _moves(audit: Audit, hazard: Hazard) -> tuple[list[list[Alternative]], list[list[Alternative]]]:
-    by_formula = grouped(hazard.moves, lambda move: move.formula)
-    main, more = (
-        [by_formula[m.formula] for m in group if m.formula in by_formula]
-        for group in _main_and_further(audit)
-    )
-    return (main, more) if main else (more, [])
-
-
 def _lines(audit: Audit, out: Path) -> Iterator[Line]:
-    conclusion = conclude(audit)
+    conclusion = view.conclude(audit)
     yield f"{audit.file}: {conclusion.detail}", "bold"
-    yield from ((note, "") for note in audit.notes)
+    yield from ((f"  {heading}: {text}", "") for heading, text in view.how_it_was_read(audit))
+    yield from ((f"  {note}", "") for note in audit.notes)
     yield BLANK
     yield from _aligned(_values(audit))
     yield audit.trivial, "dim"
     yield BLANK
-    for table in (table for figure in audit.figures for table in figure.tables):
-        if len(table.header) <= 9:
-            yield from _aligned(table)
-            yield BLANK
+    for title, table in view.differences(audit):
+        yield title, "bold"
+        yield from _aligned(table)
+        yield BLANK
+    yield from ((text, "dim") for text in (audit.method, *audit.cautions))
+    yield BLANK
+    if len(audit.models) == 1:
+        tables = (
+            [view.by_class(audit.models[0])] if 0 < len(audit.classes) <= _CLASSES_PRINTED else []
+        )
+        for table in (*tables, *(table for figure in audit.figures for table in figure.tables)):
+            if len(table.header) <= 9:
+                yield from _aligned(table)
+                yield BLANK
     for hazard in audit.hazards:
         yield from _hazard(audit, hazard)
     agreed = [claim for claim in audit.claims if claim.source and claim.verdict == "right"]
@@ -127,27 +68,28 @@ def _lines(audit: Audit, out: Path) -> Iterator[Line]:
         yield BLANK
     for claim in audit.claims:
         if claim not in agreed:
-            yield from _claim(claim)
+            yield from _claim(audit, claim)
     yield conclusion.headline, STYLES[conclusion.tone]
-    yield f"Report: {out / 'index.html'}", ""
+    yield f"Report, with all {len(audit.measures)} values: {out / 'index.html'}", ""
 
 
 def _values(audit: Audit) -> TextTable:
-    measures = _main_and_further(audit)[0]
-    header = ["formula", "value", "95% interval", "trivial"]
+    folds = audit.measures[0].mean_of_folds is not None
+    own = ["95% interval", "mean of folds"] if folds else ["95% interval"]
+
+    def cells(measure: Measure | None) -> list[str]:
+        if measure is None:
+            return ["–"] * (1 + len(own))
+        of_folds = [view.digits(measure.mean_of_folds)] if folds else []
+        return [view.digits(measure.value), view.ends(measure.interval), *of_folds]
+
+    names = [model.name for model in audit.models] if audit.models[1:] else ["value"]
     rows = [
-        [
-            measure.formula,
-            _digits(measure.value),
-            " to ".join(map(_digits, measure.interval or ())) or "-",
-            _digits(measure.trivial),
-        ]
-        for measure in measures
+        [view.label(first), *(c for one in each for c in cells(one)), view.digits(first.trivial)]
+        for each in view.side_by_side(audit, leading=True)
+        for first in [next(filter(None, each))]
     ]
-    if audit.measures[0].mean_of_folds is not None:
-        header.append("mean of folds")
-        for row, measure in zip(rows, measures, strict=True):
-            row.append(_digits(measure.mean_of_folds))
+    header = ["formula", *(cell for name in names for cell in (name, *own)), "trivial"]
     return TextTable(header=header, rows=rows)
 
 
@@ -160,25 +102,29 @@ def _aligned(table: TextTable) -> Iterator[Line]:
 
 
 def _hazard(audit: Audit, hazard: Hazard) -> Iterator[Line]:
-    yield f"Hazard: {hazard.title}. {hazard.description}", "yellow"
-    main, more = _moves(audit, hazard)
+    whose = f" in {hazard.model}" if hazard.model else ""
+    yield f"Hazard{whose}: {hazard.title}. {hazard.description}", "yellow"
+    main, more = view.moves(audit, hazard)
     for moves in main[:_MOVES_PRINTED]:
-        name = moves[0].formula
-        ends = "; ".join(f"{_digits(move.value)} if {move.way}" for move in moves)
-        yield f"  {name} {_digits(audit.values[name])} becomes {ends}", ""
+        formula = moves[0].formula
+        reference = view.digits(view.model_of(audit, hazard).values[formula])
+        ends = "; ".join(f"{view.digits(move.value)} if {move.way}" for move in moves)
+        yield f"  {view.name(formula)} {reference} becomes {ends}", ""
     if others := len(main[_MOVES_PRINTED:]) + len(more):
         yield f"  The report has {others} more.", "dim"
     yield BLANK
 
 
-def _claim(claim: Claim) -> Iterator[Line]:
-    heading = f"{claim.formula} = {claim.stated}   {claim.verdict.upper()}   {claim.source}"
-    yield heading.rstrip(), STYLES[TONES[claim.verdict]]
+def _claim(audit: Audit, claim: Claim) -> Iterator[Line]:
+    name = view.name(claim.formula) + (f" of {claim.model}" if claim.model else "")
+    heading = f"{name} = {claim.stated}   {claim.verdict.upper()}   {claim.source}"
+    yield heading.rstrip(), STYLES[view.TONES[claim.verdict]]
     undefined = math.isnan(claim.reference)
-    value = _against_claim(claim, claim.reference)
+    value = view.against_claim(claim, claim.reference)
     yield f"  The {'formula' if undefined else 'reference value'} is {value}.", ""
     for one in claim.explanations[:5]:
-        yield f"  Reproduced where {one.way}: {_against_claim(claim, one.value)}", ""
+        value = view.against_claim(claim, one.value)
+        yield f"  Reproduced where {one.way}: {value}{view.support(audit, claim, one)}", ""
     if claim.verdict == "unexplained":
         yield "  No variant that enew knows reproduces it.", ""
     if example := claim.counterexample:

@@ -2,17 +2,17 @@
 
 import math
 from contextlib import closing
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from enew.audit import claims
-from enew.audit.predictions import THRESHOLD, Predictions, cut
+from enew.audit.predictions import Predictions
+from enew.audit.selection import fitting
 from enew.estimators.spec.formula import Formula
 from enew.estimators.spec.table import FloatTable
 from enew.properties.engine.calls import TooSlow
-from enew.properties.engine.tolerance import Tolerance, tolerance
+from enew.properties.engine.tolerance import Tolerance
 from enew.properties.metrics import answers, evidence, oracle_for
 from enew.properties.metrics.calls import MetricCalls
 from enew.properties.metrics.case import Case
@@ -39,9 +39,10 @@ def ask_subject(source: Source, data: Predictions, notes: list[str]) -> list[Cla
     left_out: dict[str, list[str]] = {"takes no weights": [], "ran out of time or memory": []}
     with closing(connect(source)) as connection:
         name = f"{connection.info.name} {connection.info.version}".strip()
+        asked = _asked(data, by_name=len(connection.implementations) == 1)
         for key, implementation in connection.implementations.items():
             capabilities = implementation.capabilities
-            if capabilities.formula not in _asked(data):
+            if capabilities.formula not in asked:
                 continue
             if data.first.weight is not None and "sample_weight" not in capabilities.takes:
                 left_out["takes no weights"].append(key)
@@ -61,9 +62,11 @@ def ask_subject(source: Source, data: Predictions, notes: list[str]) -> list[Cla
     return found
 
 
-def _asked(data: Predictions) -> set[str]:
-    """A library's plain accuracy may be for two classes only."""
-    return {f.id for f in data.formulas() if data.tables[f.domain]}
+def _asked(data: Predictions, by_name: bool) -> set[str]:
+    """Of a whole library, only the formulas that follow from totals."""
+    flat = (f for f in fitting(data) if not (f.parameters or f.domain.output.wide))
+    # A library's plain accuracy may be for two classes only.
+    return {f.id for f in flat if data.tables[f.domain] and (by_name or f.resampled)}
 
 
 def _symptom(answer: Answer, reference: float) -> object:
@@ -108,25 +111,24 @@ class Comparison:
             tuple(rows.output.tolist()),
             None if rows.weight is None else tuple(rows.weight.tolist()),
             classes=max(len(self.data.classes), 2),
-            threshold=THRESHOLD if gives_scores else None,
+            threshold=self.data.threshold if gives_scores else None,
         )
 
     def _predictions(self, case: Case) -> Predictions:
         weight = None if case.weights is None else np.array(case.weights, float)
         table = FloatTable(np.array(case.truth), np.array(case.output), weight, case.classes)
         # The case takes the place of the table that it came from.
-        source = self.data.scores if case.threshold else self.data.table(self.formula)
+        source = self.data.scores if case.threshold is not None else self.data.table(self.formula)
         fields: dict[str, Any] = {
             name: table for name, held in vars(self.data).items() if held is source
         }
         data = Predictions(**fields, classes=self.data.classes[: case.classes])
-        return replace(data, labels=cut(table), thresholded=True) if data.scores else data
+        return data.cut_at(self.data.threshold) if data.scores else data
 
     def _allowed(self, expected: float, data: Predictions) -> Tolerance:
-        table = data.table(self.formula)
-        if not table or not math.isfinite(data.value(self.formula) + expected):
+        if not math.isfinite(data.value(self.formula)):
             return Tolerance(0.0, 0.0)
-        return tolerance(self.formula, table, expected, self.precision, len(table.truth))
+        return claims.allowed(self.formula, data, expected, self.precision)
 
     def _fits(self, answer: Answer, expected: float, data: Predictions) -> bool:
         if (got := answers.number(answer)) is None:

@@ -15,14 +15,19 @@ from typing import Any
 
 import numpy as np
 
-from enew.audit.predictions import THRESHOLD, Predictions, cut
+from enew.audit.predictions import Predictions
+from enew.audit.selection import shown
+from enew.estimators.spec.domain import CLASS_SCORES
 from enew.estimators.spec.exact import Scalar, Undecidable, Undefined
-from enew.estimators.spec.formula import Formula
+from enew.estimators.spec.formula import FORMULAS, Formula
 from enew.estimators.spec.mistakes import SQUASHES, Mistake, instead
 from enew.properties.records.audit import Alternative
 
 Found = Iterator[tuple[str, str, float]]
 Alternatives = Callable[[Predictions, list[Formula]], Found]
+_NEGATED = "the sign is reversed, as scorers such as neg_mean_squared_error do"
+_USUAL = {"k": (20, 50, 100), "n_bins": (20,)}
+_EMPTY = "a query with nothing relevant"
 
 
 def alternatives(
@@ -32,9 +37,29 @@ def alternatives(
     with np.errstate(all="ignore"):
         return [
             Alternative(formula=id, way=description, value=value)
-            for source in sources or _ALL
-            for id, description, value in source(data, formulas)
+            for source in sources or (*OF_THE_FILE, *OF_THE_TOOL)
+            for id, description, value in _also_filled(data, source(data, formulas))
         ]
+
+
+def _also_filled(data: Predictions, found: Found) -> Found:
+    """A tool that differs in another way may also count queries with nothing relevant."""
+    for id, description, value in found:
+        yield id, description, value
+        if data.queries and not description.startswith(_EMPTY):
+            for way, filled in _filled(data, id, value):
+                yield id, f"{description}, and {way}", filled
+
+
+def _filled(data: Predictions, id: str, value: float) -> Iterator[tuple[str, float]]:
+    share = float(np.average(data.has_relevant, weights=data.first.weight))
+    for fill in (0, 1) if share < 1 and id != "dcg" else ():
+        yield f"{_EMPTY} counts as {fill}", value * share + fill * (1 - share)
+
+
+def empty_queries(data: Predictions, formulas: list[Formula]) -> Found:
+    for formula in formulas if data.queries else ():
+        yield from ((formula.id, *way) for way in _filled(data, formula.id, data.value(formula)))
 
 
 def declared(*globs: str) -> Alternatives:
@@ -47,18 +72,29 @@ def declared(*globs: str) -> Alternatives:
             # Accuracy takes many classes too, where a mistake about two has no meaning.
             unfit = () if data.tables.get(formula.domain) else formula.domain.mistakes
             for mistake in (*_variants(formula), *formula.every_mistake):
-                if mistake not in unfit and any(fnmatchcase(mistake.id, glob) for glob in globs):
-                    with suppress(Undecidable):
+                wanted = any(fnmatchcase(mistake.id, glob) for glob in globs)
+                if wanted and mistake not in unfit and _can_be_tried(mistake, data):
+                    # The fast bodies refuse what a mistake has moved out of their range.
+                    with suppress(Undecidable, ValueError):
                         value = mistake.compute(partial(_fast, formula), table)
                         # Of the variants that give one number, the simplest is enough.
                         if "=" not in mistake.id or value not in seen:
                             seen.add(value)
-                            yield formula.id, _naming_classes(mistake, data), _as_float(value)
+                            yield formula.id, _in_words(mistake, formula, data), _as_float(value)
 
     return source
 
 
-def _naming_classes(mistake: Mistake, data: Predictions) -> str:
+def _can_be_tried(mistake: Mistake, data: Predictions) -> bool:
+    if mistake.id.startswith("weights-"):
+        return data.first.weight is not None
+    in_order = data.file_row is None or mistake.id != "order-of-arrival"
+    return in_order and "undefined-query=" not in mistake.id
+
+
+def _in_words(mistake: Mistake, formula: Formula, data: Predictions) -> str:
+    if mistake.id == "negated" and formula.perfect == 0:
+        return _NEGATED
     return mistake.description.replace("class, 0,", f"class, {''.join(data.classes[:1])},")
 
 
@@ -99,6 +135,8 @@ def stand_ins(data: Predictions, formulas: list[Formula]) -> Found:
 def mean_of_folds(data: Predictions, formulas: list[Formula]) -> Found:
     for name, values in by_fold(data, formulas).items():
         yield name, "the mean of the folds is taken", float(np.mean(values))
+        if FORMULAS[name].perfect == 0 and FORMULAS[name].domain.output.holds != "label":
+            yield name, f"the mean of the folds is taken, and {_NEGATED}", -float(np.mean(values))
         if np.isnan(values).any() and not np.isnan(values).all():
             how = "the mean of the folds is taken, with undefined ones"
             yield name, f"{how} as 0", float(np.nansum(values) / len(values))
@@ -112,9 +150,8 @@ def by_fold(data: Predictions, formulas: list[Formula]) -> dict[str, list[float]
 
 def at_threshold(data: Predictions, formulas: list[Formula]) -> Found:
     if data.scores and data.thresholded:
-        labels = data.scores.changed(output=(data.scores.output >= THRESHOLD).astype(np.intp))
-        description = f"a score of exactly {THRESHOLD} is positive"
-        yield from _on(Predictions(labels, classes=data.classes), formulas, description)
+        labels = data.cut_at(np.nextafter(data.threshold, -np.inf)).only("labels")
+        yield from _on(labels, formulas, f"a score of exactly {data.threshold:g} is positive")
 
 
 def squashed_scores(data: Predictions, formulas: list[Formula]) -> Found:
@@ -126,11 +163,63 @@ def squashed_scores(data: Predictions, formulas: list[Formula]) -> Found:
 
 def other_column(data: Predictions, formulas: list[Formula]) -> Found:
     if data.scores and data.labels:
-        hard = data.scores.changed(output=data.labels.output.astype(float))
-        yield from _on(Predictions(scores=hard), formulas, "predicted labels are used as scores")
+        hard = data.with_scores(data.labels.output.astype(float)).only("scores")
+        yield from _on(hard, formulas, "predicted labels are used as scores")
         if not data.thresholded:
-            labels = Predictions(cut(data.scores), classes=data.classes)
-            yield from _on(labels, formulas, f"labels come from the scores, cut at {THRESHOLD}")
+            labels = data.cut_at(data.threshold).only("labels")
+            yield from _on(
+                labels, formulas, f"labels come from the scores, cut at {data.threshold}"
+            )
+    if data.class_scores and data.labels:
+        winners = data.labels.changed(output=data.class_scores.output.argmax(1))
+        labels = replace(data, labels=winners).only("labels")
+        yield from _on(labels, formulas, "the class with the highest score is predicted")
+
+
+def confidence(data: Predictions, formulas: list[Formula]) -> Found:
+    """The file's own mistake, which a tool that had the real scores did not share."""
+    if data.scores and data.labels and data.are_probabilities and not data.thresholded:
+        score = data.scores.output
+        meant = data.with_scores(np.where(data.labels.output, score, 1 - score)).only("scores")
+        yield from _on(meant, formulas, "the score is read as the predicted class's confidence")
+
+
+def other_class_scores(data: Predictions, formulas: list[Formula]) -> Found:
+    if data.scores:
+        score = 1 - data.scores.output if data.are_probabilities else -data.scores.output
+        description = f"the score is read as that of the other class, {data.classes[0]}"
+        yield from _on(data.with_scores(score), formulas, description)
+
+
+def other_parameters(data: Predictions, formulas: list[Formula]) -> Found:
+    for formula in formulas:
+        for parameter in formula.parameters:
+            for value in dict.fromkeys([*parameter.values, *_USUAL.get(parameter.name, ())]):
+                if value != data.settings[parameter.name]:
+                    other = replace(data, parameters={**data.parameters, parameter.name: value})
+                    yield from _on(other, [formula], f"{parameter.name} is {value:g}")
+
+
+def over_classes(data: Predictions, formulas: list[Formula]) -> Found:
+    """The other averages of an area, and a stand-in for a class that has none."""
+    for formula in (f for f in formulas if f.domain is CLASS_SCORES and not f.parameters):
+        stem = formula.id.partition(":")[0].removesuffix("-ovr").removesuffix("-ovo")
+        for other in shown(data):
+            if other is not formula and other.id.startswith(stem):
+                yield formula.id, f"{other.id} is computed", data.value(other)
+        if formula.id in (f"{stem}:macro", f"{stem}-ovr:macro"):
+            each = [one.value(FORMULAS[stem]) for one in data.against_the_rest()]
+            if np.isnan(each).any() and not np.isnan(each).all():
+                yield formula.id, "a class with no value counts as 0", np.nansum(each) / len(each)
+                yield formula.id, "a class with no value is left out", float(np.nanmean(each))
+
+
+def exponential_gain(data: Predictions, formulas: list[Formula]) -> Found:
+    """The commonest variant, for tables that are too large for its exact definition."""
+    if data.queries and 1 < data.queries.truth.max() < 1000:
+        gains = replace(data, queries=data.queries.changed(truth=2.0**data.queries.truth - 1))
+        graded = [formula for formula in formulas if formula.id in ("dcg", "ndcg")]
+        yield from _on(gains, graded, "the gain is 2^grade - 1")
 
 
 def in_float32(data: Predictions, formulas: list[Formula]) -> Found:
@@ -142,9 +231,8 @@ def in_float32(data: Predictions, formulas: list[Formula]) -> Found:
     if data.targets:
         y, p = data.targets.truth.astype("f"), data.targets.output.astype("f")
         if np.isfinite(y).all() and np.isfinite(p).all():
-            yield from _on(
-                Predictions(targets=data.targets.changed(truth=y, output=p)), formulas, description
-            )
+            rounded = replace(data, targets=data.targets.changed(truth=y, output=p))
+            yield from _on(rounded.only("targets"), formulas, description)
 
 
 def balanced(data: Predictions, formulas: list[Formula]) -> Found:
@@ -156,7 +244,10 @@ def balanced(data: Predictions, formulas: list[Formula]) -> Found:
         yield from _on(reweighed, formulas, "the classes are weighted equally")
 
 
-_ALL: tuple[Alternatives, ...] = (
-    *(stand_ins, mean_of_folds, at_threshold, other_column),
-    *(declared("*"), squashed_scores, in_float32, balanced),
+OF_THE_FILE: tuple[Alternatives, ...] = (
+    *(stand_ins, empty_queries, mean_of_folds, at_threshold, other_column, confidence),
+)
+OF_THE_TOOL: tuple[Alternatives, ...] = (
+    *(over_classes, exponential_gain, declared("*"), other_parameters),
+    *(squashed_scores, in_float32, balanced),
 )

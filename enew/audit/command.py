@@ -14,15 +14,50 @@ def _column(text: str) -> typer.models.OptionInfo:
 
 
 def audit(
-    file: Annotated[Path, typer.Argument(metavar="FILE", help="A CSV, TSV or Parquet file.")],
-    truth: Annotated[str, _column("The true labels or values.")],
-    score: Annotated[str | None, _column("The scores of the positive class.")] = None,
-    prediction: Annotated[str | None, _column("The predicted labels or values.")] = None,
+    file: Annotated[
+        Path, typer.Argument(metavar="FILE", help="CSV or TSV (also as .gz), .xlsx or Parquet.")
+    ],
+    truth: Annotated[str, _column("The true labels, values or grades.")],
+    score: Annotated[
+        list[str] | None, _column("The scores of the positive class. Repeat it to compare models.")
+    ] = None,
+    prediction: Annotated[
+        list[str] | None, _column("The predicted labels or values. Repeat it to compare models.")
+    ] = None,
+    class_scores: Annotated[
+        list[str] | None,
+        typer.Option(metavar="COL,COL,...", help="A column for each class, named after it."),
+    ] = None,
     positive: Annotated[
         str | None, typer.Option(metavar="LABEL", help="The positive class, unless 1, yes or true.")
     ] = None,
+    threshold: Annotated[
+        float | None,
+        typer.Option(metavar="X", help="A score above it predicts positive. 0.5 by default."),
+    ] = None,
     weight: Annotated[str | None, _column("The weight of each row.")] = None,
     fold: Annotated[str | None, _column("The fold of each row, for the mean of folds.")] = None,
+    group: Annotated[
+        str | None, _column("Rows that belong together, such as a patient's. For the intervals.")
+    ] = None,
+    query: Annotated[str | None, _column("The query for which a row's item is ranked.")] = None,
+    param: Annotated[
+        list[str] | None,
+        typer.Option(metavar="NAME=VALUE", help="A formula's parameter, such as beta=2 or k=5."),
+    ] = None,
+    task: Annotated[
+        str | None,
+        typer.Option(metavar="KIND", help="binary, multi-class, regression or ranking."),
+    ] = None,
+    drop_missing: Annotated[
+        bool, typer.Option("--drop-missing", help="Leave out incomplete rows, and count them.")
+    ] = False,
+    sheet: Annotated[
+        str | None, typer.Option(metavar="NAME", help="Of an .xlsx file. The first by default.")
+    ] = None,
+    encoding: Annotated[
+        str | None, typer.Option(metavar="NAME", help="Of a text file. UTF-8 by default.")
+    ] = None,
     claim: Annotated[
         list[str] | None,
         typer.Option(metavar="FORMULA=VALUE", help="A number to verify or explain. Repeatable."),
@@ -40,21 +75,44 @@ def audit(
         Path, typer.Option(metavar="DIR", help="Where index.html and audit.json go.")
     ] = Path("enew-report"),
 ) -> None:
-    """Give the right values for a file of predictions, and say why a tool gave others.
+    """Give the right values for a file of predictions, compare models, and explain other values.
 
     Exits with 1 unless every claim and answer is right, and with 2 if the file cannot be read.
     """
-    from enew.audit.examine import examine
+    from enew.audit.api import audit_predictions
     from enew.reports import audit as documents
-    from enew.subjects.sources import source_of
 
-    if (formula or python) and not against:
-        raise UsageError("--as and --python describe a subject. Name it with --against.")
-    source = source_of(against, formula, python) if against else None
-    named = {"truth": truth, "score": score, "prediction": prediction}
-    named |= {"weight": weight, "fold": fold}
-    columns = {option: name for option, name in named.items() if name is not None}
-    found = examine(file, columns, positive=positive, stated=claim or (), against=source)
-    documents.save(found, out)
+    found = audit_predictions(
+        file,
+        truth,
+        score=score or (),
+        prediction=prediction or (),
+        class_scores=[names.split(",") for names in class_scores or ()],
+        positive=positive,
+        threshold=threshold,
+        weight=weight,
+        fold=fold,
+        group=group,
+        query=query,
+        parameters=dict(map(_parameter, param or ())),
+        claims=claim or (),
+        task=task,
+        drop_missing=drop_missing,
+        sheet=sheet,
+        encoding=encoding,
+        against=against,
+        formula=formula,
+        python=python,
+        out=out,
+    )
     documents.show(found, out)
     raise typer.Exit(found.exit_code)
+
+
+def _parameter(text: str) -> tuple[str, float]:
+    name, _, value = text.partition("=")
+    try:
+        number = float(value)
+    except ValueError:
+        raise UsageError(f"--param {text!r} is not NAME=NUMBER, as in beta=2.") from None
+    return name.strip().replace("-", "_"), int(number) if number.is_integer() else number

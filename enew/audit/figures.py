@@ -1,11 +1,11 @@
-"""The confusion matrix, the curves and the residuals, thinned to what a plot can show."""
+"""Confusion matrix, curves, calibration and residuals, thinned to what a plot can show."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 
 import numpy as np
 
 from enew.audit.predictions import Predictions
-from enew.estimators.formulas import pr_curve, roc
+from enew.estimators.formulas import calibration_curve, pr_curve, roc
 from enew.estimators.formulas.inputs import Floats
 from enew.estimators.spec.table import FloatTable
 from enew.properties.records.figures import Figure, Mark, Panel, Series, TextTable
@@ -15,16 +15,29 @@ _POINTS = 600
 _WIDEST_MATRIX = 20
 
 
-def figures(data: Predictions) -> Iterator[Figure]:
-    if data.cells:
-        yield _confusion(data.cells, data.classes)
-    if data.scores and np.bincount(data.scores.truth, data.scores.weight, 2).all():
-        yield _curves(data.scores)
-    if data.targets:
-        yield _residuals(data.targets)
+def figures(models: Sequence[Predictions]) -> Iterator[Figure]:
+    """Curves share their panels. Each model has its own matrix and residuals."""
+
+    def own(figure: Figure, place: int) -> Figure:
+        id, title = f"{figure.id}-{place + 1}", f"{figure.title} of {models[place].name}"
+        update = {"id": id if place else figure.id, "title": title}
+        return figure.model_copy(update=update) if models[1:] else figure
+
+    for place, data in enumerate(models):
+        if data.cells:
+            yield own(_confusion(data.cells, data.classes, data.binary), place)
+    scored = {data.name: data.scores for data in models if data.scores}
+    first = models[0].first
+    if scored and np.bincount(first.truth, first.weight, 2).all():
+        yield _curves(scored)
+    if probable := [data for data in models if data.are_probabilities]:
+        yield _calibration(probable)
+    for place, data in enumerate(models):
+        if data.targets:
+            yield own(_residuals(data.targets), place)
 
 
-def _confusion(cells: FloatTable, classes: tuple[str, ...]) -> Figure:
+def _confusion(cells: FloatTable, classes: tuple[str, ...], binary: bool) -> Figure:
     matrix = np.zeros((len(classes), len(classes)))
     matrix[cells.output, cells.truth] = cells.weight
     caption = "Rows are predictions and columns are the truth."
@@ -36,7 +49,7 @@ def _confusion(cells: FloatTable, classes: tuple[str, ...]) -> Figure:
         table = TextTable(header=["predicted", "true", "count"], rows=rows)
         caption = f"The commonest confusions among {len(classes):,} classes."
     else:
-        names = [["TN ", "FN "], ["FP ", "TP "]] if len(classes) == 2 else None
+        names = [["TN ", "FN "], ["FP ", "TP "]] if binary else None
         rows = [
             [f"predicted {label}"]
             + [(names[p][y] if names else "") + _amount(n) for y, n in enumerate(matrix[p])]
@@ -50,27 +63,50 @@ def _amount(weight: float) -> str:
     return f"{weight:,.0f}" if weight.is_integer() else number(weight, 6)
 
 
-def _curves(rows: FloatTable) -> Figure:
+def _curves(models: Mapping[str, FloatTable]) -> Figure:
+    receivers, retrievals = [], []
+    for name, rows in models.items():
+        fpr, tpr, _ = roc(rows.truth, rows.output, sample_weight=rows.weight)
+        receivers.append(_line(name, *_thinned(fpr, tpr)))
+        precision, recall, _ = pr_curve(rows.truth, rows.output, sample_weight=rows.weight)
+        recall, precision = _thinned(recall, precision)
+        # In steps, as average precision sums it: a precision holds back to the recall before it.
+        retrievals.append(_line(name, np.append(0, recall.repeat(2)[:-1]), precision.repeat(2)))
     prevalence = float(np.average(rows.truth, weights=rows.weight))
-    fpr, tpr, _ = roc(rows.truth, rows.output, sample_weight=rows.weight)
     receiver = Panel(
         title="ROC",
         x_label="false positive rate",
         y_label="true positive rate",
-        series=[_line(*_thinned(fpr, tpr)), _trivial([0, 1])],
+        series=[*receivers, _guide("trivial predictor", [0, 1])],
     )
-    precision, recall, _ = pr_curve(rows.truth, rows.output, sample_weight=rows.weight)
-    recall, precision = _thinned(recall, precision)
-    # In steps, as average precision sums it: each precision holds back to the recall before it.
-    steps = _line(np.append(0, recall.repeat(2)[:-1]), precision.repeat(2))
     retrieval = Panel(
         title="Precision-recall",
         x_label="recall",
         y_label="precision",
-        series=[steps, _trivial([prevalence] * 2)],
+        series=[*retrievals, _guide("trivial predictor", [prevalence] * 2)],
     )
     caption = "Each point is one threshold. Tied scores move as one step."
     return Figure(id="curves", title="Curves", caption=caption, panels=[receiver, retrieval])
+
+
+def _calibration(models: Sequence[Predictions]) -> Figure:
+    bins, series = int(models[0].settings["n_bins"]), []
+    for data in models:
+        rows = data.scores or data.class_scores
+        assert rows
+        happened, said = calibration_curve(rows.truth, rows.output, bins, sample_weight=rows.weight)
+        series.append(_line(data.name, said, happened).model_copy(update={"style": "line-points"}))
+    binary = models[0].binary
+    panel = Panel(
+        x_label="predicted probability" if binary else "probability of the likeliest class",
+        y_label="share of positives" if binary else "share of rows where that class is true",
+        series=[*series, _guide("perfect calibration", [0, 1])],
+    )
+    caption = (
+        f"Each point is one of {bins} bins of equal width. Below the diagonal, the probabilities "
+        "are too high."
+    )
+    return Figure(id="calibration", title="Calibration", caption=caption, panels=[panel])
 
 
 def _thinned(x: Floats, y: Floats) -> tuple[Floats, Floats]:
@@ -82,12 +118,12 @@ def _thinned(x: Floats, y: Floats) -> tuple[Floats, Floats]:
     return x[kept], y[kept]
 
 
-def _line(x: Floats, y: Floats) -> Series:
-    return Series(label="these scores", x=x.round(5).tolist(), y=y.round(5).tolist())
+def _line(label: str, x: Floats, y: Floats) -> Series:
+    return Series(label=label, x=x.round(5).tolist(), y=y.round(5).tolist())
 
 
-def _trivial(y: list[float]) -> Series:
-    return Series(label="trivial predictor", x=[0, 1], y=y, style="dashed", colour=7)
+def _guide(label: str, y: list[float]) -> Series:
+    return Series(label=label, x=[0, 1], y=y, style="dashed", colour=7)
 
 
 def _residuals(rows: FloatTable) -> Figure:

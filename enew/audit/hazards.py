@@ -7,13 +7,18 @@ from dataclasses import dataclass
 import numpy as np
 
 from enew.audit import alternatives as other
-from enew.audit.predictions import THRESHOLD, Predictions
+from enew.audit.predictions import Predictions
+from enew.estimators.formulas.curves import sweep
+from enew.estimators.spec.formula import FORMULAS, Formula
+from enew.estimators.spec.table import FloatTable
 from enew.properties.records.audit import Alternative, Hazard
 from enew.reports.views import grouped
 from enew.reports.words import count, listed, number
 
 _RARE = 0.25
 """A class is rare below this share of the largest."""
+_FEW = 30
+_FAR_BELOW_HALF = 0.4
 
 
 @dataclass(frozen=True)
@@ -27,10 +32,12 @@ class Kind:
     """If set, it is a hazard only where it moves a value by more than this share."""
 
 
-def hazards(data: Predictions, values: Mapping[str, float]) -> Iterator[Hazard]:
+def hazards(
+    data: Predictions, formulas: list[Formula], values: Mapping[str, float]
+) -> Iterator[Hazard]:
     for kind in KINDS:
         if description := kind.describe(data):
-            found = other.alternatives(data, data.formulas(), *kind.sources)
+            found = other.alternatives(data, formulas, *kind.sources) if kind.sources else []
             moves = [
                 move
                 for name, some in grouped(found, lambda one: one.formula).items()
@@ -52,22 +59,115 @@ def _extremes(found: list[Alternative], reference: float, least: float) -> list[
 
 
 def _ties(data: Predictions) -> str:
+    if data.queries:
+        return _ties_in_queries(data.queries)
     if not data.scores:
         return ""
     truth, score, _ = data.scores.arrays()
     shared = np.intersect1d(score[truth == 0], score[truth == 1])
     if not shared.size:
         return ""
-    rows = int(np.isin(score, shared).sum())
+    rows = int((shared.take(shared.searchsorted(score), mode="clip") == score).sum())
     return f"{count(rows, 'row')} share a score with a row of the other class."
 
 
+def _ties_in_queries(queries: FloatTable) -> str:
+    order = np.argsort(queries.output, 1)
+    grades, scores = (np.take_along_axis(column, order, 1) for column in queries.arrays()[:2])
+    tied = int(((scores[:, 1:] == scores[:, :-1]) & (np.diff(grades) != 0)).any(1).sum())
+    text = f"In {tied:,} of the queries, items of different grades share a score."
+    return f"{text} enew takes the mean over their orders, and tools take one." if tied else ""
+
+
 def _at_threshold(data: Predictions) -> str:
-    rows = int((data.scores.output == THRESHOLD).sum()) if data.scores else 0
-    return f"The score is exactly {THRESHOLD} in {count(rows, 'row')}." if rows else ""
+    rows = int((data.scores.output == data.threshold).sum()) if data.scores else 0
+    return f"The score is exactly {data.threshold:g} in {count(rows, 'row')}." if rows else ""
+
+
+def _disagreement(data: Predictions) -> str:
+    if data.class_scores and data.labels:
+        scores = data.class_scores.output
+        rows = int((scores[np.arange(len(scores)), data.labels.output] < scores.max(1)).sum())
+        text = f"In {count(rows, 'row')}, the predicted class does not have the highest score."
+        return text if rows else ""
+    if not (data.scores and data.labels) or data.thresholded:
+        return ""
+    score, predicted = data.scores.output, data.labels.output == 1
+    if not predicted.any() or predicted.all() or score[~predicted].max() <= score[predicted].min():
+        return ""
+    fp, tp, _ = sweep(predicted, score, None)
+    rows = int((fp + tp[-1] - tp).min())
+    text = (
+        f"No threshold on the score gives the predictions: at best {count(rows, 'row')} would "
+        "differ."
+    )
+    if _is_confidence(data):
+        return (
+            f"{text} No score is below 0.5, so the column seems to hold the confidence in the "
+            f"predicted class. These values need the score of class {data.classes[1]}."
+        )
+    if score[~predicted].min() >= score[predicted].max():
+        return f"{text} The score seems to be that of the other class, {data.classes[0]}."
+    return f"{text} Do both columns come from the same model?"
+
+
+def _is_confidence(data: Predictions) -> bool:
+    return bool(data.scores and data.are_probabilities and data.scores.output.min() >= 0.5)
+
+
+def _as_meant(data: Predictions, formulas: list[Formula]) -> other.Found:
+    """The values if the cause that the description suggests is right."""
+    if _is_confidence(data):
+        yield from other.confidence(data, formulas)
+    else:
+        on_labels = [f for f in formulas if f.domain.output.holds in ("label", "class")]
+        yield from other.other_column(data, on_labels)
+
+
+def _below_half(data: Predictions) -> str:
+    area = data.value(FORMULAS["roc-auc"])
+    if not area < _FAR_BELOW_HALF:
+        return ""
+    return (
+        f"The ROC-AUC is {number(area)}, far below the 0.5 of guessing. Does a higher score "
+        f"really mean class {data.classes[1]}?"
+    )
+
+
+def _few(data: Predictions) -> str:
+    """Wilson's interval says how little so few rows show, but the value alone does not."""
+    advice = "Quote the intervals, not the values alone."
+    if data.group is not None and (groups := int(data.group.max()) + 1) < _FEW:
+        return f"There are only {groups} groups, and the intervals may be too narrow."
+    if data.labels and not data.targets:
+        sizes = np.bincount(data.labels.truth)
+        rarest = int(np.where(sizes, sizes, sizes.max() + 1).argmin())
+        if (rows := int(sizes[rarest])) < _FEW:
+            return (
+                f"Class {data.classes[rarest]} has only {count(rows, 'row')}, so one row moves "
+                f"its recall by {number(1 / rows, 2)}. {advice}"
+            )
+    elif (rows := len(data.first.truth)) < _FEW:
+        return f"The number of {'queries' if data.queries else 'rows'} is only {rows}. {advice}"
+    return ""
+
+
+def _empty_queries(data: Predictions) -> str:
+    empty = int((~data.has_relevant).sum()) if data.queries else 0
+    text = f"No item is relevant in {empty:,} of the {len(data.first.truth):,} queries."
+    return f"{text} enew leaves those out of every mean but dcg." if empty else ""
+
+
+def _nearly_tied(data: Predictions) -> str:
+    return "Some tools tie neighbouring scores that np.isclose finds equal." if data.scores else ""
 
 
 def _out_of_range(data: Predictions) -> str:
+    if data.class_scores and not data.are_probabilities:
+        return (
+            "The class scores are not probabilities that sum to 1 in each row, so they have no "
+            "log loss or Brier score. Some tools put them through a softmax unasked."
+        )
     if not data.scores or data.are_probabilities:
         return ""
     score = data.scores.output
@@ -124,12 +224,18 @@ def _beyond_float32(data: Predictions) -> str:
 
 
 _FILLED = other.declared("undefined-class=*", "classes=true,undefined-class=0", "one-class=*")
+_TIES = other.declared("ties-as-?", "ties=in favour", "ties=against")
 KINDS = (
-    Kind("ties", "Tied scores", _ties, (other.declared("ties-as-?"),)),
+    Kind("disagreement", "Score and prediction disagree", _disagreement, (_as_meant,)),
+    Kind("below-half", "Worse than guessing", _below_half, (other.other_class_scores,)),
+    Kind("few-rows", "Little data", _few, ()),
+    Kind("empty-queries", "Queries with nothing relevant", _empty_queries, (other.empty_queries,)),
+    Kind("ties", "Tied scores", _ties, (_TIES,)),
+    Kind("near-ties", "Nearly tied scores", _nearly_tied, (other.declared("near-ties"),), 1e-4),
     Kind("at-threshold", "Scores at the threshold", _at_threshold, (other.at_threshold,)),
     Kind("outside-0-1", "Scores outside [0, 1]", _out_of_range, (other.squashed_scores,)),
     Kind("binning", "Scores closer than bins", _crowded, (other.declared("thresholds=200"),), 1e-3),
-    Kind("zero-probability", "Certain and wrong", _certain, (other.declared("clipped"),), 1e-4),
+    Kind("zero-probability", "Certain and wrong", _certain, (other.declared("clipped"),), 1e-6),
     Kind("absent-classes", "Absent classes", _absent, (other.stand_ins, _FILLED)),
     Kind("imbalance", "Imbalance", _imbalance, (other.balanced,)),
     Kind(
@@ -140,3 +246,5 @@ KINDS = (
         1e-4,
     ),
 )
+OF_THE_TRUTH = {"few-rows", "empty-queries", "imbalance"}
+"""The hazards that all models of a file share."""

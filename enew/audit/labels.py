@@ -1,5 +1,6 @@
 """Columns of text as classes: which spellings are one class, and which class is positive."""
 
+import math
 import unicodedata
 from dataclasses import dataclass
 
@@ -7,25 +8,14 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from enew.audit.gaps import PAIRS
 from enew.audit.numerals import is_number, parse
-from enew.audit.sheet import TextColumn
+from enew.audit.text_column import TextColumn
 from enew.estimators.formulas.inputs import Indices
 from enew.properties.records.errors import UsageError
 from enew.reports.words import listed
 
 MAX_CLASSES = 1000
-PAIRS = [
-    ("0", "1"),
-    ("-1", "1"),
-    ("false", "true"),
-    ("no", "yes"),
-    ("n", "y"),
-    ("negative", "positive"),
-    ("neg", "pos"),
-]
-"""Labels that say by themselves which is positive: the second."""
-_MISSING = {"na", "n/a", "nan", "null", "<na>", "?", "-", "--", "—", "–", ".", "\\n"}
-_ERROR_CELL = ("#n/a", "#value!", "#ref!", "#div/0!", "#num!", "#name?", "#null!", "###")
 
 
 @dataclass(frozen=True)
@@ -53,26 +43,24 @@ class Coded:
 class Classes:
     names: tuple[str, ...]
     """With two classes, the positive one is second."""
-    columns: list[Indices]
+    places: dict[str, int]
+    """Each label's key, and the position of its class."""
     note: str = ""
 
 
-def encode(column: TextColumn, mark: str) -> Coded:
-    distinct = pc.unique(column.cells)
-    codes = np.asarray(pc.index_in(column.cells, distinct)).astype(np.intp)
+def encode(column: TextColumn, mark: str, remedy: str = "Is this the right column?") -> Coded:
+    distinct, codes = pc.unique(column.cells), identities(column)
     column.refuse(
         codes >= MAX_CLASSES,
-        f"is one more distinct label than the limit of {MAX_CLASSES:,}. Is this the right column?",
+        f"is one more distinct label than the limit of {MAX_CLASSES:,} classes. {remedy}",
     )
     spelled = distinct.to_pylist()
-    coded = Coded(column, codes, spelled, [key_of(label, mark) for label in spelled])
-    missing = set(filter(marks_a_gap, coded.keys))
-    coded.refuse(missing, "marks a missing value. Fill it in or, if it is a label, rename it.")
-    return coded
+    return Coded(column, codes, spelled, [key_of(label, mark) for label in spelled])
 
 
-def marks_a_gap(key: str) -> bool:
-    return key in _MISSING or key.startswith(_ERROR_CELL)
+def identities(column: TextColumn) -> Indices:
+    """A number for each distinct cell, of which there may be any number."""
+    return np.asarray(pc.index_in(column.cells, pc.unique(column.cells))).astype(np.intp)
 
 
 def key_of(label: str, mark: str) -> str:
@@ -91,25 +79,32 @@ def _tidy(label: str) -> str:
     return " ".join(unicodedata.normalize("NFKC", label).split())
 
 
-def classes_of(columns: list[Coded], positive: str | None) -> Classes:
-    """``columns`` are the truth and any predictions. ``positive`` is a key."""
+def classes_of(columns: list[Coded], positive: str | None, many: bool = False) -> Classes:
+    """``columns`` are the truth and any predictions. ``positive`` is a key.
+
+    With ``many`` there is no positive class, and text may stand among numbers.
+    """
     if all(coded.pair for coded in columns):
         return _by_pairs(columns, positive)
     names = {k: s for c in columns[::-1] for k, s in zip(c.keys, c.spelled, strict=True)}
     for coded in columns:
         refuse_near_twins(coded, names)
-    _refuse_strangers(columns, names)
+    for coded in columns[1:] or columns:
+        _refuse_strangers(columns[0], coded, names, many)
     if positive is not None:
         return _against_the_rest(columns, names, positive)
-    if len(names) <= 2:
+    if len(names) <= 2 and not many:
         which = " or ".join(map(repr, sorted(names.values())))
         raise UsageError(
             f"column {columns[0].column.name!r}: which class is positive, {which}? "
             "Name it with --positive."
         )
-    order = sorted(names, key=lambda key: (len(key) if key.isdecimal() else 99, key))
-    places = {key: place for place, key in enumerate(order)}
-    return Classes(tuple(names[key] for key in order), [coded.recode(places) for coded in columns])
+    order = sorted(names, key=lambda key: (int(key) if is_whole(key) else math.inf, key))
+    return Classes(tuple(names[key] for key in order), {key: at for at, key in enumerate(order)})
+
+
+def is_whole(key: str) -> bool:
+    return key.removeprefix("-").isdecimal()
 
 
 def _by_pairs(columns: list[Coded], positive: str | None) -> Classes:
@@ -117,6 +112,8 @@ def _by_pairs(columns: list[Coded], positive: str | None) -> Classes:
     pairs = [coded.pair for coded in columns if coded.pair]
     if {"0", "-1"} <= {key for coded in columns for key in coded.keys}:
         problem = "is not among the true labels. Write the negative class alike in both columns."
+        for coded in columns[1:]:
+            coded.refuse({"0", "-1"} - set(columns[0].keys), problem)
         columns[-1].refuse({"0", "-1"}, problem)
     sides = {key: side for pair in PAIRS for side, key in enumerate(pair)}
     if positive is not None and positive not in sides:
@@ -125,7 +122,7 @@ def _by_pairs(columns: list[Coded], positive: str | None) -> Classes:
     places = {key: side ^ flipped for key, side in sides.items()}
     spelled = dict(zip(columns[0].keys, columns[0].spelled, strict=True))
     no, yes = (spelled.get(key, key) for key in pairs[0])
-    return Classes((yes, no) if flipped else (no, yes), [coded.recode(places) for coded in columns])
+    return Classes((yes, no) if flipped else (no, yes), places)
 
 
 def _against_the_rest(columns: list[Coded], names: dict[str, str], positive: str) -> Classes:
@@ -143,7 +140,7 @@ def _against_the_rest(columns: list[Coded], names: dict[str, str], positive: str
         note = f"{names[positive]!r} is taken against the rest: {listed(map(repr, rest))}."
     negative = rest[0] if len(rest) == 1 else f"not {names[positive]}"
     sides = {key: int(key == positive) for key in names}
-    return Classes((negative, names[positive]), [coded.recode(sides) for coded in columns], note)
+    return Classes((negative, names[positive]), sides, note)
 
 
 def refuse_near_twins(coded: Coded, names: dict[str, str]) -> None:
@@ -160,16 +157,19 @@ def refuse_near_twins(coded: Coded, names: dict[str, str]) -> None:
             )
 
 
-def _refuse_strangers(columns: list[Coded], names: dict[str, str]) -> None:
-    truth, predicted = set(columns[0].keys), set(columns[-1].keys)
-    if len(names) > 2 and not truth & predicted:
-        problem = f"is none of the true labels ({listed(columns[0].spelled)}). Use the same labels."
-        columns[-1].refuse(predicted, problem)
-    texts = {key for key in names if not key.lstrip("-").isdecimal()}
-    if len(names) - len(texts) > 1:
-        for coded in columns:
-            problem = "is text among numbers. Correct it, or delete the row."
-            coded.refuse(texts & (truth ^ predicted) if columns[1:] else texts, problem)
+def _refuse_strangers(truth: Coded, other: Coded, names: dict[str, str], many: bool) -> None:
+    """``other`` is a column of predictions, or the truth again if there is none."""
+    true, predicted = set(truth.keys), set(other.keys)
+    if len(names) > 2 and not true & predicted:
+        problem = f"is none of the true labels ({listed(truth.spelled)}). Use the same labels."
+        other.refuse(predicted, problem)
+    texts = {key for key in names if not is_whole(key)}
+    if len(names) - len(texts) > 1 and not many:
+        for coded in (truth, other):
+            coded.refuse(
+                texts if other is truth else texts & (true ^ predicted),
+                "is text among numbers. Correct it or, if it is a class, pass --task multi-class.",
+            )
 
 
 def _not_a_label(positive: str, truth: Coded) -> UsageError:

@@ -6,31 +6,52 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from enew.audit.sheet import TextColumn
+from enew.audit.text_column import TextColumn
 from enew.estimators.formulas.inputs import Flags, Floats
 
 LARGEST = 1e100
 """Beyond it, a sum of squares could overflow."""
 _SPACES = " \u00a0\u202f\u2009'’"
+_GLANCE = 2000
 _GROUPING = {".": f"[,{_SPACES}]", ",": f"[.{_SPACES}]"}
 
 
 def is_number(cells: Any, mark: str) -> Flags:
     """Which cells are numbers, if ``mark`` is the decimal mark."""
+    if _plain(cells, mark) is not None:
+        return np.ones(len(cells), bool)
     whole = rf"(\d+|[1-9]\d{{0,2}}({_GROUPING[mark]}\d{{3}})+)"
     pattern = rf"^[-+−]?({whole}([{mark}]\d*)?|[{mark}]\d+)([eE][-+−]?\d+|[{_SPACES}]?%)?$"
-    return np.asarray(pc.match_substring_regex(cells, pattern))
+    return _match(cells, pattern)
 
 
 def has_decimals(cells: Any) -> Flags:
     """Which cells are meant as numbers, even if dressed as $1.50 or (1.50)."""
-    return np.asarray(pc.match_substring_regex(cells, r"^[^\pL\d]*[\d,]+[.,]\d+[^\pL\d]*$"))
+    return _match(cells, r"^[^\pL\d]*[\d,]+[.,]\d+[^\pL\d]*$")
+
+
+def is_money(cells: Any) -> Flags:
+    """Which cells are one amount with a currency sign, as $100, (€5) or 1 200 ₽."""
+    around = r"[^\d<>=≤≥+]{0,4}"
+    return _match(cells, r"\p{Sc}") & _match(cells, rf"^{around}\d[\d.,{_SPACES}]*{around}$")
+
+
+def is_bracketed(cells: Any) -> Flags:
+    """Which cells are negative amounts as accountants write them."""
+    return _match(cells, rf"^\([\d.,{_SPACES}]+\)$")
+
+
+def has_a_unit(cells: Any) -> Flags:
+    """Which cells are a number and a word, as 100 kg or EUR 100."""
+    return _match(cells, rf"^([A-Z]{{3}} [-\d.,]+|[-\d][\d.,{_SPACES}]*[\pL°/²]+)$")
 
 
 def decimal_mark(columns: list[TextColumn], delimiter: str | None) -> str:
     """The mark under which more cells are numbers. A file has only one."""
     usual, other = ",." if delimiter == ";" else ".,"
     if not any(_holds(column, other).any() for column in columns):
+        if delimiter not in (",", None):
+            _refuse_thousands(columns, usual)
         return usual
     fits = {m: sum(int(is_number(column.cells, m).sum()) for column in columns) for m in ".,"}
     if fits[usual] != fits[other]:
@@ -38,26 +59,62 @@ def decimal_mark(columns: list[TextColumn], delimiter: str | None) -> str:
     for column in columns:
         column.refuse(
             _holds(column, other) & is_number(column.cells, ".") & is_number(column.cells, ","),
-            f"may have a decimal {other!r} or a thousands separator. Save the file with commas "
-            "between columns, decimal points and no thousands separators.",
+            _either(other),
         )
     return usual
 
 
+def _either(mark: str) -> str:
+    return (
+        f"may have a decimal {mark!r} or a thousands separator. Save the file with commas "
+        "between columns, decimal points and no thousands separators."
+    )
+
+
+def _refuse_thousands(columns: list[TextColumn], mark: str) -> None:
+    """Whoever writes 1.200 for 1.2 writes 900.000 for 900, so 900 beside it is a sign of 1,200."""
+    thousands = rf"^[-+−]?[1-9]\d{{0,2}}[{mark}]\d{{3}}$"
+    for column in columns:
+        marked = column.cells.filter(_holds(column, mark))
+        for cells in (marked[:_GLANCE], marked):
+            if (is_number(cells, mark) & ~_match(cells, thousands)).any():
+                return
+    hundreds = any(_match(column.cells, r"^[-+−]?\d{3}$").any() for column in columns)
+    for column in columns:
+        if hundreds or _match(column.cells, r"^[-+−]?\d{1,3}$").any():
+            column.refuse(_match(column.cells, thousands), _either(mark))
+
+
 def numbers(column: TextColumn, mark: str) -> Floats:
-    problem = f"is not a number with the decimal mark {mark!r}. Correct it, or delete the row."
-    column.refuse(~is_number(column.cells, mark), problem)
-    values = parse(column.cells, mark)
+    if (values := _plain(column.cells, mark)) is None:
+        problem = f"is not a number with the decimal mark {mark!r}. Correct it, or delete the row."
+        column.refuse(~is_number(column.cells, mark), problem)
+        values = parse(column.cells, mark)
     column.refuse(np.abs(values) > LARGEST, f"is beyond ±{LARGEST:g}. Rescale the column.")
     return values
 
 
 def parse(cells: Any, mark: str) -> Floats:
     """``cells`` are known to be numbers."""
+    if (values := _plain(cells, mark)) is not None:
+        return values
     cells = pc.replace_substring_regex(cells, _GROUPING[mark], "")
     for written, meant in ((",", "."), ("−", "-"), ("%", "e-2")):
         cells = pc.replace_substring(cells, written, meant)
     return np.asarray(cells.cast(pa.float64()))
+
+
+def _plain(cells: Any, mark: str) -> Floats | None:
+    """The numbers, if all are written as programs write them. That is many times quicker."""
+    try:
+        values = np.asarray(cells.cast(pa.float64())) if mark == "." else None
+    except pa.ArrowInvalid:
+        return None
+    return values if values is not None and np.isfinite(values).all() else None
+
+
+def _match(cells: Any, pattern: str) -> Flags:
+    return np.asarray(pc.match_substring_regex(cells, pattern), bool)
 
 
 def _holds(column: TextColumn, character: str) -> Flags:

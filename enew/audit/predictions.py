@@ -1,57 +1,60 @@
-"""Predictions in memory, and the formulas that apply to them."""
+"""One model's predictions in memory, and the table that each formula gets from them."""
 
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass, replace
-from functools import cached_property, partial
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Any
 
 import numpy as np
 
-from enew.estimators.formulas.inputs import Floats, Indices
-from enew.estimators.spec.domain import (
-    AMOUNTS,
-    CLASS_LABELS,
-    LABELS,
-    POSITIVE_TARGETS,
-    PROBABILITIES,
-    SCORES,
-    TARGETS,
-    Domain,
-)
-from enew.estimators.spec.formula import FORMULAS, Formula
-from enew.estimators.spec.table import FloatTable
+from enew.estimators.formulas.inputs import Flags, Floats, Indices
+from enew.estimators.spec import domain
+from enew.estimators.spec.domain import Domain
+from enew.estimators.spec.formula import Formula
+from enew.estimators.spec.table import FloatTable, kept_with_its_argument
 
 THRESHOLD = 0.5
+DEFAULTS = {"n_bins": 10}
+DEFAULTS_FOR_QUERIES = {"k": 10}
+QUANTITIES = (domain.TARGETS, domain.POSITIVE_TARGETS, domain.AMOUNTS)
 _ANY_NUMBER_OF_CLASSES = ("accuracy", "error-rate")
-NEEDS = {
-    LABELS: "two classes",
-    CLASS_LABELS: "class labels in --truth and --prediction",
-    SCORES: "--score",
-    PROBABILITIES: "a --score that lies in [0, 1]",
-    **dict.fromkeys((TARGETS, POSITIVE_TARGETS, AMOUNTS), "numbers in --truth and --prediction"),
-}
-"""What a file must have for the formulas of each domain."""
+_TABLES = ("labels", "scores", "targets", "class_scores", "queries")
+_SUM_WITHIN = 0.05
+"""Probabilities that were saved with two decimals do not sum to 1 exactly."""
 
 
 @dataclass(frozen=True, eq=False)
 class Predictions:
-    """Labels, scores and targets, as far as the file has them. All share weights and folds."""
+    """The tables that the file has for one model. All share their rows and weights."""
 
     labels: FloatTable | None = None
     """Positions in ``classes``. With two classes, 1 is positive."""
     scores: FloatTable | None = None
     targets: FloatTable | None = None
+    class_scores: FloatTable | None = None
+    queries: FloatTable | None = None
+    """A row for each query. The padding of a short one has the score −∞."""
     classes: tuple[str, ...] = ()
+    has_positive: bool = True
     fold: Indices | None = None
+    group: Indices | None = None
+    file_row: Indices | None = None
+    """Each row's position in the file, if the rows were sorted."""
     thresholded: bool = False
     """The predicted labels come from the scores, not from a column."""
+    threshold: float = THRESHOLD
+    parameters: Mapping[str, float] = field(default_factory=dict)
+    name: str = ""
+    columns: Mapping[str, str] = field(default_factory=dict)
 
     @property
     def first(self) -> FloatTable:
-        return next(table for table in (self.labels, self.scores, self.targets) if table)
+        tables = (self.labels, self.scores, self.targets, self.class_scores, self.queries)
+        return next(filter(None, tables))
 
     @property
     def binary(self) -> bool:
-        return len(self.classes) == 2
+        return len(self.classes) == 2 and self.has_positive
 
     @property
     def cells(self) -> FloatTable | None:
@@ -59,55 +62,122 @@ class Predictions:
 
     @cached_property
     def are_probabilities(self) -> bool:
-        return bool(self.scores and self.scores.output.min() >= 0 and self.scores.output.max() <= 1)
+        table = self.scores or self.class_scores
+        if not table or table.output.min() < 0 or table.output.max() > 1:
+            return False
+        return bool(self.scores or np.abs(table.output.sum(1) - 1).max() <= _SUM_WITHIN)
 
-    @property
+    @cached_property
+    def has_relevant(self) -> Flags:
+        assert self.queries
+        return np.asarray(self.queries.truth.any(1))
+
+    @cached_property
     def tables(self) -> dict[Domain, FloatTable | None]:
+        queries = self.queries
+        if queries and not self.has_relevant.all():
+            weight = 1.0 if queries.weight is None else queries.weight
+            queries = queries.changed(weight=weight * self.has_relevant)
         return {
-            LABELS: self.labels if self.binary else None,
-            CLASS_LABELS: self.labels,
-            SCORES: self.scores,
-            PROBABILITIES: self.scores if self.are_probabilities else None,
-            **dict.fromkeys((TARGETS, POSITIVE_TARGETS, AMOUNTS), self.targets),
+            domain.LABELS: self.labels if self.binary else None,
+            domain.CLASS_LABELS: self.labels,
+            domain.SCORES: self.scores,
+            domain.PROBABILITIES: self.scores if self.are_probabilities else None,
+            domain.CLASS_SCORES: self.class_scores,
+            domain.CLASS_PROBABILITIES: self.class_scores if self.are_probabilities else None,
+            domain.GRADES: queries,
+            **dict.fromkeys(QUANTITIES, self.targets),
         }
 
+    @property
+    def settings(self) -> dict[str, float]:
+        """The value of each parameter that has one."""
+        return {**(DEFAULTS_FOR_QUERIES if self.queries else DEFAULTS), **self.parameters}
+
     def table(self, formula: Formula) -> FloatTable | None:
-        """None where the formula does not apply."""
-        return (
-            self.labels if formula.id in _ANY_NUMBER_OF_CLASSES else self.tables.get(formula.domain)
-        )
-
-    def formulas(self) -> list[Formula]:
-        """Those that an audit shows unasked. They are the ones with a quick interval."""
-        return [formula for formula in self.claimable() if formula.resampled]
-
-    def claimable(self) -> list[Formula]:
-        """Every formula that gives one number from these columns alone."""
-        numbers = (f for f in FORMULAS.values() if f.shape == "scalar" and not f.parameters)
-        return [f for f in numbers if self.table(f) and not (self.binary and "multiclass" in f.id)]
+        """None where the columns do not fit the formula, or a parameter has no value."""
+        table = self.tables.get(formula.domain)
+        if formula.id in _ANY_NUMBER_OF_CLASSES:
+            table = self.labels
+        if formula.id == "dcg":  # alone among them, it has a value where nothing is relevant
+            table = self.queries
+        names = [parameter.name for parameter in formula.parameters]
+        if not table or not names:
+            return table
+        if not self.settings.keys() >= set(names):
+            return None
+        return _with_parameters(table, *((name, self.settings[name]) for name in names))
 
     def value(self, formula: Formula) -> float:
         table = self.table(formula)
-        return formula.value(table) if table else np.nan
+        has_rows = table and (table.weight is None or table.weight.any())
+        return formula.value(table) if table and has_rows else np.nan
 
     def each(self, change: Callable[[FloatTable], FloatTable]) -> "Predictions":
         """With ``change`` applied to each table."""
-        tables = (self.labels, self.scores, self.targets)
-        labels, scores, targets = (table and change(table) for table in tables)
-        return replace(self, labels=labels, scores=scores, targets=targets)
+        tables: dict[str, Any] = {n: change(t) for n in _TABLES if (t := getattr(self, n))}
+        return replace(self, **tables)
+
+    def take(self, rows: Indices) -> "Predictions":
+        taken: dict[int, Any] = {id(None): None}
+
+        def of(column: Any) -> Any:
+            """The tables share their truth and weights, and go on sharing them."""
+            if id(column) not in taken:
+                taken[id(column)] = column[rows]
+            return taken[id(column)]
+
+        data = self.each(
+            lambda t: replace(t, truth=of(t.truth), output=of(t.output), weight=of(t.weight))
+        )
+        return replace(data, fold=of(self.fold), group=of(self.group), file_row=of(self.file_row))
+
+    def by_score(self) -> "Predictions":
+        """With the rows sorted, which spares each area and curve a sort of its own."""
+        if not self.scores:
+            return self
+        order = np.argsort(self.scores.output, kind="stable")
+        return replace(self.take(order), file_row=order)
+
+    def in_file_order(self) -> "Predictions":
+        if self.file_row is None:
+            return self
+        return replace(self.take(np.argsort(self.file_row)), file_row=None)
 
     def folds(self) -> Iterator["Predictions"]:
         if self.fold is not None:
-            order = np.argsort(self.fold, kind="stable")
-            for index in np.split(order, np.flatnonzero(np.diff(self.fold[order])) + 1):
-                yield replace(self.each(partial(FloatTable.take, rows=index)), fold=None)
+            order = np.argsort(self.fold.astype(np.int16), kind="stable")
+            unfolded = replace(self, fold=None, group=None, file_row=None)
+            yield from map(unfolded.take, np.split(order, np.bincount(self.fold).cumsum()[:-1]))
 
     def with_scores(self, score: Floats) -> "Predictions":
         """With other scores, and the labels that follow from them."""
         assert self.scores
-        scores = self.scores.changed(output=score)
-        return replace(self, scores=scores, labels=cut(scores) if self.thresholded else self.labels)
+        data = replace(self, scores=self.scores.changed(output=score))
+        return data.cut_at(self.threshold) if self.thresholded else data
+
+    def cut_at(self, threshold: float) -> "Predictions":
+        assert self.scores
+        labels = cut(self.scores, threshold)
+        return replace(self, labels=labels, thresholded=True, threshold=threshold)
+
+    def against_the_rest(self) -> Iterator["Predictions"]:
+        """The class scores as a binary problem for each class."""
+        assert self.class_scores
+        truth, scores, weight = self.class_scores.arrays()
+        for place, score in enumerate(scores.T):
+            yield Predictions(scores=FloatTable((truth == place).astype(np.intp), score, weight))
+
+    def only(self, name: str) -> "Predictions":
+        """With that table alone."""
+        none: dict[str, Any] = {other: None for other in _TABLES if other != name}
+        return replace(self, **none)
 
 
-def cut(scores: FloatTable) -> FloatTable:
-    return scores.changed(output=(scores.output > THRESHOLD).astype(np.intp))
+def cut(scores: FloatTable, threshold: float = THRESHOLD) -> FloatTable:
+    return scores.changed(output=(scores.output > threshold).astype(np.intp))
+
+
+@kept_with_its_argument
+def _with_parameters(table: FloatTable, *values: tuple[str, float]) -> FloatTable:
+    return replace(table, parameters=dict(values))

@@ -1,5 +1,7 @@
-"""From a file to Predictions: binary, multi-class or regression, as its columns show."""
+"""From a file to each model's Predictions, for the task that its columns show."""
 
+import math
+import os
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -7,121 +9,224 @@ from typing import Any
 
 import numpy as np
 
-from enew.audit.labels import MAX_CLASSES, classes_of, encode, key_of
-from enew.audit.numerals import decimal_mark, has_decimals, is_number, numbers, parse
-from enew.audit.predictions import THRESHOLD, Predictions, cut
-from enew.audit.sheet import TextColumn, read_sheet
+from enew.audit import whole_numbers
+from enew.audit.class_columns import ClassColumns, class_columns
+from enew.audit.gaps import complete_rows
+from enew.audit.labels import MAX_CLASSES, Classes, Coded, classes_of, encode, identities, key_of
+from enew.audit.models import ModelColumns, Wanted, models_of
+from enew.audit.numerals import decimal_mark, is_number, numbers
+from enew.audit.options import ReadOptions
+from enew.audit.predictions import THRESHOLD, Predictions
+from enew.audit.queries import Queries
+from enew.audit.sheet import Sheet, read_sheet, sheet_of_frame
 from enew.estimators.formulas.inputs import Floats
 from enew.estimators.spec.table import FloatTable
 from enew.properties.records.errors import UsageError
-from enew.reports.words import listed
+from enew.reports.words import listed, number
 
-_FEW_VALUES = 20
-_OFTEN_EXACT = 0.1
-_GLANCE = 2000
-_NOT_A_LABEL = "is not a label, though the truth has classes. Name scores with --score."
+_NAMES = ("fold", "group", "query")
 
 
 @dataclass(frozen=True)
 class Loaded:
-    data: Predictions
-    columns: dict[str, str]
+    models: list[Predictions]
+    rows: int
     notes: list[str]
 
-
-def read(path: Path, wanted: Mapping[str, str], positive: str | None = None) -> Loaded:
-    """``wanted`` maps truth, and any of score, prediction, weight and fold, to column names."""
-    if not {"score", "prediction"} & wanted.keys():
-        raise UsageError("there is nothing to audit. Name a column with --score or --prediction.")
-    sheet = read_sheet(path, wanted)
-    columns, notes = sheet.columns, list(sheet.notes)
-    mark = decimal_mark([c for option, c in columns.items() if option != "fold"], sheet.delimiter)
-    weight = _weights(columns["weight"], mark) if "weight" in columns else None
-    data = Predictions(fold=encode(columns["fold"], mark).codes if "fold" in columns else None)
-    if "score" not in columns and positive is None:
-        data = replace(data, targets=_targets(columns, mark, weight))
-    if not data.targets or _may_be_classes(data.targets):
-        key = None if positive is None else key_of(positive.strip(), ".")
-        data = _with_classes(data, columns, mark, key, weight, notes)
-    return Loaded(data, {option: column.name for option, column in columns.items()}, notes)
+    @property
+    def data(self) -> Predictions:
+        return self.models[0]
 
 
-def _weights(column: TextColumn, mark: str) -> Floats:
-    weight = numbers(column, mark)
-    column.refuse(weight < 0, "is a negative weight. Correct it, or delete the row.")
-    if not weight.any():
-        raise UsageError(f"column {column.name!r}: every weight is 0. Leave out --weight.")
-    return weight
+def read(
+    source: Any, wanted: Wanted, positive: str | None = None, options: ReadOptions | None = None
+) -> Loaded:
+    """``source`` is a path or a DataFrame."""
+    options = options or ReadOptions()
+    shared, models = models_of(wanted)
+    _refuse_contradictions(shared, models[0], positive, options)
+    named = shared | {key: name for model in models for key, name in model.names.items()}
+    if isinstance(source, str | os.PathLike):
+        sheet = read_sheet(Path(source), named, options)
+    else:
+        sheet = sheet_of_frame(source, named)
+    return _Interpretation(sheet, models, positive, options).loaded()
 
 
-def _targets(columns: dict[str, TextColumn], mark: str, weight: Floats | None) -> FloatTable | None:
-    """The two columns as quantities, unless they can only be labels."""
-    truth, prediction = columns["truth"], columns["prediction"]
-    if not all(is_number(column.cells, mark).all() for column in (truth, prediction)):
-        glances = (column.cells[:_GLANCE] for column in (truth, prediction))
-        if not any(_are_quantities(cells, mark) for cells in glances):
-            return None
-        if not (is_number(truth.cells, mark) | has_decimals(truth.cells)).any():
-            return None
-    rows = FloatTable(numbers(truth, mark), numbers(prediction, mark), weight)
-    if any(set(np.unique(rows.truth)) == pair for pair in ({0, 1}, {-1, 1})):
-        prediction.refuse(rows.output != np.floor(rows.output), _NOT_A_LABEL)
-    two_labels = _whole(rows) and len(np.union1d(rows.truth, rows.output)) <= 2
-    return None if two_labels else rows
+def _refuse_contradictions(
+    shared: Mapping[str, str], model: ModelColumns, positive: str | None, options: ReadOptions
+) -> None:
+    task = options.task or ("ranking" if "query" in shared else None)
+    given = {
+        "--query": "query" in shared,
+        "--score": bool(model.score),
+        "--prediction": bool(model.prediction),
+        "--class-scores": bool(model.class_scores),
+        "--positive": positive is not None,
+        "--threshold": options.threshold is not None,
+    }
+    takes = {
+        "ranking": ("--query", "--score"),
+        "regression": ("--prediction",),
+        "multi-class": ("--prediction", "--class-scores"),
+        "binary": tuple(given)[1:],
+    }.get(task or "", tuple(given))
+    for option in (option for option in given if given[option] and option not in takes):
+        raise UsageError(f"{option} has no meaning for a {task} task, which takes {listed(takes)}.")
+    if task == "ranking" and "query" not in shared:
+        raise UsageError("--task ranking needs --query, the column that names each row's query.")
+    if options.threshold is not None and (model.prediction or not math.isfinite(options.threshold)):
+        raise UsageError("--threshold is a number that cuts scores, in place of --prediction.")
 
 
-def _are_quantities(cells: Any, mark: str) -> bool:
-    """Whether a column with some text in it is still meant to hold measurements."""
-    numeric = is_number(cells, mark)
-    values = parse(cells.filter(numeric), mark)
-    fractional = (values != np.floor(values)).sum() + (has_decimals(cells) & ~numeric).sum()
-    return bool(fractional > len(cells) / 2)
+class _Interpretation:
+    def __init__(
+        self, sheet: Sheet, models: list[ModelColumns], positive: str | None, options: ReadOptions
+    ) -> None:
+        self.models, self.options = models, options
+        self.positive = None if positive is None else key_of(positive.strip(), ".")
+        numeric = [column for key, column in sheet.columns.items() if key not in _NAMES]
+        self.mark = decimal_mark(numeric, sheet.delimiter)
+        self.columns, dropped = complete_rows(
+            sheet.columns, self.mark, options.drop_missing, options.task == "multi-class"
+        )
+        self.notes = [*sheet.notes, *dropped]
+        self.truth = self.columns["truth"]
+
+    def loaded(self) -> Loaded:
+        by_row = self._by_row()
+        queries = Queries(self.columns["query"]) if "query" in self.columns else None
+        by_row = queries.shared(by_row, self.columns) if queries else by_row
+        weight = by_row.pop("weight", None)
+        models = [
+            Predictions(
+                name=model.name,
+                columns=model.described(self.columns),
+                parameters=self.options.parameters,
+                **by_row,
+            )
+            for model in self.models
+        ]
+        models = self._ranked(models, queries, weight) if queries else self._flat(models, weight)
+        return Loaded(models, len(self.truth.rows), self.notes)
+
+    def _by_row(self) -> dict[str, Any]:
+        found: dict[str, Any] = {}
+        if column := self.columns.get("weight"):
+            found["weight"] = numbers(column, self.mark)
+            negative = "is a negative weight. Correct it, or delete the row."
+            column.refuse(found["weight"] < 0, negative)
+            if not found["weight"].any():
+                raise UsageError(f"column {column.name!r}: every weight is 0. Leave out --weight.")
+        if column := self.columns.get("fold"):
+            found["fold"] = encode(column, self.mark).codes
+        if column := self.columns.get("group"):
+            found["group"] = identities(column)
+            if not found["group"].any():
+                raise UsageError(f"--group: column {column.name!r} holds only one group.")
+        return found
+
+    def _numbers(self, key: str) -> Floats:
+        return numbers(self.columns[key], self.mark)
+
+    def _ranked(
+        self, models: list[Predictions], queries: Queries, weight: Floats | None
+    ) -> list[Predictions]:
+        if is_number(self.truth.cells, self.mark).all():
+            grades = self._numbers("truth")
+        else:
+            coded = encode(self.truth, self.mark)
+            if not coded.pair:
+                self._numbers("truth")
+            grades = coded.recode(classes_of([coded], None).places).astype(float)
+        self.truth.refuse(grades < 0, "is a negative grade. Write 0 for an irrelevant item.")
+        if not grades.any():
+            raise UsageError(f"column {self.truth.name!r}: no item has a grade above 0.")
+        are_whole = (grades % 1 == 0).all() and grades.max() < 1000
+        truth = queries.spread(grades, 0.0).astype(int if are_whole else float)
+        scores = (queries.spread(self._numbers(model.score), -np.inf) for model in self.models)
+        return [
+            replace(data, queries=FloatTable(truth, score, weight))
+            for data, score in zip(models, scores, strict=True)
+        ]
+
+    def _flat(self, models: list[Predictions], weight: Floats | None) -> list[Predictions]:
+        first, task = self.models[0], self.options.task
+        kinds = whole_numbers.Kinds(task != "regression", task == "regression")
+        if not (task or first.score or first.class_scores or self.positive is not None):
+            predictions = [self.columns[model.prediction] for model in self.models]
+            kinds = whole_numbers.kinds_of(self.truth, predictions, self.mark)
+        self.notes += [kinds.note] if kinds.note else []
+        if kinds.quantities or (kinds.note and self.options.wants_quantities):
+            truth = self._numbers("truth")
+            models = [
+                replace(data, targets=FloatTable(truth, self._numbers(model.prediction), weight))
+                for data, model in zip(models, self.models, strict=True)
+            ]
+            if self.options.wants_quantities and len(np.unique(truth)) > MAX_CLASSES:
+                return models
+        return self._classified(models, weight) if kinds.classes else models
+
+    def _classified(self, models: list[Predictions], weight: Floats | None) -> list[Predictions]:
+        many = self.options.task == "multi-class"
+        remedy = "If these are quantities, pass --task regression."
+        truth, predicted, wide = encode(self.truth, self.mark, remedy), {}, {}
+        for model in self.models:
+            if model.prediction:
+                if not many:
+                    whole_numbers.refuse_scores(self.columns[model.prediction], self.mark)
+                predicted[model] = encode(self.columns[model.prediction], self.mark, remedy)
+            if model.class_scores:
+                columns = [self.columns[key] for key in model.class_scores]
+                labelled = [truth, *([predicted[model]] if model.prediction else [])]
+                wide[model] = class_columns(columns, labelled, self.mark)
+        winners = [columns.winners for columns in wide.values()]
+        classes = classes_of([truth, *predicted.values(), *winners], self.positive, many)
+        self._check(classes, winners)
+        rows = FloatTable(truth.recode(classes.places), None, weight, len(classes.names))
+        threshold = THRESHOLD if self.options.threshold is None else self.options.threshold
+        found = []
+        for data, model in zip(models, self.models, strict=True):
+            data = replace(data, classes=classes.names, has_positive=not many, threshold=threshold)
+            labels = predicted.get(model)
+            if model.score:
+                data = replace(data, scores=rows.changed(output=self._numbers(model.score)))
+            if model.class_scores:
+                data = _with_class_scores(data, rows, wide[model], classes)
+                labels = labels or (wide[model].winners if self.options.threshold is None else None)
+            if labels:
+                data = replace(data, labels=rows.changed(output=labels.recode(classes.places)))
+            else:
+                data = data.cut_at(threshold)
+            found.append(data)
+        if found[0].thresholded:
+            cut = number(threshold, 15)
+            self.notes.append(f"A row counts as predicted positive where its score is above {cut}.")
+        elif not predicted:
+            self.notes.append("A row's predicted class is the first that has its highest score.")
+        return found
+
+    def _check(self, classes: Classes, winners: list[Coded]) -> None:
+        self.notes += [classes.note] if classes.note else []
+        needs_two = {
+            "--score": bool(self.models[0].score),
+            "--threshold": self.options.threshold is not None,
+            "--task binary": self.options.task == "binary",
+        }
+        for option in (o for o in needs_two if needs_two[o] and len(classes.names) > 2):
+            raise UsageError(
+                f"column {self.truth.name!r}: {option} needs two classes, but there are "
+                f"{listed(map(repr, classes.names))}. Name the positive class with --positive."
+            )
+        if len({frozenset(coded.keys) for coded in winners}) > 1:
+            raise UsageError("--class-scores: every model needs columns for the same classes.")
 
 
-def _whole(rows: FloatTable) -> bool:
-    return all((column == np.floor(column)).all() for column in (rows.truth, rows.output))
-
-
-def _may_be_classes(rows: FloatTable) -> bool:
-    if not _whole(rows):
-        return False
-    distinct = len(np.union1d(rows.truth, rows.output))
-    often_exact = bool(np.mean(rows.truth == rows.output) >= _OFTEN_EXACT)
-    return distinct <= _FEW_VALUES or (distinct <= MAX_CLASSES and often_exact)
-
-
-def _with_classes(
-    data: Predictions,
-    columns: dict[str, TextColumn],
-    mark: str,
-    positive: str | None,
-    weight: Floats | None,
-    notes: list[str],
+def _with_class_scores(
+    data: Predictions, rows: FloatTable, columns: ClassColumns, classes: Classes
 ) -> Predictions:
-    if "prediction" in columns and _are_quantities(columns["prediction"].cells[:_GLANCE], mark):
-        columns["prediction"].refuse(has_decimals(columns["prediction"].cells), _NOT_A_LABEL)
-    coded = [encode(columns[name], mark) for name in ("truth", "prediction") if name in columns]
-    classes = classes_of(coded, positive)
-    truth = classes.columns[0]
-    notes += [classes.note] if classes.note else []
-    if data.targets:
-        notes.append(
-            "Whole numbers may be classes or quantities, so both sets of values are given."
-        )
-    data = replace(
-        data,
-        classes=classes.names,
-        labels=FloatTable(truth, classes.columns[-1], weight, len(classes.names)),
-    )
-    if "score" not in columns:
-        return data
-    if not data.binary:
-        raise UsageError(
-            f"column {columns['truth'].name!r}: --score needs two classes, but there are "
-            f"{listed(map(repr, classes.names))}. Name the score's class with --positive."
-        )
-    scores = FloatTable(truth, numbers(columns["score"], mark), weight)
-    if "prediction" in columns:
-        return replace(data, scores=scores)
-    notes.append(f"A row counts as predicted positive where its score is above {THRESHOLD}.")
-    return replace(data, scores=scores, labels=cut(scores), thresholded=True)
+    """Where there is a positive class, only its column counts."""
+    places = [classes.places[key] for key in columns.winners.keys]
+    if data.binary:
+        return replace(data, scores=rows.changed(output=columns.scores[:, places.index(1)].copy()))
+    return replace(data, class_scores=rows.changed(output=columns.scores[:, np.argsort(places)]))

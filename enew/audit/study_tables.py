@@ -11,9 +11,11 @@ import pandas as pd
 import pyarrow.compute as pc
 from pandas.tseries.api import guess_datetime_format
 
-from enew.audit.labels import encode, marks_a_gap, refuse_near_twins
+from enew.audit.gaps import marks_a_gap, refuse_empty
+from enew.audit.labels import encode, refuse_near_twins
 from enew.audit.numerals import decimal_mark, is_number, parse
-from enew.audit.sheet import TextColumn, read_sheet
+from enew.audit.sheet import read_sheet
+from enew.audit.text_column import TextColumn
 from enew.properties.records.errors import UsageError
 from enew.reports.words import listed
 
@@ -51,6 +53,8 @@ def from_frame(frame: object, wanted: Mapping[str, str]) -> StudyTable:
 
 def from_file(path: Path, wanted: Mapping[str, str]) -> StudyTable:
     sheet = read_sheet(path, wanted, with_others=True)
+    for column in sheet.columns.values():
+        refuse_empty(column)
     numbers = sheet.columns["truth"].rows
     if sheet.delimiter is None:  # Parquet has types of its own
         names = {option: column.name for option, column in sheet.columns.items()}
@@ -110,6 +114,8 @@ def _refuse_slips(truth: TextColumn, mark: str) -> None:
     if numeric.mean() > 0.9:
         truth.refuse(~numeric, "is text among numbers. Correct it, or delete the row.")
     coded = encode(truth, mark)
+    gaps = {key for key, cell in zip(coded.keys, coded.spelled, strict=True) if marks_a_gap(cell)}
+    coded.refuse(gaps, "marks a missing value. Fill it in or, if it is a label, rename it.")
     refuse_near_twins(coded, dict(zip(coded.keys, coded.spelled, strict=True)))
 
 

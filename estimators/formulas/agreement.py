@@ -16,20 +16,25 @@ from enew.estimators.formulas.cells import (
     binary_cells,
     count,
     margin_conditioning,
+    resampled_cells,
     show_cells,
     show_classes,
 )
 from enew.estimators.formulas.ratio import (
+    Parts,
     RatioForm,
     binary_formula,
     declare_averages,
     exactly,
     ratio_function,
+    resampled_ratio,
+    share_of,
 )
 from enew.estimators.spec.domain import CLASS_LABELS, LABELS
 from enew.estimators.spec.exact import Number, Scalar, Undefined, ratio
 from enew.estimators.spec.formula import FORMULAS, Convention, Formula, Variant
 from enew.estimators.spec.mistakes import Definition, instead, naming
+from enew.estimators.spec.resamples import Resamples
 from enew.estimators.spec.table import Table
 
 __all__ = ["cohen_kappa", "jaccard", "likelihood_ratio_negative", "likelihood_ratio_positive"]
@@ -80,8 +85,7 @@ def likelihood_ratio_positive(
     >>> likelihood_ratio_positive([1, 1, 0, 0], [1, 1, 1, 0])
     2.0
     """
-    tn, fn, fp, tp = binary_cells(y_true, y_pred, sample_weight, positive)
-    return inputs.over(tp * (fp + tn), fp * (tp + fn))
+    return inputs.over(*_ODDS["positive"](binary_cells(y_true, y_pred, sample_weight, positive)))
 
 
 def likelihood_ratio_negative(
@@ -96,11 +100,19 @@ def likelihood_ratio_negative(
     >>> likelihood_ratio_negative([1, 1, 0, 0], [1, 0, 0, 0])
     0.5
     """
-    tn, fn, fp, tp = binary_cells(y_true, y_pred, sample_weight, positive)
-    return inputs.over(fn * (fp + tn), tn * (tp + fn))
+    return inputs.over(*_ODDS["negative"](binary_cells(y_true, y_pred, sample_weight, positive)))
 
 
 _POWERS = {None: 0, "linear": 1, "quadratic": 2}
+_ODDS: dict[str, Parts] = {
+    "positive": lambda c: (c.tp * (c.fp + c.tn), c.fp * (c.tp + c.fn)),
+    "negative": lambda c: (c.fn * (c.fp + c.tn), c.tn * (c.tp + c.fn)),
+}
+
+
+def _resampled_kappa(resamples: Resamples) -> Any:
+    c = resampled_cells(resamples)
+    return 1 - (c.fn * c.n).sum(-1) / ((c.tp + c.fn) * (c.tn + c.fn)).sum(-1)
 
 
 def _disagreements(table: Table, power: int, places: str) -> tuple[Fraction, Fraction]:
@@ -173,6 +185,8 @@ declare_averages(
         statement="The intersection of the true and the predicted positives, over their union.",
         source="Jaccard (1912), The distribution of the flora in the alpine zone",
         fast=jaccard,
+        resampled=resampled_ratio(_overlap),
+        share=share_of(_overlap),
         perfect=1,
         traits=frozenset({"symmetric"}),
         identity=lambda t: (
@@ -193,6 +207,7 @@ _KAPPA = Formula(
     domain=CLASS_LABELS,
     definition=_kappa,
     fast=cohen_kappa,
+    resampled=_resampled_kappa,
     working=show_classes,
     traits=frozenset({"symmetric", "class-blind", "multiplies-counts"}),
     bounds=(-1, 1),
@@ -223,6 +238,7 @@ for _penalty, _cost in (("linear", "|i − j|"), ("quadratic", "(i − j)²")):
         statement=f"Agreement beyond chance for ordered classes, with v = {_cost}.",
         definition=partial(_kappa, power=_POWERS[_penalty]),
         fast=partial(cohen_kappa, penalty=_penalty),
+        resampled=None,
         traits=_KAPPA.traits - {"class-blind"},
         conventions=(Convention("classes", _PLACES, ([0, 1, 3, 3], [0, 3, 1, 3])),),
         variants=(
@@ -245,6 +261,7 @@ for _side, _rates, _fast in (
         domain=LABELS,
         definition=_likelihood_ratio(int(_side == "positive")),
         fast=_fast,
+        resampled=resampled_ratio(_ODDS[_side]),
         working=show_cells,
         traits=frozenset({"multiplies-counts"}),
         bounds=(0, math.inf),

@@ -113,8 +113,9 @@ def _higher_median_positive(table: Table) -> Scalar:
 
 
 @kept_with_its_argument
-def _ranks(table: Table) -> Any:
-    return np.unique(table.output, return_inverse=True)[1].astype(float)
+def _distinct(table: Table) -> tuple[Any, Any]:
+    """The distinct scores, and each row's place among them."""
+    return np.unique(table.output, return_inverse=True)
 
 
 def _ties_broken(id: str, description: str, by: Callable[[Any], Any]) -> Mistake:
@@ -122,7 +123,7 @@ def _ties_broken(id: str, description: str, by: Callable[[Any], Any]) -> Mistake
 
     def untied(table: Table) -> Table:
         return table.changed(
-            output=_ranks(table) * (len(table.truth) + 1) + by(np.asarray(table.truth))
+            output=_distinct(table)[1] * (len(table.truth) + 1.0) + by(np.asarray(table.truth))
         )
 
     return on_input(id, description, untied)
@@ -131,6 +132,30 @@ def _ties_broken(id: str, description: str, by: Callable[[Any], Any]) -> Mistake
 _BY_ROW = (
     _ties_broken("ties-by-row", "ties are broken by row order", lambda y: np.arange(len(y))),
     _ties_broken("ties-by-row", "ties are broken by row order", lambda y: -np.arange(len(y))),
+)
+
+
+def _near_ties(id: str, within: str, close: Callable[[Any], Any]) -> Mistake:
+    """``close`` takes the distinct scores, and flags each that is tied with the one below it."""
+
+    def tied(table: Table) -> Table:
+        scores, place = _distinct(table)
+        with np.errstate(invalid="ignore"):
+            joined = close(scores)
+        if not joined.any():
+            return table
+        return table.changed(output=np.append(0.0, np.cumsum(~joined))[place])
+
+    return on_input(id, f"neighbouring scores are tied if they are within {within}", tied)
+
+
+_NEAR_TIES = (
+    _near_ties("near-ties", "1e-8, as np.isclose finds", lambda s: np.isclose(np.diff(s), 0)),
+    _near_ties(
+        "relative-near-ties",
+        "1e-8 plus 1e-5 of their size, as np.isclose finds",
+        lambda s: np.isclose(s[:-1], s[1:]),
+    ),
 )
 
 
@@ -263,6 +288,7 @@ Formula(
         ),
         on_value("gini", "the Gini coefficient, 2·AUC − 1, is given", lambda auc: 2 * auc - 1),
         instead("pr-area", "average precision is taken", _pr(PR_AREAS["step"])),
+        *_NEAR_TIES,
     ),
 ).declare()
 Formula(
@@ -296,5 +322,6 @@ Formula(
         _ties_broken("ties-as-0", "tied negatives are ranked first", lambda y: 1 - y),
         _ties_broken("ties-as-1", "tied positives are ranked first", lambda y: y),
         instead("roc-area", "the area under the ROC curve is taken", _by_trapezoids),
+        *_NEAR_TIES,
     ),
 ).declare()

@@ -11,12 +11,13 @@ from numpy.typing import ArrayLike
 
 from enew.estimators.formulas import inputs
 from enew.estimators.formulas.inputs import Flags, Floats
-from enew.estimators.formulas.probability import WIDEST_CLIP, in_base
+from enew.estimators.formulas.probability import USUAL_CLIPS, WIDEST_CLIP, in_base
 from enew.estimators.spec.domain import CLASS_PROBABILITIES
 from enew.estimators.spec.exact import Exact, Scalar, Undefined, log, text
 from enew.estimators.spec.formula import FORMULAS, Ask, Convention, Formula, Variant, like
 from enew.estimators.spec.lift import CLASSES, MeanOfParts
-from enew.estimators.spec.mistakes import Definition, instead, naming, on_output, times
+from enew.estimators.spec.mistakes import Definition, Mistake, instead, naming, on_output, times
+from enew.estimators.spec.resamples import mean_of
 from enew.estimators.spec.table import Table
 
 __all__ = ["brier_multiclass", "d2_brier", "d2_log_loss", "log_loss_multiclass"]
@@ -174,6 +175,11 @@ def _with_log_loss(
     }
 
 
+def _clipped(least: float) -> Mistake:
+    words = f"probabilities are clipped at {least:.2g}"
+    return on_output("clipped", words, lambda scores: np.clip(scores, least, 1 - least))
+
+
 def show_true_class(table: Table) -> str:
     shown = ", ".join(text(Fraction(scores[y])) for y, scores, _ in list(table)[:6])
     return f"the true class gets {shown}" + (", …" if len(table.truth) > 6 else "")
@@ -203,6 +209,7 @@ Formula(
     statement="The mean surprise at the true class. Equal probabilities give ln K.",
     source="Good (1952), Rational decisions",
     fast=log_loss_multiclass,
+    resampled=mean_of(lambda y, p: -np.log(p[np.arange(len(y)), y])),
     bounds=(0, math.inf),
     mistakes=naming(
         in_base(2),
@@ -214,7 +221,8 @@ Formula(
             "probabilities are taken for logits, and put through softmax",
             lambda s: np.exp(s) / np.exp(s).sum(1, keepdims=True),
         ),
-    ),
+    )
+    + tuple(map(_clipped, USUAL_CLIPS)),
     **_with_log_loss(lambda loss: loss, float),
     **_LOSS,
 ).declare()
@@ -226,6 +234,7 @@ Formula(
     source="Brier (1950), Verification of forecasts expressed in terms of probability",
     definition=_brier,
     fast=brier_multiclass,
+    resampled=mean_of(lambda y, p: ((p - (y[:, None] == np.arange(p.shape[1]))) ** 2).sum(1)),
     bounds=(0, 2),
     conventions=(Convention("classes", _SUMS, ([0], [[0.5, 0.25, 0.25]])),),
     variants=(

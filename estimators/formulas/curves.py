@@ -44,7 +44,9 @@ def threshold(y_score: ArrayLike, threshold: float = 0.5) -> NDArray[np.int64]:
 
 def sweep(truth: Flags, score: Floats, weight: Floats | None) -> tuple[Floats, Floats, Floats]:
     """FP, TP and the threshold, as the threshold falls through each distinct score to −∞."""
-    order = np.argsort(score)[::-1]
+    # An audit sorts a file once, and sweeps it many times.
+    is_sorted = (score[1:] >= score[:-1]).all()
+    order = slice(None, None, -1) if is_sorted else np.argsort(score)[::-1]
     score, truth = score[order], truth[order]
     weight = np.ones(len(score)) if weight is None else weight[order]
     ends = np.flatnonzero(np.append(score[1:] != score[:-1], True))

@@ -25,6 +25,7 @@ from enew.estimators.spec.domain import Parameter
 from enew.estimators.spec.exact import Scalar, Undecidable, Undefined, ratio, sqrt
 from enew.estimators.spec.formula import FORMULAS, Convention, Variant
 from enew.estimators.spec.mistakes import Mistake, instead, naming, on_parameter, times
+from enew.estimators.spec.resamples import Resamples
 from enew.estimators.spec.table import Table
 
 __all__ = ["f1", "f_beta"]
@@ -58,6 +59,10 @@ def f_beta(
         raise ValueError(f"beta must be finite and not negative, but is {beta!r}")
     cells = cells_for(y_true, y_pred, sample_weight, average, positive)
     return float(evaluate(_parts(beta), cells, average))
+
+
+def _resampled_f_beta(resamples: Resamples, average: Average | None = None) -> Any:
+    return resampled_ratio(_parts(resamples.table.parameters["beta"]))(resamples, average)
 
 
 def _beta(table: Table) -> Fraction:
@@ -173,6 +178,7 @@ _declare(
     r"{(1+\beta^2)\,\mathrm{TP}+\beta^2\,\mathrm{FN}+\mathrm{FP}}",
     statement="A mean of precision and recall that counts recall β times as much.",
     fast=f_beta,
+    resampled=_resampled_f_beta,
     parameters=(
         Parameter("beta", (2.0, 0.5, 3.0, 0.25, 1.5, 1.0, 8.0), (0.0, 20.0, 0.01, 1000.0)),
     ),

@@ -28,7 +28,7 @@ __all__ = ["brier", "log_loss"]
 
 # A clip wider than this changes the loss of ordinary, confident predictions.
 WIDEST_CLIP = 1.1e-5
-_USUAL_CLIPS = (2.0**-52, 1e-15, 1e-16, 1e-7, 2.0**-23)
+USUAL_CLIPS = (2.0**-52, 1e-15, 1e-16, 1e-7, 2.0**-23)
 _SUMMED = {"the positive one": "only the positive class counts", "both": "both classes are summed"}
 
 
@@ -172,7 +172,7 @@ Formula(
     mistakes=(
         *naming(in_base(2)),
         in_base(10),
-        *map(_clipped, _USUAL_CLIPS),
+        *map(_clipped, USUAL_CLIPS),
         on_input("positives-only", "the negatives' term is left out", _without_negatives),
     ),
 ).declare()

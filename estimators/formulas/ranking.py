@@ -25,6 +25,7 @@ from enew.estimators.spec.mistakes import (
     on_parameter,
     on_value,
 )
+from enew.estimators.spec.resamples import RowMean
 from enew.estimators.spec.table import Table
 
 Groups = list[list[int]]
@@ -166,13 +167,14 @@ def _declare(
     variants = [v for f in forms for v in tie_variants(partial(_of_a_query, score, **f), **f)]
     ties = Convention("ties", TIES, ([0, 1, 0, 0], [0.5] * 4), parameters={"k": 2})
     graded = [] if by is _GAIN else [_binary_only(variants)]
+    name = declaration["id"].replace("-", "_")
     common: dict[str, Any] = {
         "source": "Manning, Raghavan and Schütze (2008), Introduction to Information Retrieval,"
         " chapter 8; for ties, McSherry and Najork (2008)",
         "domain": SCORES,
         "parameters": (Parameter("k", (2, 1, 3, 5, 10, 1000)),),
         "definition": variants[0].definition,
-        "fast": getattr(retrieval, declaration["id"].replace("-", "_")),
+        "fast": getattr(retrieval, name),
         "working": str,
         "traits": frozenset({"rank-based"}),
         "bounds": (0, 1),
@@ -186,7 +188,8 @@ def _declare(
             on_output("ascending", "the lowest score is ranked first", np.negative),
         ),
     }
-    lift(Formula(**common | declaration), over)
+    each = RowMean(lambda t: retrieval.by_query(name, t.truth, t.output, t.parameters["k"]))
+    lift(Formula(**common | declaration), over, resampled=each)
 
 
 _FALLING = [0.875, 0.75, 0.5, 0.25]

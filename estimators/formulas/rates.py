@@ -17,6 +17,7 @@ from enew.estimators.formulas.ratio import (
     four_rows,
     ratio_function,
     resampled_ratio,
+    share_of,
 )
 from enew.estimators.spec.exact import Scalar, ratio
 from enew.estimators.spec.table import Table
@@ -85,6 +86,7 @@ def _rate(id: str, title: str, event: str, given: str, cells: str, *aliases: str
         statement=statement,
         fast=fast,
         resampled=resampled_ratio(parts),
+        share=share_of(parts),
         perfect=int(event[-1] == given[-1]) if among else None,
         # With one prediction for all rows, truth and prediction are independent.
         constant=_frequency(event, "any row"),

@@ -33,7 +33,7 @@ from enew.estimators.spec.exact import Scalar, ratio
 from enew.estimators.spec.formula import Convention, Formula, Variant
 from enew.estimators.spec.mistakes import Mistake, instead, naming
 from enew.estimators.spec.resamples import Resamples
-from enew.estimators.spec.table import Table
+from enew.estimators.spec.table import Table, Term
 
 Parts = Callable[[Cells], tuple[Any, Any]]
 """The numerator and denominator."""
@@ -75,6 +75,15 @@ def resampled_ratio(parts: Parts) -> Callable[..., Any]:
         return np.mean(evaluate(parts, cells, None), -1, where=cells.tp + cells.fn + cells.fp > 0)
 
     return resampled
+
+
+def share_of(parts: Parts) -> Term:
+    def flags(truth: Any, predicted: Any) -> tuple[Any, Any]:
+        y, p = truth == 1, predicted == 1
+        above, below = parts(Cells(~y & ~p, y & ~p, ~y & p, y & p))
+        return above > 0, below > 0
+
+    return flags
 
 
 def cells_for(

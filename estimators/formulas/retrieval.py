@@ -59,11 +59,40 @@ class _Ranking(NamedTuple):
     def top(self, values: Any) -> Any:
         return values[:, : self.k].sum(1)
 
-    def mean(self, each: Any, sample_weight: ArrayLike | None) -> float:
-        return inputs.mean_of_rows(np.where(self.grades.any(1), each, np.nan), sample_weight)
-
     def gain(self, grades: Any) -> Any:
         return self.top(grades / np.log2(self.ranks + 1))
+
+    def dcg(self) -> Any:
+        return self.gain(self.of_its_tie(self.grades) / self.size)
+
+    def ndcg(self) -> Any:
+        best = self.gain(-np.sort(-self.grades, axis=1))
+        return self.dcg() / np.where(best, best, 1)
+
+    def map_at_k(self) -> Any:
+        relevant = self.grades > 0
+        in_tie, earlier = self.of_its_tie(relevant), self.ranks - self.at_its_start(self.ranks)
+        before_tie = self.at_its_start(relevant.cumsum(1) - relevant)
+        so_far = 1 + before_tie + earlier * (in_tie - 1) / np.maximum(self.size - 1, 1)
+        return self.top(self.hits * so_far / self.ranks) / self.relevant
+
+    def mrr(self) -> Any:
+        return self.top(self.first_hit / self.ranks)
+
+    def precision_at_k(self) -> Any:
+        return self.top(self.hits) / self.k
+
+    def recall_at_k(self) -> Any:
+        return self.top(self.hits) / self.relevant
+
+    def hit_rate(self) -> Any:
+        return np.minimum(self.top(self.first_hit), 1)
+
+
+def by_query(name: str, y_true: ArrayLike, y_score: ArrayLike, k: int | None) -> Any:
+    """Each query's value of the function of this name."""
+    ranking = _ranking(y_true, y_score, k)
+    return np.where(ranking.grades.any(1) | (name == "dcg"), getattr(ranking, name)(), np.nan)
 
 
 def _ranking(y_true: ArrayLike, y_score: ArrayLike, k: int | None) -> _Ranking:
@@ -88,8 +117,7 @@ def dcg(
     >>> round(dcg([[0, 2, 1]], [[0.9, 0.5, 0.1]], 2), 4)
     1.2619
     """
-    r = _ranking(y_true, y_score, k)
-    return inputs.mean_of_rows(r.gain(r.of_its_tie(r.grades) / r.size), sample_weight)
+    return inputs.mean_of_rows(by_query("dcg", y_true, y_score, k), sample_weight)
 
 
 def ndcg(
@@ -106,9 +134,7 @@ def ndcg(
     >>> round(ndcg([[0, 2, 1]], [[0.9, 0.5, 0.1]], 2), 4)
     0.4796
     """
-    r = _ranking(y_true, y_score, k)
-    best = r.gain(-np.sort(-r.grades, axis=1))
-    return r.mean(r.gain(r.of_its_tie(r.grades) / r.size) / np.where(best, best, 1), sample_weight)
+    return inputs.mean_of_rows(by_query("ndcg", y_true, y_score, k), sample_weight)
 
 
 def map_at_k(
@@ -123,12 +149,7 @@ def map_at_k(
     >>> round(map_at_k([[0, 2, 1]], [[0.9, 0.5, 0.1]], 2), 4)
     0.25
     """
-    r = _ranking(y_true, y_score, k)
-    relevant = r.grades > 0
-    in_tie, earlier = r.of_its_tie(relevant), r.ranks - r.at_its_start(r.ranks)
-    before_tie = r.at_its_start(relevant.cumsum(1) - relevant)
-    so_far = 1 + before_tie + earlier * (in_tie - 1) / np.maximum(r.size - 1, 1)
-    return r.mean(r.top(r.hits * so_far / r.ranks) / r.relevant, sample_weight)
+    return inputs.mean_of_rows(by_query("map_at_k", y_true, y_score, k), sample_weight)
 
 
 def mrr(
@@ -143,8 +164,7 @@ def mrr(
     >>> round(mrr([[0, 2, 1]], [[0.9, 0.5, 0.1]], 2), 4)
     0.5
     """
-    r = _ranking(y_true, y_score, k)
-    return r.mean(r.top(r.first_hit / r.ranks), sample_weight)
+    return inputs.mean_of_rows(by_query("mrr", y_true, y_score, k), sample_weight)
 
 
 def precision_at_k(
@@ -159,8 +179,7 @@ def precision_at_k(
     >>> round(precision_at_k([[0, 2, 1]], [[0.9, 0.5, 0.1]], 2), 4)
     0.5
     """
-    r = _ranking(y_true, y_score, k)
-    return r.mean(r.top(r.hits) / r.k, sample_weight)
+    return inputs.mean_of_rows(by_query("precision_at_k", y_true, y_score, k), sample_weight)
 
 
 def recall_at_k(
@@ -175,8 +194,7 @@ def recall_at_k(
     >>> round(recall_at_k([[0, 2, 1]], [[0.9, 0.5, 0.1]], 2), 4)
     0.5
     """
-    r = _ranking(y_true, y_score, k)
-    return r.mean(r.top(r.hits) / r.relevant, sample_weight)
+    return inputs.mean_of_rows(by_query("recall_at_k", y_true, y_score, k), sample_weight)
 
 
 def hit_rate(
@@ -191,5 +209,4 @@ def hit_rate(
     >>> round(hit_rate([[0, 2, 1]], [[0.9, 0.5, 0.1]], 2), 4)
     1.0
     """
-    r = _ranking(y_true, y_score, k)
-    return r.mean(np.minimum(r.top(r.first_hit), 1), sample_weight)
+    return inputs.mean_of_rows(by_query("hit_rate", y_true, y_score, k), sample_weight)

@@ -51,11 +51,18 @@ def delong_test(y_true: ArrayLike, score_a: ArrayLike, score_b: ArrayLike) -> fl
     >>> round(delong_test([0, 0, 0, 1, 1, 1], [1, 2, 4, 3, 5, 6], [1, 5, 3, 4, 2, 6]), 3)
     0.48
     """
-    (rows_a, columns_a), (rows_b, columns_b) = _wins(y_true, score_a), _wins(y_true, score_b)
-    difference, variance = _auc_and_variance(rows_a - rows_b, columns_a - columns_b)
+    difference, variance = auc_difference(y_true, score_a, score_b)
     if not variance:
         return math.nan if difference else 1.0
     return math.erfc(abs(difference) / math.sqrt(2 * variance))
+
+
+def auc_difference(
+    y_true: ArrayLike, score_a: ArrayLike, score_b: ArrayLike
+) -> tuple[float, float]:
+    """The first AUC less the second, and the variance of that."""
+    (rows_a, columns_a), (rows_b, columns_b) = _wins(y_true, score_a), _wins(y_true, score_b)
+    return _auc_and_variance(rows_a - rows_b, columns_a - columns_b)
 
 
 def _wins(y_true: ArrayLike, y_score: ArrayLike) -> tuple[Floats, Floats]:

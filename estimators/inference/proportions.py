@@ -30,11 +30,22 @@ def proportion_interval(
         prior, tail = 0.5 if method == "jeffreys" else 0.0, tail_of(confidence)
         low = float(betaincinv(x + prior, n - x + 1 - prior, tail))
         high = float(betainccinv(x + 1 - prior, n - x + prior, tail))
+    elif method == "wilson":
+        return wilson(x, n, z)
     else:
         trials = n if method == "wald" else n + z**2
         centre = (x + (trials - n) / 2) / trials
         half = z * math.sqrt(centre * (1 - centre) / trials)
-        if method == "wilson":
-            half = z * math.sqrt(x * (n - x) / n + z**2 / 4) / trials
         low, high = centre - half, centre + half
+    return _within_0_and_1(low, high, x, n)
+
+
+def wilson(x: float, n: float, z: float) -> ConfidenceInterval:
+    """The counts need not be whole, so that an effective number of trials can stand for n."""
+    centre = (x + z**2 / 2) / (n + z**2)
+    half = z * math.sqrt(x * (n - x) / n + z**2 / 4) / (n + z**2)
+    return _within_0_and_1(centre - half, centre + half, x, n)
+
+
+def _within_0_and_1(low: float, high: float, x: float, n: float) -> ConfidenceInterval:
     return ConfidenceInterval(max(low, 0.0) if x else 0.0, min(high, 1.0) if x < n else 1.0)

@@ -11,7 +11,7 @@ from enew.estimators.spec.domain import Domain, Parameter
 from enew.estimators.spec.exact import Scalar
 from enew.estimators.spec.mistakes import ANY_FORMULA, Definition, Mistake
 from enew.estimators.spec.resamples import Resamples
-from enew.estimators.spec.table import FloatTable, Table
+from enew.estimators.spec.table import FloatTable, Table, Term
 
 Rows = tuple[Sequence[Any], Sequence[Any]]
 Ask = Callable[[Rows], float | None]
@@ -87,7 +87,9 @@ class Formula:
     shape: Literal["scalar", "array", "curve"] = "scalar"
     parameters: tuple[Parameter, ...] = ()
     resampled: Callable[[Resamples], Any] | None = None
-    """The fast body on many resamples at once. An audit needs it to give an interval."""
+    """The fast body on many resamples at once, which gives a large file an interval."""
+    share: Term | None = None
+    """For a proportion: flags the rows that count for it, and the rows that it is a share of."""
     exempt: Mapping[str, str] = field(default_factory=dict)
     """The laws that do not hold for it, each with the reason."""
     source: str = ""

@@ -137,6 +137,9 @@ QUERIES = replace(
 
 @kept_with_its_argument
 def _parts_of(table: Table, over: Lifting) -> list[tuple[Number, Table]]:
+    # On a file, the flat definitions are quick enough only for queries, and need whole grades.
+    if not (table.exact or (over.part == QUERIES.part and table.truth.dtype.kind == "i")):
+        raise Undecidable
     return list(over.parts(table))
 
 
@@ -215,6 +218,7 @@ def lift(
         "domain": wide,
         "definition": default.definition,
         "resampled": None,
+        "share": None,
         "working": partial(_show_parts, flat.definition, over),
         "traits": flat.traits - over.lost_traits - {"class-blind"}
         | {"order-blind" if wide.truth.wide else "class-blind"},

@@ -32,6 +32,15 @@ class Resamples:
         return (self.totals(alike, 1, term) / self.totals(alike, 1))[:, 0]
 
 
-def mean_of(term: Term) -> Callable[[Resamples], Any]:
+@dataclass(frozen=True)
+class RowMean:
     """The ``resampled`` body of a formula that is a mean over the rows."""
-    return lambda resamples: resamples.mean(term(resamples.table.truth, resamples.table.output))
+
+    terms: Callable[[FloatTable], NDArray[Any]]
+
+    def __call__(self, resamples: Resamples) -> Any:
+        return resamples.mean(self.terms(resamples.table))
+
+
+def mean_of(term: Term) -> RowMean:
+    return RowMean(lambda table: term(table.truth, table.output))

@@ -13,6 +13,8 @@ from enew.estimators.spec.exact import Number, Undecidable
 T = TypeVar("T")
 Term = Callable[[Any, Any], Any]
 """Arithmetic on a truth and an output, which may be two fractions or two arrays."""
+MOST_LISTED = 10_000
+"""A file with more values is not gone through row by row, as exact definitions do."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -78,6 +80,8 @@ class FloatTable(Table):
 
     def __iter__(self) -> Iterator[tuple[Any, Any, Number]]:
         truth, output, weight = (self.merged or self).arrays()
+        if output.size > MOST_LISTED and not self.merged:
+            raise Undecidable
         weights = [1.0] * len(truth) if weight is None else weight.tolist()
         exact = (int(w) if w % 1 == 0 else Fraction(w) for w in weights)
         return zip(truth.tolist(), output.tolist(), exact, strict=True)
@@ -86,7 +90,7 @@ class FloatTable(Table):
     def total(self) -> Number:
         if self.merged:  # so that it is the very sum of the cells
             return sum(w for _, _, w in self)
-        return len(self.truth) if self.weight is None else Fraction(self.weight.sum())
+        return len(self.truth) if self.weight is None else Fraction(float(self.weight.sum()))
 
     def mean(self, term: Term) -> Fraction:
         value = np.average(term(self.truth, self.output), weights=self.weight)

@@ -13,6 +13,9 @@ class Measure(Record):
     formula: str
     title: str
     latex: str
+    parameters: dict[str, float] = {}
+    leads: bool = False
+    """It is one of the few that matter most for the task."""
     value: float
     interval: tuple[float, float] | None = None
     trivial: float
@@ -26,10 +29,47 @@ class Alternative(Record):
     formula: str
     way: str
     value: float
+    fits: int | None = None
+    """As the explanation of a claim: how many of the claims about its model it reproduces."""
+    thresholds: tuple[float, float] | None = None
+    """If the way is another threshold: any from the first up to, but without, the second."""
+
+
+class ClassValues(Record):
+    """One class against the rest."""
+
+    name: str
+    rows: int
+    values: dict[str, float]
+    intervals: dict[str, tuple[float, float]] = {}
+
+
+class Model(Record):
+    name: str
+    columns: dict[str, str]
+    values: dict[str, float]
+    measures: list[Measure]
+    by_class: list[ClassValues] = []
+
+
+class PairedDifference(Record):
+    """The second model's value less the first's, on the same rows."""
+
+    formula: str
+    first: str
+    second: str
+    difference: float
+    interval: tuple[float, float] | None = None
+    test: str = ""
+    p_value: float | None = None
+    better: str | None = None
+    """The model that is better, if the test and the interval both show one to be."""
 
 
 class Hazard(Record):
     id: str
+    model: str = ""
+    """Empty if the file has one model."""
     title: str
     description: str
     moves: list[Alternative]
@@ -40,6 +80,8 @@ class Claim(Record):
     """A number that somebody states, or that a library returns."""
 
     formula: str
+    model: str = ""
+    """Empty if the file has one model."""
     source: str = ""
     """The library and its call. Empty for --claim."""
     stated: str
@@ -52,6 +94,7 @@ class Claim(Record):
 class Audit(Record):
     format_version: Literal[1] = 1
     values: dict[str, float]
+    """Of the first model, as are ``columns`` and ``measures``."""
     file: str
     rows: int
     task: str
@@ -59,13 +102,22 @@ class Audit(Record):
     """For each option, the column that it named."""
     classes: list[str] = []
     positive: str | None = None
+    threshold: float | None = None
+    """If the predicted labels come from the scores."""
+    queries: int | None = None
+    groups: int | None = None
     notes: list[str] = []
     """How the file was read, and what was left out."""
     trivial: str
     """What the trivial predictor says."""
     method: str
     """How the intervals were found."""
+    cautions: list[str] = []
+    """Where the intervals and tests say less than they seem to."""
     measures: list[Measure]
+    models: list[Model] = []
+    comparisons: list[PairedDifference] = []
+    """Each later model against the first."""
     hazards: list[Hazard] = []
     claims: list[Claim] = []
     figures: list[Figure] = []

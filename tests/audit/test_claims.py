@@ -2,9 +2,10 @@ import numpy as np
 import pytest
 from sklearn import metrics
 
-from enew.audit import claims
+from enew.audit import claims, selection
 from enew.audit.hazards import hazards
 from enew.audit.predictions import Predictions, cut
+from enew.audit.thresholds import Thresholds
 from enew.estimators.spec.table import FloatTable
 from enew.properties.records.errors import UsageError
 
@@ -93,6 +94,8 @@ def test_a_stand_in_for_an_undefined_value_is_explained_not_accepted():
         ("accuracy=snan", "not FORMULA=VALUE"),
         ("f1=0.5", "say which average: f1:macro"),
         ("roc-auc=0.5", "needs --score"),
+        ("f-beta:macro=0.5", "needs its parameter, as in --param beta=2"),
+        ("cohen-kappa:linear=0.5", "needs classes that are whole numbers"),
         ("roc=0.5", "not a single number"),
     ],
 )
@@ -102,8 +105,9 @@ def test_a_claim_that_cannot_be_judged_says_why(text, message):
 
 
 def moves(data):
-    values = {formula.id: data.value(formula) for formula in data.formulas()}
-    return {hazard.id: hazard.moves for hazard in hazards(data, values)}
+    formulas = [formula for formula in selection.shown(data) if formula.resampled]
+    values = {formula.id: data.value(formula) for formula in formulas}
+    return {hazard.id: hazard.moves for hazard in hazards(data, formulas, values)}
 
 
 @pytest.mark.parametrize(
@@ -113,6 +117,8 @@ def moves(data):
         (scored([0, 1, 1], [0.1, 0.5, 0.9]), "at-threshold", "tpr", [1]),
         (scored([0, 1], [17, 18]), "outside-0-1", "roc-auc", [1 / 2]),
         (scored([0, 1], [0.001, 0.002]), "binning", "roc-auc", [1 / 2]),
+        (scored([0, 1, 0, 1], [1e-9, 2e-9, 3e-9, 4e-9]), "near-ties", "roc-auc", [1 / 2]),
+        (scored([1, 0, 0, 1], [0.1, 0.2, 0.9, 0.15]), "below-half", "roc-auc", [1]),
         (scored([1], [0]), "zero-probability", "log-loss", [23 * np.log(2), 16 * np.log(10)]),
         (labelled([0, 1, 2], [0, 1, 1]), "absent-classes", "precision:macro", [1 / 2, 5 / 6]),
         (labelled([0] * 9 + [1], [0] * 10), "imbalance", "accuracy", [1 / 2]),
@@ -125,8 +131,8 @@ def test_a_hazard_is_found_with_how_far_it_moves_a_value(data, hazard, formula, 
 
 
 def test_harmless_data_has_no_hazard():
-    assert moves(scored([0, 1, 0, 1], [0.1, 0.3, 0.6, 0.9])) == {}
-    assert moves(regressed([1.1, 2.2, 3.3], [1.0, 2.5, 3.1])) == {}
+    assert moves(scored([0, 1, 0, 1] * 15, [0.1, 0.3, 0.6, 0.9] * 15)) == {}
+    assert moves(regressed([1.1, 2.2, 3.3] * 10, [1.0, 2.5, 3.1] * 10)) == {}
 
 
 def test_mape_is_audited_with_its_conventions_and_mistakes():
@@ -135,3 +141,79 @@ def test_mape_is_audited_with_its_conventions_and_mistakes():
     assert "percent" in judge("mape=50.0", data).explanations[0].way
     assert "keeps its sign" in judge("mape=0.000", data).explanations[0].way
     assert "left out" in judge("mape=0.500", regressed([0, 2], [1, 3])).explanations[0].way
+
+
+def cut_elsewhere():
+    """42 positives, of which 41 score above 0.379."""
+    rng = np.random.default_rng(0)
+    score = np.r_[0.2, 0.39, rng.uniform(0.4, 1, 40), rng.uniform(0, 0.37, 60), 0.45, 0.7]
+    return scored([1] * 42 + [0] * 62, score)
+
+
+def together(data, *texts):
+    return claims.judge_together([claims.parse(text) for text in texts], data)
+
+
+def test_a_claim_at_another_threshold_gets_the_range_of_such_thresholds():
+    first = judge("recall=0.976", cut_elsewhere()).explanations[0]
+    assert first.way == "the threshold is between 0.2 and 0.39"
+    assert (first.thresholds, first.value) == ((0.2, 0.39), 41 / 42)
+
+
+def test_a_second_claim_narrows_the_range_and_rules_out_what_fits_only_one():
+    data = cut_elsewhere()
+    for claim in together(data, "recall=0.976", f"precision={41 / 43:.3f}"):
+        (only,) = claim.explanations
+        low, high = only.thresholds
+        assert (only.fits, high) == (2, 0.39)
+        assert low == data.scores.output[42:102].max()
+
+
+def test_one_mistake_that_fits_every_claim_is_the_only_explanation():
+    texts = [
+        f"{name}={peer(Y, S > 0.5, average='macro'):.3f}"
+        for name, peer in (("recall", metrics.recall_score), ("precision", metrics.precision_score))
+    ]
+    for claim in together(scored(), *texts):
+        assert [one.way for one in claim.explanations] == ["the macro average is taken"]
+
+
+def test_a_right_claim_counts_against_an_explanation_that_would_make_it_wrong():
+    precision = metrics.precision_score(Y, S > 0.5)
+    recall = metrics.recall_score(Y, S > 0.2)
+    wrong, right = together(scored(), f"recall={recall:.5f}", f"precision={precision:.5f}")
+    assert (right.verdict, wrong.explanations[0].fits) == ("right", 1)
+
+
+def test_a_threshold_is_weak_evidence_where_nearly_every_value_has_one():
+    (only,) = judge("recall=0.07", scored()).explanations
+    assert "most values of so few digits have a threshold" in only.way
+
+
+@pytest.mark.parametrize("weight", [None, RNG.integers(0, 3, 600) / 2])
+def test_the_value_at_each_threshold_is_the_formula_on_labels_cut_there(weight):
+    rows = FloatTable(Y, S.round(1), weight)
+    data = Predictions(scores=rows, classes=("0", "1"), parameters={"beta": 2}).cut_at(0.5)
+    thresholds = Thresholds(data)
+    for formula in (f for f in selection.fitting(data) if f.domain.id in ("labels", "classes")):
+        expected = [data.cut_at(t).value(formula) for t in np.unique(rows.output)[::-1]]
+        found = np.nan_to_num(thresholds.values(formula), nan=np.nan, posinf=np.nan)
+        assert found[1:-1] == pytest.approx(expected[1:], nan_ok=True)
+
+
+def test_scores_that_a_tool_ties_by_isclose_explain_its_auc():
+    tiny = S * 1e-5
+    rank = np.append(0, np.cumsum(~np.isclose(np.diff(np.sort(tiny)), 0)))[tiny.argsort().argsort()]
+    claim = judge(f"roc-auc={metrics.roc_auc_score(Y, rank):.8f}", scored(score=tiny))
+    assert "np.isclose" in claim.explanations[0].way
+
+
+def test_a_negated_loss_is_explained_also_as_a_mean_of_folds():
+    assert (
+        "neg_mean_squared_error" in judge("mse=-2.5", regressed([1, 2], [2, 4])).explanations[0].way
+    )
+    folds = [
+        metrics.log_loss(Y[k == np.arange(600) % 7], S[k == np.arange(600) % 7]) for k in range(7)
+    ]
+    claim = judge(f"log-loss={-np.mean(folds):.8f}", scored(fold=np.arange(600) % 7))
+    assert claim.explanations[0].way.startswith("the mean of the folds is taken, and the sign")

@@ -61,7 +61,7 @@ def test_the_page_is_accessible_and_keeps_labels_as_text(file):
     phone = {"width": 375, "height": 700}
     with chromium() as browser, visit(browser, file.parent / "index.html", viewport=phone) as page:
         assert "<blink>" in page.inner_text("#confusion-matrix")
-        assert (page.locator("blink").count(), page.locator(".plot").count()) == (0, 2)
+        assert (page.locator("blink").count(), page.locator(".plot").count()) == (0, 3)
         assert "Tied scores" in page.inner_text("#hazards")
         assert serious_violations(page) == []
         assert not overflows(page)

@@ -1,9 +1,14 @@
+import gzip
+
 import numpy as np
+import openpyxl
+import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 
 from enew.audit import sheet
+from enew.audit.options import ReadOptions
 from enew.audit.reading import read
 from enew.properties.records.errors import UsageError
 
@@ -14,10 +19,10 @@ CLEAN = "true label,score\n1,0.75\n0,0.25\n1,0.125\n0,0.5\n"
 
 @pytest.fixture
 def load(tmp_path):
-    def load(text, columns=SCORED, positive=None):
-        path = tmp_path / "file.csv"
+    def load(text, columns=SCORED, positive=None, name="file.csv", **options):
+        path = tmp_path / name
         path.write_bytes(text if isinstance(text, bytes) else text.encode())
-        return read(path, columns, positive)
+        return read(path, columns, positive, ReadOptions(**options))
 
     return load
 
@@ -42,7 +47,6 @@ SAVED = {
     "spaces": CLEAN.replace(",", " , "),
     "trailing delimiters": CLEAN.replace("\n", ",\n").replace("score,", "score"),
     "a note left out": CLEAN.replace("score", "score,note").replace("0.25", "0.25,odd"),
-    "Windows-1252": CLEAN.replace("\n", ",café\n").encode("cp1252"),
     "other numerals": "true label,score\n1.0,75%\n0.0,2.5E-1\n+1,.125\n-0,+0.50\n",
     "yes and no": relabelled("Yes", "no"),
     "booleans": relabelled("TRUE", "FALSE"),
@@ -79,6 +83,13 @@ def test_thousands_are_read_where_the_file_shows_its_decimal_mark(load, text):
         (CLEAN.replace("0,0.25", '0,"0.25'), "row 3 is not valid CSV"),
         (CLEAN + CLEAN, "row 6 repeats the header"),
         (CLEAN + "Total,1.625\n", "row 6 .* totals"),
+        (CLEAN + "Average,0.4\n", "row 6 is the last, and the only one that says 'Average'"),
+        (CLEAN + ",\nMean (n=4),0.4\n\n", "row 7 .* totals or averages"),
+        (f"\ufeff{CLEAN}" * 2, "row 6 repeats the header"),
+        (CLEAN + '\ufeff"score","true label"\n0.5,1\n', "row 6 repeats the header"),
+        ('true label,score,note\n"1",1,0.7,\n"2",0,0.2,\n', "one cell more .* as R writes"),
+        ("true label,score,note\na,1,0.7,\nb,0,0.2,x\n", "row 3 has 4 cells.* as R writes"),
+        (CLEAN.replace("\n", ",café\n").encode("cp1252"), "not UTF-8 .* --encoding cp1252"),
         (relabelled("cat", "dog"), "which class is positive, 'cat' or 'dog'.*--positive"),
         (relabelled(2, 1), "which class is positive"),
         (CLEAN + "2,0.5\n", "--score needs two classes"),
@@ -98,6 +109,18 @@ def test_what_is_ambiguous_stops_with_its_place(load, text, message):
     ("text", "message"),
     [
         ("y;p\n1.200;900\n2.500;2.400\n", "row 2 .* decimal '.' or a thousands separator"),
+        ("y\tp\n1.200\t1.100\n900\t850\n", "row 2, column 'y': '1.200' may have a decimal '.'"),
+        ("y;p\n1,200;900\n", "decimal ',' or a thousands separator"),
+        ("y,p\nTrue,True\nNone,None\nFalse,True\n", "row 3, column 'y': 'None' marks a missing"),
+        ("y,p\n1,1\n2,None\nNone,3\n", "'None' marks a missing .* --task multi-class"),
+        ("y,p\n$100,$200\n$200,$200\n$300,$100\n", "'\\$100' is not a number: it has a currency"),
+        ("y,p\n100 €,200 €\n", "it has a currency sign"),
+        ("y,p\n100,(20)\n(20),100\n5,5\n", "'\\(20\\)' is not a number: it has brackets"),
+        ("y,p\n" + "".join(f"{n} kg,{n + 1} kg\n" for n in range(30)), "it has a unit"),
+        *(
+            (f"y,p\na,a\nb,c\n{gap},{gap}\n", "row 4, column 'y': .* marks a missing")
+            for gap in ("NaT", "#NV", "n.a.", "N/A", "#WERT!", "#N/D", "Err:502", "n.d.")
+        ),
         ("y\tp\n1,200\t900\n", "decimal ',' or a thousands separator"),
         ("y;p\n1,5;2,5\n0.5;1,5\n", "row 3, column 'y': '0.5' is not a number"),
         ("y,p\n1.5,2.5\n2.5,abc\n3.5,3.25\n", "row 3, column 'p': 'abc' is not a number"),
@@ -166,3 +189,120 @@ def test_a_file_beyond_the_limit_is_refused(load, monkeypatch, ending):
     assert len(load("y,p" + f"{ending}1,1" * 300, PAIRED).data.first.truth) == 300
     with pytest.raises(UsageError, match="beyond the limit of 300 rows"):
         load("y,p" + f"{ending}1,1" * 500, PAIRED)
+
+
+@pytest.mark.parametrize("label", ["None", "Average", "NAT", "#1", "$0-$50", "Total loss"])
+def test_a_word_among_words_is_a_label(load, label):
+    data = load(f"y,p\nMild,{label}\nSevere,Mild\n{label},Severe\n", PAIRED).data
+    assert set(data.classes) == {"Mild", "Severe", label}
+
+
+def test_three_decimals_in_a_file_with_tabs_are_decimals_unless_hundreds_stand_beside_them(load):
+    for text in ("y\tp\n1\t1.200\n4\t3.875\n", "y\tp\n900\t1.200\n4\t0.875\n"):
+        assert load(text, PAIRED).data.targets.output[0] == 1.2
+
+
+def test_numbered_rows_that_end_with_a_delimiter_are_not_taken_for_row_names(load):
+    labels = load("id,y,p\n1,1,0,\n2,1,1,\n3,0,0,\n", PAIRED).data.labels
+    assert labels.truth.tolist() == [1, 1, 0]
+
+
+def ids(classes, wrong):
+    rows = ((k, k if k % 4 else wrong(k) % classes) for k in range(classes))
+    return "y,p\n" + "".join(f"{y},{p}\n" for y, p in rows)
+
+
+@pytest.mark.parametrize("wrong", [lambda k: k + 1, lambda k: 7 * k + 3])
+def test_many_whole_numbers_that_are_mostly_predicted_exactly_are_classes(load, wrong):
+    data = load(ids(1000, wrong), PAIRED).data
+    assert (len(data.classes), data.targets) == (1000, None)
+    with pytest.raises(UsageError, match=r"limit of 1,000 classes.* --task regression"):
+        load(ids(1001, wrong), PAIRED)
+    for options in ({"task": "regression"}, {"wants_quantities": True}):
+        assert load(ids(1001, wrong), PAIRED, **options).data.targets
+
+
+def test_counts_that_are_mostly_0_stay_quantities(load):
+    text = "y,p\n" + "0,0\n" * 60 + "".join(f"{n},{n + 2}\n" for n in range(1, 40))
+    assert load(text, PAIRED).data.targets
+
+
+def test_the_task_can_be_stated(load):
+    text = "y,p\n1,1\n2,None\nNone,2\n"
+    assert load(text, PAIRED, task="multi-class").data.classes == ("1", "2", "None")
+    assert not load("y,p\ncat,dog\ndog,dog\n", PAIRED, task="multi-class").data.binary
+    assert load("y,p\n1,0.9\n0,0.2\n", PAIRED, task="regression").data.labels is None
+    with pytest.raises(UsageError, match="--task binary needs two classes"):
+        load("y,p\n1,2\n3,1\n", PAIRED, task="binary")
+    with pytest.raises(UsageError, match="--score has no meaning for a regression task"):
+        load(CLEAN, task="regression")
+
+
+def test_incomplete_rows_are_dropped_and_counted_if_that_is_asked_for(load):
+    loaded = load(CLEAN + "None,0.5\n1,\nNA,#N/A\n0,0.1\n1\n", drop_missing=True)
+    assert loaded.data.scores.output.tolist() == [0.75, 0.25, 0.125, 0.5, 0.1]
+    assert loaded.notes[:2] == [
+        "Dropped 1 row with too few cells.",
+        "Dropped 3 of 8 rows for a missing value (2 in 'true label', 2 in 'score').",
+    ]
+    with pytest.raises(UsageError, match="'high' is not a number"):
+        load(CLEAN + "1,high\n", drop_missing=True)
+    with pytest.raises(UsageError, match="none is left"):
+        load("true label,score\n1,\n", drop_missing=True)
+
+
+@pytest.mark.parametrize("encoding", ["cp1252", "utf-16", "UTF8"])
+def test_another_encoding_is_read_when_named_also_from_gzip(load, encoding):
+    text = relabelled("malade", "guéri").encode("utf-8-sig" if encoding == "UTF8" else encoding)
+    for name, content in (("file.csv", text), ("file.csv.gz", gzip.compress(text))):
+        data = load(content, positive="malade", name=name, encoding=encoding).data
+        assert data.classes == ("guéri", "malade")
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "options", "message"),
+    [
+        ("a.csv.gz", CLEAN, {}, "cannot read .* gzip"),
+        ("a.csv.gz", gzip.compress(CLEAN.encode(), mtime=0)[:-9], {}, "cannot read .* ended"),
+        ("a.xlsx", CLEAN, {}, "cannot read .* zip"),
+        ("a.xls", CLEAN, {}, "Save or unpack it"),
+        ("a.csv", CLEAN, {"encoding": "klingon"}, "unknown encoding"),
+        ("a.csv", CLEAN, {"sheet": "one"}, "--sheet is for an .xlsx file"),
+    ],
+    ids=lambda value: value if isinstance(value, str) and len(value) < 30 else "",
+)
+def test_a_file_that_is_not_what_its_name_says_is_refused(load, name, content, options, message):
+    with pytest.raises(UsageError, match=message):
+        load(content, name=name, **options)
+
+
+def test_a_workbook_is_read_by_sheet_with_its_own_row_numbers(tmp_path):
+    book, path = openpyxl.Workbook(), tmp_path / "file.xlsx"
+    book.active.append(["About"])
+    rows = [["Model 3"], [], ["true label", "score"], [True, 0.1 + 0.6], [False, 1e-9, "note"]]
+    for name, more in (("good", []), ("bad", [[True, "#N/A"]])):
+        page = book.create_sheet(name)
+        for row in rows + more:
+            page.append(row)
+    book.save(path)
+    scores = read(path, SCORED, None, ReadOptions(sheet="good")).data.scores
+    assert (scores.truth.tolist(), scores.output.tolist()) == ([1, 0], [0.1 + 0.6, 1e-9])
+    for name, message in (
+        (None, "there is no column .* The sheets are 'Sheet', 'good', 'bad'"),
+        ("bad", "row 6, column 'score': '#N/A' marks a missing value"),
+        ("ugly", "there is no sheet 'ugly'"),
+    ):
+        with pytest.raises(UsageError, match=message):
+            read(path, SCORED, None, ReadOptions(sheet=name))
+
+
+@pytest.mark.parametrize("dtype", [object, "boolean", "category", "string", "Int64", float])
+def test_a_dataframe_of_any_type_reads_as_its_file_does(dtype):
+    truth = pd.Series([True, False, None, True], dtype="boolean").astype(dtype)
+    frame = pd.DataFrame({"true label": truth, "score": np.float32([0.1, 0.2, 0.3, 0.4])})
+    frame.index = [9, 7, 5, 3]
+    with pytest.raises(UsageError, match="row 2, column 'true label': the cell is empty"):
+        read(frame, SCORED)
+    scores = read(frame, SCORED, None, ReadOptions(drop_missing=True)).data.scores
+    assert scores.truth.tolist() == [1, 0, 1]
+    assert scores.output.tolist() == frame.score[[9, 7, 3]].tolist()

@@ -1,6 +1,7 @@
 import json
 import math
 from contextlib import suppress
+from dataclasses import replace
 from fractions import Fraction
 from functools import partial
 from pathlib import Path
@@ -10,11 +11,13 @@ import pytest
 from scipy import stats
 from sklearn import metrics
 
-from enew.audit import claims, intervals
+from enew.audit import claims, intervals, selection
 from enew.audit.alternatives import alternatives
 from enew.audit.examine import examine
 from enew.audit.predictions import Predictions, cut
+from enew.audit.resampling import Draws
 from enew.estimators.spec.exact import Undecidable
+from enew.estimators.spec.formula import FORMULAS
 from enew.estimators.spec.table import FloatTable, Table
 from enew.properties.records.base import as_data
 
@@ -33,6 +36,27 @@ def generated(n, weighted=False, digits=6, seed=0):
         Predictions(FloatTable(k, guess, weight, 4), classes=tuple("abcd")),
         Predictions(targets=FloatTable(t, t + rng.normal(0.3, 1, n), weight)),
     ]
+
+
+def wide(n, weighted=False):
+    """Predictions with class scores, and for queries."""
+    rng, many = np.random.default_rng(0), generated(n, weighted)[1]
+    truth, _, weight = many.labels.arrays()
+    grades = rng.integers(0, 3, (n, 5)) * (rng.random((n, 1)) < 0.9)
+    return [
+        replace(many, class_scores=FloatTable(truth, rng.dirichlet(np.ones(4), n), weight, 4)),
+        Predictions(queries=FloatTable(grades, rng.random((n, 5)).round(1), weight)),
+    ]
+
+
+def from_totals(data):
+    return [formula for formula in selection.fitting(data) if formula.resampled]
+
+
+def intervals_of(data, *ids):
+    formulas, draws = [FORMULAS[id] for id in ids], Draws.of(data)
+    values = {formula.id: data.value(formula) for formula in formulas}
+    return intervals.intervals(data, values, draws.replicates(data, formulas, formulas), draws)
 
 
 @pytest.mark.parametrize(
@@ -93,16 +117,27 @@ def test_weighted_values_folds_and_trivial_scores_agree_with_scikit_learn(tmp_pa
     json.dumps(as_data(audit.model_dump()), allow_nan=False)
 
 
-@pytest.mark.parametrize("data", generated(25, digits=1) + generated(60, weighted=True))
-def test_each_resample_is_the_reference_formula_on_the_resampled_rows(data):
-    group, times = intervals.draw(len(data.first.truth))
-    found = intervals.replicates(data)
-    for resample in range(6):
-        index = np.repeat(np.arange(len(group)), times[resample, group].astype(int))
-        drawn = data.each(lambda rows, index=index: rows.take(index))
-        for formula in data.formulas():
-            expected = pytest.approx(drawn.value(formula), abs=1e-12, nan_ok=True)
-            assert found[formula.id][resample] == expected, formula.id
+@pytest.mark.parametrize("grouped", [False, True])
+@pytest.mark.parametrize(
+    "data", generated(25, digits=1) + generated(60, weighted=True) + wide(40) + wide(40, True)
+)
+def test_each_resample_is_the_reference_formula_on_the_resampled_rows(data, grouped):
+    rows = np.arange(len(data.first.truth))
+    data = replace(data, group=rows % 9 if grouped else None, parameters={"beta": 2, "k": 3})
+    draws = Draws.of(data)
+    found = draws.replicates(data.by_score(), from_totals(data))
+    for resample in range(4):
+        drawn = data.take(rows.repeat(draws.times[resample, draws.bundle].astype(int)))
+        if grouped:
+            assert set(
+                np.bincount(drawn.group) % np.bincount(data.group)[: drawn.group.max() + 1]
+            ) == {0}
+        for formula in from_totals(data):
+            expected = drawn.value(formula)
+            got = found[formula.id][resample]
+            assert (
+                got == pytest.approx(expected, abs=1e-12) or not np.isfinite([got, expected]).any()
+            )
 
 
 @pytest.mark.parametrize("prevalence", [0.4, 0.002])
@@ -112,7 +147,7 @@ def test_grouped_intervals_of_a_large_file_are_as_wide_as_delongs(prevalence):
     s = rng.normal(y, 1)
     data = Predictions(scores=FloatTable(y, s, None))
     auc = metrics.roc_auc_score(y, s)
-    low, high = intervals.intervals(data, {"roc-auc": auc})["roc-auc"]
+    low, high = intervals_of(data, "roc-auc")["roc-auc"]
     rank = stats.rankdata(s)
     placements = [(rank[y == c] - stats.rankdata(s[y == c])) / (y != c).sum() for c in (0, 1)]
     error = math.sqrt(sum(p.var(ddof=1) / len(p) for p in placements))
@@ -123,8 +158,38 @@ def test_grouped_intervals_of_a_large_file_are_as_wide_as_delongs(prevalence):
 
 def test_a_value_that_resamples_often_lose_has_no_interval():
     scores = FloatTable(np.array([1] + [0] * 19), np.linspace(0.9, 0.1, 20), None)
-    found = intervals.intervals(Predictions(scores=scores), {"roc-auc": 1.0, "brier": 0.3})
-    assert list(found) == ["brier"]
+    assert list(intervals_of(Predictions(scores=scores), "roc-auc", "brier")) == ["brier"]
+
+
+def test_a_proportion_has_wilsons_interval_and_a_perfect_score_no_interval_of_no_width():
+    truth = np.array([1] * 15 + [0] * 25)
+    data = Predictions(scores=FloatTable(truth, truth / 1.0, None), classes=("0", "1")).cut_at(0.5)
+    found = intervals_of(data, "tpr", "accuracy", "jaccard", "f1", "mcc", "roc-auc")
+    for id, rows in (("tpr", 15), ("accuracy", 40)):
+        assert found[id] == pytest.approx(
+            stats.binomtest(rows, rows).proportion_ci(method="wilson")
+        )
+    assert found["f1"] == pytest.approx((2 * 0.7961 / 1.7961, 1), abs=1e-4)
+    assert not {"mcc", "roc-auc"} & found.keys()
+
+
+def test_repeating_each_row_within_a_group_adds_no_precision():
+    for data in generated(100):
+        ids = [f.id for f in from_totals(data) if f.id in ("accuracy", "roc-auc", "mcc", "mse")]
+        copies = np.arange(100).repeat(6)
+        once, grouped = (
+            intervals_of(d, *ids) for d in (data, replace(data.take(copies), group=copies))
+        )
+        for id in ids:
+            assert np.ptp(grouped[id]) == pytest.approx(np.ptp(once[id]), rel=0.06), id
+
+
+def test_a_formula_without_totals_is_resampled_row_by_row_in_a_small_file():
+    data = generated(200)[2]
+    y, p, _ = data.targets.arrays()
+    peer = stats.pearsonr(y, p).confidence_interval()
+    found = intervals_of(data, "pearson", "max-error")
+    assert found == {"pearson": pytest.approx(peer, abs=0.015)}
 
 
 @pytest.mark.parametrize("weighted", [False, True])
@@ -133,7 +198,7 @@ def test_every_declared_variant_and_mistake_gives_its_exact_value_in_an_audit(we
     tied = binary.with_scores(np.floor(binary.scores.output * 9) / 9 + 0.0503)
     never_predicted = many.each(lambda rows: rows.changed(output=rows.output % 3))
     for data in (tied, never_predicted, regression):
-        for formula in data.formulas():
+        for formula in from_totals(data):
             truth, output, weight = data.table(formula).arrays()
             exact = (1,) * 40 if weight is None else tuple(map(Fraction, weight))
             columns = tuple(truth.tolist()), tuple(output.tolist())
@@ -151,12 +216,20 @@ def test_every_declared_variant_and_mistake_gives_its_exact_value_in_an_audit(we
 
 
 @pytest.mark.parametrize("weighted", [False, True])
-def test_a_formula_that_is_not_shown_can_still_be_claimed(weighted):
+def test_every_formula_that_fits_can_be_claimed(weighted):
     claimed = set()
-    for data in generated(20, weighted):
-        for formula in set(data.claimable()) - set(data.formulas()):
+    parameters = {"beta": 2, "alpha": 0.3, "delta": 1, "power": 1.5, "max_fpr": 0.5, "k": 2}
+    for data in generated(20, weighted) + wide(20, weighted):
+        data = replace(data, parameters=parameters)
+        for formula in (f for f in selection.fitting(data) if f.id not in claimed):
             value = data.value(formula)
             assert claims.judge(claims.parse(f"{formula.id}={value:.6f}"), data).verdict == "right"
             assert claims.judge(claims.parse(f"{formula.id}=77.125"), data).verdict == "unexplained"
             claimed.add(formula.id)
-    assert {"cohen-kappa", "eer", "spearman", "msle", "median-absolute-error"} <= claimed
+    of_one_label_a_row = {
+        id
+        for id, f in FORMULAS.items()
+        if f.shape == "scalar" and not f.domain.id.endswith("-columns")
+    }
+    ordered = {"cohen-kappa:linear", "cohen-kappa:quadratic"}
+    assert of_one_label_a_row - claimed == {"cohen-kappa:binary", *ordered}

@@ -1,0 +1,85 @@
+"""Which of the named columns belong to which model."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+from enew.audit.class_columns import shared_start
+from enew.audit.text_column import TextColumn
+from enew.properties.records.errors import UsageError
+
+Wanted = Mapping[str, str | Sequence[str]]
+"""The columns that each option names. One model's class-scores are joined by commas."""
+_OWN = ("score", "prediction", "class-scores")
+
+
+@dataclass(frozen=True, eq=False)
+class ModelColumns:
+    name: str
+    names: dict[str, str]
+    """Its columns, each under a key that starts with the option and is this model's alone."""
+
+    def _keys(self, option: str) -> list[str]:
+        return [key for key in self.names if key.split()[0] == option]
+
+    @property
+    def score(self) -> str:
+        return "".join(self._keys("score"))
+
+    @property
+    def prediction(self) -> str:
+        return "".join(self._keys("prediction"))
+
+    @property
+    def class_scores(self) -> list[str]:
+        return self._keys("class-scores")
+
+    def described(self, columns: Mapping[str, TextColumn]) -> dict[str, str]:
+        """For each option, the columns that it named for this model, as the file spells them."""
+        shared = {key: column.name for key, column in columns.items() if " " not in key}
+        own = {o: ",".join(columns[key].name for key in self._keys(o)) for o in _OWN}
+        return {"truth": shared["truth"], **{o: name for o, name in own.items() if name}} | shared
+
+
+def models_of(wanted: Wanted) -> tuple[dict[str, str], list[ModelColumns]]:
+    """The columns that all models share, and each model's own. Repeated options pair in order."""
+    shared = {option: str(name) for option, name in wanted.items() if option not in _OWN}
+    given = {option: wanted.get(option, ()) for option in _OWN}
+    own = {o: [n] if isinstance(n, str) else list(n) for o, n in given.items() if n}
+    if not own:
+        raise UsageError(
+            "there is nothing to audit. Name a column with --score or --prediction, or one for "
+            "each class with --class-scores."
+        )
+    if "score" in own and "class-scores" in own:
+        raise UsageError("give either --score or --class-scores, not both.")
+    if len({len(names) for names in own.values()}) > 1:
+        times = " and ".join(f"{len(names)} --{option}" for option, names in own.items())
+        raise UsageError(f"there are {times}. Give each model one of each, in the same order.")
+    distinct = [names for names in own.values() if len(set(names)) == len(names)]
+    if not distinct:
+        raise UsageError(f"--{next(iter(own))} names the same column twice.")
+    titles = distinct[0] if distinct[0] is not own.get("class-scores") else _titles(distinct[0])
+    return shared, [
+        ModelColumns(
+            title,
+            {
+                f"{option} {model} {place}": name.strip()
+                for option, names in own.items()
+                for place, name in enumerate(
+                    names[model].split(",") if option == "class-scores" else [names[model]]
+                )
+            },
+        )
+        for model, title in enumerate(titles)
+    ]
+
+
+def _titles(class_scores: list[str]) -> list[str]:
+    """
+    >>> _titles(["a_cat,a_dog", "b_cat,b_dog"]), _titles(["cat,dog", "b_cat,b_dog"])
+    (['a', 'b'], ['model 1', 'model 2'])
+    """
+    starts = [shared_start(names.split(",")).strip(" _.-") for names in class_scores]
+    if all(starts) and len(set(starts)) == len(starts):
+        return starts
+    return [f"model {place + 1}" for place in range(len(starts))]

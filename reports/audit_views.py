@@ -1,0 +1,171 @@
+"""What an audit's page and its terminal summary both say."""
+
+from collections.abc import Iterator
+
+from enew.properties.records.audit import (
+    Alternative,
+    Audit,
+    Claim,
+    Hazard,
+    Measure,
+    Model,
+    PairedDifference,
+)
+from enew.properties.records.figures import TextTable
+from enew.properties.records.run import Verdict
+from enew.reports.conclusion import Conclusion
+from enew.reports.views import grouped
+from enew.reports.words import count, listed, number
+
+TONES: dict[str, Verdict] = {"right": "pass", "explained": "warn", "unexplained": "fail"}
+_USUAL_NAMES = {"tpr": "recall", "tnr": "specificity"}
+Moves = list[list[Alternative]]
+
+
+def conclude(audit: Audit) -> Conclusion:
+    detail = f"{count(audit.rows, 'row')} of {audit.task} predictions"
+    detail += f", with {audit.positive} as the positive class." if audit.positive else "."
+    if audit.claims:
+        return Conclusion(*_of_claims(audit.claims), detail, "")
+    hazards = count(len(audit.hazards), "hazard") if audit.hazards else "no hazard"
+    headline = count(len(audit.measures), "reference value")
+    headline = f"{_of_models(audit)}; {hazards}" if audit.comparisons else f"{headline}, {hazards}"
+    return Conclusion("warn" if audit.hazards else "pass", headline, detail, "")
+
+
+def _of_claims(claims: list[Claim]) -> tuple[Verdict, str]:
+    noun = "answer" if all(claim.source for claim in claims) else "claim"
+    every = f"The {noun} is" if len(claims) == 1 else f"All {len(claims)} {noun}s are"
+    wrong = [claim for claim in claims if claim.verdict != "right"]
+    if not wrong:
+        return "pass", f"{every} right"
+    if len(wrong) < len(claims):
+        every = f"{len(wrong)} of {len(claims)} {noun}s {'is' if len(wrong) == 1 else 'are'}"
+    known = sum(claim.verdict == "explained" for claim in wrong)
+    if len(wrong) == 1:
+        cause = "its likely cause is known" if known else "enew knows no cause"
+    else:
+        cause = f"a likely cause is known for {'each' if known == len(wrong) else known or 'none'}"
+    return "fail", f"{every} wrong, and {cause}"
+
+
+def _of_models(audit: Audit) -> str:
+    """By the first formula, which is fixed before the data is seen."""
+    formula = audit.comparisons[0].formula
+    return (
+        "; ".join(
+            f"{one.better} beats {one.first if one.better == one.second else one.second}"
+            if one.better
+            else f"No clear difference between {one.first} and {one.second}"
+            for one in audit.comparisons
+            if one.formula == formula
+        )
+        + f" on {name(formula)}"
+    )
+
+
+def how_it_was_read(audit: Audit) -> Iterator[tuple[str, str]]:
+    """Headings, each with its text."""
+    yield "Task", audit.task
+    units = [f"{audit.queries:,} queries"] if audit.queries else []
+    units += [count(audit.groups, "group")] if audit.groups else []
+    yield "Rows", ", in ".join([f"{audit.rows:,}", *units])
+    named = (
+        f"{option} {listed((repr(model.columns[option]) for model in audit.models), 20)}"
+        for option in audit.columns
+    )
+    yield "Columns", "; ".join(named)
+    if classes := audit.models[0].by_class:
+        positive = {audit.positive: ", positive"}
+        sizes = (f"{c.name} ({count(c.rows, 'row')}{positive.get(c.name, '')})" for c in classes)
+        yield "Classes", listed(sizes, 12)
+
+
+def name(formula: str) -> str:
+    """What most people call it, which a claim may use too."""
+    stem, colon, average = formula.removesuffix(":multiclass").partition(":")
+    return _USUAL_NAMES.get(stem, stem) + colon + average
+
+
+def label(measure: Measure) -> str:
+    settings = ", ".join(f"{key}={value:g}" for key, value in measure.parameters.items())
+    return name(measure.formula) + (f" ({settings})" if settings else "")
+
+
+def digits(value: float | None, places: int = 4) -> str:
+    """Trailing zeros are kept, so that a column lines up.
+
+    >>> digits(0.838), digits(0.0), digits(1.5e-7), digits(123456.7)
+    ('0.8380', '0.0000', '1.5e-07', '123,457')
+    """
+    if value is not None and (value == 0 or 0.001 <= abs(value) < 100):
+        return f"{value + 0.0:.{places}f}"
+    return number(value, places)
+
+
+def ends(interval: tuple[float, float] | None) -> str:
+    return " to ".join(map(digits, interval or ())) or "–"
+
+
+def against_claim(claim: Claim, value: float) -> str:
+    """With enough digits to show how it differs from what was stated."""
+    return number(value, min(max(sum(map(str.isdigit, claim.stated)) + 1, 6), 15))
+
+
+def support(audit: Audit, claim: Claim, explanation: Alternative) -> str:
+    claims = len({c.formula for c in audit.claims if c.model == claim.model and not c.source})
+    if claims < 2 or explanation.fits is None:
+        return ""
+    if explanation.fits < claims:
+        return f" (fits {explanation.fits} of the {claims} claims)"
+    return " (fits both claims)" if claims == 2 else f" (fits all {claims} claims)"
+
+
+def side_by_side(audit: Audit, leading: bool) -> list[list[Measure | None]]:
+    """For each formula that leads, or each that does not, every model's measure."""
+    each = [{m.formula: m for m in model.measures if m.leads == leading} for model in audit.models]
+    formulas = dict.fromkeys(formula for measures in each for formula in measures)
+    return [[measures.get(formula) for measures in each] for formula in formulas]
+
+
+def model_of(audit: Audit, hazard: Hazard) -> Model:
+    return next(model for model in audit.models if hazard.model in ("", model.name))
+
+
+def moves(audit: Audit, hazard: Hazard) -> tuple[Moves, Moves]:
+    """For the leading formulas, and for the others."""
+    by_formula = grouped(hazard.moves, lambda move: move.formula)
+    moved = [m for m in model_of(audit, hazard).measures if m.formula in by_formula]
+    main, more = ([by_formula[m.formula] for m in moved if m.leads == it] for it in (True, False))
+    return (main, more) if main else (more, [])
+
+
+def differences(audit: Audit) -> Iterator[tuple[str, TextTable]]:
+    """A titled table for each later model."""
+    labels = {m.formula: label(m) for model in audit.models for m in model.measures}
+    header = ["formula", "difference", "95% interval", "p-value", "test", "better"]
+    for second, some in grouped(audit.comparisons, lambda one: one.second).items():
+        rows = [[labels[one.formula], *_cells(one)] for one in some]
+        yield f"{second} minus {some[0].first}", TextTable(header=header, rows=rows)
+
+
+def _cells(one: PairedDifference) -> list[str]:
+    gain = f"{'+' if one.difference > 0 else ''}{digits(one.difference)}"
+    if one.p_value is None:
+        return [gain, "–", "–", "–", "–"]
+    p_value = "<0.0001" if one.p_value < 1e-4 else number(one.p_value, 2)
+    return [gain, ends(one.interval), p_value, one.test, one.better or "unclear"]
+
+
+def by_class(model: Model) -> TextTable:
+    formulas = list(model.by_class[0].values)
+    rows = [
+        [one.name, f"{one.rows:,}"]
+        + [
+            digits(one.values[id])
+            + (f" ({ends(one.intervals[id])})" if id in one.intervals else "")
+            for id in formulas
+        ]
+        for one in model.by_class
+    ]
+    return TextTable(header=["class", "rows", *map(name, formulas)], rows=rows)
