@@ -15,7 +15,7 @@ from typing import Any
 
 import numpy as np
 
-from enew.audit.predictions import Predictions
+from enew.audit.predictions import Predictions, value_on
 from enew.audit.selection import shown
 from enew.estimators.spec.domain import CLASS_SCORES
 from enew.estimators.spec.exact import Scalar, Undecidable, Undefined
@@ -108,7 +108,7 @@ def _variants(formula: Formula) -> Iterator[Mistake]:
 
 
 def _fast(formula: Formula, table: Any) -> Scalar:
-    value = formula.value(table)
+    value = value_on(table, formula)
     return Fraction(value) if np.isfinite(value) else Undefined("no finite value")
 
 
@@ -124,7 +124,7 @@ def _on(data: Predictions, formulas: list[Formula], description: str) -> Found:
 def stand_ins(data: Predictions, formulas: list[Formula]) -> Found:
     """What tools put where a formula is 0/0."""
     for formula in formulas:
-        if (table := data.table(formula)) and np.isnan(formula.value(table)):
+        if (table := data.table(formula)) and np.isnan(value_on(table, formula)):
             with suppress(Undecidable):
                 # A sample is undefined for the same cause, and quicker to work out exactly.
                 exact = formula.definition(table if table.merged else table.take(slice(1000)))

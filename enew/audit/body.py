@@ -3,8 +3,8 @@
 import csv
 import re
 from collections.abc import Callable, Iterator, Mapping
-from itertools import islice
-from operator import itemgetter
+from functools import lru_cache
+from itertools import chain, islice
 from typing import Any
 
 import numpy as np
@@ -19,7 +19,9 @@ from enew.reports.words import count
 Rows = Callable[[], Iterator[list[str]]]
 """Gives a file's rows from the first, each time it is called."""
 
-_CHUNK = 4000
+_CHUNK = 600
+"""So few rows stay in the cache, and never wake the garbage collector."""
+_GLANCE = 4000
 _SUMMARY = re.compile(
     r"((grand|sub|overall|macro|micro|weighted) ?)?"
     r"(totals?|sum|average|avg|mean|median|overall|summary|std|std\.? ?dev|sd|count|min|max"
@@ -47,11 +49,11 @@ class Body:
         """Stops reading soon after ``most_rows``."""
         chunks: dict[str, list[Any]] = {key: [] for key in places}
         numbered, total = [np.arange(0)], 0
-        for rows, numbers in self._chunks(places["truth"]):
+        for cells, numbers in self._chunks(places["truth"]):
             for key, at in places.items():
-                chunks[key].append(_trimmed(rows, at))
+                chunks[key].append(cells.take(_places(len(cells), self._width, at)))
             numbered.append(numbers)
-            if (total := total + len(rows)) > most_rows:
+            if (total := total + len(numbers)) > most_rows:
                 break
         numbers = np.concatenate(numbered)
         columns = {
@@ -75,8 +77,8 @@ class Body:
         whole = ~np.isin(numbers, [number for number, _ in self._short])
         return {key: column.only(whole) for key, column in columns.items()}
 
-    def _chunks(self, probe: int) -> Iterator[tuple[list[list[str]], Any]]:
-        """Rows that hold anything, as wide as the header, with their numbers."""
+    def _chunks(self, probe: int) -> Iterator[tuple[Any, Any]]:
+        """The cells of rows that hold anything, row after row, and the rows' numbers."""
         first = self._header.above + 2
         reader = islice(self._rows(), first - 1, None)
         names = (name.strip().lower() for name in self._header.names)
@@ -91,13 +93,17 @@ class Body:
             if not rows:
                 return
             numbers, first = np.arange(first, first + len(rows)), first + len(rows)
+            cells = _trimmed(rows)
             # Looking at each row in Python would take as long as all the rest of an audit.
-            if set(map(len, rows)) != {self._width} or _any_is_in(_trimmed(rows, probe), telling):
+            if set(map(len, rows)) != {self._width} or _any_is_in(
+                cells.take(_places(len(cells), self._width, probe)), telling
+            ):
                 kept = list(map(self._tidy, rows, numbers.tolist()))
                 rows, numbers = [row for row in kept if row], numbers[list(map(bool, kept))]
+                cells = _trimmed(rows)
             if rows:
                 self._last = rows[-1]
-                yield rows, numbers
+                yield cells, numbers
 
     def _tidy(self, row: list[str], number: int) -> list[str]:
         if not "".join(row).strip():
@@ -108,9 +114,9 @@ class Body:
             self._short.append((number, len(row)))
         elif "".join(row[self._width :]).strip():
             raise self._ragged(number, len(row))
-        elif len(row) == self._width + 1 and len(self._starts) < _CHUNK:
+        elif len(row) == self._width + 1 and len(self._starts) < _GLANCE:
             self._starts.append(row[:2])
-        return row + [""] * (self._width - len(row))
+        return (row + [""] * self._width)[: self._width]
 
     def _ragged(self, number: int, cells: int) -> UsageError:
         header = self._header.names
@@ -124,7 +130,7 @@ class Body:
 
     def _refuse_row_names(self, rows: int) -> None:
         """A delimiter at the end of each row looks like row names before an empty last column."""
-        if len(self._starts) < min(rows, _CHUNK):
+        if len(self._starts) < min(rows, _GLANCE):
             return
         first, second = map(_could_name_rows, zip(*self._starts, strict=True))
         if first and (second or not _ID.fullmatch(self._header.names[0].strip())):
@@ -148,8 +154,13 @@ class Body:
             )
 
 
-def _trimmed(rows: list[list[str]], at: int) -> Any:
-    return pc.utf8_trim_whitespace(pa.array(list(map(itemgetter(at), rows)), pa.string()))
+def _trimmed(rows: list[list[str]]) -> Any:
+    return pc.utf8_trim_whitespace(pa.array(list(chain.from_iterable(rows)), pa.string()))
+
+
+@lru_cache(1024)
+def _places(cells: int, width: int, column: int) -> Any:
+    return pa.array(np.arange(column, cells, width))
 
 
 def _any_is_in(cells: Any, names: Any) -> bool:

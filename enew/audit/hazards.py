@@ -64,11 +64,9 @@ def _ties(data: Predictions) -> str:
     if not data.scores:
         return ""
     truth, score, _ = data.scores.arrays()
-    shared = np.intersect1d(score[truth == 0], score[truth == 1])
-    if not shared.size:
-        return ""
-    rows = int((shared.take(shared.searchsorted(score), mode="clip") == score).sum())
-    return f"{count(rows, 'row')} share a score with a row of the other class."
+    negatives, positives = map(np.diff, sweep(truth == 1, score, None)[:2])
+    rows = int((negatives + positives) @ (negatives * positives > 0))
+    return f"{count(rows, 'row')} share a score with a row of the other class." if rows else ""
 
 
 def _ties_in_queries(queries: FloatTable) -> str:

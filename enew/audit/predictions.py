@@ -111,7 +111,7 @@ class Predictions:
     def value(self, formula: Formula) -> float:
         table = self.table(formula)
         has_rows = table and (table.weight is None or table.weight.any())
-        return formula.value(table) if table and has_rows else np.nan
+        return value_on(table, formula) if table and has_rows else np.nan
 
     def each(self, change: Callable[[FloatTable], FloatTable]) -> "Predictions":
         """With ``change`` applied to each table."""
@@ -181,3 +181,8 @@ def cut(scores: FloatTable, threshold: float = THRESHOLD) -> FloatTable:
 @kept_with_its_argument
 def _with_parameters(table: FloatTable, *values: tuple[str, float]) -> FloatTable:
     return replace(table, parameters=dict(values))
+
+
+@kept_with_its_argument
+def value_on(table: FloatTable, formula: Formula) -> float:
+    return formula.value(table)

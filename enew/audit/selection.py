@@ -12,7 +12,7 @@ from enew.estimators.spec.formula import FORMULAS, Formula
 from enew.properties.records.errors import UsageError, unknown
 from enew.reports.words import listed
 
-MOST_VALUES = 1_000_000
+MOST_VALUES = 200_000
 """In a larger table, a formula that is neither quick nor leading is computed only if claimed."""
 _MOST_PAIRED_CLASSES = 50
 _LEADING = (

@@ -56,7 +56,7 @@ def spearman(
 
 
 def _codes(values: Floats) -> Any:
-    return np.unique(values).searchsorted(values)
+    return np.unique(values, return_inverse=True)[1]
 
 
 def _mid_ranks(values: Floats, weight: Floats) -> Floats:

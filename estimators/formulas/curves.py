@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from enew.estimators.formulas import inputs
-from enew.estimators.formulas.inputs import Flags, Floats
+from enew.estimators.formulas.inputs import Flags, Floats, Indices
 from enew.estimators.spec.domain import SCORES
 from enew.estimators.spec.exact import ExactCurve, Number, Point, Undefined, text
 from enew.estimators.spec.formula import Convention, Formula, Variant
@@ -44,14 +44,23 @@ def threshold(y_score: ArrayLike, threshold: float = 0.5) -> NDArray[np.int64]:
 
 def sweep(truth: Flags, score: Floats, weight: Floats | None) -> tuple[Floats, Floats, Floats]:
     """FP, TP and the threshold, as the threshold falls through each distinct score to −∞."""
-    # An audit sorts a file once, and sweeps it many times.
-    is_sorted = (score[1:] >= score[:-1]).all()
-    order = slice(None, None, -1) if is_sorted else np.argsort(score)[::-1]
+    order = _falling(score)
     score, truth = score[order], truth[order]
     weight = np.ones(len(score)) if weight is None else weight[order]
-    ends = np.flatnonzero(np.append(score[1:] != score[:-1], True))
-    fp, tp = (np.append(0, np.cumsum(weight * side)[ends]) for side in (~truth, truth))
-    return fp, tp, np.append(score[ends], -np.inf)
+    fp, tp = np.zeros((2, len(score) + 1), weight.dtype)
+    np.multiply(weight, truth, out=tp[1:])
+    np.subtract(weight, tp[1:], out=fp[1:])
+    cuts = np.concatenate([[True], score[1:] != score[:-1], [True]])
+    return fp.cumsum(out=fp)[cuts], tp.cumsum(out=tp)[cuts], np.append(score, -np.inf)[cuts]
+
+
+def _falling(score: Floats) -> Indices | slice:
+    """An audit sorts a file once, and then sweeps many slight changes of it."""
+    if (score[1:] >= score[:-1]).all():
+        return slice(None, None, -1)
+    rises = np.diff(score[:: len(score) // 64 + 1].clip(-1e300, 1e300)) > 0
+    has_long_runs = np.count_nonzero(rises[1:] != rises[:-1]) < 3
+    return np.argsort(score, kind="stable" if has_long_runs else None)[::-1]
 
 
 def roc(
