@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING
 
 from enew.audit.study import study_data
 from enew.findings import baseline as baselines
-from enew.properties.records.run import Effort, Run
-from enew.run import executors, tasks
+from enew.properties.records.run import INTERRUPTED, Effort, Run
+from enew.run import tasks
 from enew.run.runner import Options, run, settings_of
 from enew.scan.recognition import recognised
 from enew.subjects.sources import REFERENCE, source_of
@@ -70,17 +70,19 @@ def check(
         budget=budget,
         data=study_data(data, truth, group, time),
     )
+    if out is not None:
+        from enew.reports import files
+
+        files.claim(Path(out))
     accepted = baselines.read(Path(baseline)) if baseline else baselines.Baseline()
-    options = Options(executors.cores() if jobs is None else jobs, scheduler, accepted, strict)
+    options = Options(jobs, scheduler, accepted, strict)
     try:
         result = run(sources, settings, options)
     finally:
         for source in sources:
             tasks.release(source)
     if out is not None:
-        from enew.reports import files
-
         files.save(result, Path(out))
-    if result.partial:
+    if result.stopped_by == INTERRUPTED:
         raise KeyboardInterrupt
     return result

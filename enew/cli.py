@@ -40,7 +40,9 @@ Only = Annotated[
     list[str] | None, Option(metavar="GLOB", help="Run only these checks. May be repeated.")
 ]
 HowFar = Annotated[Effort, Option(help="How far to search.")]
-Jobs = Annotated[int | None, Option(metavar="N", help="Processes; one a core by default.")]
+Jobs = Annotated[
+    int | None, Option(metavar="N", help="Processes. By default one a core, if the run is long.")
+]
 
 
 def _show_version(asked: bool) -> None:
@@ -181,11 +183,12 @@ def scan(
     """
     from tempfile import TemporaryDirectory
 
+    from enew.reports.files import claim
     from enew.run.runner import settings_of
     from enew.scan.package import scanned
 
     settings = settings_of(only=only or (), effort=effort.value)
-    out.mkdir(parents=True, exist_ok=True)
+    claim(out)
     os.environ.setdefault("MPLBACKEND", "Agg")
     with TemporaryDirectory() as scratch:
         _run([scanned(module, python, out, scratch)], settings, out, jobs)
@@ -203,17 +206,19 @@ def _run(
 ) -> None:
     from enew.findings import baseline as baselines
     from enew.reports import files, terminal
-    from enew.run import executors, progress, runner, tasks
+    from enew.run import progress, runner, tasks
 
     if baseline is None and Path(baselines.DEFAULT_NAME).exists():
         baseline = Path(baselines.DEFAULT_NAME)
         print(f"Using the baseline {baseline}", file=sys.stderr)
     accepted = baselines.read(baseline) if baseline else baselines.Baseline()
-    out.mkdir(parents=True, exist_ok=True)  # fail now, not after the run
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    files.claim(out)  # fail now, not after the run
+    for ending in (getattr(signal, name, signal.SIGTERM) for name in ("SIGTERM", "SIGHUP")):
+        if signal.getsignal(ending) != signal.SIG_IGN:  # as under nohup
+            signal.signal(ending, signal.default_int_handler)
     with progress.display() as show_progress:
         options = runner.Options(
-            jobs=executors.cores() if jobs is None else jobs,
+            jobs=jobs,
             scheduler=scheduler,
             baseline=accepted,
             strict=strict,

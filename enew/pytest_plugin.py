@@ -45,6 +45,14 @@ def pytest_addoption(parser: pytest.Parser) -> None:
 def pytest_configure(config: pytest.Config) -> None:
     SESSIONS.append(SessionState(config))
     config.add_cleanup(partial(SESSIONS.remove, SESSIONS[-1]))
+    if (out := config.getoption("enew_report")) and not hasattr(config, "workerinput"):
+        from enew.properties.records.errors import UsageError
+        from enew.reports.files import claim
+
+        try:
+            claim(Path(config.invocation_params.dir, out))
+        except UsageError as error:
+            raise pytest.UsageError(f"--enew-report: {error}") from None
     config.pluginmanager.register(_Collector(SESSIONS[-1]))
 
 

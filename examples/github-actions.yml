@@ -1,5 +1,4 @@
-# Set the repository variable ENEW_SOURCE to where enew comes from, such as a git+https URL with a
-# commit, and put your own subject in the "Check" step.
+# Put the place that enew comes from in the "Install" step, and your own subject in "Check".
 name: Metric conformance
 
 on:
@@ -15,20 +14,18 @@ jobs:
     runs-on: ubuntu-latest
     timeout-minutes: 20
     steps:
-      - uses: actions/checkout@v4
-      - uses: actions/setup-python@v5
+      - uses: actions/checkout@v6
+      - uses: actions/setup-python@v6
         with:
           python-version: "3.13"
       - name: Install
-        env:
-          ENEW_SOURCE: ${{ vars.ENEW_SOURCE }}
-        run: pip install . "enew @ ${ENEW_SOURCE:?set the repository variable ENEW_SOURCE}"
+        run: pip install . "enew @ git+https://example.com/your/copy/of/enew@COMMIT"
       - name: Check
         run: enew check mypkg.metrics:auc --as roc-auc --junit enew-report/junit.xml
       - name: Summarise
         if: ${{ !cancelled() && hashFiles('enew-report/summary.md') != '' }}
         run: cat enew-report/summary.md >> "$GITHUB_STEP_SUMMARY"
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v7
         if: ${{ !cancelled() }}
         with:
           name: enew-report

@@ -8,7 +8,7 @@ from enew.properties.records.audit import Audit, Claim, Hazard, Measure
 from enew.properties.records.figures import TextTable
 from enew.reports import audit_views as view
 from enew.reports import explanation, terminal
-from enew.reports.files import write_atomically, write_json
+from enew.reports.files import claim, write_atomically, write_json
 from enew.reports.templating import fill
 from enew.reports.terminal import BLANK, STYLES, Line
 from enew.reports.typeset import typeset
@@ -19,6 +19,7 @@ _CLASSES_PRINTED = 20
 
 
 def save(audit: Audit, out: Path) -> None:
+    claim(out, ("audit.json", "index.html"))
     write_json(out / "audit.json", audit.model_dump())
     page = fill(
         "audit.html",
@@ -66,9 +67,9 @@ def _lines(audit: Audit, out: Path) -> Iterator[Line]:
         names = listed((claim.formula for claim in agreed), 12)
         yield f"{count(len(agreed), 'answer')} right: {names}", STYLES["pass"]
         yield BLANK
-    for claim in audit.claims:
-        if claim not in agreed:
-            yield from _claim(audit, claim)
+    for each in audit.claims:
+        if each not in agreed:
+            yield from _claim(audit, each)
     yield conclusion.headline, STYLES[conclusion.tone]
     yield f"Report, with all {len(audit.measures)} values: {out / 'index.html'}", ""
 

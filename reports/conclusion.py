@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from enew.properties.records.run import Run, Verdict
 from enew.reports.views import SEVERITY
-from enew.reports.words import count
+from enew.reports.words import count, plain
 
 
 @dataclass(frozen=True)
@@ -26,8 +26,8 @@ def conclude(runs: Sequence[Run]) -> Conclusion:
     order = [f"{a} {b}" for a in ("new", "known", "fixed") for b in ("failure", "warning")]
     if findings := ", ".join(count(kinds[kind], kind) for kind in order if kinds[kind]):
         detail += f" Findings: {findings}."
-    if any(run.partial for run in runs):
-        detail += " This run is partial: it was stopped before its last check."
+    for run in (run for run in runs if run.partial):
+        detail += f" This run is partial: {plain(run.why_partial)}."
     return Conclusion(tone, headline, detail, badge)
 
 

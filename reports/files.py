@@ -14,8 +14,19 @@ from enew.reports.badge import badge
 from enew.reports.junit import junit
 from enew.reports.markdown import markdown
 from enew.reports.page import page
+from enew.reports.templating import as_lines
 from enew.reports.views import views
 from enew.reports.words import plain, shorten
+
+_MARKS = {
+    "index.html": " · enew</title>",
+    "summary.md": " enew: ",
+    "badge.svg": 'aria-label="enew: ',
+    "run.json": '"format_version"',
+    "audit.json": '"format_version"',
+}
+"""What every file of that name holds, if enew wrote it."""
+_OF_A_REPORT = ("index.html", "summary.md", "badge.svg")
 
 
 def load(path: Path) -> Run:
@@ -42,8 +53,28 @@ def load(path: Path) -> Run:
         raise _damaged(path, first_problem(error)) from error
 
 
+def claim(out: Path, names: Sequence[str] = (*_OF_A_REPORT, "run.json")) -> None:
+    """Make the folder, and refuse to replace a file in it that enew did not write."""
+    try:
+        out.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise UsageError(f"cannot write {out}: {error.strerror}.") from error
+    for name in names:
+        text = _text_of(out / name)
+        if text and _MARKS[name] not in (text.partition("\n")[0] if name.endswith(".md") else text):
+            raise UsageError(
+                f"{out / name} was not written by enew, and the report would replace it. "
+                "Choose another folder for the report, or move that file."
+            )
+
+
+def _text_of(path: Path) -> str:
+    return path.read_text("utf-8", errors="replace") if path.is_file() else ""
+
+
 def save(run: Run, out: Path) -> None:
     """Write run.json, first so that it outlives any later trouble, and then the report."""
+    claim(out)
     data = {"format_version": run.format_version, **run.model_dump(exclude_defaults=True)}
     data["results"] = [{"subject": "", **result} for result in data["results"]]
     write_json(out / "run.json", data)
@@ -52,6 +83,11 @@ def save(run: Run, out: Path) -> None:
 
 def render(runs: Sequence[Run], out: Path) -> None:
     """Write index.html, summary.md, badge.svg and a script for each finding under repro/."""
+    claim(out, _OF_A_REPORT)
+    earlier_page = _text_of(out / "index.html")
+    for script in (out / "repro").glob("*.py"):
+        if f">{as_lines(_text_of(script))}</pre>" in earlier_page:  # so nobody has edited it
+            script.unlink()
     for view in views(runs):
         for finding, name in view.scripts.items():
             write_atomically(out / "repro" / name, view.findings[finding].script)

@@ -17,6 +17,7 @@ def junit(runs: Sequence[Run]) -> str:
     for element in [root, *root]:
         for total, tag in _COUNTED.items():
             element.set(total, str(len(list(element.iter(tag)))))
+    del root.attrib["skipped"]  # JUnit's schema has it only on a suite
     indent(root)
     return f'<?xml version="1.0" encoding="utf-8"?>\n{tostring(root, encoding="unicode")}\n'
 
@@ -33,8 +34,8 @@ def _suite(view: SubjectView) -> Element:
         if result.verdict != "pass":
             case.append(_outcome(view, result))
     if run.partial or not any(result.verdict != "skip" for result in run.results):
-        message = "the run is partial: it was interrupted" if run.partial else "nothing was checked"
-        SubElement(_case(suite, view.subject.name, "run"), "error", message=message)
+        message = f"the run is partial: {run.why_partial}" if run.partial else "nothing was checked"
+        SubElement(_case(suite, view.subject.name, "run"), "error", message=plain(message))
     return suite
 
 

@@ -33,7 +33,7 @@ def _environment() -> jinja2.Environment:
         "arguments": _arguments,
         "commas": "{:,}".format,
         "duration": words.duration,
-        "lines": _lines,
+        "lines": as_lines,
         "listed": words.listed,
         "number": words.number,
         "of": words.count,
@@ -61,7 +61,7 @@ def _printable(shown: object) -> object:
     return words.plain(shown) if type(shown) is str else shown
 
 
-def _lines(text: str) -> Markup:
+def as_lines(text: str) -> Markup:
     return Markup("\n").join(words.plain(line.expandtabs()) for line in text.split("\n"))
 
 
@@ -71,7 +71,7 @@ def _arguments(shown: str) -> Markup:
 
 
 def _symbols(text: str) -> Markup:
-    return Markup(words.SUBSCRIPT.sub(r"<sub>\1</sub>", str(_lines(text))))
+    return Markup(words.SUBSCRIPT.sub(r"<sub>\1</sub>", str(as_lines(text))))
 
 
 def _draw(panel: Panel, name: str) -> Markup:

@@ -13,7 +13,7 @@ from enew.properties.records.subject import Capabilities
 from enew.subjects import adapters
 from enew.subjects.sources import Source
 from enew.worker.declarations import Subject
-from enew.worker.loading import within
+from enew.worker.loading import module_name, within
 
 
 def loading_code(source: Source, capabilities: Capabilities, version: str) -> str | None:
@@ -64,15 +64,23 @@ def import_lines(variable: str, target: dict[str, Any], folder: str) -> list[str
         folder = str(path.parent)
     else:
         module = target["module"]
+    loading = [f"module = importlib.import_module({module!r})"]
+    if "." in Path(target.get("file", "")).stem:
+        place = module_name(target["file"], module), target["file"]
+        loading = [
+            f"spec = importlib.util.spec_from_file_location{place!r}",
+            "module = sys.modules[spec.name] = importlib.util.module_from_spec(spec)",
+            "spec.loader.exec_module(module)",
+        ]
     return [
-        "import importlib",
+        "import importlib.util",
         "import operator",
         "import sys",
         "",
         "import numpy as np",
         "",
         f"sys.path[:0] = ['.', {folder!r}]",
-        f"module = importlib.import_module({module!r})",
+        *loading,
         f"{variable} = operator.attrgetter({target['name']!r})(module)",
     ]
 

@@ -1,26 +1,35 @@
 """Where tasks run: in this process, in a pool of processes, or on a Dask cluster."""
 
-import multiprocessing
 import os
 import signal
-import sys
 import threading
+import time
 from collections.abc import Callable, Iterator
-from concurrent.futures import Executor, Future, ProcessPoolExecutor
-from contextlib import contextmanager
+from concurrent.futures import BrokenExecutor, Executor, Future
+from contextlib import contextmanager, suppress
 from typing import Any
 
+import psutil
 from threadpoolctl import threadpool_limits
 
 from enew.properties.records.errors import UsageError
 from enew.subjects import channel
 
+_WORTH_A_POOL = 6.0
+"""Seconds of work. A pool takes a second or more to start, and to load the subject again."""
+_WAIT_FOR_WORKERS = 30.0
 
-def cores() -> int:
-    return len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
+
+class WorkersLost(Exception):
+    """The run cannot go on. The message is for the user."""
 
 
-class Inline(Executor):
+class TaskRunner(Executor):
+    """Runs each task at once, in this process."""
+
+    jobs = 1
+    is_inline = True
+
     def submit(self, function: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Future[Any]:
         future: Future[Any] = Future()
         try:
@@ -29,69 +38,136 @@ class Inline(Executor):
             future.set_exception(error)
         return future
 
+    def expect(self, seconds: float) -> None:
+        """Is told, at least once a second while it waits, about how much work is left."""
 
-@contextmanager
-def executor(jobs: int, scheduler: str | None, keys: list[str]) -> Iterator[Executor]:
-    """``keys`` names this run's sources, since a cluster may serve other runs too."""
-    # One BLAS thread everywhere: sums then come out the same however the work is spread.
-    if scheduler:
-        with _dask(scheduler, keys) as cluster:
-            yield cluster
-    elif jobs == 1:
-        with threadpool_limits(1):
-            yield Inline()
-    else:
-        with _pool(jobs) as pool:
-            yield pool
+    def close(self) -> None:
+        """Ends whatever still runs."""
+
+    @contextmanager
+    def noticing_losses(self) -> Iterator[None]:
+        """Turns the loss of a process into WorkersLost."""
+        yield
 
 
-@contextmanager
-def _pool(jobs: int) -> Iterator[Executor]:
-    # A fork starts at once, and asks for no __main__ guard in the caller's script.
-    context = multiprocessing.get_context("fork" if sys.platform == "linux" else "spawn")
-    others = set(multiprocessing.active_children())
-    pool = ProcessPoolExecutor(jobs, context, initializer=_start_process)
-    try:
-        yield pool
-    finally:
-        for process in set(multiprocessing.active_children()) - others:
-            process.terminate()
-        pool.shutdown(cancel_futures=True)
+class _Pool(TaskRunner):
+    """With no number of jobs, it starts only once there is enough work for every core."""
 
+    def __init__(self, jobs: int | None) -> None:
+        import loky
 
-def _start_process() -> None:
-    def stop(*_: object) -> None:
-        channel.kill_all()
-        os._exit(0)
+        self.jobs = jobs or loky.cpu_count()
+        self._pool: Any = None
+        if jobs:
+            self.expect(float("inf"))
 
-    def stop_with_parent() -> None:
-        multiprocessing.parent_process().join()  # type: ignore[union-attr]
-        stop()
+    def expect(self, seconds: float) -> None:
+        import loky
 
-    channel.disown_all()
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
-    signal.signal(signal.SIGTERM, stop)
-    threading.Thread(target=stop_with_parent, daemon=True).start()
-    threadpool_limits(1)
+        if self.is_inline and self.jobs > 1 and seconds > _WORTH_A_POOL:
+            # loky starts fresh interpreters on every system, and needs no __main__ guard.
+            self._pool = loky.ProcessPoolExecutor(
+                self.jobs, initializer=_serve, initargs=(os.getpid(),), env=channel.ONE_THREAD
+            )
+            self.is_inline = False
 
+    def submit(self, function: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Future[Any]:
+        submit: Any = super().submit if self.is_inline else self._pool.submit
+        return submit(function, *args, **kwargs)  # type: ignore[no-any-return]
 
-@contextmanager
-def _dask(address: str, keys: list[str]) -> Iterator[Executor]:
-    try:
-        from distributed import Client
-    except ImportError as error:
-        raise UsageError("--scheduler needs Dask. Run: pip install 'dask[distributed]'") from error
-    try:
-        client = Client(address, timeout=10, set_as_default=False)
-    except (OSError, ValueError) as error:
-        raise UsageError(f"cannot reach a Dask scheduler at {address}: {error}") from error
-    with client:
-        client.run(_one_blas_thread)
+    def close(self) -> None:
+        if self._pool:
+            self._pool.shutdown(kill_workers=True)
+
+    @contextmanager
+    def noticing_losses(self) -> Iterator[None]:
         try:
-            yield client.get_executor(pure=False)
-        finally:
-            client.run(channel.kill_all, keys, on_error="ignore")
+            yield
+        except BrokenExecutor:
+            raise WorkersLost(
+                "one of enew's processes was killed, as happens when memory runs out. "
+                "Try fewer --jobs"
+            ) from None
 
 
-def _one_blas_thread() -> None:
+def _serve(parent: int) -> None:
+    def end_with_parent() -> None:
+        with suppress(psutil.Error):
+            psutil.Process(parent).wait()
+        os._exit(1)
+
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent decides what Ctrl-C ends
+    threading.Thread(target=end_with_parent, daemon=True).start()
+
+
+class _Cluster(TaskRunner):
+    """``keys`` names this run's sources, since a cluster may serve other runs too."""
+
+    is_inline = False
+
+    def __init__(self, address: str, keys: list[str]) -> None:
+        try:
+            from distributed import Client
+        except ImportError as error:
+            install = "pip install 'dask[distributed]'"
+            raise UsageError(f"--scheduler needs Dask. Run: {install}") from error
+        try:
+            self._client = Client(address, timeout=10, set_as_default=False)
+        except (OSError, ValueError) as error:
+            raise UsageError(f"cannot reach a Dask scheduler at {address}: {error}") from error
+        self._executor = self._client.get_executor(pure=False)
+        self._address, self._keys, self._last_worker = address, keys, time.monotonic()
+        self._asked = 0.0
+        self.jobs = max(2, sum(self._client.nthreads().values()))
+
+    def submit(self, function: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Future[Any]:
+        future: Future[Any] = self._executor.submit(_on_one_thread, function, *args, **kwargs)
+        return future
+
+    def expect(self, seconds: float) -> None:
+        if (now := time.monotonic()) - self._asked < 1:
+            return
+        self._asked = now
+        if self._client.nthreads():
+            self._last_worker = now
+        elif now - self._last_worker > _WAIT_FOR_WORKERS:
+            raise WorkersLost(
+                f"the Dask scheduler has had no worker for {_WAIT_FOR_WORKERS:.0f} s. "
+                f"Start one with: dask worker {self._address}"
+            )
+
+    def close(self) -> None:
+        with self._client, suppress(OSError, RuntimeError):
+            self._client.run(channel.kill_all, self._keys, on_error="ignore")
+
+    @contextmanager
+    def noticing_losses(self) -> Iterator[None]:
+        from concurrent.futures import CancelledError
+
+        from distributed import KilledWorker
+
+        try:
+            yield
+        except KilledWorker:
+            raise WorkersLost(
+                "Dask's workers died again and again on one task, as happens when memory runs out"
+            ) from None
+        except (CancelledError, OSError) as error:
+            raise WorkersLost(f"the connection to Dask was lost ({error})") from None
+
+
+def _on_one_thread(function: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Any:
+    """Set with each task, since a worker may join at any time."""
     threadpool_limits(1)
+    return function(*args, **kwargs)
+
+
+@contextmanager
+def task_runner(jobs: int | None, scheduler: str | None, keys: list[str]) -> Iterator[TaskRunner]:
+    runner = _Cluster(scheduler, keys) if scheduler else TaskRunner() if jobs == 1 else _Pool(jobs)
+    try:
+        # One BLAS thread everywhere: sums then come out the same however the work is spread.
+        with threadpool_limits(1):
+            yield runner
+    finally:
+        runner.close()

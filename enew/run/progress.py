@@ -18,13 +18,9 @@ def display() -> Iterator[Callable[[int, int], None]]:
     from rich.progress import MofNCompleteColumn, Progress, TimeElapsedColumn
 
     columns = (*Progress.get_default_columns()[:2], MofNCompleteColumn(), TimeElapsedColumn())
-    # No refreshing thread: the runner forks, and calls back at least once a second anyway.
-    with Progress(
-        *columns, console=Console(stderr=True), transient=True, auto_refresh=False
-    ) as bar:
+    with Progress(*columns, console=Console(stderr=True), transient=True) as bar:
         task = bar.add_task("Checking", total=None)
-        bar.refresh()
-        yield lambda done, total: bar.update(task, completed=done, total=total, refresh=True)
+        yield lambda done, total: bar.update(task, completed=done, total=total)
 
 
 def _lines() -> Callable[[int, int], None]:

@@ -3,7 +3,7 @@
 import platform
 import time
 from collections.abc import Callable, Sequence
-from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Executor, Future, wait
+from concurrent.futures import FIRST_COMPLETED, Future, wait
 from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 from fnmatch import fnmatchcase
@@ -20,12 +20,15 @@ from enew.properties.metrics.users.formula import formula_from
 from enew.properties.montecarlo.decision import SLOTS
 from enew.properties.records.check_id import CheckId
 from enew.properties.records.errors import UsageError, first_problem, unknown
-from enew.properties.records.run import Environment, Result, Run, Settings
-from enew.run import executors, tasks
+from enew.properties.records.run import INTERRUPTED, Environment, Result, Run, Settings
+from enew.run import tasks
+from enew.run.executors import TaskRunner, WorkersLost, task_runner
 from enew.run.subject_run import SubjectRun
-from enew.run.tasks import Plan
+from enew.run.tasks import Plan, PlannedUnit
 from enew.subjects.sources import Source
 
+_WARM_UP_SECONDS = 3
+"""After so long, the pace so far says more of the remaining work than the estimates do."""
 Progress = Callable[[int, int], None]
 """Is told how many checks are done, and how many there are."""
 
@@ -34,7 +37,8 @@ Progress = Callable[[int, int], None]
 class Options:
     """How to run, and what to hold the results against. None of it changes a result."""
 
-    jobs: int = 1
+    jobs: int | None = 1
+    """None for one a core, if there is enough work."""
     scheduler: str | None = None
     baseline: Baseline = field(default_factory=Baseline)
     strict: bool = False
@@ -56,20 +60,25 @@ def settings_of(**given: Any) -> Settings:
 
 
 def run(sources: Sequence[Source], settings: Settings, options: Options) -> Run:
-    """An interrupt ends the run early: it then holds what had finished, and is marked partial."""
-    if options.jobs < 1:
+    """After an interrupt or the loss of a process, the run is partial: it holds what finished."""
+    if options.jobs is not None and options.jobs < 1:
         raise UsageError("jobs must be 1 or more")
     started, clock = datetime.now(UTC), time.monotonic()
     if any(source.is_local for source in sources):
         options = replace(options, jobs=1, scheduler=None)
-    keys = [source.key for source in sources]
-    with executors.executor(options.jobs, options.scheduler, keys) as executor:
-        subjects = _plan(executor, sources, settings, options.jobs)
-        partial = not _execute(executor, subjects, settings, options)
-        for subject in subjects:
-            subject.settle(None if partial else executor, settings, options.baseline)
-        if not partial:
-            _compare(executor, subjects)
+    keys, stopped_by = [source.key for source in sources], ""
+    with task_runner(options.jobs, options.scheduler, keys) as executor:
+        subjects = _plan(executor, sources, settings)
+        try:
+            with executor.noticing_losses():
+                _execute(executor, subjects, settings, options)
+                for subject in subjects:
+                    subject.settle(executor, settings, options.baseline)
+                _compare(executor, subjects)
+        except (KeyboardInterrupt, WorkersLost) as error:
+            stopped_by = str(error) if isinstance(error, WorkersLost) else INTERRUPTED
+            for subject in subjects:
+                subject.settle(None, settings, options.baseline)
     results = [result for subject in subjects for result in subject.results]
     ids = {part for result in results for part in (result.topic, result.law, result.family)}
     topics = catalogue.topics(claims=any(source.is_reference for source in sources))
@@ -80,7 +89,8 @@ def run(sources: Sequence[Source], settings: Settings, options: Options) -> Run:
         environment=_environment(),
         settings=settings,
         strict=options.strict,
-        partial=partial,
+        partial=bool(stopped_by),
+        stopped_by=stopped_by,
         planned=sum(len(subject.checks) for subject in subjects),
         subjects=[subject.plan.info for subject in subjects],
         topics={id: topic for id, topic in topics.items() if id in ids},
@@ -98,15 +108,22 @@ def selects(only: Sequence[str], check: str) -> bool:
     return not only or any(fnmatchcase(check, g) or fnmatchcase(plain, g) for g in globs)
 
 
-def _plan(
-    executor: Executor, sources: Sequence[Source], settings: Settings, jobs: int
-) -> list[SubjectRun]:
+def _plan(executor: TaskRunner, sources: Sequence[Source], settings: Settings) -> list[SubjectRun]:
     # Asking every process makes them all load a slow library at the same time.
-    asked = [[executor.submit(tasks.plan, s, settings) for _ in range(jobs)] for s in sources]
+    times = 1 if executor.is_inline else executor.jobs
+    try:
+        with executor.noticing_losses():
+            asked = [
+                [executor.submit(tasks.plan, s, settings) for _ in range(times)] for s in sources
+            ]
+            while wait([futures[0] for futures in asked], timeout=1).not_done:
+                executor.expect(0)
+            plans: list[Plan] = [futures[0].result() for futures in asked]
+    except WorkersLost as error:
+        raise UsageError(f"nothing was checked: {error}") from None
     subjects: list[SubjectRun] = []
     planned: list[str] = []
-    for source, futures in zip(sources, asked, strict=True):
-        plan: Plan = futures[0].result()
+    for source, plan in zip(sources, plans, strict=True):
         for declaration in plan.formulas:
             formula_from(declaration).declare()
         if sum(work.slots for work in plan.work) > SLOTS:
@@ -129,35 +146,38 @@ def nothing_selected(only: Sequence[str], checks: list[str]) -> UsageError:
 
 
 def _execute(
-    executor: Executor, subjects: list[SubjectRun], settings: Settings, options: Options
-) -> bool:
-    """Fill in the subjects' results. False if an interrupt cut that short."""
-    queue = [(subject, batch) for subject in subjects for batch in subject.batches(options.jobs)]
-    queue.sort(key=lambda item: -sum(work.seconds for work in item[1]))
+    executor: TaskRunner, subjects: list[SubjectRun], settings: Settings, options: Options
+) -> None:
+    """Fill in the subjects' results."""
+    queue = [(subject, batch) for subject in subjects for batch in subject.batches(executor.jobs)]
+    queue.sort(key=lambda item: -_estimate(item[1]))
     total, done = sum(len(subject.checks) for subject in subjects), 0
     running: dict[Future[list[Result]], SubjectRun] = {}
-    inline = isinstance(executor, executors.Inline)
-    try:
-        while queue or running:
-            options.progress(done, total)
-            while queue and not (inline and running):
-                subject, batch = queue.pop(0)
-                entries = subject.pinned(options.baseline, batch[0].owner)
-                running[executor.submit(tasks.run, subject.source, batch, settings, entries)] = (
-                    subject
-                )
-            for future in wait(running, timeout=1, return_when=FIRST_COMPLETED).done:
-                checks = running.pop(future).checks
-                selected = {result.id: result for result in future.result() if result.id in checks}
-                checks.update(selected)
-                done += len(selected)
-    except (KeyboardInterrupt, BrokenExecutor):
-        return False
+    started, whole = time.monotonic(), sum(_estimate(batch) for _, batch in queue)
+    left = whole
+    while queue or running:
+        options.progress(done, total)
+        elapsed = time.monotonic() - started
+        pace = elapsed / (whole - left) if elapsed > _WARM_UP_SECONDS and left < whole else 1
+        executor.expect(left * pace if queue[1:] else 0)
+        while queue and not (executor.is_inline and running):
+            subject, batch = queue.pop(0)
+            task = subject.source, batch, settings, subject.pinned(options.baseline, batch[0].owner)
+            running[executor.submit(tasks.run, *task)] = subject
+            left -= _estimate(batch)
+        for future in wait(running, timeout=1, return_when=FIRST_COMPLETED).done:
+            checks = running.pop(future).checks
+            selected = {result.id: result for result in future.result() if result.id in checks}
+            checks.update(selected)
+            done += len(selected)
     options.progress(done, total)
-    return True
 
 
-def _compare(executor: Executor, subjects: list[SubjectRun]) -> None:
+def _estimate(batch: list[PlannedUnit]) -> float:
+    return sum(work.seconds for work in batch)
+
+
+def _compare(executor: TaskRunner, subjects: list[SubjectRun]) -> None:
     """Put each metric's counterexample to the other subjects that offer the formula."""
     for subject in subjects:
         for index, finding in enumerate(subject.findings):

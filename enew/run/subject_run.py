@@ -59,6 +59,7 @@ class SubjectRun:
         named = (r.model_copy(update={"subject": info.name}) for r in self.checks.values() if r)
         tagged = (accepted.tagged(statuses.pinned(result, pins)) for result in named)
         self.results = accepted.with_replays(list(map(listed.documented_as_warning, tagged)))
+        self.findings = []
         for finding in grouping.group(self.results, info.calls):
             capabilities = self.plan.offers.get(finding.parts.implementation)
             if finding.counterexample and finding.counterexample.inputs:

@@ -5,7 +5,6 @@ import json
 import os
 import signal
 import subprocess
-import sys
 import threading
 import time
 import weakref
@@ -14,12 +13,12 @@ from collections.abc import Collection
 from typing import IO, Any
 
 from enew.properties.records.errors import UsageError
-from enew.subjects import limits
+from enew.subjects import guardian, limits
 from enew.worker.wire import decode, encode
 
 _START_SECONDS = 120
 _TIMED_BYTES = 5000
-_ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
+ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
 _OPEN: "weakref.WeakSet[Channel]" = weakref.WeakSet()
 
 
@@ -40,7 +39,7 @@ class Channel:
             process = self._process = subprocess.Popen(
                 self._command,
                 cwd=self._folder,
-                env=_ONE_THREAD | dict(os.environ),
+                env=ONE_THREAD | dict(os.environ),
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,
                 stderr=subprocess.PIPE,
@@ -48,6 +47,7 @@ class Channel:
             )
         except OSError as error:
             raise UsageError(f"cannot start {self._command[0]!r}: {error.strerror}") from error
+        guardian.guard(process.pid)
         limits.limit_memory(process.pid)
         self._errors.clear()
         self._listener = threading.Thread(target=self._listen, args=(process.stderr,), daemon=True)
@@ -83,7 +83,8 @@ class Channel:
     def close(self) -> None:
         process, self._process = self._process, None
         if process is not None:
-            _kill(process)
+            guardian.end_tree(process.pid)
+            guardian.release(process.pid)
             process.wait()
             for pipe in (process.stdin, process.stdout):
                 with contextlib.suppress(OSError):
@@ -120,21 +121,16 @@ class Channel:
                 while awaited is self._awaited:
                     if clock.read() > awaited[1] and awaited is self._awaited:
                         self._late = True
-                        return _kill(process)
+                        return guardian.end_tree(process.pid)
                     time.sleep(limits.TICK)
         return None
 
 
-def disown_all() -> None:
-    """For a forked process, whose inherited channels are its parent's."""
-    _OPEN.clear()
-
-
-def kill_all(keys: Collection[str] | None = None) -> None:
-    """End these sources' workers, or all, without waiting for a pipe that may be in use."""
+def kill_all(keys: Collection[str]) -> None:
+    """End these sources' workers, without waiting for a pipe that may be in use."""
     for channel in list(_OPEN):
-        if channel._process and (keys is None or channel._key in keys):
-            _kill(channel._process)
+        if channel._process and channel._key in keys:
+            guardian.end_tree(channel._process.pid)
 
 
 def _reply_in(line: bytes, id: int) -> dict[str, Any] | None:
@@ -144,11 +140,3 @@ def _reply_in(line: bytes, id: int) -> dict[str, Any] | None:
     except ValueError:
         return None
     return dict(decode(reply)) if reply.get("id") == id else None
-
-
-def _kill(process: subprocess.Popen[bytes]) -> None:
-    with contextlib.suppress(ProcessLookupError, PermissionError):
-        if sys.platform == "win32":
-            process.kill()
-        else:
-            os.killpg(process.pid, signal.SIGKILL)

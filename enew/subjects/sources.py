@@ -3,6 +3,7 @@
 import hashlib
 import inspect
 import linecache
+import os
 import shlex
 from contextlib import ExitStack
 from dataclasses import replace
@@ -122,7 +123,8 @@ def _lambda_name(function: Any) -> str:
 
 def _words(command: str) -> tuple[str, ...]:
     try:
-        words = tuple(shlex.split(command))
+        # On Windows a backslash is part of a path, and no escape.
+        words = tuple(shlex.split(command.replace("\\", "\\\\") if os.name == "nt" else command))
     except ValueError as error:
         raise UsageError(f"cannot read the command {command!r}: {error}") from error
     if not words:

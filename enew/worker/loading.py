@@ -81,12 +81,14 @@ def module(target: dict[str, Any]) -> Any:
         return importlib.import_module(target["module"])
     folder, file = os.path.split(target["file"])
     name = os.path.splitext(file)[0]
+    is_importable = "." not in name
     while os.path.exists(os.path.join(folder, "__init__.py")):  # so that relative imports work
         folder, package = os.path.split(folder)
         name = f"{package}.{name}"
     sys.path.insert(0, folder)
-    if "." in name:
+    if "." in name and is_importable:
         return importlib.import_module(name)
+    name = module_name(target["file"], name)
     spec = importlib.util.spec_from_file_location(name, target["file"])
     assert spec
     assert spec.loader
@@ -94,6 +96,12 @@ def module(target: dict[str, Any]) -> Any:
     sys.modules.setdefault(name, loaded)
     spec.loader.exec_module(loaded)
     return loaded
+
+
+def module_name(file: str, dotted: str) -> str:
+    """A dot in a file's own name, as in a-b.v2.py, would be taken for a package."""
+    stem = os.path.splitext(os.path.basename(file))[0]
+    return dotted[: -len(stem)] + stem.replace(".", "_")
 
 
 def attribute(owner: Any, dotted: str) -> Any:

@@ -4,8 +4,6 @@ from __future__ import annotations
 
 import json
 import os
-import threading
-import time
 
 from .host import Host
 from .wire import decode, encode
@@ -17,7 +15,6 @@ def serve() -> None:
     nowhere = os.open(os.devnull, os.O_RDWR)
     os.dup2(nowhere, 0)
     os.dup2(nowhere, 1)
-    threading.Thread(target=die_with_parent, args=(os.getppid(),), daemon=True).start()
     host = Host()
     for line in requests:
         request = decode(json.loads(line))
@@ -25,9 +22,3 @@ def serve() -> None:
         replies.write(json.dumps(reply).encode() + b"\n")
         replies.flush()
     os._exit(0)
-
-
-def die_with_parent(parent: int) -> None:
-    while os.getppid() == parent:
-        time.sleep(0.5)
-    os._exit(1)

@@ -21,4 +21,8 @@ def unknown(kind: str, name: str, known: Iterable[str]) -> UsageError:
 
 def first_problem(error: "ValidationError") -> str:
     problem = error.errors()[0]
-    return f"{'.'.join(map(str, problem['loc']))}: {problem['msg']}"
+    place, message = (
+        ".".join(map(str, problem["loc"])),
+        problem["msg"].removeprefix("Value error, "),
+    )
+    return f"{place}: {message}" if place else message

@@ -1,9 +1,9 @@
 """What a run found: the content of run.json."""
 
 from collections import Counter
-from typing import Any, Literal
+from typing import Any, Literal, Self
 
-from pydantic import Field, JsonValue
+from pydantic import Field, JsonValue, model_validator
 from pydantic.json_schema import SkipJsonSchema
 
 from enew.properties.records.base import Record
@@ -11,6 +11,7 @@ from enew.properties.records.check_id import CheckId
 from enew.properties.records.figures import Figure
 
 FORMAT_VERSION = 2
+INTERRUPTED = "it was interrupted"
 
 Verdict = Literal["pass", "fail", "warn", "inconclusive", "error", "skip"]
 Method = Literal[
@@ -241,7 +242,9 @@ class Run(Record):
     settings: Settings
     strict: bool = False
     partial: bool = False
-    """The run was interrupted, and holds only the checks that had finished."""
+    """The run ended early, and holds only the checks that had finished."""
+    stopped_by: str = ""
+    """Why it ended early, where that is known."""
     planned: int = 0
     subjects: list[SubjectInfo]
     topics: dict[str, Topic] = {}
@@ -250,6 +253,18 @@ class Run(Record):
     families: dict[str, str] = {}
     results: list[Result]
     findings: list[Finding] = []
+
+    @model_validator(mode="after")
+    def _has_a_finding_for_each_failure(self) -> Self:
+        found = {(finding.subject, finding.id) for finding in self.findings}
+        for result in self.results:
+            if result.verdict == "fail" and (result.subject, result.finding) not in found:
+                raise ValueError(f"the check {result.id} failed, but has no finding")
+        return self
+
+    @property
+    def why_partial(self) -> str:
+        return self.stopped_by or "it was stopped before its last check"
 
     @property
     def counts(self) -> Counter[Verdict]:

@@ -6,11 +6,12 @@ import subprocess
 import sys
 import time
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 
 import enew
-from enew.subjects import remote
+from enew.subjects import remote, sources
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 MISBEHAVING = """
@@ -111,6 +112,65 @@ def test_ctrl_c_keeps_finished_results_and_leaves_no_worker(project, jobs):
     assert project.run["partial"]
     assert 0 < len(project.run["results"]) < project.run["planned"]
     assert not any(map(alive, next(Path().glob("*.stuck")).stem.split("-")))
+
+
+WITH_A_CHILD = """
+import os, subprocess, sys
+child = subprocess.Popen([sys.executable, "-c", "import time; time.sleep(600)"])
+
+def mae(y, p):
+    open(f"{os.getpid()}-{child.pid}.started", "w").close()
+    while BUSY:
+        sum(range(10**12))
+    return abs(y - p).mean()
+"""
+
+
+def assert_nothing_is_left():
+    started = [pid for file in Path().glob("*.started") for pid in file.stem.split("-")]
+    assert started
+    for _ in range(400):
+        if not any(map(alive, started)):
+            return
+        time.sleep(0.05)
+    pytest.fail("a worker or its child is still running")
+
+
+@pytest.mark.parametrize(("ending", "jobs"), [("SIGHUP", "1"), ("SIGKILL", "1"), ("SIGKILL", "2")])
+def test_no_busy_worker_and_no_child_of_one_outlives_a_signal(project, ending, jobs):
+    project.write("m.py", WITH_A_CHILD.replace("BUSY", "True"))
+    command = [sys.executable, "-m", "enew", "check", "m.py:mae", "--as", "mae", "--jobs", jobs]
+    process = subprocess.Popen(command)
+    while process.poll() is None and not list(Path().glob("*.started")):
+        time.sleep(0.05)
+    process.send_signal(getattr(signal, ending))
+    assert process.wait() == (2 if ending == "SIGHUP" else -signal.SIGKILL)
+    assert_nothing_is_left()
+
+
+def test_no_child_of_a_subject_outlives_pytest(project):
+    project.write("m.py", WITH_A_CHILD.replace("BUSY", "False"))
+    project.write(
+        "test_m.py", "import enew\ntest = enew.conformance('m.py:mae', 'mae', only='*/nan')"
+    )
+    assert project.python("-m", "pytest").returncode == 0
+    assert_nothing_is_left()
+
+
+def test_a_windows_command_keeps_its_backslashes(monkeypatch):
+    monkeypatch.setattr(sources, "os", SimpleNamespace(name="nt"))
+    command = sources.source_of(r'exec:"C:\Program Files\node.exe" tools\worker.js').command
+    assert command == (r"C:\Program Files\node.exe", r"tools\worker.js")
+
+
+@pytest.mark.parametrize("file", ["a-b.v2.py", "package/a-b.v2.py"])
+def test_a_file_with_a_dot_in_its_name_loads_and_its_script_runs(project, file):
+    project.write("package/__init__.py", "POWER = 2")
+    start = "from . import POWER" if "/" in file else "POWER = 2"
+    project.write(file, f"{start}\ndef mae(y, p): return (abs(y - p) ** POWER).mean()")
+    (finding,) = enew.check(f"{file}:mae", "mae", only="*/definition/ordinary").findings
+    shown = project.python("-c", finding.script)
+    assert (shown.returncode, shown.stderr) == (1, "")
 
 
 def findings_of(command, *only):

@@ -99,3 +99,25 @@ def test_a_report_without_figures_loads_no_plotting_library(saved):
     assert (
         subprocess.check_output([sys.executable, "-c", program, saved.parent]).strip() == b"False"
     )
+
+
+@pytest.mark.parametrize("name", ["index.html", "summary.md", "badge.svg", "run.json"])
+def test_a_user_s_own_file_is_never_replaced(tmp_path, name):
+    (tmp_path / name).write_text("My notes\non enew: it is strict.")
+    with pytest.raises(UsageError, match=f"{name} was not written by enew"):
+        files.save(clean(), tmp_path)
+    assert [file.name for file in tmp_path.iterdir()] == [name]
+
+
+def test_the_script_of_a_mended_finding_goes_unless_it_was_edited(saved):
+    script = saved.parent / "repro/roc-auc-tied-scores.py"
+    edited = script.with_name("mine.py")
+    edited.write_text(script.read_text() + "print('and more')")
+    files.save(clean(), saved.parent)
+    assert list(script.parent.iterdir()) == [edited]
+
+
+def test_a_failure_without_its_finding_is_not_rendered_green(saved):
+    saved.write_text(json.dumps(json.loads(saved.read_text()) | {"findings": []}))
+    with pytest.raises(UsageError, match="tied-scores failed, but has no finding"):
+        files.load(saved)
