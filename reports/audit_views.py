@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from enew.properties.records.audit import (
     Alternative,
     Audit,
+    AuditedModel,
     Claim,
     Hazard,
     Measure,
-    Model,
     PairedDifference,
 )
 from enew.properties.records.figures import TextTable
@@ -128,7 +128,7 @@ def side_by_side(audit: Audit, leading: bool) -> list[list[Measure | None]]:
     return [[measures.get(formula) for measures in each] for formula in formulas]
 
 
-def model_of(audit: Audit, hazard: Hazard) -> Model:
+def model_of(audit: Audit, hazard: Hazard) -> AuditedModel:
     return next(model for model in audit.models if hazard.model in ("", model.name))
 
 
@@ -157,7 +157,7 @@ def _cells(one: PairedDifference) -> list[str]:
     return [gain, ends(one.interval), p_value, one.test, one.better or "unclear"]
 
 
-def by_class(model: Model) -> TextTable:
+def by_class(model: AuditedModel) -> TextTable:
     formulas = list(model.by_class[0].values)
     rows = [
         [one.name, f"{one.rows:,}"]

@@ -23,7 +23,7 @@ from enew.audit.reading import read
 from enew.audit.resampling import Draws
 from enew.audit.trivial import trivial
 from enew.estimators.spec.formula import FORMULAS, Formula
-from enew.properties.records.audit import Audit, Claim, Hazard, Measure, Model
+from enew.properties.records.audit import Audit, AuditedModel, Claim, Hazard, Measure
 from enew.properties.records.errors import UsageError
 from enew.reports.words import listed
 
@@ -108,7 +108,7 @@ def _measured(data: Predictions, leaders: list[Formula], draws: Draws) -> Measur
     return Measured(data, values, draws.replicates(data, formulas, leaders))
 
 
-def _model(measured: Measured, leaders: list[Formula], draws: Draws) -> Model:
+def _model(measured: Measured, leaders: list[Formula], draws: Draws) -> AuditedModel:
     data, values, replicates = measured
     formulas = [FORMULAS[id] for id in values]
     ends, folds = intervals.intervals(data, values, replicates, draws), by_fold(data, formulas)
@@ -127,7 +127,7 @@ def _model(measured: Measured, leaders: list[Formula], draws: Draws) -> Model:
         )
         for formula in formulas
     ]
-    return Model(
+    return AuditedModel(
         name=data.name,
         columns=dict(data.columns),
         # Whoever asks for mcc should find it, however many classes there are.

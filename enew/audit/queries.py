@@ -13,7 +13,7 @@ from enew.properties.records.errors import UsageError
 MAX_CELLS = 20_000_000
 
 
-class Queries:
+class QueryRows:
     def __init__(self, column: TextColumn) -> None:
         self._query = identities(column)
         sizes = np.bincount(self._query)

@@ -17,7 +17,7 @@ from enew.audit.models import ModelColumns, Wanted, models_of
 from enew.audit.numerals import decimal_mark, is_number, numbers
 from enew.audit.options import ReadOptions
 from enew.audit.predictions import THRESHOLD, Predictions
-from enew.audit.queries import Queries
+from enew.audit.queries import QueryRows
 from enew.audit.sheet import Sheet, read_sheet, sheet_of_frame
 from enew.estimators.formulas.inputs import Floats
 from enew.estimators.spec.table import FloatTable
@@ -95,7 +95,7 @@ class _Interpretation:
 
     def loaded(self) -> Loaded:
         by_row = self._by_row()
-        queries = Queries(self.columns["query"]) if "query" in self.columns else None
+        queries = QueryRows(self.columns["query"]) if "query" in self.columns else None
         by_row = queries.shared(by_row, self.columns) if queries else by_row
         weight = by_row.pop("weight", None)
         models = [
@@ -130,7 +130,7 @@ class _Interpretation:
         return numbers(self.columns[key], self.mark)
 
     def _ranked(
-        self, models: list[Predictions], queries: Queries, weight: Floats | None
+        self, models: list[Predictions], queries: QueryRows, weight: Floats | None
     ) -> list[Predictions]:
         if is_number(self.truth.cells, self.mark).all():
             grades = self._numbers("truth")

@@ -155,8 +155,10 @@ def _never_misses(oracle: Oracle, suspect: Suspect, cases: tuple[Case, ...]) -> 
 
 @kept_with_its_argument
 def _errs_alone(oracle: Oracle, suspect: Suspect) -> bool:
-    """Somewhere the mistake would give a wrong answer, and the subject gives the right one."""
-    for case in map(oracle.prepare, [*suspect.telling, *probes.of_every_family(oracle.formula)]):
+    """Somewhere the mistake would give a wrong answer that the subject does not give."""
+    if not _never_misses(oracle, suspect, tuple(map(oracle.prepare, suspect.telling))):
+        return True
+    for case in map(oracle.prepare, probes.of_every_family(oracle.formula)):
         if all(case.weights or ()) and suspect.predict(case) != oracle.exact(case):
             judgement = oracle.judge(case)
             if (

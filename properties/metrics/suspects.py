@@ -44,19 +44,25 @@ def _of_the_table(oracle: Oracle) -> Iterator[Suspect]:
     for mistake in formula.every_mistake:
         right = formula if mistake in formula.mistakes else variant
         predict = partial(oracle.evaluate, partial(mistake.compute, right.definition))
-        yield Suspect(mistake.description, predict, mistake.id if mistake.names_findings else "")
+        finding = mistake.id if mistake.names_findings else ""
+        yield Suspect(mistake.description, predict, finding, _telling(oracle, mistake))
     for mistake in (*_other_formulas(oracle), *_of_the_value(oracle), *_of_the_inputs(oracle)):
         predict = partial(oracle.evaluate, partial(mistake.compute, variant.definition))
         yield Suspect(mistake.description, predict, telling=_telling(oracle, mistake))
 
 
 def _telling(oracle: Oracle, mistake: Mistake) -> tuple[Case, ...]:
-    """Ranks show the place to which scores are rounded only if they differ near that place."""
-    if not mistake.id.startswith("decimals=") or "rank-based" not in oracle.formula.traits:
+    """Ranks show how close scores may be before they tie only if they are about that close."""
+    name, _, places = mistake.id.partition("=")
+    start, width = {
+        "decimals": (0, 10.0 ** (1 - int(places if name == "decimals" else 0)) / 2),
+        "near-ties": (0, 5e-8),
+        "relative-near-ties": (0.5, 2e-5),
+    }.get(name, (0, 0))
+    if not width or "rank-based" not in oracle.formula.traits:
         return ()
-    scale = 10.0 ** (1 - int(mistake.id.removeprefix("decimals=")))
     return tuple(
-        replace(case, output=mapped(lambda score: score * scale / 2, case.output))
+        replace(case, output=mapped(lambda score: start + score * width, case.output))
         for case in probes.ordinary(oracle.formula)
     )
 

@@ -68,6 +68,10 @@ class Target:
         if not (self.region[0] < self.region[1] and 0 < self.scale < math.inf):
             raise ValueError(f"{self.label}: the region is empty or the scale is not positive")
 
+    @property
+    def expected(self) -> float | None:
+        return None if self.centre is None else self.shift + self.scale * self.centre
+
     def within(self, low: float, high: float) -> "Target":
         """The same claim about replicates of known range, which makes the guarantee exact."""
         return replace(self, bounds=(low, high))
@@ -214,6 +218,9 @@ def judge(target: Target, moments: Moments, level: float, seed: int) -> Interval
         level=level,
         seed=seed,
         guarantee="exact" if target.binary or target.bounds else "approximate",
+        shift=target.shift,
+        scale=target.scale,
+        expected=target.expected,
     )
     if target.centre is None or math.isinf(high):
         return interval

@@ -15,7 +15,7 @@ Inputs = Mapping[str, Any]
 """One input of a family, as plain data."""
 
 
-UNEXPLAINED = "No known mistake reproduces these answers."
+UNEXPLAINED = "No mistake that enew knows gives these answers."
 
 
 class Broken(Exception):
@@ -24,6 +24,7 @@ class Broken(Exception):
     tolerance: float | None = None
     diagnosis = ""
     warns = False
+    limit = ""
 
     def __init__(self, cause: str, summary: str, got: Any, expected: Any) -> None:
         super().__init__(summary)
@@ -31,6 +32,11 @@ class Broken(Exception):
 
     def explained(self, diagnosis: str = "", tolerance: float | None = None) -> "Broken":
         self.diagnosis, self.tolerance = diagnosis, tolerance
+        return self
+
+    def as_limit(self, side: str) -> "Broken":
+        """``expected`` is a bound, and ``side`` is "at least" or "at most"."""
+        self.limit = f"{side} {self.expected:.3g}"
         return self
 
     def as_warning(self) -> "Broken":
@@ -48,7 +54,7 @@ class Broken(Exception):
 def behaves_like(mistakes: Mapping[str, Any]) -> str:
     """Names the first mistake whose test, the value beside it, came out true."""
     fitting = [mistake for mistake, fits in mistakes.items() if fits]
-    return f"Behaves like: {fitting[0]}." if fitting else UNEXPLAINED
+    return f"The answers match this mistake: {fitting[0]}." if fitting else UNEXPLAINED
 
 
 class Tested(Protocol):

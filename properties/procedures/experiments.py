@@ -189,13 +189,14 @@ def _result(
     truth = truths[worst.label]
     right = f"at least {truth:g}" if worst.label in one_sided else f"{truth:.3f}"
     summary = (
-        f"{worst.label[0].upper()}{worst.label[1:]}: {worst.mean:.3f}"
-        f" ({worst.low:.3f} to {worst.high:.3f}), where {right} is right."
+        f"{worst.label[0].upper()}{worst.label[1:]} is {worst.mean:.3f}"
+        f" (interval {worst.low:.3f} to {worst.high:.3f}), and should be {right}."
     )
     if len(truths) > 1:
-        summary += f" That is the worst of {len(truths)}."
+        summary += f" Of the {len(truths)} such numbers that were measured, it is the furthest off."
+    shown = _as_shown(worst, next(target for target in targets if target.label == worst.label))
     if verdict != "fail":
-        return Result(id=check, verdict=verdict, summary=summary, intervals=[worst])
+        return Result(id=check, verdict=verdict, summary=summary, intervals=[shown])
     # A replay finds the fault while the mean is nearer to this one than to the region.
     low, high = worst.region
     accept = [min(low, (low + worst.mean) / 2), max(high, (high + worst.mean) / 2)]
@@ -204,4 +205,14 @@ def _result(
     broken = Broken(experiment.cause, summary, round(worst.mean, 4), truth).explained(
         _diagnosis(f, experiment, case), (high - low) / 2
     )
-    return failure(check, broken, {**case, **inputs}).model_copy(update={"intervals": [worst]})
+    if worst.label in one_sided:
+        broken.as_limit("at least")
+    return failure(check, broken, {**case, **inputs}).model_copy(update={"intervals": [shown]})
+
+
+def _as_shown(interval: Interval, target: Target) -> Interval:
+    """An edge of the region that no outcome can reach is no edge."""
+    least, most = target.bounds or ((0, 1) if target.binary else (-np.inf, np.inf))
+    low, high = interval.region
+    region = low if low >= least else -np.inf, high if high <= most else np.inf
+    return interval.model_copy(update={"region": region, "expected": target.expected})

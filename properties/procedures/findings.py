@@ -33,6 +33,7 @@ def failure(check: str, broken: Broken, inputs: Inputs, shown: str = "") -> Resu
             shown=shown or show(inputs),
             got=as_data(broken.got),
             expected=as_data(broken.expected),
+            exact=broken.limit,
             tolerance=broken.tolerance,
         ),
     )

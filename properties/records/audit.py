@@ -44,7 +44,7 @@ class ClassValues(Record):
     intervals: dict[str, tuple[float, float]] = {}
 
 
-class Model(Record):
+class AuditedModel(Record):
     name: str
     columns: dict[str, str]
     values: dict[str, float]
@@ -115,7 +115,7 @@ class Audit(Record):
     cautions: list[str] = []
     """Where the intervals and tests say less than they seem to."""
     measures: list[Measure]
-    models: list[Model] = []
+    models: list[AuditedModel] = []
     comparisons: list[PairedDifference] = []
     """Each later model against the first."""
     hazards: list[Hazard] = []

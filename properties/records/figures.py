@@ -59,3 +59,7 @@ class Figure(Record):
     order: int = 0
     panels: list[Panel] = []
     tables: list[TextTable] = []
+    latex: str = ""
+    """In place of its claim's formula."""
+    terms: dict[str, str] = {}
+    """Each term of the formula, explained. A figure that has them shows a central result."""

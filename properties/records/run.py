@@ -86,7 +86,10 @@ class Behaviour(Record):
 
 
 class Interval(Record):
-    """The evidence of one Monte Carlo decision."""
+    """The evidence of one Monte Carlo decision.
+
+    Its mean, ends, region and bounds are those of (quantity − shift)/scale.
+    """
 
     label: str = ""
     """What was averaged."""
@@ -106,6 +109,10 @@ class Interval(Record):
     certified_bound: float | None = None
     detectable_effect: float | None = None
     offset_within_margin: bool = False
+    shift: float = 0.0
+    scale: float = 1.0
+    expected: float | None = None
+    """The quantity's true mean, where the claim names one."""
 
 
 class FoundConvention(Record):

@@ -15,6 +15,7 @@ _CHAPTERS = (
     *("bias", "decomposition"),
     *("ratios", "ranking", "imbalance"),
     *("jackknife", "bootstrap", "comparing", "penalties", "missing"),
+    "central",
     *("wrong_formulas", "wrong_statements"),
     *("batched", "problems", "interface", "refusals"),
 )

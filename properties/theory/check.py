@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
 from fractions import Fraction
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 
@@ -66,9 +66,13 @@ class Check:
         """low ≤ high throughout, up to rounding."""
         self._require(bool(np.all(_room(low, high) >= -TOLERANCE)), low, high, inputs, "at most ")
 
-    def witness(self, got: Any, against: Any, working: str, /, **inputs: Any) -> None:
-        """Keep for the report an example that bounds the claim. The two values must differ."""
-        self._require(_error(got, against) > TOLERANCE, got, against, inputs, "other than ")
+    def witness(
+        self, got: Any, side: Literal["<", ">"], against: Any, working: str, /, **inputs: Any
+    ) -> None:
+        """Keep for the report an example that bounds the claim: ``got`` lies on that side."""
+        low, high = (got, against) if side == "<" else (against, got)
+        holds = bool(np.all(_room(low, high) > TOLERANCE))
+        self._require(holds, got, against, inputs, "below " if side == "<" else "above ")
         self.counterexample = _counterexample(got, against, inputs, working)
 
     def rejects(
@@ -83,7 +87,9 @@ class Check:
             value = exact(**case)
             self.equal(reference(**case), value, **case)
             if self.counterexample is None and _error(wrong(**case), value) > TOLERANCE:
-                self.witness(wrong(**case), value, "the wrong form against the right one", **case)
+                side: Any = "<" if wrong(**case) < value else ">"
+                words = "the wrong form against the right one"
+                self.witness(wrong(**case), side, value, words, **case)
         self.same("rejected" if self.counterexample else "accepted", "rejected")
 
     def simulate(self, draw: Draw, *targets: Target, looks: Looks = STANDARD) -> Decision:
@@ -105,15 +111,11 @@ class Check:
         self.cases += decision.replicates
         return decision
 
-    def show(
-        self, *parts: Panel | TextTable, id: str, order: int, title: str, caption: str
-    ) -> None:
-        """Add to the report a figure made of these plots and tables."""
+    def show(self, *parts: Panel | TextTable, **described: Any) -> None:
+        """Add to the report a figure made of these plots and tables, with Figure's other fields."""
         panels = [part for part in parts if isinstance(part, Panel)]
         tables = [part for part in parts if isinstance(part, TextTable)]
-        self.figures.append(
-            Figure(id=id, order=order, title=title, caption=caption, panels=panels, tables=tables)
-        )
+        self.figures.append(Figure(panels=panels, tables=tables, **described))
 
     def _require(
         self, holds: bool, got: Any, expected: Any, inputs: Mapping[str, Any], relation: str = ""

@@ -45,7 +45,9 @@ def with_rows(rows):
         ("f1", with_rows(40), 0.25, "float64", 72 * DOUBLE, 72 * DOUBLE),
         ("f1", with_rows(4096), 0.25, "float64", 4128 * DOUBLE, 4128 * DOUBLE),
         ("f1", with_rows(4097), 0.25, "float64", 4129 * DOUBLE, 4129 * DOUBLE),
-        ("mcc", with_rows(4097), 0.25, "float64", 4129 * DOUBLE, 32 * SINGLE),
+        ("brier", with_rows(4097), 0.25, "float64", 4129 * DOUBLE, 32 * SINGLE),
+        # The smallest margin holds two of the rows.
+        ("mcc", with_rows(4097), 0.25, "float64", 20517 * DOUBLE, 32 * SINGLE + 16388 * DOUBLE),
         ("f1", with_rows(4097), 0.25, "float32", 32 * SINGLE, 4129 * SINGLE),
         ("f1", replace(LABELS, feed="long"), 3.0, "float32", 96 * SINGLE, 96 * SINGLE),
         (

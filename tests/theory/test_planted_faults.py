@@ -85,7 +85,7 @@ FAULTS = {
         "zero-one-signs/*",
     ),
     "Wilson's interval has Wald's width": (
-        edit(proportions.proportion_interval, " + z**2 / 4", ""),
+        edit(proportions.wilson, " + z**2 / 4", ""),
         "wald-undercovers/*",
     ),
     "the overlap is too small": (
@@ -307,7 +307,8 @@ FAULTS = {
     ),
     "bias² is the square of one fit": (
         edit(decomposition._sums, "(first, second),", "(first, first),"),
-        "bias-variance/every-training-set bias-variance/three-fits bias-variance/linear-smoother",
+        "bias-variance/every-training-set bias-variance/three-fits bias-variance/linear-smoother "
+        "bias-variance/along-the-penalty",
     ),
     "the variance is not halved, but doubled": (
         edit(decomposition._sums, "apart / 2", "apart * 2"),

@@ -17,17 +17,17 @@ _UNTAKEN = {
 
 def optimistic(check: str, record: ScenarioScores, diagnosis: str) -> Result:
     intervals, chance = record.intervals(), record.score(record.chance)
-    limit = "least" if record.case["score"] == "mse" else "most"
+    limit = "at least" if record.case["score"] == "mse" else "at most"
     summary = (
-        f"On random labels the function reports {record.score(record.reported):.2f}, where"
-        f" {chance:.2f} is the {limit} that is possible"
-        f" (interval {intervals[0].low:.3f} to {intervals[0].high:.3f})."
+        f"This pipeline leaks. On random labels it scores {intervals[0].mean:.2f}"
+        f" (interval {intervals[0].low:.2f} to {intervals[0].high:.2f}),"
+        f" where an honest one scores {limit} {chance:.2f}."
     )
     # A replay finds the leak while the mean is nearer to this one than to chance.
     got = record.score(float(min(np.nansum(scores) / len(scores) for scores in record.scores)))
     inputs = {**record.case, "calls": record.calls, "truth": chance, "accept": (chance + got) / 2}
     broken = Broken("optimistic", summary, round(got, 3), chance)
-    broken.explained(diagnosis, _margin(record, 0))
+    broken.explained(diagnosis, _margin(record, 0)).as_limit(limit)
     return failure(check, broken, inputs, _shown(record)).model_copy(
         update={"intervals": intervals}
     )
@@ -59,15 +59,15 @@ def bounded(check: str, record: ScenarioScores, why_undecided: str) -> Result:
         summary = f"{why_undecided} before this scenario had a score."
         return Result(id=check, verdict="inconclusive", summary=summary)
     best = intervals[0]
-    bound = f"least {best.low:.3f}" if record.case["score"] == "mse" else f"most {best.high:.3f}"
     found = (
-        f"reports {best.mean:.3f}, at {bound}, where chance is {record.score(record.chance):.2f}."
+        f"scores {best.mean:.3f} on random labels (interval {best.low:.3f} to {best.high:.3f}),"
+        f" where chance is {record.score(record.chance):.2f}."
     )
     found += f" {_gaps(record)}" if record.mishap else ""
     if record.verdict != "pass":
-        summary = f"{why_undecided}. After {sum(record.calls)} calls it {found}"
+        summary = f"{why_undecided}. After {sum(record.calls)} calls the pipeline {found}"
         return Result(id=check, verdict="inconclusive", summary=summary, intervals=intervals)
-    summary = f"No optimism above {_margin(record, 1):g} in this scenario: it {found}"
+    summary = f"No optimism above {_margin(record, 1):g} in this scenario. The pipeline {found}"
     if record.is_far_below_chance:
         result = _below_chance(check, record)
     elif record.mishap and not record.has_passed_cleanly:

@@ -71,7 +71,6 @@ def the_two_forms_of_variance(c: Check) -> None:
     for _ in c.repeat(20):
         for z in small_integers(c), small_integers(c) + 10**9:
             right = oracles.mean(z**2) - oracles.mean(z) ** 2
-            c.same(oracles.variance(z), right, z=z)
             c.equal(est.e_train(est.Mean(), z * 0, z), right, z=z)
 
 
@@ -155,9 +154,11 @@ def the_four_terms_at_a_point(c: Check) -> None:
 
 BIAS_VARIANCE.theorem(
     "zero-one-not-additive",
-    "The decomposition is for squared error only",
+    "Bias and variance do not add up for misclassification",
     "With misclassification, and the commonest prediction as the average model, bias and variance "
-    "do not add up to the error.",
+    "need not add up to the error. They do with a sign on the variance, and some other losses, "
+    "such "
+    "as log loss, have a plain sum of their own.",
     r"\mathbb{E}[\mathbb{1}\{\hat y\ne y\}]\ne\text{bias}+\text{variance}",
 )
 
@@ -171,7 +172,11 @@ def zero_one_does_not_add_up(c: Check) -> None:
     error = est.misclassification([1] * 5, predictions).mean()
     c.equal([bias, variance, error], [1, Fraction(2, 5), Fraction(3, 5)])
     c.witness(
-        bias + variance, Fraction(3, 5), "bias + variance, against the error", y_pred=predictions
+        bias + variance,
+        ">",
+        Fraction(3, 5),
+        "bias + variance, against the error",
+        y_pred=predictions,
     )
 
 

@@ -195,7 +195,7 @@ def the_resampled_maximum_has_an_atom(c: Check) -> None:
         found = ideal_bootstrap(c, c.rng.random(n), np.max)
         atom = np.mean(found.replicates == found.estimate)
         c.equal(atom, oracles.distinct_share(n), n=n)
-    c.witness(atom, 0, "the chance of one single value, resampled against real", n=n)
+    c.witness(atom, ">", 0, "the chance of one single value, resampled against real", n=n)
 
 
 RESAMPLING.definition(

@@ -178,7 +178,7 @@ def a_penalty_can_add_variance(c: Check) -> None:
         enumerated_decomposition(c, r, [(1, 1), (2, 2)], 1).variance.value for r in learners
     )
     c.equal([free, penalised], [0, Fraction(9, 160)])
-    c.witness(penalised, 0, "the variance at α = 1, against α = 0", x=[1, 2], n=1)
+    c.witness(penalised, ">", 0, "the variance at α = 1, against α = 0", x=[1, 2], n=1)
 
 
 BIAS_VARIANCE.theorem(
@@ -225,8 +225,8 @@ def training_error_with_omitted_inputs(c: Check) -> None:
 BIAS_VARIANCE.theorem(
     "gap-above-variance",
     "The gap is at least the variance",
-    "Under the conditions of the previous claim, and through the decomposition. Without those "
-    "conditions it can fail.",
+    "This holds if squared loss is minimised exactly over a class that contains the average model. "
+    "Otherwise it can fail.",
     r"\text{gap}\ge\text{variance}",
     "4.23a",
 )
@@ -245,7 +245,7 @@ def an_inflated_mean_breaks_it(c: Check) -> None:
     inflated = Constant(lambda y: 3 * y.mean())
     gap = enumerated_errors(c, inflated, COIN_ROWS, 2).gap.value
     c.equal([gap, enumerated_decomposition(c, inflated, COIN_ROWS, 2).variance.value], [3, 4.5])
-    c.witness(gap, Fraction(9, 2), "the gap, against the variance", n=2)
+    c.witness(gap, "<", Fraction(9, 2), "the gap, against the variance", n=2)
 
 
 @monte_carlo("gap-above-variance/linear-smoother")
@@ -295,4 +295,4 @@ def bagging_the_mean_adds_noise(c: Check) -> None:
         fits = stumps.fit(no_inputs(y), y, FixedResamples(rows.reshape(-1, n))).predict([0])
         e_new = 1 + np.mean(fits**2)
         c.equal(e_new, 1 + Fraction(1, n) + Fraction(n - 1, n**2 * bags), n=n, bags=bags)
-    c.witness(e_new, Fraction(4, 3), "Ē_new of the bagged mean, against the mean", n=3, bags=2)
+    c.witness(e_new, ">", Fraction(4, 3), "Ē_new of the bagged mean, against the mean", n=3, bags=2)

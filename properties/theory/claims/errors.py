@@ -183,8 +183,9 @@ def e_bar_of_neighbours(c: Check) -> None:
 
 ERRORS.theorem(
     "train-not-an-estimate",
-    "The training error is no estimate",
-    "E_train can say nothing about E_new: 1-NN with distinct inputs has E_train = 0 on any labels.",
+    "A low training error proves nothing",
+    "E_train may say nothing at all about E_new: 1-NN with distinct inputs has E_train = 0 on any "
+    "labels.",
     r"E_{\text{train}}=0,\quad \bar E_{\text{new}}=2q(1-q)",
 )
 

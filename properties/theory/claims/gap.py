@@ -1,11 +1,12 @@
 """The generalisation gap, and how it and the two errors move with complexity."""
 
+import math
 from fractions import Fraction
 from itertools import product
 from typing import Any
 
 from enew import estimators as est
-from enew.properties.montecarlo.decision import equal, positive
+from enew.properties.montecarlo.decision import Target, equal, positive
 from enew.properties.theory import oracles
 from enew.properties.theory.check import Check, Draws, Rng
 from enew.properties.theory.drawing import replicates_of
@@ -13,7 +14,7 @@ from enew.properties.theory.examples.knn import SLOW, knn_curve
 from enew.properties.theory.examples.methods import beats_on_both
 from enew.properties.theory.examples.ridge import e_new_given_data
 from enew.properties.theory.learners import MINORITY, FirstInputs, OneFeature
-from enew.properties.theory.registry import GAP, closed_form, enumerated, exact, monte_carlo
+from enew.properties.theory.registry import GAP, enumerated, exact, monte_carlo
 from enew.properties.theory.scenarios import (
     BETA,
     CUBIC,
@@ -50,7 +51,8 @@ GAP.theorem(
     "gap-nonnegative",
     "Training error is optimistic",
     "If the learner exactly minimises the same error over a fixed class, Ē_train ≤ Ē_new. "
-    "Otherwise that is only a tendency, and a single data set can always reverse it.",
+    "For other learners that is only a tendency. Either way it is about averages: on one data set, "
+    "E_train may exceed E_new.",
     r"\bar E_{\text{train}}\le\bar E_{\text{new}}",
     "4.9",
 )
@@ -73,7 +75,7 @@ def a_minority_vote_is_pessimistic(c: Check) -> None:
     """A minority vote on one fair label minimises nothing, and has Ē_train = 1 above Ē_new = ½."""
     found = enumerated_errors(c, MINORITY, FAIR_LABELS, 1, error=est.misclassification)
     c.equal([found.e_train.value, found.e_new.value, found.gap.value], [1, 0.5, -0.5])
-    c.witness(found.e_train.value, Fraction(1, 2), "Ē_train, against Ē_new", n=1)
+    c.witness(found.e_train.value, ">", Fraction(1, 2), "Ē_train, against Ē_new", n=1)
 
 
 @monte_carlo("gap-nonnegative/least-squares")
@@ -114,7 +116,7 @@ def fewer_neighbours_can_fit_worse(c: Check) -> None:
     x, y = [0, 1, 3], [0, 1, 0]
     two, three = (est.e_train(est.NearestNeighbours(k), x, y) for k in (2, 3))
     c.equal([two, three], [Fraction(1, 4), Fraction(2, 9)], x=x, y=y)
-    c.witness(two, Fraction(2, 9), "E_train at k = 2, against k = 3", x=x, y=y)
+    c.witness(two, ">", Fraction(2, 9), "E_train at k = 2, against k = 3", x=x, y=y)
 
 
 GAP.tendency(
@@ -134,13 +136,13 @@ def _noise_curve(rng: Rng, sets: int) -> dict[Any, est.ExpectedErrors]:
 def gap_grows_with_inputs(c: Check) -> None:
     """For least squares on 20 rows, the gap at p = 1, 3, 5 rises as its closed form says."""
     oracle = {p: oracles.ols(20, p) for p in (1, 3, 5)}
-    c.below([oracle[1].gap, oracle[3].gap], [oracle[3].gap, oracle[5].gap])
 
     def draw(rng: Rng, sets: int) -> Draws:
         return {f"gap, p = {p}": e.gap.replicates for p, e in _noise_curve(rng, sets).items()}
 
     targets = (equal(f"gap, p = {p}", e.gap, scale=e.new, margin=0.03) for p, e in oracle.items())
-    c.simulate(draw, *targets)
+    gaps = [moments.mean for moments in c.simulate(draw, *targets).moments.values()]
+    c.below(gaps[:-1], gaps[1:])
 
 
 @monte_carlo("gap-grows-with-complexity/knn", seconds=0.7)
@@ -198,10 +200,12 @@ def on_noise_the_curve_only_rises(c: Check) -> None:
 
     def draw(rng: Rng, sets: int) -> Draws:
         at = {p: point.e_new.replicates for p, point in _noise_curve(rng, sets).items()}
-        return {"E_new at p = 3 − at 1": at[3] - at[1], "E_new at p = 5 − at 3": at[5] - at[3]}
+        rises = {"E_new at p = 3 − at 1": at[3] - at[1], "E_new at p = 5 − at 3": at[5] - at[3]}
+        return rises | {"one": at[1], "three": at[3]}
 
-    c.simulate(draw, positive("E_new at p = 3 − at 1"), positive("E_new at p = 5 − at 3"))
-    c.witness(oracles.ols(20, 3).new, oracles.ols(20, 1).new, "Ē_new at p = 3, against p = 1", n=20)
+    found = c.simulate(draw, positive("E_new at p = 3 − at 1"), positive("E_new at p = 5 − at 3"))
+    one, three = found.moments["one"].mean, found.moments["three"].mean
+    c.witness(three, ">", one, "Ē_new at p = 3, against p = 1", n=20)
 
 
 GAP.tendency(
@@ -212,31 +216,52 @@ GAP.tendency(
 )
 
 
-@closed_form("diagnose-underfit/omitted-inputs")
+def _before_and_after_the_advice(c: Check, problem: est.Problem, gain: Target) -> tuple[Any, Any]:
+    """The measured (Ē_train, Ē_new) of least squares on 100 rows, with one input and with five."""
+
+    def draw(rng: Rng, sets: int) -> Draws:
+        how = est.Simulation(sets, 20, seed=rng)
+        curve = est.complexity_curve(FirstInputs, (1, 5), problem, 100, how)
+        change = curve.points[1].e_new - curve.points[5].e_new
+        return replicates_of(curve, "p") | {gain.label: change.replicates}
+
+    found = c.simulate(draw, gain).moments
+    simple, flexible = (
+        (found[f"E_train, p = {p}"].mean, found[f"E_new, p = {p}"].mean) for p in (1, 5)
+    )
+    return simple, flexible
+
+
+_GAIN = "E_new with one input − with five"
+
+
+@monte_carlo("diagnose-underfit/omitted-inputs")
 def underfitting_is_cured_by_more_inputs(c: Check) -> None:
-    """One input of three, on 100 rows, is diagnosed as underfitting, and five inputs cure it."""
-    simple, flexible = (oracles.omitting(100, p, OMIT_BETA) for p in (1, 5))
-    c.same(est.diagnose(*simple, target=1.1).fit, "underfitting", errors=simple)
-    c.same(est.diagnose(*flexible, target=1.1).fit, "balanced", errors=flexible)
+    """A fit to one of three useful inputs is diagnosed as underfitting, and more inputs cure it."""
+    gain = oracles.omitting(100, 1, OMIT_BETA).new - oracles.omitting(100, 5, OMIT_BETA).new
+    errors = _before_and_after_the_advice(c, linear(OMIT_BETA), equal(_GAIN, gain, margin=0.15))
+    fits = [est.diagnose(train, new, target=1.2).fit for train, new in errors]
+    c.same(fits, ["underfitting", "balanced"], errors=errors)
 
 
-@closed_form("diagnose-underfit/counterexample")
+@monte_carlo("diagnose-underfit/counterexample")
 def noise_looks_like_underfitting(c: Check) -> None:
-    """Pure noise shows the very same symptom, and there more inputs do harm."""
-    simple, flexible = (oracles.ols(100, p, noise=1.5) for p in (1, 5))
-    c.equal(simple, oracles.omitting(100, 1, OMIT_BETA))
-    c.same(est.diagnose(*simple, target=1.1).fit, "underfitting", errors=simple)
-    c.below(simple.new, flexible.new)
-    c.witness(flexible.new, simple.new, "Ē_new after the advice, against before", n=100, noise=1.5)
+    """Noise shows the very same symptom, and there more inputs do harm."""
+    noisy = linear([1.0, 0, 0, 0, 0], noise=1.5**0.5)
+    simple, flexible = _before_and_after_the_advice(c, noisy, Target(_GAIN, (-math.inf, 0)))
+    c.same(est.diagnose(simple[0], simple[1], target=1.2).fit, "underfitting", errors=simple)
+    words = "Ē_new after the advice, against before"
+    c.witness(flexible[1], ">", simple[1], words, n=100, noise=1.5)
 
 
 @exact("diagnose-underfit/rule")
 def the_diagnosis_names_the_larger_term(c: Check) -> None:
-    """The diagnosis blames whichever is larger: the gap, or the training error's excess."""
+    """The diagnosis names the cure that would bring E_new nearer to the target: closing the gap,
+    or lowering the training error to the target with the gap unchanged."""
     advice = {"underfitting": "more flexible", "overfitting": "less flexible", "balanced": "meets"}
     for train, new, target in product(c.sizes(0, 5, deep=16), repeat=3):
-        fit = "overfitting" if new + target > 2 * train else "underfitting"
-        fit = fit if new > target else "balanced"
+        after_the_cure = {"underfitting": target + (new - train), "overfitting": train}
+        fit = min(after_the_cure, key=after_the_cure.__getitem__) if new > target else "balanced"
         found = est.diagnose(train, new, target)
         got = found.fit, found.gap, advice[fit] in found.advice
         c.same(got, (fit, new - train, True), e_train=train, e_new=new, target=target)
@@ -278,4 +303,4 @@ def without_noise_memorising_is_best(c: Check) -> None:
     found = c.simulate(draw, positive("E_new at k = 9 − at 1")).moments
     train, one = found["E_train, k = 1"].mean, found["E_new, k = 1"].mean
     c.same((train, est.diagnose(train, one, target=0).fit), (0, "overfitting"))
-    c.witness(found["E_new, k = 9"].mean, one, "Ē_new of 9-NN, against 1-NN", n=20)
+    c.witness(found["E_new, k = 9"].mean, ">", one, "Ē_new of 9-NN, against 1-NN", n=20)

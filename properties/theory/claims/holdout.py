@@ -74,7 +74,7 @@ ERRORS.theorem(
     "holdout-variance",
     "The variance of hold-out",
     "Given the training set, the variance is that of one error over n_v. Over random training "
-    "sets the variance of E_new is added: a floor that no n_v removes.",
+    "sets of one size, the variance of E_new is added: a floor that no n_v removes.",
     r"\operatorname{Var}E_{\text{hold-out}}=\frac{\mathbb{E}_T\operatorname{Var}_\star E}{n_v}"
     r"+\operatorname{Var}_T E_{\text{new}}",
 )
@@ -161,25 +161,27 @@ def holding_out_more_can_help(c: Check) -> None:
     def draw(rng: Rng, sets: int) -> Draws:
         x, y = data_sets(WIDE, rng, sets, 20)
         few, many = (est.holdout_error(OLS, x, y, np.arange(n_v)).error for n_v in (10, 15))
-        return {"error with 10 held out − with 15": few - many}
+        return {"error with 10 held out − with 15": few - many, "few": few, "many": many}
 
-    c.simulate(draw, positive("error with 10 held out − with 15"))
-    errors = oracles.minimum_norm(5), oracles.minimum_norm(10)
-    c.witness(*errors, "Ē_new with 15 rows held out, against 10", N=20, p=20)
+    found = c.simulate(draw, positive("error with 10 held out − with 15")).moments
+    words = "Ē_new with 15 rows held out, against 10"
+    c.witness(found["many"].mean, "<", found["few"].mean, words, N=20, p=20)
 
 
 ERRORS.theorem(
     "holdout-shuffle",
     "Shuffle before splitting",
-    "A uniformly random split of i.i.d. data is unbiased whatever order the rows are stored in. "
-    "An unshuffled split is not.",
+    "A uniformly random split of independent rows is unbiased whatever order they are stored in. "
+    "An unshuffled split is unbiased too if that order is unrelated to the data, and can be biased "
+    "if it is not, as when the rows are sorted by label.",
     r"\mathbb{E}_{\text{split}}\,\mathbb{E}_{\text{data}}[E_{\text{hold-out}}]=\bar E_{\text{new}}",
 )
 
 
 @enumerated("holdout-shuffle/sorted-labels")
 def only_a_random_split_is_unbiased(c: Check) -> None:
-    """On four sorted fair labels a majority vote scores 1/2 over all splits, and 3/4 unshuffled."""
+    """On four fair labels a majority vote has the error 1/2. An unshuffled split gives 1/2 too,
+    unless the labels are sorted: then it gives 3/4, while a random split still gives 1/2."""
     y = np.sort(every(c, (0, 1), 4))
     errors = {
         held: est.holdout_error(MAJORITY, no_inputs(y), y, held, error=est.misclassification).error
@@ -187,7 +189,10 @@ def only_a_random_split_is_unbiased(c: Check) -> None:
     }
     c.equal(np.mean(list(errors.values())), Fraction(1, 2))
     c.equal(errors[2, 3].mean(), Fraction(3, 4))
-    c.witness(errors[2, 3].mean(), Fraction(1, 2), "unshuffled, against E_new", n=4, n_v=2)
+    y = every(c, (0, 1), 4)
+    as_drawn = est.holdout_error(MAJORITY, no_inputs(y), y, (2, 3), error=est.misclassification)
+    c.equal(as_drawn.error.mean(), Fraction(1, 2))
+    c.witness(errors[2, 3].mean(), ">", Fraction(1, 2), "unshuffled, against E_new", n=4, n_v=2)
 
 
 @monte_carlo("holdout-shuffle/uniform-split")
@@ -240,7 +245,7 @@ def a_leak_mixes_in_the_training_error(c: Check) -> None:
 ERRORS.theorem(
     "augmentation-leak",
     "Augment after splitting",
-    "Augmented rows are not independent draws. Duplicating rows before the split biases the "
+    "Augmented rows are not independent draws. Duplicating rows before the split can bias the "
     "estimate. Splitting first and augmenting only the training part does not.",
     r"\mathbb{E}[E_{\text{hold-out}}]=\frac{n_v-1}{2(2n-1)}<\frac12",
 )
@@ -259,4 +264,4 @@ def duplicates_leak(c: Check) -> None:
         leaky = np.mean([error(y, doubled, held) for held in combinations(range(2 * n), n_v)])
         c.equal(leaky, Fraction(n_v - 1, 2 * (2 * n - 1)), n=n, n_v=n_v)
         c.equal(error(y, doubled[1:], [0]), Fraction(1, 2), n=n)
-    c.witness(leaky, Fraction(1, 2), "doubled before the split, against E_new", n=4, n_v=3)
+    c.witness(leaky, "<", Fraction(1, 2), "doubled before the split, against E_new", n=4, n_v=3)

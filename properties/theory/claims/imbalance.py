@@ -144,4 +144,6 @@ def a_separable_rare_class_is_found(c: Check) -> None:
     best = est.erm([est.error_rate(y, est.threshold(scores, cut)) for cut in range(100)])
     recall = est.tpr(y, est.threshold(scores, best))
     c.equal(recall, 1)
-    c.witness(recall, 0.097, "recall on separable classes, against overlapping", prevalence=0.01)
+    c.witness(
+        recall, ">", 0.097, "recall on separable classes, against overlapping", prevalence=0.01
+    )

@@ -127,7 +127,7 @@ def the_jackknife_can_understate(c: Check) -> None:
     samples = every(c, (0, 1), 3)
     expected = np.mean([est.jackknife_variance(x, np.median) for x in samples])
     c.equal([expected, np.median(samples, axis=1).var()], [Fraction(1, 12), Fraction(1, 4)])
-    c.witness(expected, Fraction(1, 4), "E[V_J], against the variance", n=3)
+    c.witness(expected, "<", Fraction(1, 4), "E[V_J], against the variance", n=3)
 
 
 RESAMPLING.tendency(
@@ -158,4 +158,4 @@ def the_jackknife_doubles_for_the_median(c: Check) -> None:
         return {"V_J": _variances(rng.random((sets, n)), np.median)}
 
     found = c.simulate(draw, equal("V_J", 2 * (n - 1) / n * variance, margin=0.05))
-    c.witness(found.moments["V_J"].mean, variance, "mean V_J, against the variance", n=n)
+    c.witness(found.moments["V_J"].mean, ">", variance, "mean V_J, against the variance", n=n)

@@ -109,7 +109,7 @@ def kfold_is_the_mean_of_the_folds(c: Check) -> None:
         c.equal(found.pooled_error, oracles.mean(e for f in by_fold for e in f), y=y, folds=folds)
     found = est.kfold_error(Constant(lambda y: 0), [0, 0, 0], [1, 0, 0], [0, 0, 1])
     c.equal([found.error, found.pooled_error], [Fraction(1, 4), Fraction(1, 3)])
-    c.witness(found.error, Fraction(1, 3), "against the pooled mean", errors=[[1, 0], [0]])
+    c.witness(found.error, "<", Fraction(1, 3), "against the pooled mean", errors=[[1, 0], [0]])
 
 
 @closed_form("kfold/leave-one-out", seconds=1.5)
@@ -141,7 +141,8 @@ ERRORS.theorem(
     "kfold-unbiased-smaller-n",
     "k-fold is unbiased for a smaller training set",
     "If folds are chosen without looking at the data, the estimate's expectation is the mean over "
-    "folds of Ē_new at n less the fold's size. Stratified folds void this.",
+    "folds of Ē_new at n less the fold's size. Stratified folds look at the labels, and can break "
+    "this.",
     r"\mathbb{E}[E_{k\text{-fold}}]=\bar E_{\text{new}}\left(n\,\frac{k-1}{k}\right)",
 )
 
@@ -164,7 +165,7 @@ def stratifying_voids_it(c: Check) -> None:
     errors = [est.kfold_error(MAJORITY, y * 0, y, 2, **how).error for y in every(c, (0, 1), 4)]
     # By the number of ones, 0 to 4, the estimate is 0, 1/4, 1/2, 3/4 and 0.
     c.equal(np.mean(errors), Fraction(4 * 1 + 6 * 2 + 4 * 3, 4 * 16))
-    c.witness(np.mean(errors), Fraction(1, 2), "stratified, against Ē_new", n=4, k=2)
+    c.witness(np.mean(errors), "<", Fraction(1, 2), "stratified, against Ē_new", n=4, k=2)
 
 
 @monte_carlo("kfold-unbiased-smaller-n/gaussian", seconds=0.8)
@@ -221,12 +222,11 @@ def kfold_overstates_for_the_mean(c: Check) -> None:
 @exact("kfold-biased-final/balanced-vote")
 def leave_one_out_can_be_always_wrong(c: Check) -> None:
     """On a balanced sample, leave-one-out gives a majority vote the error 1."""
-    for half in c.sizes(1, 5, deep=100):
+    for half in reversed(c.sizes(1, 5, deep=100)):
         y = c.rng.permutation(2 * half) % 2
-        c.equal(
-            est.leave_one_out_error(MAJORITY, y * 0, y, error=est.misclassification).error, 1, y=y
-        )
-    c.witness(1, Fraction(1, 2), "leave-one-out, against E_new on fair labels", y=[0, 1])
+        error = est.leave_one_out_error(MAJORITY, y * 0, y, error=est.misclassification).error
+        c.equal(error, 1, y=y)
+    c.witness(error, ">", Fraction(1, 2), "leave-one-out, against E_new on fair labels", y=y)
 
 
 @monte_carlo("kfold-biased-final/need-not-track")
@@ -253,14 +253,15 @@ def kfold_can_understate(c: Check) -> None:
 
     found = c.simulate(draw, positive("Ē_new − E_k-fold"))
     estimate = 5 - found.moments["Ē_new − E_k-fold"].mean
-    c.witness(estimate, 5, "mean E_k-fold, against Ē_new", n=15, p=20, k=3)
+    c.witness(estimate, "<", 5, "mean E_k-fold, against Ē_new", n=15, p=20, k=3)
 
 
 ERRORS.theorem(
     "kfold-variance",
     "Folds are not independent",
-    "With equal folds, the estimate varies no more than one fold's error does. Its variance is not "
-    "that of one fold over k, because the folds share training rows.",
+    "With equal folds, the estimate varies no more than one fold's error does. Its variance need "
+    "not "
+    "be that of one fold over k, because the folds share training rows.",
     r"\operatorname{Var}E_{k\text{-fold}}\le\operatorname{Var}E_{\text{hold-out}}^{(1)}",
 )
 

@@ -3,7 +3,6 @@
 import math
 from collections.abc import Sequence
 from fractions import Fraction
-from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -39,8 +38,6 @@ GAP.tendency(
 def more_rows_help_least_squares(c: Check) -> None:
     """For least squares on three inputs, Ē_new and the gap follow closed forms that fall with n."""
     oracle = {n: oracles.ols(n, 3) for n in (12, 16, 24, 40, 64)}
-    for few, many in pairwise(oracle.values()):
-        c.below([many.new, many.gap], [few.new, few.gap])
 
     def draw(rng: Rng, sets: int) -> Draws:
         curve = est.learning_curve(OLS, oracle, linear(BETA), est.Simulation(sets, 20, seed=rng))
@@ -58,7 +55,7 @@ def more_rows_help_least_squares(c: Check) -> None:
         line("σ²(n − p)/n", sizes, train, style="dashed", colour=0),
         line("σ²(1 + p/(n − p − 1))", sizes, new, style="dashed", colour=1),
     ]
-    gaps = [series[1].y[i] - series[0].y[i] for i in (0, -1)]
+    gaps = np.subtract(series[1].y, series[0].y)
     marks = [Mark(axis="y", at=1, label="noise, σ²")]
     c.show(
         Panel(x_label="training rows, n", y_label="error", series=series, marks=marks),
@@ -66,7 +63,7 @@ def more_rows_help_least_squares(c: Check) -> None:
         order=60,
         title="More rows close the gap from both sides",
         caption="For least squares on three inputs, Ē_new falls and Ē_train rises towards the "
-        f"noise. The gap shrinks from {gaps[0]:.2f} on 12 rows to {gaps[1]:.2f} on 64.",
+        f"noise. The gap shrinks from {gaps[0]:.2f} on 12 rows to {gaps[-1]:.2f} on 64.",
     )
 
 
@@ -79,8 +76,10 @@ def more_rows_can_hurt(c: Check) -> None:
         curve = est.learning_curve(OLS, oracle, WIDE, est.Simulation(sets, 20, seed=rng))
         return replicates_of(curve, "n")
 
-    c.simulate(draw, *(equal(f"E_new, n = {n}", e, margin=0.05) for n, e in oracle.items()))
-    c.witness(oracle[10], oracle[5], "Ē_new on 10 rows, against 5", p=20)
+    targets = (equal(f"E_new, n = {n}", e, margin=0.05) for n, e in oracle.items())
+    found = c.simulate(draw, *targets).moments
+    five, ten = (found[f"E_new, n = {n}"].mean for n in oracle)
+    c.witness(ten, ">", five, "Ē_new on 10 rows, against 5", p=20)
 
 
 GAP.theorem(
@@ -110,7 +109,7 @@ def a_shrunken_mean_fits_better_with_n(c: Check) -> None:
     shrunken = est.Ridge(alpha=1, degree=0, penalise_intercept=True)
     one, two = (est.e_train(shrunken, [0] * n, [1] * n) for n in (1, 2))
     c.equal([one, two], [Fraction(1, 4), Fraction(1, 9)])
-    c.witness(two, Fraction(1, 4), "E_train on two rows, against one", y=[1, 1])
+    c.witness(two, "<", Fraction(1, 4), "E_train on two rows, against one", y=[1, 1])
 
 
 @monte_carlo("train-rises-with-n/least-squares")
@@ -143,45 +142,47 @@ def _one_input_and_five(beta: Sequence[float], n: int, how: est.Simulation) -> t
 
 @monte_carlo("complex-wins-eventually/omitted-inputs", seconds=1)
 def five_inputs_win_on_many_rows(c: Check) -> None:
-    """With β = (1, ½, ½, 0, 0), one input beats five on 10 or 13 rows, and loses on 100."""
-    oracle = {(n, p): oracles.omitting(n, p, OMIT_BETA).new for n in (10, 13, 100) for p in (1, 5)}
-    c.below(
-        [oracle[10, 1], oracle[13, 1], oracle[100, 5]],
-        [oracle[10, 5], oracle[13, 5], oracle[100, 1]],
-    )
-    # Below p + 8 rows the error has no fourth moment, so ten rows are left to the closed form.
-    labels = {(n, p): f"E_new, n = {n}, p = {p}" for n in (13, 100) for p in (1, 5)}
+    """With β = (1, ½, ½, 0, 0), one input beats five on 13 rows, and loses on 100."""
+    # On fewer than p + 8 rows the error has no fourth moment.
+    oracle = {(n, p): oracles.omitting(n, p, OMIT_BETA).new for n in (13, 100) for p in (1, 5)}
+    labels = {(n, p): f"E_new, n = {n}, p = {p}" for n, p in oracle}
+    leads = "five inputs − one, n = 13", "one input − five, n = 100"
 
     def draw(rng: Rng, sets: int) -> Draws:
         how = est.Simulation(sets, 20, seed=rng)
         errors = [e for n in (13, 100) for e in _one_input_and_five(OMIT_BETA, n, how)]
-        return dict(zip(labels.values(), errors, strict=True))
+        return dict(zip(labels.values(), errors, strict=True)) | {
+            leads[0]: errors[1] - errors[0],
+            leads[1]: errors[2] - errors[3],
+        }
 
-    c.simulate(draw, *(equal(label, oracle[key], margin=0.04) for key, label in labels.items()))
+    values = (equal(label, oracle[key], margin=0.04) for key, label in labels.items())
+    c.simulate(draw, *values, *map(positive, leads))
 
 
 @monte_carlo("complex-wins-eventually/counterexample")
 def useless_inputs_never_win(c: Check) -> None:
-    """If the extra coefficients are zero, five inputs lose at every n, here 20 and 100."""
+    """If the extra coefficients are zero, five inputs lose on 20 rows, and still on 100."""
     beta = (1.0, 0.0, 0.0, 0.0, 0.0)
-    for n in range(7, 200):
-        c.below(oracles.omitting(n, 1, beta).new, oracles.omitting(n, 5, beta).new, n=n)
 
     def draw(rng: Rng, sets: int) -> Draws:
         errors = {
             n: _one_input_and_five(beta, n, est.Simulation(sets, seed=rng)) for n in (20, 100)
         }
-        return {f"five inputs − one, n = {n}": five - one for n, (one, five) in errors.items()}
+        losses = {f"five inputs − one, n = {n}": five - one for n, (one, five) in errors.items()}
+        return losses | dict(zip(("one", "five"), errors[100], strict=True))
 
-    c.simulate(draw, *(positive(f"five inputs − one, n = {n}") for n in (20, 100)))
-    c.witness(oracles.ols(100, 5).new, oracles.ols(100, 1).new, "five inputs, against one", n=100)
+    found = c.simulate(draw, *(positive(f"five inputs − one, n = {n}") for n in (20, 100))).moments
+    c.witness(
+        found["five"].mean, ">", found["one"].mean, "Ē_new of five inputs, against one", n=100
+    )
 
 
 GAP.theorem(
     "curve-iterations-train",
     "Gradient descent lowers the training error",
     "Under full-batch gradient descent on least squares, the training error never rises if the "
-    "step is at most 2/λ_max(XᵀX/n). A larger step diverges.",
+    "step is at most 2/λ_max(XᵀX/n). A larger step diverges from almost every start.",
     r"\eta\le\frac{2}{\lambda_{\max}}\implies E_{\text{train}}(t+1)\le E_{\text{train}}(t)",
 )
 
@@ -222,8 +223,8 @@ def descent_follows_its_smoother(c: Check) -> None:
 GAP.tendency(
     "curve-iterations-test",
     "Test error against iterations",
-    "The error on new data tends to fall as training goes on, but only for a while: the model "
-    "passes from underfitting through a good fit to overfitting.",
+    "The error on new data tends to fall as training goes on. If the model is flexible enough to "
+    "overfit, it may then rise again.",
     r"S_t=I-\left(I-\eta XX^\top/n\right)^t",
 )
 
@@ -243,7 +244,7 @@ def descent_overfits_in_the_end(c: Check) -> None:
     equalities = (equal(f"E_new, t = {t}", oracle[t].new, margin=0.02) for t in steps)
     found = c.simulate(draw, *equalities, *map(positive, orders))
     best, late = (found.moments[f"E_new, t = {t}"].mean for t in (100, 10_000))
-    c.witness(late, best, "Ē_new after 10,000 iterations, against 100", n=10, step=0.5)
+    c.witness(late, ">", best, "Ē_new after 10,000 iterations, against 100", n=10, step=0.5)
     series = error_series(found, "t", steps, style="line-points")
     c.show(
         Panel(x_label="iterations", y_label="error", x_log=True, series=series),

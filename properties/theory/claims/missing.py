@@ -41,7 +41,9 @@ def the_observed_mean_is_unbiased(c: Check) -> None:
     c.equal(np.mean(means), 2, population=values)
     hiding = np.mean([_mean(x[x < 5]) for x in samples if x.min() < 5])
     c.equal(hiding, Fraction(1, 2), population=values)
-    c.witness(hiding, 2, "the observed mean if 5 is hidden, against the mean", population=values)
+    c.witness(
+        hiding, "<", 2, "the observed mean if 5 is hidden, against the mean", population=values
+    )
 
 
 @enumerated("missing-mcar/useless-flag")

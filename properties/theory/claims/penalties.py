@@ -136,4 +136,5 @@ def the_razor_can_hurt(c: Check) -> None:
     draw = partial(_mdl_and_erm, basis @ np.full(9, 2))
     mdl = equal("MDL", 1.542, margin=0.02).simulated(0.002, 0.0005)
     found = c.simulate(draw, mdl, equal("ERM", 1 + 9 / 30), positive("MDL − ERM"))
-    c.witness(found.moments["MDL"].mean, 1.3, "Ē_new with the penalty, against without", n=30)
+    penalised, free = found.moments["MDL"].mean, found.moments["ERM"].mean
+    c.witness(penalised, ">", free, "Ē_new with the penalty, against without", n=30)

@@ -48,7 +48,7 @@ def a_higher_threshold_can_lower_precision(c: Check) -> None:
     y, scores = [0, 1], [2, 1]
     low, high = (est.precision(y, est.threshold(scores, r)) for r in (0, 1))
     c.equal([low, high], [0.5, 0], y=y, scores=scores)
-    c.witness(high, Fraction(1, 2), "precision at r = 1, against r = 0", y=y, scores=scores)
+    c.witness(high, "<", Fraction(1, 2), "precision at r = 1, against r = 0", y=y, scores=scores)
 
 
 @exact("roc/every-threshold")

@@ -32,7 +32,7 @@ from enew.properties.theory.scenarios import (
 WRONG_FORMS.wrong_form(
     "X-4.23b",
     "The inequality turned round",
-    "The training error is at most bias² + σ², not at least.",
+    "For least squares, Ē_train is at most bias² + σ², not at least.",
     r"\bar E_{\text{train}}\not\ge\text{bias}^2+\sigma^2",
     "4.23b",
 )
@@ -44,7 +44,7 @@ def reversed_inequality(c: Check) -> None:
     train = enumerated_errors(c, est.Mean(), COIN_ROWS, 2).e_train.value
     terms = enumerated_decomposition(c, est.Mean(), COIN_ROWS, 2)
     c.equal([train, terms.bias_squared.value + terms.noise.value], [0.5, 1])
-    c.witness(train, 1, "Ē_train, against the supposed lower bound", n=2, y=COINS)
+    c.witness(train, "<", 1, "Ē_train, against the supposed lower bound", n=2, y=COINS)
 
 
 WRONG_FORMS.wrong_form(
@@ -64,15 +64,15 @@ def matrix_from_training_data(c: Check) -> None:
     )
     c.equal([found.e_train.value, found.e_new.value], [0, 0.5])
     c.witness(
-        1 - found.e_train.value, Fraction(1, 2), "accuracy on training rows, against new", n=1
+        1 - found.e_train.value, ">", Fraction(1, 2), "accuracy on training rows, against new", n=1
     )
 
 
 WRONG_FORMS.wrong_form(
     "X-curve",
     "Training error that grows with iterations",
-    "As training goes on the error falls and the accuracy grows. It is against n that the training "
-    "error grows.",
+    "With a small enough step, the training error falls as training goes on. It is with the number "
+    "of rows that it tends to grow.",
     r"E_{\text{train}}(t+1)\not>E_{\text{train}}(t)",
 )
 
@@ -83,7 +83,7 @@ def rising_training_curve(c: Check) -> None:
     first, tenth = (exact_training_error(descent(t)) for t in (1, 10))
     c.equal([first, tenth], [oracles.descent_smoother(t).errors.train for t in (1, 10)])
     c.below(tenth, first)
-    c.witness(tenth, first, "Ē_train after ten iterations, against one", n=10, step=0.5)
+    c.witness(tenth, "<", first, "Ē_train after ten iterations, against one", n=10, step=0.5)
 
 
 WRONG_FORMS.wrong_form(
@@ -102,13 +102,14 @@ def gap_without_the_bar(c: Check) -> None:
     found = enumerated_errors(c, est.Mean(), COIN_ROWS, 2)
     wrong = np.unique(found.e_new.value - found.e_train.replicates)
     c.equal([*wrong, found.gap.value], [0.5, 1.5, 1])
-    c.witness(wrong[-1], 1, "the wrong form against the right one", y=[1, 1])
+    c.witness(wrong[-1], ">", 1, "the wrong form against the right one", y=[1, 1])
 
 
 WRONG_FORMS.wrong_form(
     "X-holdout-equal",
     "Hold-out error equal to E_new",
-    "The two are equal in expectation, and close when n_v is large. They are not equal.",
+    "The two are equal in expectation, and close when n_v is large. On one hold-out set they may "
+    "differ.",
     r"E_{\text{hold-out}}\ne E_{\text{new}}",
 )
 
@@ -119,7 +120,7 @@ def holdout_equal_to_e_new(c: Check) -> None:
     y = every(c, (0, 1), 2)
     errors = est.holdout_error(MAJORITY, no_inputs(y), y, [1], error=est.misclassification).error
     c.equal(errors, [0, 1, 1, 0])
-    c.witness(errors[0], Fraction(1, 2), "E_hold-out, against E_new", train=[0], held_out=[0])
+    c.witness(errors[0], "<", Fraction(1, 2), "E_hold-out, against E_new", train=[0], held_out=[0])
 
 
 WRONG_FORMS.wrong_form(
@@ -137,7 +138,12 @@ def only_training_error_is_optimistic(c: Check) -> None:
     found = every_selection(c, models=2, n_v=2)
     c.equal([found.validation_error.mean(), found.test_error.mean()], [5 / 16, 1 / 2])
     c.witness(
-        found.validation_error.mean(), Fraction(1, 2), "the least, against E_new", models=2, n_v=2
+        found.validation_error.mean(),
+        "<",
+        Fraction(1, 2),
+        "the least, against E_new",
+        models=2,
+        n_v=2,
     )
 
 
@@ -154,11 +160,14 @@ WRONG_FORMS.wrong_form(
 def no_boundary(c: Check) -> None:
     """As misprinted, always answering 1 attains the best error, 0.2. In the example it scores ½."""
     side, fifth = np.transpose(list(product((0, 1), range(5))))
+    always_1 = []
     for ones_below, constant in (4, 0.2), (1, 0.5):
         y = (fifth < np.where(side, 4, ones_below)).astype(int)
         best = est.e_train(est.RegressionTree(), side, y, error=est.vote_error)
-        c.equal([est.error_rate(y, y * 0 + 1), best], [constant, 0.2], y=y)
-    c.witness(0.2, Fraction(1, 2), "the error of always answering 1", above=0.8, below=0.8)
+        always_1.append(est.error_rate(y, y * 0 + 1))
+        c.equal([always_1[-1], best], [constant, 0.2], y=y)
+    words = "the error of always answering 1, as misprinted against as meant"
+    c.witness(always_1[0], "<", always_1[1], words, above=0.8, below=0.8)
 
 
 WRONG_FORMS.wrong_form(
@@ -168,6 +177,8 @@ WRONG_FORMS.wrong_form(
     "with even-handed ties, Ē_new at k = 2 is at least 0.32, not 0.30.",
     r"\bar E_{\text{new}}(k=2)\ge2\cdot0.8\cdot0.2>0.30",
 )
+
+REVERSED = "share of data sets with E_new below E_train"
 
 
 @monte_carlo("X-knn-table/rejected", seconds=1.5)
@@ -188,13 +199,15 @@ def knn_table(c: Check) -> None:
         return {
             "E_new at k = 2 − 0.32": errors[2] - 0.32,
             "gap at k = 20": gap,
-            "reversed": gap < 0,
+            REVERSED: gap < 0,
         }
 
-    reversed_often = Target("reversed", (0.1, 0.6), binary=True)
+    reversed_often = Target(REVERSED, (0.1, 0.6), binary=True)
     claims = positive("E_new at k = 2 − 0.32"), positive("gap at k = 20"), reversed_often
     found = c.simulate(draw, *claims, looks=SLOW)
-    c.witness(0.30, 0.32 + found.moments[claims[0].label].mean, "published, against measured", k=2)
+    c.witness(
+        0.30, "<", 0.32 + found.moments[claims[0].label].mean, "published, against measured", k=2
+    )
 
 
 def _forests(rng: Rng, sets: int) -> tuple[Any, Any]:
@@ -230,7 +243,9 @@ def nearest_the_origin(c: Check) -> None:
     claims = positive("distance² at depth 2 − at 1"), positive("E_new at depth 1 − at 2")
     found = c.simulate(draw, *claims).moments
     errors = found["depth 1"].mean, found["depth 2"].mean
-    c.witness(*errors, "Ē_new of the nearer forest, against the farther", depths=[1, 2])
+    c.witness(
+        errors[0], ">", errors[1], "Ē_new of the nearer forest, against the farther", depths=[1, 2]
+    )
 
 
 WRONG_FORMS.wrong_form(
@@ -251,7 +266,9 @@ def both_must_fall(c: Check) -> None:
 
     found = c.simulate(draw, positive("rise in the gap"), positive("fall in E_new")).moments
     changes = found["rise in the gap"].mean, -found["fall in E_new"].mean
-    c.witness(*changes, "the change in the gap, against that in Ē_new", depths=[1, 2])
+    c.witness(
+        changes[0], ">", changes[1], "the change in the gap, against that in Ē_new", depths=[1, 2]
+    )
 
 
 WRONG_FORMS.wrong_form(
@@ -267,4 +284,4 @@ def bias_cannot_be_estimated(c: Check) -> None:
     """For the divisor-n variance of (0, 2), the jackknife finds the bias −1 and returns s² = 2."""
     found = est.jackknife([0, 2], np.var)
     c.equal([found.bias, found.corrected], [-1, 2])
-    c.witness(found.estimate, 2, "the estimate, against the corrected value", x=[0, 2])
+    c.witness(found.estimate, "<", 2, "the estimate, against the corrected value", x=[0, 2])
