@@ -74,7 +74,12 @@ def look(defect: Table, python: str, jobs: int | None) -> tuple[Run, Finding | N
         if result.verdict == "error":
             sys.exit(f"defect {defect['number']}: {result.id}: {result.summary}")
     matches = (f for f in run.findings if fnmatchcase(f.id, defect.get("finding", "")))
-    return run, next(matches, None)
+    large = (f for f in matches if "least_error" not in defect or error(f) > defect["least_error"])
+    return run, next(large, None)
+
+
+def error(finding: Finding) -> float:
+    return abs(finding.counterexample.got - finding.counterexample.expected)
 
 
 def named(run: Run, conventions: dict[str, str]) -> str | None:

@@ -12,9 +12,9 @@ from pathlib import Path
 
 import enew
 from enew.findings.known import Recorded
+from enew.properties.engine.selection import selects
 from enew.properties.records.accepted import AcceptedFinding
 from enew.reports.explanation import got_and_exact
-from enew.run.runner import selects
 
 FOLDER = Path(enew.__file__).parent / "subjects" / "recorded"
 

@@ -113,6 +113,9 @@ def check(
     ] = False,
     junit: Annotated[Path | None, Option(metavar="FILE", help="Also write JUnit XML.")] = None,
     out: Out = _OUT,
+    verbose: Annotated[
+        bool, Option("--verbose", help="Also list every convention and known finding.")
+    ] = False,
     rows: Annotated[int | None, Option(metavar="N", help="Rows of a pipeline's data.")] = None,
     features: Annotated[int | None, Option(metavar="N", help="Features of that data.")] = None,
     budget: Annotated[
@@ -161,7 +164,7 @@ def check(
         budget=budget,
         data=study_data(data, truth, group, time),
     )
-    _run(sources, settings, out, jobs, scheduler, baseline, strict, junit)
+    _run(sources, settings, out, jobs, scheduler, baseline, strict, junit, verbose)
 
 
 @app.command()
@@ -203,6 +206,7 @@ def _run(
     baseline: Path | None = None,
     strict: bool = False,
     junit: Path | None = None,
+    verbose: bool = False,
 ) -> None:
     from enew.findings import baseline as baselines
     from enew.reports import files, terminal
@@ -233,7 +237,7 @@ def _run(
     files.save(run, out)
     if junit:
         files.write_junit([run], junit)
-    terminal.show(run, out)
+    terminal.show(run, out, verbose)
     raise typer.Exit(run.exit_code)
 
 
@@ -243,14 +247,14 @@ def report(
     out: Out = _OUT,
     junit: Annotated[Path | None, Option(metavar="FILE", help="Also write JUnit XML.")] = None,
 ) -> None:
-    """Render saved runs. Several stand side by side."""
-    from enew.reports import files
+    """Render saved runs side by side. Of two runs of one subject, say what changed."""
+    from enew.reports import files, terminal
 
     loaded = [files.load(path) for path in runs]
     files.render(loaded, out)
     if junit:
         files.write_junit(loaded, junit)
-    print(f"Report: {out / 'index.html'}")
+    terminal.show_changes(loaded, out)
 
 
 @app.command()
@@ -258,16 +262,16 @@ def accept(
     run: Annotated[Path, Argument(metavar="RUN.json")],
     reason: Annotated[str, Option(metavar="TEXT", help="Why these findings can stay for now.")],
     baseline: Annotated[Path, Option(metavar="FILE")] = Path("enew-baseline.toml"),
+    only: Annotated[
+        list[str] | None,
+        Option(metavar="GLOB", help="Only the findings with such an id or check. May be repeated."),
+    ] = None,
 ) -> None:
     """Write a run's findings and conventions into the baseline."""
-    from enew.findings.baseline import accepted
+    from enew.findings.accepting import accept
     from enew.reports import files
 
-    if not reason.strip():
-        raise UsageError("--reason is empty: say why these findings can stay")
-    text, added, removed = accepted(files.load(run), reason, baseline)
-    files.write_atomically(baseline, text)
-    print(f"{baseline}: {added} accepted, {removed} removed as fixed, conventions pinned.")
+    print(*accept(files.load(run), reason, baseline, only or ()), sep="\n")
 
 
 @app.command("list")
@@ -279,11 +283,18 @@ def list_all() -> None:
 
 
 @app.command()
-def explain(id: Annotated[str, Argument(metavar="ID")]) -> None:
-    """Explain a formula, claim, law, family or check."""
+def explain(
+    id: Annotated[str, Argument(metavar="ID")],
+    run: Annotated[
+        Path | None,
+        Option(metavar="RUN.json", help="Where a finding was found; enew-report by default."),
+    ] = None,
+) -> None:
+    """Explain a formula, claim, law, family, check or finding."""
     from enew import manual
 
-    print(manual.explanation(id))
+    saved = _OUT / "run.json"
+    print(manual.explanation(id, run or (saved if id.count("/") == 1 and saved.exists() else None)))
 
 
 app.command()(audit)

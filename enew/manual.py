@@ -1,17 +1,26 @@
 """The catalogue as text, for 'enew list' and 'enew explain'."""
 
+import os
 import textwrap
 from collections.abc import Iterable, Iterator
+from pathlib import Path
 
 from enew import subjects
 from enew.estimators.spec.formula import FORMULAS, Formula, aliases
 from enew.properties import catalogue
+from enew.properties.metrics import causes
 from enew.properties.metrics.families.family import FAMILIES
 from enew.properties.metrics.users.formula import NAMED_LAWS, UserFormula, laws_of
 from enew.properties.records.check_id import CheckId
-from enew.properties.records.errors import unknown
+from enew.properties.records.errors import UsageError, unknown
 from enew.properties.records.run import Topic
 from enew.properties.records.subject import Capabilities
+from enew.properties.theory.registry import CLAIMS
+from enew.reports import files
+from enew.reports.explanation import of_finding
+from enew.reports.plain_math import as_text
+from enew.reports.views import views
+from enew.reports.words import BOOK
 from enew.subjects.sources import REFERENCE, own_formula
 
 _WIDTH = 100
@@ -52,38 +61,83 @@ def listing() -> str:
     return "\n".join(lines)
 
 
-def explanation(id: str) -> str:
-    """Explain each part of FORMULA/LAW/FAMILY, or a name that is any one of those."""
+def explanation(id: str, run: Path | None = None) -> str:
+    """Explain each part of FORMULA/LAW/FAMILY, a name that is any one of those, or a finding.
+
+    ``run`` is a saved run, which may hold the finding with its evidence.
+    """
+    found = list(_in_the_run(id, run)) if run else []
+    try:
+        return "\n\n".join([*_from_the_catalogue(id), *found])
+    except UsageError:
+        if not found:
+            raise
+        return "\n\n".join(found)
+
+
+def _in_the_run(id: str, run: Path) -> Iterator[str]:
+    for view in views([files.load(run)]):
+        if finding := view.findings.get(id):
+            scripts = f"{(run if run.is_dir() else run.parent) / 'repro'}{os.sep}"
+            yield "\n".join([f"As found in {run}:", *of_finding(view, finding, scripts)])
+
+
+def _from_the_catalogue(id: str) -> Iterator[str]:
     if own := own_formula(id if ".py:" in id else CheckId.of(id).topic):
         id = own.name if ".py:" in id else str(CheckId.of(id)._replace(topic=own.name))
     topics = catalogue.topics()
     first, *rest = filter(None, CheckId.of(id)[:3]) if CheckId.of(id).topic else [id]
-    topic = topics.get(aliases().get(first, first))
-    blocks = ["\n".join(_topic(topic, whole=not rest))] if topic else []
+    first = aliases().get(first, first)
+    # A finding's id has no average, so its formula may exist only with one.
+    forms = [each for each in topics if each.partition(":")[0] == first] if len(rest) == 1 else []
+    topic = topics.get(first) or next(map(topics.get, forms), None)
     kinds = (("Law", catalogue.laws()), ("Family", catalogue.families()))
-    if not rest:
-        blocks += [f"{kind} {first}: {texts[first]}" for kind, texts in kinds if first in texts]
-    if not blocks:
-        names = [*topics, *aliases(), *catalogue.laws(), *catalogue.families()]
-        raise unknown("id", first, names)
+    terms = [f"{kind} {first}: {texts[first]}" for kind, texts in kinds if first in texts]
+    if not (topic or (terms and not rest)):
+        raise unknown("id", first, [*topics, *aliases(), *catalogue.laws(), *catalogue.families()])
+    yield from ["\n".join(_topic(topic, whole=not rest))] if topic else terms
+    if len(rest) == 1:
+        yield _filled(_second_part(first, rest[0], [FORMULAS[f] for f in forms if f in FORMULAS]))
     for part, (kind, texts) in zip(rest if len(rest) > 1 else (), kinds, strict=False):
         if part not in texts:
             raise unknown(kind.lower(), part, texts)
-        blocks.append(f"{kind} {part}: {texts[part]}")
-    return "\n\n".join(blocks)
+        yield _filled(f"{kind} {part}: {texts[part]}")
+
+
+def _second_part(topic: str, name: str, formulas: list[Formula]) -> str:
+    """Of a claim's check, a law, or a finding."""
+    if claim := CLAIMS.get(f"{topic}/{name}"):
+        return f"Check {name} ({claim.method}): {claim.summary}"
+    if formulas and (cause := causes.described(name, formulas)):
+        return f"Finding {name}: {cause}"
+    if law := catalogue.laws().get(name):
+        return f"Law {name}: {law}"
+    raise UsageError(
+        f"{name!r} is no law, and no cause that enew can explain without its evidence. "
+        "For a finding, name the run that found it with --run."
+    )
+
+
+def _filled(text: str) -> str:
+    return textwrap.fill(text, _WIDTH, subsequent_indent="  ")
 
 
 def _topic(topic: Topic, whole: bool) -> Iterator[str]:
-    equation = f", equation {topic.equation}" if topic.equation else ""
-    yield f"{topic.id}: {topic.title} ({topic.kind}{equation})"
-    yield from (_row("", text, 2) for text in (topic.statement, topic.latex) if text)
+    is_wrong = topic.kind == "wrong form"
+    kind = "a mistake; the text below says what is right" if is_wrong else topic.kind
+    yield f"{topic.id}: {topic.title} ({kind})"
+    yield from (
+        _row("", text, 2) for text in (topic.statement, as_text(topic.latex or "{}")) if text
+    )
+    if whole and topic.equation and not is_wrong:
+        yield _row("", f"See equation {topic.equation} in {BOOK}.", 2)
     if whole and topic.id in catalogue.signatures():
         yield ""
         yield _row("Signature", _signature(topic.id), 16)
     if whole and topic.id in FORMULAS:
         for name, items in _facts(FORMULAS[topic.id]):
-            if listed := "; ".join(dict.fromkeys(items)):
-                yield _row(name, listed, 16)
+            for place, item in enumerate(filter(None, dict.fromkeys(items))):
+                yield _row("" if place else name, item, 16)
 
 
 def _facts(formula: Formula) -> Iterator[tuple[str, Iterable[str]]]:
@@ -98,7 +152,7 @@ def _facts(formula: Formula) -> Iterator[tuple[str, Iterable[str]]]:
         for law in laws_of(formula).values()
         if any(law.meets(formula, everything, f) for f in families)
     ]
-    yield "Also called", formula.aliases
+    yield "Also called", [", ".join(formula.aliases)]
     yield (
         "Conventions",
         (f"{each.name}: {' | '.join(each.choices)}" for each in formula.conventions),

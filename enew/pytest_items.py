@@ -1,8 +1,9 @@
 """``conformance``: a subject's checks as pytest items."""
 
 import os
+import shlex
 import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import cache
 from glob import escape
@@ -13,9 +14,11 @@ import pytest
 
 from enew.audit.study import study_data
 from enew.findings import baseline as baselines
-from enew.properties.records.run import Effort, Result, Run
+from enew.properties.engine.selection import selects
+from enew.properties.records.run import Effort, Finding, Result, Run
 from enew.pytest_plugin import OUTCOME, SESSIONS, SessionState
 from enew.reports import terminal
+from enew.reports.views import views
 from enew.run import runner, tasks
 from enew.subjects.sources import Source, source_of
 from enew.worker.declarations import DeclaredFormula, Subject
@@ -68,10 +71,10 @@ def conformance(
     )
     planned = tasks.plan(source, settings).work
     units = {
-        check: tuple(other for other in work.checks if runner.selects(only, other))
+        check: tuple(other for other in work.checks if selects(only, other))
         for work in planned
         for check in work.checks
-        if runner.selects(only, check)
+        if selects(only, check)
     }
     if not units:
         raise runner.nothing_selected(only, [check for work in planned for check in work.checks])
@@ -104,7 +107,7 @@ def conformance(
         if request.config.getoption("enew_report", None) and units[check] not in reported:
             reported.add(units[check])
             outcome["run"] = run.model_dump_json()
-        _conclude(run, result, outcome)
+        _conclude(run, result, outcome, request.config)
 
     test.is_enew_check = True  # type: ignore[attr-defined]
     if session and session.running:
@@ -138,7 +141,21 @@ def _baseline(path: str, root: Path) -> baselines.Baseline:
     )
 
 
-def _conclude(run: Run, result: Result, outcome: dict[str, str]) -> None:
+def _advice(run: Run, finding: Finding, config: pytest.Config) -> Iterator[str]:
+    out = config.getoption("enew_report", None)
+    if not out:
+        yield "Run pytest with --enew-report enew-report, and then:"
+    folder = Path(out or "enew-report")
+    if script := views([run])[0].scripts.get(finding.id):
+        yield f"Reproduce: python {shlex.quote(str(folder / 'repro' / script))}"
+    if finding.status != "known":
+        baseline = config.getoption("enew_baseline", None)
+        command = ["enew", "accept", str(folder), "--only", finding.id]
+        command += ["--baseline", baseline] if baseline else []
+        yield terminal.plain(f"Accept: {shlex.join(command)} --reason 'WHY IT CAN STAY'")
+
+
+def _conclude(run: Run, result: Result, outcome: dict[str, str], config: pytest.Config) -> None:
     notes = (
         f"not tested: {each.name}: {note}" for each in run.subjects for note in each.not_tested
     )
@@ -152,10 +169,15 @@ def _conclude(run: Run, result: Result, outcome: dict[str, str]) -> None:
         fixed = finding.status == "fixed" and finding.check == result.id
         if not fixed and finding.id != result.finding:
             continue
-        note = terminal.plain(f"{finding.subject} {finding.id}: {finding.summary}")
+        note = terminal.plain(
+            f"{finding.subject} {finding.id}: {finding.diagnosis or finding.summary}"
+        )
         if run.fails_the_run(finding):
-            change = f"\n  {terminal.plain(finding.reason)}" if finding.status == "changed" else ""
-            pytest.fail(note if fixed else terminal.explain(run, result) + change, pytrace=False)
+            if fixed:
+                pytest.fail(f"{note}. 'enew accept' removes it from the baseline.", pytrace=False)
+            outcome["finding"] = terminal.plain(f"{finding.id} of {finding.subject}")
+            advice = _advice(run, finding, config)
+            pytest.fail("\n  ".join([terminal.explain(run, result), *advice]), pytrace=False)
         if finding.status == "known":
             pytest.xfail(terminal.plain(finding.reason))
         outcome["lines"] += f"\n{'fixed' if fixed else 'warn'}: {note}"

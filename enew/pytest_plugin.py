@@ -68,6 +68,8 @@ class _Collector:
         self._selected: int | None = None
         self._reached: set[str] = set()
         self._verdicts: set[str] = set()
+        self._explained: dict[str, str] = {}
+        """Each finding, and the first item that failed with it."""
 
     @pytest.hookimpl(wrapper=True)
     def pytest_make_collect_report(self, collector: pytest.Collector) -> Generator[None, Any, Any]:
@@ -111,6 +113,7 @@ class _Collector:
             report.enew = {**outcome, "selected": self._selected}
         return report
 
+    @pytest.hookimpl(tryfirst=True)
     def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
         if not (outcome := getattr(report, "enew", {})):
             return
@@ -119,6 +122,10 @@ class _Collector:
             self._reached.add(report.nodeid)
         if "verdict" in outcome:
             self._verdicts.add(outcome["verdict"])
+        if "finding" in outcome and not hasattr(self._config, "workerinput"):
+            first = self._explained.setdefault(outcome["finding"], report.nodeid)
+            if first != report.nodeid:
+                report.longrepr = f"Same cause as {first}: {outcome['finding']}"
         if "run" in outcome:
             self._runs.append(outcome["run"])
         self._lines |= dict.fromkeys(filter(None, outcome.get("lines", "").splitlines()))

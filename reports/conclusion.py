@@ -1,11 +1,12 @@
 """A run's headline, totals and badge text, in words that agree with its exit code."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-from enew.properties.records.run import Run, Verdict
-from enew.reports.views import SEVERITY
+from enew.properties.records.run import INTERRUPTED, Run, Verdict
+from enew.reports.changes import changes
+from enew.reports.views import views
 from enew.reports.words import count, plain
 
 
@@ -17,15 +18,31 @@ class Conclusion:
     badge: str
 
 
+_VERDICTS: dict[Verdict, str] = {
+    "fail": "failed",
+    "error": "could not run",
+    "warn": "gave a warning",
+    "inconclusive": "inconclusive",
+    "pass": "passed",
+    "skip": "skipped",
+}
+
+
 def conclude(runs: Sequence[Run]) -> Conclusion:
+    """For a later run of the same subjects, what changed, and how that run stands."""
+    if runs[1:] and (changed := changes(views(runs))):
+        now = conclude(runs[-1:])
+        same = (
+            f" {count(changed.unchanged, 'finding')} stayed the same." if changed.unchanged else ""
+        )
+        detail = f"The later run: {now.headline[0].lower()}{now.headline[1:]}.{same} {now.detail}"
+        return Conclusion(now.tone, changed.headline, detail, now.badge)
     counts, kinds = total(runs), _count_findings(runs)
     tone, headline, badge = _headline(runs, counts, kinds)
-    ran = count(counts.total() - counts["skip"], "check")
-    cases = count(sum(run.cases for run in runs), "case")
-    detail = f"{ran} ran on {cases}: {tally(counts)}." if counts else "No check ran."
+    detail = f"{extent(runs)}: {tally(counts)}." if counts else "No check ran."
     order = [f"{a} {b}" for a in ("new", "known", "fixed") for b in ("failure", "warning")]
     if findings := ", ".join(count(kinds[kind], kind) for kind in order if kinds[kind]):
-        detail += f" Findings: {findings}."
+        detail += f" By cause, that is {findings}."
     for run in (run for run in runs if run.partial):
         detail += f" This run is partial: {plain(run.why_partial)}."
     return Conclusion(tone, headline, detail, badge)
@@ -35,8 +52,14 @@ def total(runs: Sequence[Run]) -> Counter[Verdict]:
     return sum((run.counts for run in runs), Counter[Verdict]())
 
 
-def tally(counts: Counter[Verdict]) -> str:
-    return ", ".join(f"{counts[verdict]:,} {verdict}" for verdict in SEVERITY if counts[verdict])
+def extent(runs: Sequence[Run]) -> str:
+    inputs = sum(sum(subject.inputs.values()) for run in runs for subject in run.subjects)
+    checks = count(total(runs).total(), "check")
+    return f"{checks} on {count(inputs, 'distinct input')}" if inputs else checks
+
+
+def tally(counts: Mapping[Verdict, int]) -> str:
+    return ", ".join(f"{counts[v]:,} {words}" for v, words in _VERDICTS.items() if counts.get(v))
 
 
 def _headline(
@@ -49,7 +72,8 @@ def _headline(
     if slow := sum(run.strict_skips for run in runs):
         return "fail", f"{count(slow, 'check')} too slow to finish in a strict run", "too slow"
     if any(run.partial for run in runs):
-        return "error", "Partial run: interrupted", "partial"
+        lost = any(run.stopped_by not in ("", INTERRUPTED) for run in runs)
+        return "error", f"Partial run: {'stopped early' if lost else 'interrupted'}", "partial"
     if counts["error"]:
         return "error", f"{count(counts['error'], 'check')} could not run", "error"
     if counts["skip"] == counts.total():

@@ -1,8 +1,9 @@
 """A failure that explains itself, as lines of text for the terminal, JUnit and Markdown."""
 
-from enew.properties.records.run import Counterexample, Finding, Interval, Result
+from enew.properties.records.run import Counterexample, Finding, FoundConvention, Interval, Result
+from enew.reports.quantities import quantity
 from enew.reports.views import SubjectView
-from enew.reports.words import count, number, plain, shorten, value
+from enew.reports.words import count, plain, sentence, shorten, value
 
 
 def of_result(result: Result, who: str, finding: Finding | None = None) -> list[str]:
@@ -19,12 +20,12 @@ def of_finding(view: SubjectView, finding: Finding, scripts: str | None) -> list
     body = _evidence(finding.summary, finding.counterexample, result.intervals if result else [])
     body.append(finding.diagnosis)
     body += [f"{name} gives {value(answer)}" for name, answer in finding.elsewhere.items()]
-    if len(finding.checks) > 1:
-        body.append(f"The same cause shows in {count(len(finding.checks) - 1, 'more check')}.")
     body.append(standing(finding))
     if scripts is not None and finding.id in view.scripts:
         body.append(f"Reproduce: {scripts}{view.scripts[finding.id]}")
-    heading = f"{finding.check}   {finding.verdict.upper()}   {view.title} {finding.call}"
+    checks = f", which {len(finding.checks)} checks show" if finding.checks[1:] else ""
+    body.append(f"This is the finding {finding.id}{checks}.")
+    heading = f"{finding.check}   {finding.verdict.upper()}   {view.who(finding.check)}"
     return _block(heading, body)
 
 
@@ -35,9 +36,13 @@ def standing(finding: Finding) -> str:
     return f"{finding.status.capitalize()}: {finding.reason}".removesuffix(": ")
 
 
+def meaning(convention: FoundConvention) -> str:
+    return convention.meaning or f"{convention.name} = {convention.choice}"
+
+
 def said(summary: str, example: Counterexample | None) -> str:
     """The summary, unless it says no more than the counterexample shows."""
-    return "" if example and summary == "a wrong value" else summary
+    return "" if example and summary == "a wrong value" else sentence(summary)
 
 
 def expected(example: Counterexample) -> str:
@@ -47,11 +52,13 @@ def expected(example: Counterexample) -> str:
 def expected_label(example: Counterexample) -> str:
     """ "exact" is kept for a value that was worked out in fractions."""
     is_a_value = isinstance(example.expected, float | list) or "points" in str(example.expected)
-    return "exact" if example.exact and is_a_value else "expected"
+    is_a_limit = example.exact.startswith(("at most", "at least", "below", "above"))
+    return "exact" if example.exact and is_a_value and not is_a_limit else "expected"
 
 
 def got_and_exact(example: Counterexample) -> str:
-    line = f"got {value(example.got)}"
+    got = value(example.got)
+    line = f"raised {got.removeprefix('raises ')}" if got.startswith("raises ") else f"got {got}"
     if example.exact or example.expected is not None:
         line += f", {expected_label(example)} {expected(example)}"
     if example.working:
@@ -60,13 +67,12 @@ def got_and_exact(example: Counterexample) -> str:
 
 
 def measured(interval: Interval) -> str:
-    low, high = interval.region
+    one = quantity(interval)
+    due = f"{one.expected} ({one.allowed} is allowed)" if one.expected else one.allowed
     return (
-        f"{interval.label or 'mean'}: {number(interval.mean, 4)} in "
-        f"[{number(interval.low, 4)}, {number(interval.high, 4)}], "
-        f"must lie in ({number(low, 4)}, {number(high, 4)}); "
-        f"{count(interval.replicates, 'replicate')}, {interval.guarantee} guarantee"
-        + (f"; {interval.reason}" if interval.reason else "")
+        f"{one.name}: measured {one.measured} (interval {' to '.join(one.interval)}) "
+        f"in {count(interval.replicates, 'replicate')}, expected {due}"
+        + (f"; {one.reason}" if one.reason else "")
     )
 
 

@@ -53,5 +53,5 @@ def _outcome(view: SubjectView, result: Result) -> Element:
         message = f"known {result.verdict}: {finding.reason or result.summary}"
     outcome = Element(tag, type=result.verdict, message=shorten(plain(message), 300))
     if result.verdict != "skip":
-        outcome.text = "\n".join(explanation.of_result(result, view.title, finding))
+        outcome.text = "\n".join(explanation.of_result(result, view.who(result.id), finding))
     return outcome

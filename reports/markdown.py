@@ -9,40 +9,48 @@ from collections.abc import Iterator, Sequence
 
 from enew.properties.records.run import Run
 from enew.reports import explanation
+from enew.reports.changes import HEADINGS, Change, changes
 from enew.reports.conclusion import conclude
 from enew.reports.views import SEVERITY, SubjectView, views
 from enew.reports.words import count, plain, shorten
 
 SIGNS = {"pass": "✅", "fail": "❌", "warn": "⚠️", "inconclusive": "❔", "error": "🛑"}
-SECTION_LIMIT = 12_000
-"""Characters for each of the five lists. GitHub refuses a comment of more than 65,536."""
+SECTION_LIMIT = 10_000
+"""Characters for each of the six lists. GitHub refuses a comment of more than 65,536."""
 
 
 def markdown(runs: Sequence[Run]) -> str:
     conclusion = conclude(runs)
     parts = views(runs)
+    changed = changes(parts)
+    current = changed.later if changed else parts
     blocks = [
         f"## {SIGNS[conclusion.tone]} enew: {conclusion.headline}",
         conclusion.detail,
         "\n".join(_table(parts)),
-        *_section("New findings", list(_new(parts))),
-        *_section("Not decided", list(_undecided(parts))),
-        *_section("Fixed", _brief(parts, "fixed")),
-        *_section("Known findings", _brief(parts, "known")),
-        *_section("Not tested", _not_tested(parts)),
+        *_section("What changed", list(map(_change, changed.listed)) if changed else []),
+        *_section("New findings", list(_new(current))),
+        *_section("Not decided", list(_undecided(current))),
+        *_section("Fixed", _brief(current, "fixed")),
+        *_section("Known findings", _brief(current, "known")),
+        *_section("Not tested", _not_tested(current)),
         *(_provenance(run) for run in runs),
     ]
     return "\n\n".join(blocks) + "\n"
 
 
 def _table(parts: list[SubjectView]) -> Iterator[str]:
-    yield f"| Subject | Conclusion | {' | '.join(SEVERITY)} | cases |"
+    yield f"| Subject | Conclusion | {' | '.join(SEVERITY)} | inputs |"
     yield "|---|---|" + "--:|" * (len(SEVERITY) + 1)
     for view in parts:
         counts = view.run.counts
         cells = [_code(view.title).replace("|", "∣"), conclude([view.run]).headline]
         cells += [f"{counts[verdict]:,}" for verdict in SEVERITY]
-        yield f"| {' | '.join(cells)} | {view.run.cases:,} |"
+        yield f"| {' | '.join(cells)} | {f'{view.inputs:,}' if view.inputs else '–'} |"
+
+
+def _change(change: Change) -> str:
+    return f"- {HEADINGS[change.kind]}: {_code(change.name)} — {_code(change.text)}"
 
 
 def _new(parts: list[SubjectView]) -> Iterator[str]:
@@ -55,8 +63,10 @@ def _undecided(parts: list[SubjectView]) -> Iterator[str]:
     for view in parts:
         for verdict in ("error", "inconclusive"):
             for first, *others in view.with_verdict(verdict).values():
-                more = [f"  Likewise {count(len(others), 'more check')}."] if others else []
-                yield _fenced(explanation.of_result(first, view.title) + more)
+                more = (
+                    [f"  The same holds for {count(len(others), 'more check')}."] if others else []
+                )
+                yield _fenced(explanation.of_result(first, view.who(first.id)) + more)
 
 
 def _brief(parts: list[SubjectView], status: str) -> list[str]:

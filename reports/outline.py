@@ -25,12 +25,13 @@ class CheckGroup:
         return Counter(result.verdict for result in self.results)
 
     @property
-    def cases(self) -> int:
-        return sum(result.cases + result.searched for result in self.results)
+    def deviates(self) -> bool:
+        return self.worst.verdict not in ("pass", "skip")
 
     @property
-    def worst_error(self) -> float | None:
-        errors = [result.worst_error for result in self.results]
+    def rounding_error(self) -> float | None:
+        """The largest, as a share of its tolerance. Beside a wrong value it would mislead."""
+        errors = [result.worst_error for result in self.results if not self.deviates]
         return max((error for error in errors if error is not None), default=None)
 
     @property
@@ -51,12 +52,22 @@ class TopicRow:
     topic: Topic
     checks: list[CheckGroup]
 
+    @property
+    def agreement(self) -> str:
+        """Of the subjects' worst verdicts: "alone" if only one has it, "same" or "different"."""
+        verdicts = [each.worst.verdict for each in self.checks if each.results]
+        return "alone" if len(verdicts) < 2 else "same" if len(set(verdicts)) == 1 else "different"
+
 
 @dataclass(frozen=True)
 class Grid:
     section: str
     families: list[str]
     rows: dict[str, dict[str, CheckGroup]]
+
+    @property
+    def deviates(self) -> bool:
+        return any(cell.deviates for row in self.rows.values() for cell in row.values())
 
 
 def outline(views: list[SubjectView]) -> dict[str, list[TopicRow]]:

@@ -4,18 +4,25 @@ from collections.abc import Sequence
 
 from enew.properties.records.run import Run
 from enew.reports import compare, explanation, outline
-from enew.reports.conclusion import conclude, tally, total
+from enew.reports.changes import HEADINGS, changes
+from enew.reports.conclusion import conclude, extent, tally, total
 from enew.reports.gauge import gauge
+from enew.reports.quantities import quantity
 from enew.reports.templating import fill
 from enew.reports.typeset import typeset
 from enew.reports.views import SEVERITY, views
+from enew.reports.words import BOOK
 
 _HELPERS = {
+    "book": BOOK,
     "conclude": conclude,
     "expected": explanation.expected,
     "expected_label": explanation.expected_label,
+    "extent": extent,
     "gauge": gauge,
     "grids": outline.grids,
+    "headings": HEADINGS,
+    "quantity": quantity,
     "said": explanation.said,
     "severity": SEVERITY,
     "tally": tally,
@@ -25,7 +32,8 @@ _HELPERS = {
 
 def page(runs: Sequence[Run]) -> str:
     parts = views(runs)
-    several = len(parts) > 1
+    several, changed = len(parts) > 1, changes(parts)
+    stops = outline.tour(changed.later if changed else parts)
     return fill(
         "report.html",
         runs=runs,
@@ -34,7 +42,10 @@ def page(runs: Sequence[Run]) -> str:
         conclusion=conclude(runs),
         counts=total(runs),
         sections=outline.outline(parts),
-        stops=outline.tour(parts),
+        changed=changed,
+        current=changed.later if changed else parts,
+        central=[stop for stop in stops if stop[2].terms],
+        stops=[stop for stop in stops if not stop[2].terms],
         convention_differences=compare.convention_differences(parts),
         value_differences=list(compare.value_differences(parts)) if several else [],
         laws={name: text for run in runs for name, text in run.laws.items()},

@@ -38,6 +38,7 @@ def _environment() -> jinja2.Environment:
         "number": words.number,
         "of": words.count,
         "question": words.convention_heading,
+        "sentence": words.sentence,
         "share": words.share,
         "symbols": _symbols,
         "value": words.value,

@@ -1,14 +1,15 @@
 """A run as the terminal shows it: in colour there, as plain lines in a log."""
 
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
 from enew.properties.records.run import Result, Run, Verdict
 from enew.reports import explanation
+from enew.reports.changes import HEADINGS, changes
 from enew.reports.conclusion import conclude
-from enew.reports.views import SubjectView, views
-from enew.reports.words import count, duration, listed, plain, shorten
+from enew.reports.views import SEVERITY, SubjectView, grouped, views
+from enew.reports.words import count, duration, listed, plain, sentence, shorten
 
 __all__ = ["as_text", "explain", "plain", "show"]
 
@@ -25,11 +26,27 @@ STYLES: dict[Verdict, str] = {
 }
 BLANK: Line = ("", "")
 _WIDTH = 98
+_MOST_KNOWN = 8
 
 
-def show(run: Run, out: Path | None) -> None:
-    """Print what the run found, ending with what matters most. ``out`` holds its report."""
-    write(_lines(run, out))
+def show(run: Run, out: Path | None, verbose: bool = False) -> None:
+    """Print what the run found, the worst first. ``out`` holds its report."""
+    write(_lines(run, out, verbose))
+
+
+def show_changes(runs: Sequence[Run], out: Path) -> None:
+    """Print what changed between saved runs of the same subjects, or else how each one stands."""
+    parts = views(runs)
+    changed = changes(parts)
+    for kind, some in grouped(changed.listed if changed else (), lambda one: one.kind).items():
+        lines = [(f"  {one.name}  {shorten(one.text, 200)}", "") for one in some]
+        write([(HEADINGS[kind], STYLES[some[0].tone]), *lines, BLANK])
+    if changed:
+        conclusion = conclude(runs)
+        write([(conclusion.headline, STYLES[conclusion.tone]), (conclusion.detail, "")])
+    else:
+        write(_headlines(parts))
+    write([(f"Report: {out / 'index.html'}", "")])
 
 
 def as_text(run: Run) -> str:
@@ -41,8 +58,7 @@ def explain(run: Run | None, result: Result) -> str:
     who, finding = result.subject, None
     for view in views([run]) if run else []:
         if view.subject.name == result.subject:
-            who = f"{view.title} {view.subject.calls.get(result.parts.implementation, '')}"
-            finding = view.finding_of(result)
+            who, finding = view.who(result.id), view.finding_of(result)
     return "\n".join(explanation.of_result(result, who, finding))
 
 
@@ -56,23 +72,20 @@ def write(lines: Iterable[Line]) -> None:
         console.print(Text(printable.decode(console.encoding), style))
 
 
-def _lines(run: Run, out: Path | None) -> Iterator[Line]:
-    parts = views([run])
-    for view in parts:
-        yield from _conventions(view)
-        yield from _accepted(view)
-        yield from _not_tested(view)
-    for view in parts:
-        yield from _undecided(view)
-        for finding in reversed(view.with_status("new", "changed")):
-            scripts = f"{out / 'repro'}{os.sep}" if out else None
-            yield from _styled(explanation.of_finding(view, finding, scripts), finding.verdict)
-    if len(parts) > 1:
+def _lines(run: Run, out: Path | None, verbose: bool = False) -> Iterator[Line]:
+    parts, scripts = views([run]), f"{out / 'repro'}{os.sep}" if out else None
+    for verdict in SEVERITY[:4]:
         for view in parts:
-            own = conclude([view.run])
-            yield f"{view.title}: {own.headline}", STYLES[own.tone].removeprefix("bold ")
+            for finding in (f for f in view.with_status("new", "changed") if f.verdict == verdict):
+                yield from _styled(explanation.of_finding(view, finding, scripts), finding.verdict)
+            yield from _undecided(view, verdict) if verdict in ("error", "inconclusive") else ()
+    for view in parts:
+        yield from _not_tested(view)
+        yield from _accepted(view, verbose)
+        yield from _conventions(view, verbose)
+    yield from _headlines(parts) if parts[1:] else ()
     conclusion = conclude([run])
-    who = f"{parts[0].title}: " if len(parts) == 1 else ""
+    who = f"{_title(parts[0])}: " if len(parts) == 1 else ""
     yield f"{who}{conclusion.headline} ({duration(run.seconds)})", STYLES[conclusion.tone]
     yield conclusion.detail, ""
     if run.settings.data:
@@ -81,67 +94,68 @@ def _lines(run: Run, out: Path | None) -> Iterator[Line]:
         yield f"Report: {out / 'index.html'}", ""
 
 
+def _title(view: SubjectView) -> str:
+    name = view.subject.names.get(next(iter(view.topics))) if len(view.topics) == 1 else None
+    return f"{view.title} as {name}" if name else view.title
+
+
+def _headlines(parts: list[SubjectView]) -> Iterator[Line]:
+    for view in parts:
+        own = conclude([view.run])
+        yield f"{_title(view)}: {own.headline}", STYLES[own.tone].removeprefix("bold ")
+
+
 def _styled(block: list[str], verdict: Verdict) -> Iterator[Line]:
     yield block[0], STYLES[verdict]
     yield from ((line, "") for line in block[1:])
     yield BLANK
 
 
-def _conventions(view: SubjectView) -> Iterator[Line]:
-    """Several to a line. Formulas are named only where the subject's own differ."""
-    entries = []
-    undefined: dict[str, list[str]] = {}
-    for name, choices in view.choices.items():
-        users = {choice: [key for key, _ in made] for choice, made in choices.items()}
-        if name.startswith("if-"):
-            for choice, keys in users.items():
-                undefined.setdefault(choice, []).extend(keys)
-        else:
-            entries.append(_choice(name, users))
-    if undefined:
-        entries.append(_choice("where undefined", undefined))
-    lines: list[str] = []
-    for entry in entries:
-        if lines and len(lines[-1]) + len(entry) < _WIDTH:
-            lines[-1] += f"; {entry}"
-        else:
-            lines.append(f"  {entry}")
-    if lines:
-        yield from [
-            (f"Conventions of {view.title}", "bold"),
-            *((line, "") for line in lines),
-            BLANK,
-        ]
+def _conventions(view: SubjectView, verbose: bool) -> Iterator[Line]:
+    """Formulas are named only where the subject has several."""
+    made = grouped(view.conventions.items(), lambda pair: explanation.meaning(pair[1]))
+    several = len({key for key, _ in view.conventions}) > 1
+    if not made:
+        return
+    if verbose:
+        yield f"Conventions of {view.title}", "bold"
+        for words, pairs in made.items():
+            keys = f" ({listed((key for (key, _), _ in pairs), 3)})" if several else ""
+            yield f"  {sentence(words + keys)}", ""
+    elif len(line := f"Conventions: {'; '.join(made)}.") <= 2 * _WIDTH and not several:
+        yield line, ""
+    else:
+        choices = count(len(made), "choice")
+        listing = "The report and --verbose list them."
+        yield f"Conventions: {view.title} makes {choices} among accepted definitions. {listing}", ""
+    yield BLANK
 
 
-def _choice(name: str, users: dict[str, list[str]]) -> str:
-    usual, *others = sorted(users, key=lambda choice: -len(users[choice]))
-    exceptions = "; ".join(f"{choice} in {listed(users[choice], 2)}" for choice in others)
-    return f"{name}: {usual}" + (f" (but {exceptions})" if others else "")
-
-
-def _accepted(view: SubjectView) -> Iterator[Line]:
-    for status in ("known", "fixed"):
-        if findings := view.with_status(status):
+def _accepted(view: SubjectView, verbose: bool) -> Iterator[Line]:
+    for status in ("fixed", "known"):
+        findings = view.with_status(status)
+        shown = findings if verbose or status == "fixed" else findings[:_MOST_KNOWN]
+        if findings:
             yield f"{status.capitalize()} in {view.title}", "bold"
-            for finding in findings:
+            for finding in shown:
                 note = shorten(finding.reason or finding.diagnosis or finding.summary, 200)
-                yield f"  {finding.verdict}  {finding.check}  {note}", ""
+                yield f"  {finding.verdict}  {finding.id}  {note}", ""
+            if more := len(findings) - len(shown):
+                yield f"  The report and --verbose list {more} more.", ""
             yield BLANK
 
 
 def _not_tested(view: SubjectView) -> Iterator[Line]:
     if view.not_tested:
         yield f"Not tested in {view.title}", "bold"
-        yield from ((f"  {shorten(sentence, 300)}", "") for sentence in view.not_tested)
+        yield from ((f"  {shorten(note, 300)}", "") for note in view.not_tested)
         yield BLANK
 
 
-def _undecided(view: SubjectView) -> Iterator[Line]:
-    for verdict in ("error", "inconclusive"):
-        for first, *others in view.with_verdict(verdict).values():
-            block = explanation.of_result(first, view.title)
-            if others:
-                names = listed((result.id for result in others), 3)
-                block.append(f"  Likewise {count(len(others), 'more check')}: {names}")
-            yield from _styled(block, verdict)
+def _undecided(view: SubjectView, verdict: Verdict) -> Iterator[Line]:
+    for first, *others in view.with_verdict(verdict).values():
+        block = explanation.of_result(first, view.who(first.id))
+        if others:
+            names = listed((result.id for result in others), 3)
+            block.append(f"  The same holds for {count(len(others), 'more check')}: {names}")
+        yield from _styled(block, verdict)

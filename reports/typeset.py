@@ -19,6 +19,7 @@ _ATTRIBUTE = re.compile(
     "accent(under)?|columnalign|displaystyle|fence|form|largeop|linethickness|[lr]space"
     "|mathvariant|(min|max)size|movablelimits|scriptlevel|stretchy|width"
 )
+_BREAKS = set("=+≤≥≠≈⟹")
 _OPERATORS = {"ln", "log", "exp", "sin", "cos", "arg", "min", "max"}
 
 
@@ -36,8 +37,27 @@ def typeset(latex: str) -> Markup:
 
 
 def _math(latex: str) -> Markup:
-    body = "".join(_write(child) for child in convert_to_element(latex, display="block"))
-    return Markup(f'<math displaystyle="true">{body}</math>')
+    """A <math> cannot wrap, so each relation or term of a sum starts a new one."""
+    pieces: list[str] = []
+    depth = 0
+    for child in terms_of(latex):
+        sign = text_of(child) if child.tag == "mo" else ""
+        if not pieces or (sign in _BREAKS and not depth and pieces[-1]):
+            pieces.append("")
+            child.attrib |= {"form": "infix"} if len(pieces) > 1 else {}
+        depth += (sign in set("([{⟨")) - (sign in set(")]}⟩"))
+        pieces[-1] += _write(child)
+    maths = "<wbr>".join(f'<math displaystyle="true">{piece}</math>' for piece in pieces)
+    return Markup(f"<span>{maths}</span>")
+
+
+def terms_of(latex: str) -> list[Element]:
+    root = convert_to_element(latex, display="block")
+    return list(root[0] if len(root) == 1 and root[0].tag == "mrow" else root)
+
+
+def text_of(element: Element) -> str:
+    return plain(html.unescape(element.text or ""))
 
 
 def _write(element: Element) -> str:
@@ -47,7 +67,7 @@ def _write(element: Element) -> str:
         for name, setting in element.items()
         if _ATTRIBUTE.fullmatch(name)
     )
-    text = html.escape(plain(html.unescape(element.text or "")))
+    text = html.escape(text_of(element))
     if tag == "mi" and text in _OPERATORS:
         attributes += ' class="word"'  # TeX sets a thin space around these, and MathML none
     if tag == "mo" and text in ("|", "‖") and "lspace" not in attributes:

@@ -7,8 +7,9 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import TypeVar
 
+from enew.properties.records.check_id import CheckId
 from enew.properties.records.run import Finding, FoundConvention, Result, Run, SubjectInfo, Verdict
-from enew.reports.words import count
+from enew.reports.words import count, sentence
 
 _MOST_REASONS = 4
 SEVERITY: tuple[Verdict, ...] = ("fail", "error", "warn", "inconclusive", "pass", "skip")
@@ -86,11 +87,26 @@ class SubjectView:
     def not_tested(self) -> list[str]:
         """The commonest reasons for a skip, and what the subject's record says."""
         skipped = sorted(self.with_verdict("skip").items(), key=lambda pair: -len(pair[1]))
-        reasons = [f"{reason} ({count(len(each), 'check')} skipped)" for reason, each in skipped]
+        reasons = [f"{count(len(each), 'check')} skipped. {sentence(why)}" for why, each in skipped]
         if len(reasons) > _MOST_REASONS + 1:
             rest = sum(len(each) for _, each in skipped[_MOST_REASONS:])
             reasons[_MOST_REASONS:] = [f"{count(rest, 'more check')} skipped: see the HTML report."]
         return [*reasons, *self.subject.not_tested]
+
+    @property
+    def inputs(self) -> int:
+        return sum(self.subject.inputs.values())
+
+    def who(self, check: str) -> str:
+        """The subject, what was called in it, and the user's own name for the formula."""
+        parts = CheckId.of(check)
+        call, name = self.call(parts.implementation), self.subject.names.get(parts.topic)
+        return f"{self.title} {call}".strip() + (f", checked as {name}" if name else "")
+
+    def call(self, implementation: str) -> str:
+        """Empty where the subject's name already says it."""
+        call = self.subject.calls.get(implementation, "")
+        return "" if call in re.split(r"[:. #]", self.subject.name)[1:] else call
 
     def finding_of(self, result: Result) -> Finding | None:
         return self.findings.get(result.finding or "")
@@ -105,9 +121,12 @@ def views(runs: Sequence[Run]) -> list[SubjectView]:
     prefixes: Counter[str] = Counter()
     files: Counter[str] = Counter()
     found = []
-    for origin, part in parts:
+    plain = [f"{part.subjects[0].name} {part.subjects[0].version}".strip() for _, part in parts]
+    for (origin, part), title in zip(parts, plain, strict=True):
         subject = part.subjects[0]
-        title = _unique(f"{subject.name} {subject.version}".strip(), titles, " #")
+        if len(runs) == 2 and plain.count(title) > 1:
+            title += " (after)" if origin else " (before)"
+        title = _unique(title, titles, " #")
         prefix = _unique(_slug(subject.name), prefixes, "~") + "/" if len(parts) > 1 else ""
         scripts = {
             finding.id: _unique(_slug(finding.script_name.removesuffix(".py")), files, "+") + ".py"

@@ -10,6 +10,11 @@ _BIDIRECTIONAL = [0x61C, 0x200E, 0x200F, *range(0x2028, 0x202F), *range(0x2066, 
 _UNSAFE = [*range(0x20), *range(0x7F, 0xA0), *_BIDIRECTIONAL, *range(0xD800, 0xE000)]
 _SPELLED_OUT = {code: ascii(chr(code))[1:-1] for code in [*_UNSAFE, 0xFFFE, 0xFFFF]}
 
+BOOK = (
+    "Lindholm, Wahlström, Lindsten and Schön, Machine Learning: A First Course for Engineers and "
+    "Scientists, Cambridge University Press, 2022, chapter 4"
+)
+"""Where the equation numbers come from."""
 SUBSCRIPT = re.compile(r"(?<=\b[EĒVn])_(new|train|hold-out|k-fold|obs|[vJB])\b")
 """The subscripts of the theory's symbols, which plain text spells as in E_new."""
 
@@ -70,6 +75,16 @@ def share(worst: float | None) -> str:
 
 def count(n: int, noun: str) -> str:
     return f"{n:,} {noun if n == 1 else noun + 's'}"
+
+
+def sentence(text: str) -> str:
+    """With a full stop and, unless it opens with a name from code, a capital.
+
+    >>> sentence("it refuses input"), sentence("k=2 is wrong."), sentence("")
+    ('It refuses input.', 'k=2 is wrong.', '')
+    """
+    text = text[:1].upper() + text[1:] if re.match(r"[a-z]+[ ,:] *[a-z\d]", text) else text
+    return f"{text}." if text[-1:].isalnum() else text
 
 
 def listed(names: Iterable[str], limit: int = 6) -> str:

@@ -2,6 +2,8 @@
 
 import shlex
 import sys
+from collections import Counter
+from typing import Any
 
 from enew.findings.grouping import display_rank
 from enew.properties.records.run import Finding, Run, SubjectInfo
@@ -21,9 +23,11 @@ def merged(texts: list[str], unreached: int) -> Run:
         findings[finding.subject, finding.id] = best.model_copy(update={"checks": checks})
     infos: dict[str, SubjectInfo] = {}
     for info in (info for run in runs for info in run.subjects):
-        before = infos.get(info.name, info)
+        before = infos.get(info.name, info.model_copy(update={"inputs": {}}))
         notes = list(dict.fromkeys([*before.not_tested, *info.not_tested]))
-        update = {"calls": before.calls | info.calls, "not_tested": notes}
+        update: dict[str, Any] = {"calls": before.calls | info.calls, "not_tested": notes}
+        update["names"] = before.names | info.names
+        update["inputs"] = dict(Counter(before.inputs) + Counter(info.inputs))
         infos[info.name] = info.model_copy(update=update)
     described = {
         name: {id: text for run in runs for id, text in getattr(run, name).items()}

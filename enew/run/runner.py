@@ -6,7 +6,6 @@ from collections.abc import Callable, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, wait
 from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
-from fnmatch import fnmatchcase
 from functools import cache
 from importlib.metadata import version
 from typing import Any
@@ -16,11 +15,12 @@ from pydantic import ValidationError
 from enew.estimators.spec.formula import FORMULAS
 from enew.findings.baseline import Baseline
 from enew.properties import catalogue
+from enew.properties.engine.selection import selects
 from enew.properties.metrics.users.formula import formula_from
 from enew.properties.montecarlo.decision import SLOTS
 from enew.properties.records.check_id import CheckId
 from enew.properties.records.errors import UsageError, first_problem, unknown
-from enew.properties.records.run import INTERRUPTED, Environment, Result, Run, Settings
+from enew.properties.records.run import INTERRUPTED, Environment, Run, Settings
 from enew.run import tasks
 from enew.run.executors import TaskRunner, WorkersLost, task_runner
 from enew.run.subject_run import SubjectRun
@@ -92,20 +92,13 @@ def run(sources: Sequence[Source], settings: Settings, options: Options) -> Run:
         partial=bool(stopped_by),
         stopped_by=stopped_by,
         planned=sum(len(subject.checks) for subject in subjects),
-        subjects=[subject.plan.info for subject in subjects],
+        subjects=[subject.info for subject in subjects],
         topics={id: topic for id, topic in topics.items() if id in ids},
         laws={id: claim for id, claim in catalogue.laws().items() if id in ids},
         families={id: text for id, text in catalogue.families().items() if id in ids},
         results=results,
         findings=[finding for subject in subjects for finding in subject.findings],
     )
-
-
-def selects(only: Sequence[str], check: str) -> bool:
-    """A glob selects the ids that it matches, and those that continue it after a slash."""
-    plain = CheckId.of(check).unlabelled
-    globs = (full for glob in only for full in (glob, f"{glob}/*"))
-    return not only or any(fnmatchcase(check, g) or fnmatchcase(plain, g) for g in globs)
 
 
 def _plan(executor: TaskRunner, sources: Sequence[Source], settings: Settings) -> list[SubjectRun]:
@@ -152,7 +145,7 @@ def _execute(
     queue = [(subject, batch) for subject in subjects for batch in subject.batches(executor.jobs)]
     queue.sort(key=lambda item: -_estimate(item[1]))
     total, done = sum(len(subject.checks) for subject in subjects), 0
-    running: dict[Future[list[Result]], SubjectRun] = {}
+    running: dict[Future[tasks.Done], SubjectRun] = {}
     started, whole = time.monotonic(), sum(_estimate(batch) for _, batch in queue)
     left = whole
     while queue or running:
@@ -166,10 +159,7 @@ def _execute(
             running[executor.submit(tasks.run, *task)] = subject
             left -= _estimate(batch)
         for future in wait(running, timeout=1, return_when=FIRST_COMPLETED).done:
-            checks = running.pop(future).checks
-            selected = {result.id: result for result in future.result() if result.id in checks}
-            checks.update(selected)
-            done += len(selected)
+            done += running.pop(future).add(future.result())
     options.progress(done, total)
 
 

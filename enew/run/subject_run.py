@@ -13,7 +13,7 @@ from enew.findings.known import Listed
 from enew.properties.records.accepted import AcceptedFinding
 from enew.properties.records.check_id import CheckId
 from enew.properties.records.errors import UsageError
-from enew.properties.records.run import Counterexample, Finding, Result, Settings
+from enew.properties.records.run import Counterexample, Finding, Result, Settings, SubjectInfo
 from enew.run import tasks
 from enew.run.tasks import Plan, PlannedUnit
 from enew.subjects.sources import Source
@@ -27,6 +27,20 @@ class SubjectRun:
     """The selected checks in their planned order, each with its result once it is in."""
     results: list[Result] = field(default_factory=list)
     findings: list[Finding] = field(default_factory=list)
+    inputs: dict[str, set[int]] = field(default_factory=dict)
+
+    @property
+    def info(self) -> SubjectInfo:
+        counted = {key: len(digests) for key, digests in sorted(self.inputs.items())}
+        return self.plan.info.model_copy(update={"inputs": counted})
+
+    def add(self, done: tasks.Done) -> int:
+        """Gives the number of its results that were selected."""
+        selected = {result.id: result for result in done.results if result.id in self.checks}
+        self.checks.update(selected)
+        for key, digests in done.inputs.items():
+            self.inputs.setdefault(key, set()).update(digests)
+        return len(selected)
 
     def batches(self, jobs: int) -> Iterator[list[PlannedUnit]]:
         """A metric's units stay together where there is enough else, to identify it only once."""

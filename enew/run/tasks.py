@@ -5,7 +5,7 @@ import traceback
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -44,6 +44,12 @@ class Plan:
     work: list[PlannedUnit]
     formulas: list[Declaration]
     """The users' formulas, of which the process that gathers the results has to know."""
+
+
+class Done(NamedTuple):
+    results: list[Result]
+    inputs: dict[str, set[int]]
+    """For the batch's implementation, digests of the inputs that this process newly gave it."""
 
 
 @dataclass
@@ -108,11 +114,12 @@ def plan(source: Source, settings: Settings) -> Plan:
 
 def run(
     source: Source, batch: list[PlannedUnit], settings: Settings, entries: list[AcceptedFinding]
-) -> list[Result]:
+) -> Done:
     """The units of a batch have one owner, and ``entries`` are its accepted findings."""
     if implementation := _load(source).connection.implementations.get(batch[0].owner):
         implementation.accepted = [e for e in entries if _is_still_there(source, e, settings)]
-    return [result for work in batch for result in _run(source, work, settings)]
+    results = [result for work in batch for result in _run(source, work, settings)]
+    return Done(results, {batch[0].owner: implementation.new_inputs()} if implementation else {})
 
 
 def _is_still_there(source: Source, entry: AcceptedFinding, settings: Settings) -> bool:

@@ -74,6 +74,11 @@ def connect(source: Source) -> Connection:
             runtime=greeting.runtime,
             file=greeting.file and os.path.relpath(greeting.file, source.folder),
             calls={key: remote.capabilities.call for key, remote in remotes.items()},
+            names={
+                remote.capabilities.formula: name
+                for remote in remotes.values()
+                if (name := source.asked_as or remote.offered_as) != remote.capabilities.formula
+            },
             not_tested=[]
             if source.is_reference
             else [*source.notes, *not_tested(list(remotes.values()), covered)],

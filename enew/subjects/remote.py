@@ -1,6 +1,8 @@
 """One callable of a subject, reached through the worker protocol."""
 
+import pickle
 import time
+import zlib
 from collections.abc import Callable, Sequence
 from typing import Any
 
@@ -41,14 +43,33 @@ class Remote:
         self._warm_up = 0.0
         """The longest that such a call has taken. A worker that restarts has to do it again."""
         self._may_warm_up = True
+        self._given: set[int] = set()
+        self._not_yet_told: set[int] = set()
+
+    @property
+    def offered_as(self) -> str:
+        return self._address["formula"]
+
+    def new_inputs(self) -> set[int]:
+        """A digest of each input that it got for the first time since this was last called."""
+        new, self._not_yet_told = self._not_yet_told - self._given, set()
+        self._given |= new
+        return new
+
+    def _note(self, given: object) -> None:
+        data = pickle.dumps(given)
+        self._not_yet_told.add(len(data) << 32 | zlib.crc32(data))
 
     def call(self, arguments: Arguments, *, timeout: float | None = None) -> Answer:
         request = {"op": "call", "arguments": dict(arguments)}
+        self._note(request["arguments"])
         return self._answer(request, timeout, arguments)
 
     def call_each(self, calls: Sequence[Arguments]) -> list[Answer]:
         if not self._batches:
             return [self.call(arguments) for arguments in calls]
+        for arguments in calls:
+            self._note(dict(arguments))
         request = {**self._address, "op": "calls", "calls": [dict(call) for call in calls]}
         reply = self._send(
             request, self._patience + _WARM_UP_SECONDS + _SECONDS_PER_CALL * len(calls)
@@ -59,6 +80,7 @@ class Remote:
         self, options: Arguments, steps: Sequence[Step], *, timeout: float | None = None
     ) -> Answer:
         request = {"op": "stream", "options": dict(options), "steps": list(map(vars, steps))}
+        self._note(request)
         return self._answer(request, timeout, steps[0].arguments or {})
 
     def _answer(self, request: dict[str, Any], timeout: float | None, sample: Arguments) -> Answer:

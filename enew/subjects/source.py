@@ -25,6 +25,8 @@ class Source:
     target: dict[str, Any] | None = field(compare=False, default=None)
     """What a Python worker is to load. None for the reference and for exec: subjects."""
     formula: str | None = field(compare=False, default=None)
+    asked_as: str = field(compare=False, default="")
+    """The user's own word for that formula."""
     adapters: tuple[Adapter, ...] = field(compare=False, default=())
     own: "tuple[Source, ...]" = field(compare=False, default=())
     """Where the users' formulas are that it may implement, each named by its id."""

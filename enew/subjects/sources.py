@@ -37,7 +37,8 @@ def source_of(
         Capabilities.model_validate({"formula": "", **given})
     except ValidationError as error:
         raise UsageError(first_problem(error)) from error
-    return replace(source, own=(*source.own, own) if own else source.own, declared=given)
+    owned = (*source.own, own) if own else source.own
+    return replace(source, own=owned, declared=given, asked_as="" if own else str(formula or ""))
 
 
 def own_formula(formula: object, python: str | None = None) -> Source | None:
@@ -87,8 +88,8 @@ def _subject(subject: object, formula: str | None, python: str | None) -> Source
             worker,
             _adapted(declared),
             formula,
-            declared,
-            owned,
+            adapters=declared,
+            own=owned,
         )
     if ":" in subject:
         return Source(subject, subject, worker, named_target(subject) | {"formula": formula})

@@ -1,5 +1,6 @@
 """A formula's declaration: its two bodies, its traits and its named variants."""
 
+import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
@@ -13,6 +14,7 @@ from enew.estimators.spec.mistakes import ANY_FORMULA, Definition, Mistake
 from enew.estimators.spec.resamples import Resamples
 from enew.estimators.spec.table import FloatTable, Table, Term
 
+_NUMBER = re.compile(r"\d[\d.]*(?:e-?\d+)?")
 Rows = tuple[Sequence[Any], Sequence[Any]]
 Ask = Callable[[Rows], float | None]
 """Puts (truth, output) to an implementation. None where it gives no finite number."""
@@ -67,6 +69,16 @@ class Convention:
     """Gives the variants that have a free constant, which it reads from the implementation."""
     parameters: Mapping[str, Any] = field(default_factory=dict)
     """The values that the witness needs."""
+
+    def meaning(self, choice: str) -> str:
+        """A measured choice borrows the clause of a listed one with another number."""
+        if choice in self.choices:
+            return self.choices[choice]
+        for listed, clause in self.choices.items():
+            old, new = _NUMBER.findall(listed), _NUMBER.findall(choice)
+            if old and _NUMBER.sub("", listed) == _NUMBER.sub("", choice) and old[0] in clause:
+                return clause.replace(old[0], new[0])
+        return ""
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)

@@ -55,10 +55,27 @@ def named(oracle: Oracle, name: str, choice: str) -> FoundConvention:
     return FoundConvention(
         name=name,
         choice=choice,
+        meaning=_meaning(oracle, name, choice),
         declared=name in declared(oracle),
         witness=evidence.show(oracle.caller, case),
         answer=answers.stored(oracle.ask(case)),
     )
+
+
+def _meaning(oracle: Oracle, name: str, choice: str) -> str:
+    for convention in (each for each in oracle.formula.conventions if each.name == name):
+        return convention.meaning(choice)
+    for cause in (c for c in oracle.conventions.undefined if undefined_name(c) == name):
+        does = "it raises an error" if choice == "raises" else f"it returns {choice}"
+        return f"{does} where the formula has no value ({cause})"
+    return {
+        "precision": f"it computes in {choice}",
+        "weights": f"weights are stored as {choice}",
+        "at-threshold": f"a score equal to the threshold is {choice}",
+        "outside-0-1": "scores outside [0, 1] are "
+        + ("put through a sigmoid" if choice == "sigmoid" else "taken as given"),
+        "layout": f"the curve is returned as {choice}",
+    }.get(name, "")
 
 
 def declared(oracle: Oracle) -> dict[str, str]:
@@ -119,14 +136,20 @@ def check(oracle: Oracle, id: str) -> Result:
     unusual = list(oracle.formula.departures(variant))
     if variant.standing != "accepted" and not set(unusual[-1:]) <= set(promised):
         name = unusual[-1]
-        summary = f"it behaves as {name} = {choices[name]}, which is not the formula's own value"
+        summary = f"{_in_words(oracle, name)}, so its value is not the formula's own."
         verdict = "warn" if variant.standing == "approximate" else "fail"
         return _broken(oracle, result, verdict, name, summary, oracle.formula.choices[name])
     if variant.caution and unusual[0] not in promised:
         name = unusual[0]
-        summary = f"it behaves as {name} = {choices[name]}. {variant.caution}"
+        summary = f"{_in_words(oracle, name)}. {variant.caution}"
         return _broken(oracle, result, "warn", name, summary, oracle.formula.choices[name])
     return result
+
+
+def _in_words(oracle: Oracle, name: str) -> str:
+    choice = oracle.conventions.choices[name]
+    meaning = _meaning(oracle, name, choice)
+    return f"It behaves as {name} = {choice}" + (f": {meaning}" if meaning else "")
 
 
 def _broken(

@@ -57,6 +57,7 @@ class ProbedConventions:
                     FoundConvention(
                         name=name,
                         choice=choice,
+                        meaning=sentences[-1].removesuffix("."),
                         declared=declared == choice,
                         witness=probe.witness,
                         answer=as_data(answer),

@@ -120,6 +120,8 @@ class FoundConvention(Record):
 
     name: str
     choice: str
+    meaning: str = ""
+    """The choice as a clause, such as "every score is a threshold"."""
     declared: bool = False
     witness: str = ""
     """An input that tells the choices apart. It is the same for every subject."""
@@ -224,6 +226,10 @@ class SubjectInfo(Record):
     """Where its function is, from the working folder. Empty for an installed library."""
     calls: dict[str, str] = {}
     """FORMULA or FORMULA@LABEL, mapped to the library's name for it."""
+    names: dict[str, str] = {}
+    """The user's name for a formula, such as recall for tpr, where that is not its id."""
+    inputs: dict[str, int] = {}
+    """How many distinct inputs each implementation was given."""
     not_tested: list[str] = []
     """Sentences on what the run could not reach."""
     library_metrics: dict[str, bool] = {}

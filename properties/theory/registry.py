@@ -24,9 +24,12 @@ class ClaimCheck:
     expects_refusal: bool = False
     """Its simulation is meant to end undecided, and the test itself judges that."""
 
+    @property
+    def summary(self) -> str:
+        return " ".join((inspect.getdoc(self.test) or "").split())
+
     def run(self, settings: Settings) -> Result:
         check = Check(self.id, settings)
-        summary = " ".join((inspect.getdoc(self.test) or "").split())
         verdict: Verdict = "pass"
         try:
             # Claims try degenerate data on purpose, of which the estimators warn their users.
@@ -40,7 +43,7 @@ class ClaimCheck:
         return Result(
             id=self.id,
             verdict=verdict,
-            summary=prefix + summary,
+            summary=prefix + self.summary,
             method=self.method,
             cases=check.cases,
             worst_error=check.worst_error,

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 import enew
-from enew.findings import baseline
+from enew.findings import accepting, baseline
 from enew.subjects import sources
 
 BASELINE = Path("enew-baseline.toml")
@@ -22,7 +22,7 @@ def check(function, formula, **options):
 
 def accept(run):
     assert run.exit_code == 1
-    BASELINE.write_text(baseline.accepted(run, "why", BASELINE)[0])
+    accepting.accept(run, "why", BASELINE)
 
 
 def statuses(run):
@@ -108,7 +108,7 @@ def test_accepting_again_pins_an_entry_of_format_1_and_keeps_its_reason(project)
     before = baseline.read(BASELINE).finding[0]
     project.write_auc(tie=0)
     run = enew.check("metrics.py:auc", "roc-auc", baseline=BASELINE, only=ONLY, jobs=1)
-    BASELINE.write_text(baseline.accepted(run, "another", BASELINE)[0])
+    accepting.accept(run, "another", BASELINE)
     after = baseline.read(BASELINE).finding[0]
     assert (after.id, after.reason) == (before.id, before.reason)
     assert after.behaviour.mistake == "ties count as 0"

@@ -78,12 +78,12 @@ def on_seeds(name):
 
 
 if __name__ == "__main__":
-    from enew.findings.baseline import accepted
+    from enew.findings.accepting import accept
 
     text = []
     with ProcessPoolExecutor(2) as pool:
         for name, runs in zip(RUNS, pool.map(on_seeds, RUNS), strict=True):
             text += lines(name, runs)
             if name not in ("reference", "sklearn"):
-                BASELINE.write_text(accepted(runs[0], "planted", BASELINE)[0])
+                accept(runs[0], "planted", BASELINE)
     RECORD.write_text("\n".join(text) + "\n")

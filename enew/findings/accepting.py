@@ -1,0 +1,151 @@
+"""Writes a run's findings and conventions into the baseline."""
+
+from collections.abc import Iterable, Sequence
+from itertools import zip_longest
+from pathlib import Path
+from typing import Any
+
+import tomlkit
+
+from enew.findings.baseline import (
+    CHANGED_CONVENTION,
+    FORMAT_VERSION,
+    NULL,
+    Baseline,
+    document_of,
+    read,
+    replaced,
+)
+from enew.properties.engine.selection import selects
+from enew.properties.records.accepted import PinnedFault
+from enew.properties.records.base import Record
+from enew.properties.records.check_id import CheckId
+from enew.properties.records.errors import UsageError
+from enew.properties.records.run import Finding, Run
+from enew.reports.files import write_atomically
+from enew.reports.views import grouped
+from enew.reports.words import count, listed, plain, shorten
+
+_MOST_ANSWERS = 40
+
+
+def accept(run: Run, reason: str, path: Path, only: Sequence[str] = ()) -> list[str]:
+    """Gives lines that say what was done. With ``only``, conventions are left as they are."""
+    if not reason.strip():
+        raise UsageError("--reason is empty: say why these findings can stay")
+    if any("\ud800" <= letter <= "\udfff" for letter in reason):
+        raise UsageError("--reason holds a byte that is not UTF-8. Type it again without that")
+    for glob in only:
+        if not any(_is_selected([glob], finding) for finding in run.findings):
+            ids = listed((finding.id for finding in run.findings), 12) or "none"
+            raise UsageError(f"--only {glob} matches no finding. The run's findings are: {ids}")
+    text, settled = _updated(run, reason, path, only)
+    write_atomically(path, text)
+    lines = [
+        f"Removed {f.id} of {f.subject}, which is fixed."
+        if f.status == "fixed"
+        else f"Accepted {f.id} of {f.subject} ({f.verdict}): {shorten(f.diagnosis or f.summary, 200)}"
+        for f in settled
+    ]
+    fixed = sum(finding.status == "fixed" for finding in settled)
+    done = f"{path}: {len(settled) - fixed} accepted, {fixed} removed as fixed"
+    lines.append(f"{done}." if only else f"{done}, conventions pinned.")
+    if left := [f.id for f in run.findings if f.status in ("new", "changed") and f not in settled]:
+        lines.append(f"Left {count(len(left), 'new finding')}: {listed(left)}")
+    return list(map(plain, lines))
+
+
+def _is_selected(only: Sequence[str], finding: Finding) -> bool:
+    return any(selects(only, id) for id in (finding.id, finding.check, *finding.checks))
+
+
+def _updated(run: Run, reason: str, path: Path, only: Sequence[str]) -> tuple[str, list[Finding]]:
+    """The file's new text, and the findings that were added or removed. Comments are kept."""
+    before = read(path) if path.exists() else Baseline(folder=path.parent)
+    document = document_of(path) if path.exists() else _blank()
+    document["format_version"] = FORMAT_VERSION
+    names = {subject.name: before.name_for(subject) for subject in run.subjects}
+    found = {(names[f.subject], f.id): f for f in run.findings if CHANGED_CONVENTION not in f.id}
+    settled = {key: f for key, f in found.items() if f.status != "known" and _is_selected(only, f)}
+    altered = {(f.subject, f.parts.implementation) for f in settled.values()}
+    if not before.finding:  # an empty list is written as [], to which no table can be added
+        document.pop("finding", None)
+    entries = document.setdefault("finding", tomlkit.aot())
+    for index, entry in reversed(list(enumerate(before.finding))):
+        finding = found.get((entry.subject, entry.id))
+        if (entry.subject, entry.id) in settled:
+            del entries[index]
+        elif finding and (
+            not entry.behaviour or (finding.subject, finding.parts.implementation) in altered
+        ):
+            # A new fault beside it changes the answers that were pinned.
+            kept = entry.behaviour and entry.behaviour.model_copy(update={"answers": ()})
+            if pinned := _pinned(run, finding) or kept:
+                entries[index]["behaviour"] = _as_toml(pinned)
+    added = [(name, f) for (name, _), f in settled.items() if f.status != "fixed"]
+    for name, finding in added:
+        entries.append(_entry(name, finding, reason, _pinned(run, finding)))
+    for result in run.results:
+        if result.conventions and not only:
+            pins = document.setdefault("conventions", tomlkit.table(is_super_table=True))
+            subject = pins.setdefault(names[result.subject], tomlkit.table(True))
+            key = result.parts.implementation
+            subject.setdefault(key, tomlkit.table())
+            chosen = {convention.name: convention.choice for convention in result.conventions}
+            for stale in set(subject[key]) - set(chosen):
+                del subject[key][stale]
+            subject[key].update(chosen)
+    return tomlkit.dumps(document), list(settled.values())
+
+
+def _blank() -> tomlkit.TOMLDocument:
+    document = tomlkit.document()
+    document.add(tomlkit.comment("Accepted findings and pinned conventions. See 'enew accept'."))
+    document["format_version"] = FORMAT_VERSION
+    document.add(tomlkit.nl())
+    return document
+
+
+def _pinned(run: Run, finding: Finding) -> PinnedFault | None:
+    """What its checks have in common. None for a finding that is not a metric's."""
+    key = finding.subject, finding.parts.implementation
+    results = [r for r in run.results if (r.subject, r.parts.implementation) == key]
+    own = [r for r in run.results if (r.subject, r.finding) == (finding.subject, finding.id)]
+    each = [result.behaviour for result in own if result.behaviour]
+    if not each:
+        return None
+
+    def common(values: Iterable[str]) -> str:
+        first, *others = set(values)
+        return "" if others else first
+
+    # One from each family in turn, so that few answers cover many kinds of input.
+    answers = {str(a.inputs): a for behaviour in each for a in behaviour.answers}.values()
+    by_family = grouped(answers, lambda answer: CheckId.of(answer.check).family).values()
+    spread = [answer for turn in zip_longest(*by_family) for answer in turn if answer]
+    wrong_on = {result.family for result in results if result.finding}
+    return PinnedFault(
+        faults=tuple(sorted({fault for behaviour in each for fault in behaviour.faults})),
+        largest_error=max(behaviour.largest_error for behaviour in each),
+        mistake=common(behaviour.mistake for behaviour in each),
+        needs=common(behaviour.needs for behaviour in each),
+        answers=tuple(spread[:_MOST_ANSWERS]),
+        seed=run.settings.seed,
+        effort=run.settings.effort,
+        right_on=tuple(sorted({r.family for r in results if r.verdict == "pass"} - wrong_on)),
+    )
+
+
+def _as_toml(record: Record) -> Any:
+    data = replaced(record.model_dump(exclude_defaults=True), None, NULL)
+    if answers := data.pop("answers", ()):
+        data["answers"] = tomlkit.array().multiline(True)  # a line each, not a table each
+        data["answers"].extend(answers)
+    return tomlkit.item(data)
+
+
+def _entry(subject: str, finding: Finding, reason: str, pinned: PinnedFault | None) -> Any:
+    kept = finding.model_dump(include={"id", "verdict", "check"})
+    records = {"counterexample": finding.counterexample, "behaviour": pinned}
+    stored = {name: _as_toml(record) for name, record in records.items() if record}
+    return tomlkit.item({"subject": subject, **kept, "reason": reason, **stored})
