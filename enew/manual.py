@@ -28,7 +28,7 @@ _WIDTH = 100
 
 def _row(name: str, text: str, indent: int = 30) -> str:
     start = f"  {name}  ".ljust(indent)
-    return textwrap.fill(text or " ", _WIDTH, initial_indent=start, subsequent_indent=" " * indent)
+    return _filled(text or " ", start, " " * indent)
 
 
 def _signature(id: str) -> str:
@@ -118,8 +118,10 @@ def _second_part(topic: str, name: str, formulas: list[Formula]) -> str:
     )
 
 
-def _filled(text: str) -> str:
-    return textwrap.fill(text, _WIDTH, subsequent_indent="  ")
+def _filled(text: str, first: str = "", others: str = "  ") -> str:
+    return textwrap.fill(
+        text, _WIDTH, initial_indent=first, subsequent_indent=others, break_on_hyphens=False
+    )
 
 
 def _topic(topic: Topic, whole: bool) -> Iterator[str]:
@@ -155,7 +157,11 @@ def _facts(formula: Formula) -> Iterator[tuple[str, Iterable[str]]]:
     yield "Also called", [", ".join(formula.aliases)]
     yield (
         "Conventions",
-        (f"{each.name}: {' | '.join(each.choices)}" for each in formula.conventions),
+        (
+            f"{each.name} = {choice}: {clause}"
+            for each in formula.conventions
+            for choice, clause in each.choices.items()
+        ),
     )
     yield "Mistakes", (mistake.description for mistake in formula.mistakes)
     unnamed = NAMED_LAWS if isinstance(formula, UserFormula) else ()

@@ -84,7 +84,7 @@ def sentence(text: str) -> str:
     ('It refuses input.', 'k=2 is wrong.', '')
     """
     text = text[:1].upper() + text[1:] if re.match(r"[a-z]+[ ,:] *[a-z\d]", text) else text
-    return f"{text}." if text[-1:].isalnum() else text
+    return f"{text}." if text[-1:].isalnum() or text.endswith((")", "]")) else text
 
 
 def listed(names: Iterable[str], limit: int = 6) -> str:

@@ -44,7 +44,8 @@ def accept(run: Run, reason: str, path: Path, only: Sequence[str] = ()) -> list[
     lines = [
         f"Removed {f.id} of {f.subject}, which is fixed."
         if f.status == "fixed"
-        else f"Accepted {f.id} of {f.subject} ({f.verdict}): {shorten(f.diagnosis or f.summary, 200)}"
+        else f"Accepted {f.id} of {f.subject} ({f.verdict}): "
+        + shorten(f.diagnosis or f.summary, 200)
         for f in settled
     ]
     fixed = sum(finding.status == "fixed" for finding in settled)

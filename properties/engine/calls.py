@@ -79,7 +79,9 @@ class CachedCalls(ABC, Generic[Question]):
         if most and rows > most:
             raise PastItsLimit(f"not tried above the declared max_rows of {most:,}")
         limit = self._patience * max(1, min(4, rows / 10**6))
-        too_slow = TooSlow(f"too slow for {rows:,} rows (over {limit:.0f} s of processor time)")
+        too_slow = TooSlow(
+            f"it was too slow for {rows:,} rows (over {limit:.0f} s of processor time)"
+        )
         if rows > _LARGE and self._is_hopeless(question, limit):
             raise too_slow
         answer = self.send(question, self._timeout(rows, limit))
@@ -87,7 +89,7 @@ class CachedCalls(ABC, Generic[Question]):
             return answer
         if answer.raised.type == "MemoryError":
             if rows > SMALL:
-                raise TooSlow(f"out of memory at {rows:,} rows")
+                raise TooSlow(f"it ran out of memory at {rows:,} rows")
         elif self._slows_down_gradually(question, limit):
             raise too_slow
         else:

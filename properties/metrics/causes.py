@@ -43,7 +43,7 @@ def _clause(cause: str, formulas: Sequence[Formula]) -> str:
         return f"the fault shows on input with {HINTS[cause]}"
     kind, _, name = cause.partition("-")
     if kind == "as" and name in FORMS:
-        return f"it is right on plain arrays, but not on {FORMS[name].description}"
+        return f"it gets an input right as plain arrays, but not as {FORMS[name].description}"
     if kind == "if":
         return f"its answer is unexpected where the formula has no value ({name.replace('-', ' ')})"
     if kind == "convention":

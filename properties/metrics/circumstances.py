@@ -38,7 +38,9 @@ def as_it_looks(oracle: Oracle, judgement: Judgement) -> Circumstance:
     """What stands out about the input. Baselines of format 1 name their findings by this."""
     case, found = judgement.case, hazards(judgement.case, oracle.column)
     if case.form:
-        words = f"It is right on plain arrays, but not on {FORMS[case.form].description}."
+        words = (
+            f"It gets this input right as plain arrays, but not as {FORMS[case.form].description}."
+        )
         return Circumstance(f"as-{case.form}", words)
     # Batches change the rounding, which may be all that an unstable variance needs to show.
     if case.feed and "offset" not in found:
@@ -49,7 +51,7 @@ def as_it_looks(oracle: Oracle, judgement: Judgement) -> Circumstance:
         cause = judgement.expected.cause
         return Circumstance(undefined_name(cause), f"The formula has no value here ({cause}).")
     if wrong_on_everyday_input(oracle):
-        return Circumstance(EVERYDAY, "It is wrong on everyday input.")
+        return Circumstance(EVERYDAY, "The error shows even on everyday input.")
     return Circumstance(found[0] if found else "plain-input")
 
 

@@ -67,7 +67,7 @@ def _meaning(oracle: Oracle, name: str, choice: str) -> str:
         return convention.meaning(choice)
     for cause in (c for c in oracle.conventions.undefined if undefined_name(c) == name):
         does = "it raises an error" if choice == "raises" else f"it returns {choice}"
-        return f"{does} where the formula has no value ({cause})"
+        return f"{does} where undefined ({cause})"
     return {
         "precision": f"it computes in {choice}",
         "weights": f"weights are stored as {choice}",

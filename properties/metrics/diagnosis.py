@@ -33,7 +33,9 @@ def diagnose(oracle: Oracle, judgement: Judgement, others: list[Case]) -> Cause:
     """``judgement`` is fully shrunk. ``others`` are further inputs on which its check failed."""
     case, fault = judgement.case, judgement.fault
     if fault == "mutation":
-        return Cause("changes-input", f"It overwrites {judgement.note}.")
+        return Cause(
+            "changes-input", f"The call overwrites the caller's {judgement.note}. Work on a copy."
+        )
     if fault == "invalid":
         return Cause("invalid-input", "Raise an error here, or a bug upstream goes unnoticed.")
     if fault == "precision":
@@ -68,8 +70,8 @@ def diagnose(oracle: Oracle, judgement: Judgement, others: list[Case]) -> Cause:
     elif words:
         sentences.append(words)
     elif not isinstance(judgement.expected, Undefined):
-        facts = [*circumstances.further_facts(oracle, case, others), _of_an_epsilon(oracle)]
-        sentences = [*sentences, *facts, _NO_MISTAKE]
+        sentences += circumstances.further_facts(oracle, case, others)
+        sentences += [] if case.form else [_of_an_epsilon(oracle) or _NO_MISTAKE]
     return Cause(cause, " ".join(filter(None, sentences)), former, mistake)
 
 

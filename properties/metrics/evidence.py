@@ -11,7 +11,7 @@ from enew.properties.engine.calls import TooSlow
 from enew.properties.metrics import answers, curve_points
 from enew.properties.metrics.calls import Caller
 from enew.properties.metrics.case import Case
-from enew.properties.metrics.families.representations import FORMS
+from enew.properties.metrics.families.representations import FORMS, INVALID
 from enew.properties.metrics.feeds import feed_of
 from enew.properties.metrics.oracle import Judgement, Oracle, as_floats
 from enew.properties.records.base import as_data
@@ -35,7 +35,7 @@ def counterexample(oracle: Oracle, judgement: Judgement) -> Counterexample:
     if asked := judgement.requirement:
         return Counterexample(**given, got=asked.got, expected=asked.data, exact=asked.text)
     if isinstance(expected, Undefined):
-        working = expected.cause
+        working = expected.cause if case.form in INVALID else f"no value: {expected.cause}"
     else:
         working = oracle.formula.working(oracle.conventions.table(case))
     return Counterexample(
@@ -70,12 +70,17 @@ def answer_to(oracle: Oracle, case: Case) -> JsonValue:
 
 
 def show(caller: Caller, case: Case) -> str:
-    parts = [f"{name}={_listed(column.tolist())}" for name, column in caller.table(case).items()]
+    table = caller.table(case)
+    if invalid := INVALID.get(case.form or ""):
+        table |= {name: invalid.convert(table[name]) for name in invalid.columns if name in table}
+    parts = [f"{name}={_listed(column.tolist())}" for name, column in table.items()]
     parts += [f"{name}={value}" for name, value in caller.options(case).items()]
     if case.counts:
         parts.append(f"each row repeated {_listed(list(case.counts))} times")
     if case.form:
-        parts.append(f"as {FORMS[case.form].description}")
+        parts.append(
+            f"({invalid.description})" if invalid else f"as {FORMS[case.form].description}"
+        )
     elif case.series:
         parts.append("as pandas Series")
     if caller.capabilities.scale != 1:
@@ -101,7 +106,7 @@ def _as_numbers(expected: Exact) -> Any:
 
 def _as_text(expected: Any) -> str:
     if isinstance(expected, Undefined):
-        return f"undefined, so {' or '.join(expected.answers or ('NaN', 'raises'))}"
+        return " or ".join(expected.answers or ("NaN", "raises")).replace("raises", "an error")
     if isinstance(expected, ExactCurve) and expected.upside_down:
         points = [f"({text(p.x)}, {text(1 - p.y)})" for p in expected.points]
         return "(FPR, FNR) at " + _listed(["(0, 1)", *points]).replace("'", "")

@@ -200,7 +200,7 @@ def _result(oracle: Oracle, family: MetricFamily, tally: Tally, stopped: TooSlow
         update = _failure(oracle, tally, *tally.broken)
     elif stopped:
         most_rows = max((judgement.case.rows for judgement in tally.judged), default=0)
-        done = f"; right up to {most_rows:,} rows" if most_rows else ""
+        done = f"; it was right up to {most_rows:,} rows" if most_rows else ""
         update = {"verdict": "skip", "summary": f"{stopped}{done}", "cause": stopped.cause}
     elif not tally.judged:
         update = {"verdict": "skip", "summary": _why_skipped(oracle, tally.law)}
@@ -240,17 +240,19 @@ def _failure(oracle: Oracle, tally: Tally, case: Case, judgement: Judgement) -> 
 
 _SUMMARIES = {
     "value": "a wrong value",
-    "invalid": "it answers invalid input in silence",
-    "precision": "a limit of float32",
-    "crash": "a crash",
-    "refusal": "it refuses input on which the formula is defined",
-    "undefined": "an unexpected stand-in for an undefined value",
-    "mutation": "it changes its arguments",
+    "invalid": "Invalid input gets a plausible number, with no error or warning.",
+    "precision": "The answer has lost digits, as happens in float32.",
+    "crash": "The call raised an error, crashed or did not end.",
+    "refusal": "The call was refused, though the formula has a value for this input.",
+    "undefined": "Where the formula has no value, the answer is not the usual stand-in.",
+    "mutation": "The call changes its arguments.",
 }
 
 
 def _summary(judgement: Judgement) -> str:
     if judgement.requirement:
         return judgement.note
-    noted = judgement.note and judgement.fault != "mutation"
-    return _SUMMARIES[judgement.fault] + (f": {judgement.note}" if noted else "")
+    noted = judgement.note if judgement.fault != "mutation" else ""
+    if judgement.fault == "value":
+        return noted or _SUMMARIES["value"]
+    return f"{_SUMMARIES[judgement.fault]} {noted[:1].upper()}{noted[1:]}".strip()

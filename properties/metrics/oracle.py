@@ -108,7 +108,7 @@ class Oracle:
         return case.in_float32() if single else case
 
     def why_nothing_was_judged(self) -> str:
-        return "no case at this effort met the law's conditions"
+        return "none of the inputs that were tried is one to which the law applies"
 
     def ask(self, case: Case) -> Answer:
         return self.calls.ask(case)
@@ -346,12 +346,16 @@ class Oracle:
     ) -> Judgement:
         """Describe a broken relation. Unless one answer is ``wrong``, only the two show it."""
         first, second = (answers.stored(self.ask(each)) for each in (case, other))
-        judgement = replace(judgement, note=f"{how} takes the answer from {first} to {second}")
+        due = as_data(change(answers.floats(first)))
+        note = f"{how} should give {due}, but gives {second}"
+        if due == first:
+            note = f"{how} should not change the answer, but takes it from {first} to {second}"
+        judgement = replace(judgement, note=note)
         if wrong:
             return judgement
         data = {"after": other.as_data(self.caller.output_name), "plus": change(0)}
         data["times"] = change(1) - change(0)
-        text = f"{as_data(change(answers.floats(first)))} after {how}"
+        text = f"{due} after {how}"
         return replace(judgement, case=case, requirement=Requirement(text, data, second))
 
 

@@ -32,7 +32,8 @@ def weights_as_repetition(oracle: Oracle, case: Case) -> Judgement | None:
     if not case.weights or any(w % 1 or not w for w in case.weights):
         return None
     rows = [row for row, weight in enumerate(case.weights) for _ in range(int(weight))]
-    return oracle.related(replace(case.take(rows), weights=None), case, "weighting for repeating")
+    repeated = replace(case.take(rows), weights=None)
+    return oracle.related(repeated, case, "giving a row the weight w in place of w copies")
 
 
 @relation(lambda formula: "symmetric" in formula.traits)
@@ -64,7 +65,9 @@ def _ranks(scores: Values) -> Values:
 def increasing_map(oracle: Oracle, case: Case) -> Judgement | None:
     """Only the order of the scores matters."""
     squared = mapped(lambda rank: rank**2, _ranks(case.output))
-    return oracle.related(case, replace(case, output=squared), "an increasing map of the scores")
+    return oracle.related(
+        case, replace(case, output=squared), "changing the scores but not their order"
+    )
 
 
 @relation(lambda formula: "complement" in formula.traits)

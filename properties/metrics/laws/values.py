@@ -36,7 +36,7 @@ def within_range(oracle: Oracle, case: Case) -> Judgement | None:
         data = {"between": as_data([low, high])}
         within = Requirement(f"from {low:g} to {high:g}", data, answers.stored(oracle.ask(case)))
         judgement = replace(judgement, verdict="fail", requirement=within)
-    return replace(judgement, note=f"the range is [{low:g}, {high:g}]")
+    return replace(judgement, note=f"the answer must lie between {low:g} and {high:g}")
 
 
 @law(lambda formula, capabilities, family: on_base_domain(family))

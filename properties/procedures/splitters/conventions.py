@@ -113,7 +113,10 @@ SHUFFLE = {
     "shuffled": "It shuffles.",
     "unshuffled": "It ignores its seed, so only the exact laws apply.",
 }
-STRATIFIED = {"no": "It does not stratify.", "yes": "It stratifies."}
+STRATIFIED = {
+    "no": "It does not keep the classes' shares in each part, so stratification is not tested.",
+    "yes": "It stratifies.",
+}
 _SHUFFLE_WITNESS = "the first test set, a quarter of 20 rows, under 16 seeds"
 _STRATIFIED_WITNESS = "variance over 40 seeds of the positives in a test half of 50 + 50 rows"
 

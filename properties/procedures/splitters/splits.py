@@ -171,7 +171,8 @@ def require_share(size: int, fraction: float, totals: Sequence[int], unit: str =
     high = sum(math.ceil(max(ways)) for ways in in_floats)
     if low <= size <= high:
         diagnosis = (
-            "Behaves like: the fraction is multiplied in floating point, and lands just beside a"
+            "The answers match this mistake: the fraction is multiplied in floating point, and "
+            "lands just beside a"
             " whole number before it is rounded."
         )
         raise Broken("binary-rounding", summary, size, right).explained(diagnosis).as_warning()
