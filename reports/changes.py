@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from enew.properties.records.run import Finding, Verdict
+from enew.reports.explanation import meaning
 from enew.reports.views import SubjectView
 from enew.reports.words import count, value
 
@@ -115,4 +116,4 @@ def _difference(old: Finding, new: Finding) -> str:
 def _of_conventions(old: SubjectView, new: SubjectView) -> Iterator[Change]:
     for (key, name), now in new.conventions.items():
         if (was := old.conventions.get((key, name))) and was.choice != now.choice:
-            yield Change("changed", new, key, f"{name} was {was.choice}, and is now {now.choice}.")
+            yield Change("changed", new, key, f"Before, {meaning(was)}. Now {meaning(now)}.")

@@ -1,5 +1,7 @@
 """A failure that explains itself, as lines of text for the terminal, JUnit and Markdown."""
 
+import re
+
 from enew.properties.records.run import Counterexample, Finding, FoundConvention, Interval, Result
 from enew.reports.quantities import quantity
 from enew.reports.views import SubjectView
@@ -37,7 +39,9 @@ def standing(finding: Finding) -> str:
 
 
 def meaning(convention: FoundConvention) -> str:
-    return convention.meaning or f"{convention.name} = {convention.choice}"
+    """As a clause."""
+    words = convention.meaning or f"{convention.name} = {convention.choice}"
+    return words[0].lower() + words[1:] if re.match("[A-Z][a-z ]", words) else words
 
 
 def said(summary: str, example: Counterexample | None) -> str:

@@ -7,14 +7,13 @@ from xml.etree.ElementTree import Element
 
 from enew.reports.typeset import terms_of, text_of
 
-_SPACED = set("=+−±≤≥≠≈<>⟹⟺→←↦~≫≪≳∈⊆∣×∧∨")
+_SPACED = set("=+−±≤≥≱≯≠≈<>⟹⟺→←↦~≫≪≳∈⊆∣×∧∨")
 _RAISED = str.maketrans("0123456789−n⊤", "⁰¹²³⁴⁵⁶⁷⁸⁹⁻ⁿᵀ")
 _ACCENTS = {"¯": "\u0304", "―": "\u0304", "^": "\u0302", "~": "\u0303"}
 _TIDY = (
     (r"(?<=[(\[{]) | (?=[)\]},;²])", ""),
     (r"(^|[(\[{;] ?)− ", r"\1−"),
     (r"\b(ln|min|max|cosh|tr|Var|[A-Z𝔼]_\w+) (?=[(\[])", r"\1"),
-    (" ?⧸ (.)", " \\1\u0338"),
 )
 _ATOM = re.compile(r"[\w.*′⋆\u0300-\u036f]+|.|\([^()]*\)")
 

@@ -90,7 +90,9 @@ class SubjectView:
         reasons = [f"{count(len(each), 'check')} skipped. {sentence(why)}" for why, each in skipped]
         if len(reasons) > _MOST_REASONS + 1:
             rest = sum(len(each) for _, each in skipped[_MOST_REASONS:])
-            reasons[_MOST_REASONS:] = [f"{count(rest, 'more check')} skipped: see the HTML report."]
+            reasons[_MOST_REASONS:] = [
+                f"{count(rest, 'more check')} skipped. The report gives the reasons under Scope."
+            ]
         return [*reasons, *self.subject.not_tested]
 
     @property

@@ -25,7 +25,9 @@ def visit(browser, path, fragment="", **options):
         page.on("console", lambda message: trouble.append(message.text))
         page.on("pageerror", trouble.append)
         page.on("dialog", trouble.append)
-        page.on("request", lambda sent: sent.url == path.as_uri() or trouble.append(sent.url))
+        page.on(
+            "request", lambda sent: sent.url.startswith(path.as_uri()) or trouble.append(sent.url)
+        )
         page.goto(path.as_uri() + fragment)
         yield page
     assert trouble == []
@@ -44,3 +46,16 @@ def serious_violations(page):
 
 def overflows(page):
     return page.evaluate("document.documentElement.scrollWidth > innerWidth")
+
+
+def cut_off(page):
+    """Whatever reaches past its box or the screen, with no cue to scroll."""
+    page.evaluate("document.querySelectorAll('details').forEach((box) => (box.open = true))")
+    for _ in range(2):
+        page.evaluate("new Promise((go) => requestAnimationFrame(() => requestAnimationFrame(go)))")
+    return page.evaluate("""[...document.querySelectorAll("body *")].filter((each) => {
+        if (each.closest(".cut, svg, math") || !each.checkVisibility()) return false;
+        const isClipped = getComputedStyle(each).overflowX !== "visible";
+        return (isClipped && each.scrollWidth > each.clientWidth + 1)
+            || each.getBoundingClientRect().right > innerWidth + 1;
+    }).map((each) => each.outerHTML.slice(0, 120))""")

@@ -126,9 +126,9 @@ class Accepted:
             if now and not _same(answer.got, now.got, now.tolerance or 0):
                 update = {
                     "verdict": entry.verdict,
-                    "summary": f"the wrong value here was {answer.got} when it was accepted, and is now another",
+                    "summary": f"the accepted wrong value was {answer.got}, and is now another",
                     "counterexample": now,
-                    "diagnosis": f"The fault accepted as {entry.id} is still there, and a second one has joined it.",
+                    "diagnosis": f"A second fault has joined the one accepted as {entry.id}.",
                     "finding": self._another(entry.id),
                 }
                 return results[answer.check].model_copy(update=update)

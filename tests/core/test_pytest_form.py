@@ -14,7 +14,11 @@ def test_checks_are_items_and_accepted_findings_xfail_under_xdist(project):
     done = project.python(*PYTEST, "--enew-report", "enew-report")
     assert "3 failed, 2 passed" in done.stdout
     assert "test_auc[roc-auc/definition/tied-scores]" in done.stdout
-    assert "ties count as 0" in done.stdout
+    failures = done.stdout.partition("short test summary")[0]
+    assert failures.count("ties count as 0") == 1
+    assert failures.count("Same cause as test_metrics.py::test_auc[") == 2
+    assert "Reproduce: python enew-report/repro/" in failures
+    assert "Accept: enew accept enew-report --only roc-auc/ties-as-0 --reason" in failures
     assert "warn: metrics:auc roc-auc/as-signs" in done.stdout
     alone = project.run
     assert project.python(next(project.folder.glob("enew-report/repro/*ties*"))).returncode == 1

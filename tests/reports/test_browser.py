@@ -30,12 +30,12 @@ def test_search_and_verdict_filters_combine(browser, single):
         page.keyboard.press("/")
         page.keyboard.type("ROC tied")
         assert shown(page) == [TIED, "roc-auc/row-order/tied-scores"]
-        page.get_by_label("1 fail").check()
+        page.get_by_label("1 fail", exact=True).check()
         assert shown(page) == [TIED]
         assert page.inner_text("#found") == "1 of 13 checks"
         page.fill("#search", "no such thing")
         assert shown(page) == []
-        page.get_by_label("1 fail").uncheck()
+        page.get_by_label("1 fail", exact=True).uncheck()
         page.fill("#search", "rollingrocauc")
         assert len(shown(page)) == 4
 

@@ -44,7 +44,7 @@ def test_every_document_agrees_with_the_exit_code(run, code, headline, capsys):
 def test_a_partial_run_says_so_even_when_it_fails():
     run = failing(partial=True, planned=50)
     assert "partial" in conclude([run]).detail
-    assert "Interrupted after 9 of 50 checks" in page([run])
+    assert "ended after 9 of 50 checks" in page([run])
 
 
 def test_a_failure_explains_itself(capsys, tmp_path):
@@ -64,6 +64,7 @@ def test_junit_shows_only_passes_as_passes():
     run = everything()
     cases = ElementTree.fromstring(junit([run])).iter("testcase")
     outcomes = {case.get("name"): [child.tag for child in case] for case in cases}
+    assert "skipped" not in ElementTree.fromstring(junit([run])).attrib
     assert list(outcomes) == [result.id for result in run.results]
     assert {name: tags for name, tags in outcomes.items() if tags} == {
         TIED: ["failure"],
@@ -76,7 +77,7 @@ def test_junit_shows_only_passes_as_passes():
 def test_a_summary_of_many_findings_fits_a_pull_request():
     run = failing()
     many = [run.findings[0].model_copy(update={"id": str(index)}) for index in range(2000)]
-    text = markdown([run_of(run.results, many)])
+    text = markdown([run_of(run.results, [*run.findings, *many])])
     assert len(text) < 65_536
     assert "more in the HTML report" in text
 
@@ -95,8 +96,8 @@ def test_every_check_has_one_anchor_and_every_link_a_target(runs):
 def test_a_reviewer_finds_what_was_shown():
     html = page([everything(), failing("known", name="old")])
     facts = ["<mfrac>", "(4.2)", "theorem", "seed 7", "enew check lib", "Linux", "3.11.9"]
-    facts += ["3% of tolerance", "[-0.004, 0.006]", "(-0.01, 0.01)", "0.0205"]
-    facts += ["65,536<small>approximate", "Reported upstream.", "takes no weights"]
+    facts += ["3% of tolerance", "-0.004 to 0.006", "-0.01 to 0.01", "0.0205"]
+    facts += ["65,536", "a chance of about 3.3e-10", "Reported upstream.", "Takes no weights."]
     assert [fact for fact in facts if fact not in html] == []
 
 

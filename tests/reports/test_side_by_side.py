@@ -40,3 +40,4 @@ def test_another_run_is_never_credited_with_an_answer_that_it_did_not_give():
 def test_releases_and_repeats_are_told_apart():
     parts = views([clean(), clean(version="2.0"), clean()])
     assert [side.title for side in parts] == ["lib 1.0", "lib 2.0", "lib 1.0 #2"]
+    assert [side.title for side in views([clean()] * 2)] == ["lib 1.0 (before)", "lib 1.0 (after)"]

@@ -124,7 +124,7 @@ def require_same(
     read: Any = read_interval if is_interval else number
     before, after = read(before), read(after)
     if misfit(after, before) > 2 and not (np.isnan(before).any() and np.isnan(after).any()):
-        summary = f"{change} should not change the answer, but takes it from {shown(before)} to {shown(after)}."
+        summary = f"{change} should leave the answer at {shown(before)}, but gives {shown(after)}."
         raise Broken(cause, summary, after, before).explained(UNEXPLAINED)
 
 

@@ -49,7 +49,7 @@ def _judge(
         if is_reversed and record is ended:
             result = verdicts.reversed_score(check, record, is_reversed)
         elif ended and record is not ended and (is_reversed or record.verdict != "pass"):
-            summary = f"The other scenarios, once the pipeline had failed in {ended.scenario}."
+            summary = f"Not run, because the pipeline had already failed in {ended.scenario}."
             result = Result(id=check, verdict="skip", summary=summary)
         elif record.verdict == "fail":
             result = verdicts.optimistic(check, record, score_causes.of_optimism(f, record))

@@ -57,12 +57,12 @@ SEEN_ROWS = (
     " model that is reused between folds. --as out-of-fold can tell more."
 )
 SELECTION = (
-    "The gain grows with the number of noise features, and it does not recognise single rows."
+    "The score on random labels rises with the number of noise features."
     " Likely cause: feature selection, or another step that sees the labels, before the split."
     " Fit it inside each fold."
 )
 SEARCH = (
-    "The gain is small, needs few features, and comes without recognising single rows. Likely"
+    "The score on random labels is only a little too high, even with few features. Likely"
     " cause: reporting the best score of a search over models, thresholds or features. Nest the"
     " search inside the split."
 )

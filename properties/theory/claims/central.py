@@ -67,7 +67,8 @@ def the_terms_add_up_at_every_penalty(c: Check) -> None:
         },
         caption=f"Ridge regression is fitted to {found.replicates:,} training sets of ten noisy "
         "points. A larger penalty lowers the variance and raises the bias. The sum matches the "
-        "error measured on new data, up to the noise of the simulation.",
+        "error measured on new data, up to the noise of the simulation, which can also take a "
+        "bias² of nearly 0 just below it.",
     )
 
 

@@ -33,7 +33,7 @@ WRONG_FORMS.wrong_form(
     "X-4.23b",
     "The inequality turned round",
     "For least squares, Ē_train is at most bias² + σ², not at least.",
-    r"\bar E_{\text{train}}\not\ge\text{bias}^2+\sigma^2",
+    r"\bar E_{\text{train}}\ngeq\text{bias}^2+\sigma^2",
     "4.23b",
 )
 
@@ -73,7 +73,7 @@ WRONG_FORMS.wrong_form(
     "Training error that grows with iterations",
     "With a small enough step, the training error falls as training goes on. It is with the number "
     "of rows that it tends to grow.",
-    r"E_{\text{train}}(t+1)\not>E_{\text{train}}(t)",
+    r"E_{\text{train}}(t+1)\ngtr E_{\text{train}}(t)",
 )
 
 
