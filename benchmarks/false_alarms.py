@@ -1,6 +1,7 @@
 """Correct metrics in many styles must never fail.
 
 python benchmarks/false_alarms.py [SEEDS] [--first SEED] [--set first|further] [--only GLOB]
+                                  [--effort quick]
 """
 
 import argparse
@@ -24,6 +25,7 @@ def main() -> int:
     parser.add_argument("--first", type=int, default=0)
     parser.add_argument("--set", choices=SETS)
     parser.add_argument("--only", action="append", help="a glob over the checks")
+    parser.add_argument("--effort", default="standard")
     options = parser.parse_args()
     chosen = {
         n: pair
@@ -35,7 +37,9 @@ def main() -> int:
     warnings: Counter[str] = Counter()
     for seed in range(options.first, options.first + options.seeds):
         for name, (function, formula) in chosen.items():
-            run = enew.check(function, formula, seed=seed, only=options.only or ())
+            run = enew.check(
+                function, formula, seed=seed, effort=options.effort, only=options.only or ()
+            )
             plain = (f for f in run.findings if "/as-" not in f.id and "/invalid" not in f.id)
             warnings.update(f"{name}: {finding.id}" for finding in plain)
             for finding in (f for f in run.findings if f.verdict == "fail"):
