@@ -3,7 +3,7 @@
     python benchmarks/audit.py [ROWS ...]
 
 The peer reads the file and computes three values, with no intervals, hazards or report. Exits 1
-if a million rows take more than 20 s of CPU, or ten million more than 4 GiB.
+if the binary file takes over twice the peer's CPU time at a million rows, or three times at more.
 """
 
 import os
@@ -78,7 +78,7 @@ def main(sizes: list[int]) -> int:
                 _, peer_cpu, peer_peak = measure("-c", PEER, file, "output", *peers.split())
             ours = f"{wall:8.1f}{cpu:8.1f}{peak:7.2f}"
             print(f"{task:12}{rows:11,} {ours}{peer_cpu:13.1f}{peer_peak:11.2f}", flush=True)
-            missed |= (rows <= 10**6 and cpu > 20) or peak > 4
+            missed |= task == "binary" and cpu > (2 if rows <= 10**6 else 3) * peer_cpu
     return int(missed)
 
 

@@ -102,7 +102,7 @@ def test_a_subject_with_nothing_to_say_is_not_a_pass(file):
 
 def test_the_example_in_the_docs_runs_and_says_what_they_quote(tmp_path, monkeypatch):
     page = (Path(__file__).parents[2] / "docs" / "audit.md").read_text("utf-8")
-    blocks = dict(re.findall(r"```(\w+)\n(.*?)```", page, re.DOTALL))
+    blocks = dict(re.findall(r"```(\w+)\n(.*?)```", page, re.DOTALL)[:3])
     monkeypatch.chdir(tmp_path)
     exec(blocks["python"], {})
     result = CliRunner().invoke(app, [*blocks["sh"].split()[1:], "--claim", "roc-auc=0.6888"])
