@@ -139,7 +139,9 @@ def units() -> Iterator[tuple[str, Callable[[], bool]]]:
     for work in tasks.plan(source, settings).work:
 
         def passes(work: Any = work) -> bool:
-            verdicts = {result.verdict for result in tasks.run(source, [work], settings)}
+            verdicts = {
+                result.verdict for result in tasks.run(source, [work], settings, []).results
+            }
             return not verdicts & {"fail", "error", "inconclusive"}
 
         yield work.checks[0], passes

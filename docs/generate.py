@@ -13,6 +13,7 @@ from enew.findings.baseline import Baseline
 from enew.properties import catalogue
 from enew.properties.records.audit import Audit
 from enew.properties.records.run import Run, Topic
+from enew.reports.words import BOOK
 from enew.subjects import protocol
 
 FORMATS: dict[str, Any] = {
@@ -56,7 +57,9 @@ def page() -> Iterator[str]:
     yield (
         "`enew explain ID` shows an entry with its equation, laws and families. A tendency holds "
         "in its named scenario, and is shown with a counterexample. After a formula come its "
-        "conventions, with the reference's choice first."
+        "conventions, with the reference's choice first. "
+        f"Numbers such as 4.19 are those of the equations in {BOOK}. The wrong forms are not the "
+        "book's."
     )
     sections: dict[str, dict[object, list[Topic]]] = {}
     for id, topic in catalogue.topics().items():
