@@ -106,7 +106,10 @@ def _as_numbers(expected: Exact) -> Any:
 
 def _as_text(expected: Any) -> str:
     if isinstance(expected, Undefined):
-        return " or ".join(expected.answers or ("NaN", "raises")).replace("raises", "an error")
+        *others, last = (
+            a.replace("raises", "an error") for a in expected.answers or ("NaN", "raises")
+        )
+        return f"{', '.join(others)} or {last}" if others else last
     if isinstance(expected, ExactCurve) and expected.upside_down:
         points = [f"({text(p.x)}, {text(1 - p.y)})" for p in expected.points]
         return "(FPR, FNR) at " + _listed(["(0, 1)", *points]).replace("'", "")

@@ -15,7 +15,7 @@ Inputs = Mapping[str, Any]
 """One input of a family, as plain data."""
 
 
-UNEXPLAINED = "No mistake that enew knows gives these answers."
+UNEXPLAINED = "No known mistake gives these answers."
 
 
 class Broken(Exception):

@@ -21,9 +21,9 @@ def blocks(page):
     return [block for block in BLOCK.findall(text) if not ELSEWHERE.search(block[1])]
 
 
-MONTE_CARLO = ("scores.md", "procedures.md", "groups-and-time.md")
+LENGTHY = ("scores.md", "procedures.md", "groups-and-time.md", "ci.md")
 EXAMPLES = [
-    pytest.param(page, id=page.name, marks=[pytest.mark.slow] if page.name in MONTE_CARLO else [])
+    pytest.param(page, id=page.name, marks=[pytest.mark.slow] if page.name in LENGTHY else [])
     for page in PAGES
     if blocks(page)
 ]

@@ -140,7 +140,10 @@ def assert_nothing_is_left():
 def test_no_busy_worker_and_no_child_of_one_outlives_a_signal(project, ending, jobs):
     project.write("m.py", WITH_A_CHILD.replace("BUSY", "True"))
     command = [sys.executable, "-m", "enew", "check", "m.py:mae", "--as", "mae", "--jobs", jobs]
-    process = subprocess.Popen(command)
+    # The tests may themselves run under nohup.
+    process = subprocess.Popen(
+        command, preexec_fn=lambda: signal.signal(signal.SIGHUP, signal.SIG_DFL)
+    )
     while process.poll() is None and not list(Path().glob("*.started")):
         time.sleep(0.05)
     process.send_signal(getattr(signal, ending))

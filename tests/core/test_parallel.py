@@ -53,6 +53,7 @@ def test_a_seed_pins_the_search_whatever_constants_the_user_s_code_holds(project
     assert plain == noisy
 
 
+@pytest.mark.slow
 def test_dask_gives_the_same_results_though_a_worker_is_killed(project):
     project.write_auc(tie=0)
     project.write("slow.py", SLOW_AUC + "import enew\nMINE = enew.Subject('m', {'auc': auc})")

@@ -46,7 +46,7 @@ def test_undefined_inputs_come_on_request_and_take_a_stand_in():
     case = find(cases("precision", defined=False), lambda case: not case["y_pred"].any())
     for stand_in in (0, math.nan):
         enew.assert_close(stand_in, "precision", **case)
-    with pytest.raises(AssertionError, match="undefined"):
+    with pytest.raises(AssertionError, match="no value: no predicted positives"):
         enew.assert_close(0.3, "precision", **case)
 
 

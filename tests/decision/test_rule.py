@@ -93,6 +93,9 @@ def test_the_record_of_an_unbounded_equality():
         "certified_bound": -low,
         "detectable_effect": pytest.approx(0.25 + high - low),
         "offset_within_margin": True,
+        "shift": -4,
+        "scale": 2,
+        "expected": -4,
     }
 
 

@@ -1,6 +1,7 @@
 """Pipelines in plain NumPy, which are cheap. benchmarks/pipelines.py has the scikit-learn ones."""
 
 import ast
+import re
 import time
 
 import numpy as np
@@ -12,6 +13,7 @@ import enew
 from enew.cli import accept
 from enew.estimators import kfold, roc_auc, stratified_kfold
 from enew.properties.records.errors import UsageError
+from enew.reports.explanation import expected_label
 from enew.repro.pipelines import script as write_script
 
 
@@ -109,7 +111,10 @@ def test_honest_pipeline_passes_even_if_one_null_flatters_it(honest):
 def test_failure_states_the_score_and_has_a_script(capsys):
     run = judged(selected_before_split)
     (failed,) = [result for result in run.results if result.verdict == "fail"]
-    assert "where 0.50 is the most that is possible" in failed.summary
+    assert re.search(
+        r"scores 0.7\d \(interval .*\), where an honest one scores at most 0.50", failed.summary
+    )
+    assert expected_label(failed.counterexample) == "expected"
     assert [interval.low > 0.51 for interval in failed.intervals] == [True, True]
     script = write_script(failed.id, failed.counterexample, None)
     ast.parse(script, feature_version=(3, 7))
