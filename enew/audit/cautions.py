@@ -33,9 +33,9 @@ def cautions(
             f"{listed(skewed)} may be too narrow. At 200 rows or 50 groups, that of the MSE covers "
             "93% of the time with normal errors, and 88% to 91% if large errors are common."
         )
-    if len(comparisons) > 1:
+    if (tests := sum(one.p_value is not None for one in comparisons)) > 1:
         found.append(
-            f"The p-values are not adjusted for making {len(comparisons)} comparisons. They are "
+            f"The p-values are not adjusted for making {tests} comparisons. They are "
             "about these fitted models, not about the methods that trained them."
         )
     return found

@@ -183,3 +183,10 @@ def test_predictions_that_some_threshold_gives_do_not_disagree_with_the_score():
 def test_what_cannot_be_audited_names_its_cause(frame, options, message):
     with pytest.raises(UsageError, match=message):
         audit_predictions(frame, "y", **options)
+
+
+def test_the_output_says_where_an_interval_covers_too_rarely():
+    frame = pd.DataFrame(np.random.default_rng(0).normal(size=(50, 2)), columns=["y", "p"])
+    cautions = " ".join(enew.audit_predictions(frame, "y", prediction="p").cautions)
+    assert "With 50 rows, the intervals of rmse, mse, mae, mape may be too narrow" in cautions
+    assert "no interval for max-error" in cautions
