@@ -42,6 +42,9 @@ def main() -> int:
                 print(f"  error {result.id}: {result.summary}")
             for finding in run.findings:
                 fields = finding.model_dump(include={"id", "verdict", "check", "counterexample"})
+                if finding.counterexample and str(finding.counterexample.got).startswith("raises"):
+                    # Only the type is compared, and a message may hold this machine's paths.
+                    fields["counterexample"]["got"] = finding.counterexample.got.partition(":")[0]
                 entries[finding.id] = AcceptedFinding(**fields, subject=name, reason="")
                 if finding.status == "new":
                     unlisted += 1

@@ -11,6 +11,7 @@ from statsmodels.datasets import grunfeld
 from statsmodels.formula.api import ols
 from statsmodels.stats.contingency_tables import mcnemar
 
+import enew
 from enew import audit_predictions
 from enew.estimators import delong_test
 from enew.properties.records.errors import UsageError
