@@ -5,7 +5,7 @@
 
 It needs `pip install cosmic-ray coverage`. Each place in the code gets one mutant, drawn at random:
 otherwise the dozen swaps of every arithmetic operator, which mostly crash, would flatter the score.
-A survivor counts as a miss unless mutation.toml says why it changes no result on valid input.
+A survivor counts as a miss unless mutation.toml lists it as equivalent.
 Those listed there are not run again, since survivors take most of the time.
 """
 
@@ -242,7 +242,7 @@ def main() -> int:
             print(f"line {mutant.line}, {name}", flush=True)
     score = outcomes["caught"] / (outcomes["caught"] + outcomes["missed"])
     print(f"{outcomes.total()} of {len(everything)} mutants: {dict(outcomes)}")
-    print(f"Caught {score:.1%} of those that change a result.")
+    print(f"Caught {score:.1%} of those that are not equivalent.")
     return int(score < 0.95)
 
 

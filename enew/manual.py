@@ -27,7 +27,7 @@ _WIDTH = 100
 
 
 def _row(name: str, text: str, indent: int = 30) -> str:
-    start = f"  {name}  ".ljust(indent)
+    start = (f"  {name}  " if name else "").ljust(indent)
     return _filled(text or " ", start, " " * indent)
 
 

@@ -26,6 +26,8 @@ from enew.worker.declarations import DeclaredFormula, Subject
 if TYPE_CHECKING:
     from pandas import DataFrame
 
+_Place = str | os.PathLike[str] | None
+
 
 def conformance(
     subject: object,
@@ -107,7 +109,14 @@ def conformance(
         if request.config.getoption("enew_report", None) and units[check] not in reported:
             reported.add(units[check])
             outcome["run"] = run.model_dump_json()
-        _conclude(run, result, outcome, request.config)
+        option = request.config.getoption
+        _conclude(
+            run,
+            result,
+            outcome,
+            option("enew_report", None),
+            option("enew_baseline", None) or baseline,
+        )
 
     test.is_enew_check = True  # type: ignore[attr-defined]
     if session and session.running:
@@ -141,21 +150,21 @@ def _baseline(path: str, root: Path) -> baselines.Baseline:
     )
 
 
-def _advice(run: Run, finding: Finding, config: pytest.Config) -> Iterator[str]:
-    out = config.getoption("enew_report", None)
+def _advice(run: Run, finding: Finding, out: str | None, baseline: _Place) -> Iterator[str]:
     if not out:
         yield "Run pytest with --enew-report enew-report, and then:"
     folder = Path(out or "enew-report")
     if script := views([run])[0].scripts.get(finding.id):
         yield f"Reproduce: python {shlex.quote(str(folder / 'repro' / script))}"
     if finding.status != "known":
-        baseline = config.getoption("enew_baseline", None)
         command = ["enew", "accept", str(folder), "--only", finding.id]
-        command += ["--baseline", baseline] if baseline else []
+        command += ["--baseline", os.fspath(baseline)] if baseline else []
         yield terminal.plain(f"Accept: {shlex.join(command)} --reason 'WHY IT CAN STAY'")
 
 
-def _conclude(run: Run, result: Result, outcome: dict[str, str], config: pytest.Config) -> None:
+def _conclude(
+    run: Run, result: Result, outcome: dict[str, str], out: str | None, baseline: _Place
+) -> None:
     notes = (
         f"not tested: {each.name}: {note}" for each in run.subjects for note in each.not_tested
     )
@@ -176,7 +185,7 @@ def _conclude(run: Run, result: Result, outcome: dict[str, str], config: pytest.
             if fixed:
                 pytest.fail(f"{note}. 'enew accept' removes it from the baseline.", pytrace=False)
             outcome["finding"] = terminal.plain(f"{finding.id} of {finding.subject}")
-            advice = _advice(run, finding, config)
+            advice = _advice(run, finding, out, baseline)
             pytest.fail("\n  ".join([terminal.explain(run, result), *advice]), pytrace=False)
         if finding.status == "known":
             pytest.xfail(terminal.plain(finding.reason))
