@@ -303,7 +303,7 @@ class Oracle:
             return None
         if not self.conventions.is_reference and not self._agree(case, value, exact):
             return None
-        return self.against(case, value)
+        return None if self._refuses_an_extreme(case) else self.against(case, value)
 
     def _agree(self, case: Case, first: Exact, second: Exact) -> bool:
         if isinstance(first, ExactCurve) or isinstance(second, ExactCurve):

@@ -320,3 +320,13 @@ def test_an_answer_is_shown_as_it_was_given(answer, shown):
 @pytest.mark.parametrize("formula", ["mcc", "confusion-matrix", "roc"])
 def test_no_answer_is_too_odd_to_judge(formula, answer):
     assert "fail" in found(lambda y, p: answer, formula, "*/ordinary", effort="quick").values()
+
+
+def test_no_law_warns_of_refusing_an_extreme_parameter():
+    def f_beta(y, p, beta):
+        if beta <= 0:
+            raise ValueError("beta must be above 0")
+        return enew.estimators.f_beta(y, p, beta)
+
+    run = enew.check(f_beta, "f-beta", only="*/*/ordinary")
+    assert {result.verdict for result in run.results} == {"pass"}
