@@ -14,7 +14,7 @@ import enew
 FILE = Path(__file__).with_name("wrong_functions.py")
 WRONG = runpy.run_path(str(FILE))
 NO_CAUSE = (
-    "wrong on everyday input.",
+    "shows even on everyday input.",
     "No mistake that enew",
     "If that",
     "no value here",
