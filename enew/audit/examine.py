@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
+import pyarrow as pa
 
 from enew.audit import claims, intervals, selection
 from enew.audit.alternatives import by_fold
@@ -45,6 +46,7 @@ def examine(
     wants_quantities = any(one.formula.domain in QUANTITIES for one in parsed)
     options = replace(options or ReadOptions(), wants_quantities=wants_quantities)
     loaded = read(source, columns, positive, options)
+    pa.default_memory_pool().release_unused()  # the file's text, which Arrow would hold on to
     models, notes = loaded.models, loaded.notes
     selection.check_parameters(models[0])
     answers: list[Claim] = []

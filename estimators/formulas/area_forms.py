@@ -124,7 +124,7 @@ def of_table(
 def resampled_totals(resamples: Resamples) -> tuple[Any, Any]:
     """Scores between two quantiles of their classes count as tied. A small table keeps them all."""
     truth, score, _ = resamples.table.arrays()
-    by_class = [np.sort(score[truth == label]) for label in (0, 1)]
+    by_class = [np.sort(score[truth == label], kind="stable") for label in (0, 1)]
     picked = [
         s if len(truth) <= _MOST_RANKS else s[:: 2 * len(s) // _MOST_RANKS + 1] for s in by_class
     ]

@@ -13,12 +13,13 @@ from numpy.typing import ArrayLike
 
 from enew.estimators.formulas import inputs
 from enew.estimators.formulas.area_forms import PR_AREAS, Area, of_table, resampled_totals, roc_area
-from enew.estimators.formulas.curves import Cut, cuts, missing_class, show_scores, sweep
+from enew.estimators.formulas.curves import Cut, cuts, missing_class, rising, show_scores, sweep
+from enew.estimators.formulas.inputs import Flags, Floats
 from enew.estimators.spec.domain import SCORES
 from enew.estimators.spec.exact import Number, Scalar, Undecidable, Undefined, ratio, text
 from enew.estimators.spec.formula import Ask, Convention, Formula, Variant
 from enew.estimators.spec.mistakes import Mistake, instead, naming, on_input, on_output, on_value
-from enew.estimators.spec.table import Table, kept_with_its_argument
+from enew.estimators.spec.table import Table
 
 __all__ = ["average_precision", "roc_auc"]
 
@@ -37,9 +38,7 @@ def roc_auc(
     """
     truth, score, weight = inputs.scored(y_true, y_score, sample_weight, positive)
     if weight is not None:
-        fp, tp, _ = sweep(truth, score, weight)
-        with np.errstate(invalid="ignore"):
-            return float(roc_area(fp, tp))
+        return _weighted_roc_auc(truth, score, weight)
     # Sorting values is far quicker than sorting indices, and sorted keys keep the search in cache.
     high, low = np.compress(truth, score), np.compress(~truth, score)
     if not (high.size and low.size):
@@ -50,6 +49,20 @@ def roc_auc(
     tied = low.take(below, mode="clip") == high
     ties = low.searchsorted(high[tied], "right") - below[tied]
     return (2 * int(below.sum()) + int(ties.sum())) / (2 * high.size * low.size)
+
+
+def _weighted_roc_auc(truth: Flags, score: Floats, weight: Floats) -> float:
+    def in_order(side: Flags) -> tuple[Floats, Floats]:
+        order = rising(scores := np.compress(side, score))
+        return scores[order], np.compress(side, weight)[order]
+
+    (high, of_high), (low, of_low) = in_order(truth), in_order(~truth)
+    if not (of_high.any() and of_low.any()):
+        return np.nan
+    below = np.zeros(len(low) + 1)
+    np.cumsum(of_low, out=below[1:])
+    beaten = sum(below[low.searchsorted(high, side)] / below[-1] for side in ("left", "right"))
+    return float((of_high * beaten).sum() / of_high.sum() / 2)
 
 
 def average_precision(
@@ -112,10 +125,13 @@ def _higher_median_positive(table: Table) -> Scalar:
     return area if low <= high else 1 - area
 
 
-@kept_with_its_argument
 def _distinct(table: Table) -> tuple[Any, Any]:
     """The distinct scores, and each row's place among them."""
-    return np.unique(table.output, return_inverse=True)
+    scores = np.asarray(table.output)
+    if not (scores[1:] >= scores[:-1]).all():
+        return np.unique(scores, return_inverse=True)
+    is_first = np.append(True, scores[1:] != scores[:-1])
+    return scores[is_first], is_first.cumsum() - 1
 
 
 def _ties_broken(id: str, description: str, by: Callable[[Any], Any]) -> Mistake:

@@ -44,9 +44,9 @@ def threshold(y_score: ArrayLike, threshold: float = 0.5) -> NDArray[np.int64]:
 
 def sweep(truth: Flags, score: Floats, weight: Floats | None) -> tuple[Floats, Floats, Floats]:
     """FP, TP and the threshold, as the threshold falls through each distinct score to −∞."""
-    order = _falling(score)
-    score, truth = score[order], truth[order]
-    weight = np.ones(len(score)) if weight is None else weight[order]
+    order = rising(score)
+    score, truth = score[order][::-1], truth[order][::-1]
+    weight = np.ones(len(score)) if weight is None else weight[order][::-1]
     fp, tp = np.zeros((2, len(score) + 1), weight.dtype)
     np.multiply(weight, truth, out=tp[1:])
     np.subtract(weight, tp[1:], out=fp[1:])
@@ -54,13 +54,13 @@ def sweep(truth: Flags, score: Floats, weight: Floats | None) -> tuple[Floats, F
     return fp.cumsum(out=fp)[cuts], tp.cumsum(out=tp)[cuts], np.append(score, -np.inf)[cuts]
 
 
-def _falling(score: Floats) -> Indices | slice:
-    """An audit sorts a file once, and then sweeps many slight changes of it."""
+def rising(score: Floats) -> Indices | slice:
+    """The order of the scores. An audit sorts a file once, and then tries many slight changes."""
     if (score[1:] >= score[:-1]).all():
-        return slice(None, None, -1)
+        return slice(None)
     rises = np.diff(score[:: len(score) // 64 + 1].clip(-1e300, 1e300)) > 0
     has_long_runs = np.count_nonzero(rises[1:] != rises[:-1]) < 3
-    return np.argsort(score, kind="stable" if has_long_runs else None)[::-1]
+    return np.argsort(score, kind="stable" if has_long_runs else None)
 
 
 def roc(
