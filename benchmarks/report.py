@@ -26,14 +26,14 @@ def tenfold(run: Run) -> Run:
                 for copy in copies
                 for key, topic in run.topics.items()
             },
-            **{
-                name: [
-                    item.model_copy(update={"id": copy + item.id})
-                    for copy in copies
-                    for item in getattr(run, name)
-                ]
-                for name in ("results", "findings")
-            },
+            "results": [
+                r.model_copy(update={"id": copy + r.id, "finding": r.finding and copy + r.finding})
+                for copy in copies
+                for r in run.results
+            ],
+            "findings": [
+                f.model_copy(update={"id": copy + f.id}) for copy in copies for f in run.findings
+            ],
         }
     )
 
