@@ -196,6 +196,12 @@ def _balanced_accuracy(table: Table) -> Scalar:
     return _mean_recall(table)
 
 
+def _one_class_recalled(table: Table) -> Scalar:
+    """Of a constant prediction: 1/K, or 0 if the class that it names never occurs."""
+    occurring = {y for y, _, w in table if w}
+    return Fraction(any(w and y == predicted for y, predicted, w in table), len(occurring))
+
+
 def _absent_class_as(fill: str) -> Callable[[Table], Scalar]:
     return Averaged(_recall, "macro", "declared", fill)
 
@@ -250,7 +256,7 @@ replace(
     statement="The mean recall of the K classes that occur in the truth.",
     domain=CLASS_LABELS,
     working=show_classes,
-    constant=lambda table: Fraction(1, len({y for y, _, w in table if w})),
+    constant=_one_class_recalled,
     identity=None,
     variants=_binary_balanced.variants[:1],
     mistakes=naming(

@@ -148,3 +148,10 @@ def test_a_thresholding_formula_draws_from_the_families_of_labels_at_a_threshold
     run = enew.check("reference", only="threshold/definition", effort="quick", jobs=1)
     assert {result.verdict for result in run.results} == {"pass"}
     assert "tied-at-the-threshold" in {result.family for result in run.results}
+
+
+@pytest.mark.parametrize(("predicted", "expected"), [((2, 2), 0), ((1, 1), 1 / 2)])
+def test_a_constant_prediction_recalls_its_class_only_if_that_class_occurs(predicted, expected):
+    formula = FORMULAS["balanced-accuracy:multiclass"]
+    table = Table((0, 1), predicted, (1, 1), classes=3)
+    assert formula.constant(table) == formula.definition(table) == expected
