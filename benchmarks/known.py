@@ -12,7 +12,7 @@ from pathlib import Path
 
 import enew
 from enew.findings.known import Recorded
-from enew.properties.engine.selection import selects
+from enew.properties.engine.selection import selector
 from enew.properties.records.accepted import AcceptedFinding
 from enew.reports.explanation import got_and_exact
 
@@ -28,11 +28,11 @@ def main() -> int:
     parser.add_argument("--jobs", type=int)
     parser.add_argument("--record", action="store_true")
     options = parser.parse_args()
-    unlisted = 0
+    unlisted, selects = 0, selector(options.only)
     for name in options.subjects:
         file = FOLDER / f"{name}.json"
         kept = Recorded.model_validate_json(file.read_bytes()).findings if file.exists() else {}
-        entries = {id: each for id, each in kept.items() if not selects(options.only, each.check)}
+        entries = {id: each for id, each in kept.items() if not selects(each.check)}
         for seed in reversed(range(options.seeds)):
             run = enew.check(
                 name, python=options.python, seed=seed, jobs=options.jobs, only=options.only

@@ -14,7 +14,7 @@ import pytest
 
 from enew.audit.study import study_data
 from enew.findings import baseline as baselines
-from enew.properties.engine.selection import selects
+from enew.properties.engine.selection import selector
 from enew.properties.records.run import Effort, Finding, Result, Run
 from enew.pytest_plugin import OUTCOME, SESSIONS, SessionState
 from enew.reports import terminal
@@ -71,12 +71,12 @@ def conformance(
         budget=budget,
         data=study_data(data, truth, group, time),
     )
-    planned = tasks.plan(source, settings).work
+    planned, selects = tasks.plan(source, settings).work, selector(only)
     units = {
-        check: tuple(other for other in work.checks if selects(only, other))
+        check: tuple(other for other in work.checks if selects(other))
         for work in planned
         for check in work.checks
-        if selects(only, check)
+        if selects(check)
     }
     if not units:
         raise runner.nothing_selected(only, [check for work in planned for check in work.checks])

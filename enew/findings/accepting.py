@@ -16,7 +16,7 @@ from enew.findings.baseline import (
     read,
     replaced,
 )
-from enew.properties.engine.selection import selects
+from enew.properties.engine.selection import selector
 from enew.properties.records.accepted import PinnedFault
 from enew.properties.records.base import Record
 from enew.properties.records.check_id import CheckId
@@ -57,7 +57,7 @@ def accept(run: Run, reason: str, path: Path, only: Sequence[str] = ()) -> list[
 
 
 def _is_selected(only: Sequence[str], finding: Finding) -> bool:
-    return any(selects(only, id) for id in (finding.id, finding.check, *finding.checks))
+    return any(map(selector(only), (finding.id, finding.check, *finding.checks)))
 
 
 def _updated(run: Run, reason: str, path: Path, only: Sequence[str]) -> tuple[str, list[Finding]]:

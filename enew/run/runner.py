@@ -15,7 +15,7 @@ from pydantic import ValidationError
 from enew.estimators.spec.formula import FORMULAS
 from enew.findings.baseline import Baseline
 from enew.properties import catalogue
-from enew.properties.engine.selection import selects
+from enew.properties.engine.selection import selector
 from enew.properties.metrics.users.formula import formula_from
 from enew.properties.montecarlo.decision import SLOTS
 from enew.properties.records.check_id import CheckId
@@ -125,7 +125,7 @@ def _plan(executor: TaskRunner, sources: Sequence[Source], settings: Settings) -
             name = f"{plan.info.name} ({len(subjects) + 1})"
             plan = replace(plan, info=plan.info.model_copy(update={"name": name}))
         ids = [id for work in plan.work for id in work.checks]
-        selected = dict.fromkeys(id for id in ids if selects(settings.only, id))
+        selected = dict.fromkeys(filter(selector(settings.only), ids))
         subjects.append(SubjectRun(source, plan, selected))
         planned += ids
     if not any(subject.checks for subject in subjects):
