@@ -85,7 +85,7 @@ def nearest_neighbours() -> Iterator[Race]:
 
     simulation = est.Simulation(100, n_test=1000, error=est.vote_error)
     ours = (lambda: est.complexity_curve(est.NearestNeighbours, ks, problem, 200, simulation), 100)
-    yield Race("k-NN at three k, a data set", "scikit-learn", 5, ours, (loop, 20))
+    yield Race("k-NN at three k, a data set", "scikit-learn", 15, ours, (loop, 20))
 
 
 def forest() -> Iterator[Race]:
@@ -111,7 +111,7 @@ def scored(n: int) -> tuple[Any, Any]:
 def roc_auc() -> Iterator[Race]:
     y, score = scored(10**7)
     ours, theirs = (lambda: est.roc_auc(y, score)), (lambda: metrics.roc_auc_score(y, score))
-    yield Race("roc_auc of 10^7 rows", "roc_auc_score", 10, (ours, 1), (theirs, 1))
+    yield Race("roc_auc of 10^7 rows", "roc_auc_score", 18, (ours, 1), (theirs, 1))
 
 
 def bootstrapped_auc() -> Iterator[Race]:

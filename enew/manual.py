@@ -10,6 +10,7 @@ from enew.estimators.spec.formula import FORMULAS, Formula, aliases
 from enew.properties import catalogue
 from enew.properties.metrics import causes
 from enew.properties.metrics.families.family import FAMILIES
+from enew.properties.metrics.laws.law import laws_on
 from enew.properties.metrics.users.formula import NAMED_LAWS, UserFormula, laws_of
 from enew.properties.records.check_id import CheckId
 from enew.properties.records.errors import UsageError, unknown
@@ -152,7 +153,7 @@ def _facts(formula: Formula) -> Iterator[tuple[str, Iterable[str]]]:
     laws = [
         law
         for law in laws_of(formula).values()
-        if any(law.meets(formula, everything, f) for f in families)
+        if any(laws_on(f, [law], formula, everything) for f in families)
     ]
     yield "Also called", [", ".join(formula.aliases)]
     yield (

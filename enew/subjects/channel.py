@@ -31,7 +31,7 @@ class Channel:
         self._late = False
         self._errors: deque[bytes] = deque(maxlen=4)
         self._sent = 0
-        self._packed = False
+        self._packed = self._attaches = False
         _OPEN.add(self)
 
     def greet(self) -> dict[str, Any]:
@@ -55,6 +55,7 @@ class Channel:
         threading.Thread(target=self._watch, args=(process,), daemon=True).start()
         greeting = self.send(self._hello, _START_SECONDS)
         self._packed = "packed-arrays" in (greeting.get("features") or ())
+        self._attaches = bool(greeting.get("takes_attached_arrays"))  # only enew's own worker does
         return greeting
 
     def send(self, request: dict[str, Any], timeout: float) -> dict[str, Any]:
@@ -66,13 +67,15 @@ class Channel:
         assert self._process.stdin
         assert self._process.stdout
         self._sent += 1
-        line = json.dumps({"id": self._sent, **encode(request, self._packed)}).encode() + b"\n"
+        attached: list[bytes] | None = [] if self._attaches else None
+        encoded = encode(request, self._packed, attached)
+        line = json.dumps({"id": self._sent, **encoded}).encode() + b"\n"
         self._awaited, self._late = (self._sent, timeout), False
         clock = (
             self._clock(self._process) if len(line) > _TIMED_BYTES and not self._packed else None
         )
         with contextlib.suppress(BrokenPipeError):
-            self._process.stdin.write(line)
+            self._process.stdin.writelines([line, *(attached or ())])
             self._process.stdin.flush()
             for text in self._process.stdout:
                 if (reply := _reply_in(text, self._sent)) is not None:

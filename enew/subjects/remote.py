@@ -6,6 +6,8 @@ import zlib
 from collections.abc import Callable, Sequence
 from typing import Any
 
+import numpy as np
+
 from enew.estimators.spec.formula import FORMULAS
 from enew.properties import catalogue
 from enew.properties.records.accepted import AcceptedFinding
@@ -56,20 +58,18 @@ class Remote:
         self._given |= new
         return new
 
-    def _note(self, given: object) -> None:
-        data = pickle.dumps(given)
-        self._not_yet_told.add(len(data) << 32 | zlib.crc32(data))
+    def _note(self, given: Arguments) -> None:
+        self._not_yet_told.add(_digest(given))
 
     def call(self, arguments: Arguments, *, timeout: float | None = None) -> Answer:
-        request = {"op": "call", "arguments": dict(arguments)}
-        self._note(request["arguments"])
-        return self._answer(request, timeout, arguments)
+        self._note(arguments)
+        return self._answer({"op": "call", "arguments": dict(arguments)}, timeout, arguments)
 
     def call_each(self, calls: Sequence[Arguments]) -> list[Answer]:
         if not self._batches:
             return [self.call(arguments) for arguments in calls]
         for arguments in calls:
-            self._note(dict(arguments))
+            self._note(arguments)
         request = {**self._address, "op": "calls", "calls": [dict(call) for call in calls]}
         reply = self._send(
             request, self._patience + _WARM_UP_SECONDS + _SECONDS_PER_CALL * len(calls)
@@ -102,6 +102,20 @@ class Remote:
         elif first and not timeout and (taken := time.monotonic() - started) > 1:
             self._warm_up = max(self._warm_up, taken)
         return answer
+
+
+def _digest(given: Arguments) -> int:
+    """The same in every process."""
+    size = checksum = 0
+    for value in given.values():
+        # To pickle an array takes longer than many a call does.
+        if isinstance(value, np.ndarray) and not value.dtype.hasobject:
+            data = value.tobytes()
+            size += value.ndim + value.dtype.num
+        else:
+            data = pickle.dumps(value)
+        size, checksum = 3 * size + len(data), zlib.crc32(data, checksum)
+    return size << 32 | checksum
 
 
 def values_in(request: dict[str, Any]) -> int:

@@ -205,7 +205,10 @@ def changed(before: Mapping[str, Any], after: Mapping[str, Any]) -> list[str]:
 
 
 def _same(before: Any, after: Any) -> bool:
-    return before.shape == after.shape and not ((before != after) & (before == before)).any()
+    if before.shape != after.shape:
+        return False
+    differs = before != after
+    return not (np.count_nonzero(differs) and (differs & (before == before)).any())
 
 
 def attempt(action: Callable[[], Any]) -> dict[str, Any]:
@@ -262,8 +265,12 @@ def brief(message: str) -> str:
 
 def plain(value: Any) -> Any:
     """Numbers, text, arrays, and lists and dicts of them."""
-    if value is None or isinstance(value, str):
+    if value is None or isinstance(value, str) or type(value) is float:
         return value
+    if type(value) is np.ndarray and value.ndim and value.dtype.kind in "biuf":
+        return value.copy()
+    if type(value) in (list, tuple):
+        return plain_items(value)
     if isinstance(value, (bool, np.bool_)):
         return bool(value)
     if isinstance(value, numbers.Integral):

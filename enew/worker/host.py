@@ -56,6 +56,7 @@ class Host:
             "protocol": PROTOCOL,
             "runtime": f"Python {platform.python_version()}",
             "features": ["calls", "packed-arrays"],
+            "takes_attached_arrays": True,
             "implementations": offers,
         }
 

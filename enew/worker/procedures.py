@@ -68,9 +68,17 @@ def adapt_splitter(target: Any, signature: list[str]) -> Any:
     return split
 
 
+@functools.lru_cache(maxsize=8)
+def parameters_of(function: Any, bound: int = 1) -> dict[str, inspect.Parameter]:
+    """Without its self. To read a signature takes longer than most splits do."""
+    listed = list(inspect.signature(function).parameters.values())
+    skipped = bound if listed and listed[0].kind != listed[0].VAR_POSITIONAL else 0
+    return {each.name: each for each in listed[skipped:]}
+
+
 def on_data(method: Any, given: dict[str, Any]) -> Any:
     """Calls split() or get_n_splits() as scikit-learn does. X holds the rows' numbers."""
-    names = inspect.signature(method).parameters
+    names = parameters_of(method.__func__) if inspect.ismethod(method) else parameters_of(method, 0)
     rows = np.arange(given["n"] if "n" in given else len(next(iter(given.values()))))
     data = {"groups": rows, **given} if "n" in given else given  # each moment is its own group
     named = {

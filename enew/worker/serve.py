@@ -17,7 +17,7 @@ def serve() -> None:
     os.dup2(nowhere, 1)
     host = Host()
     for line in requests:
-        request = decode(json.loads(line))
+        request = decode(json.loads(line), attached=requests)
         reply = {"id": request["id"], **encode(host.handle(request), packed=True)}
         replies.write(json.dumps(reply).encode() + b"\n")
         replies.flush()

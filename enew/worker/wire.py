@@ -4,24 +4,33 @@ from __future__ import annotations
 
 import base64
 import math
-from typing import Any
+from typing import IO, Any
 
 import numpy as np
 
 PROTOCOL = 1
+_LARGE = 2**14
 _SPELLED = {"NaN": math.nan, "Infinity": math.inf, "-Infinity": -math.inf}
 
 
-def encode(value: Any, packed: bool) -> Any:
-    """With ``packed``, arrays go as bytes and keep their type and shape."""
+def encode(value: Any, packed: bool, attached: list[bytes] | None = None) -> Any:
+    """With ``packed``, arrays go as bytes and keep their type and shape.
+
+    The bytes of a large one are added to ``attached``, if that is given, to follow the line.
+    """
+    if type(value) in (int, str, bool):
+        return value
     if hasattr(value, "iloc"):
         return {"data_frame": [encode_column(value[name], packed) for name in value.columns]}
     if isinstance(value, np.ndarray):
         if value.dtype.kind in "Mm" and not packed:
             return value.astype(str).tolist()
         if packed and value.dtype.kind in "biufUMm":
-            data = base64.b64encode(value.tobytes()).decode()
-            return {"dtype": value.dtype.str, "shape": list(value.shape), "base64": data}
+            about = {"dtype": value.dtype.str, "shape": list(value.shape)}
+            if attached is None or value.nbytes < _LARGE:
+                return {**about, "base64": base64.b64encode(value.tobytes()).decode()}
+            attached.append(value.tobytes())
+            return {**about, "attached_bytes": value.nbytes}
         whole = value.dtype.kind in "biuU" or (value.dtype.kind == "f" and np.isfinite(value).all())
         return value.tolist() if whole else encode(value.tolist(), packed)
     if isinstance(value, np.generic):
@@ -29,24 +38,27 @@ def encode(value: Any, packed: bool) -> Any:
     if isinstance(value, float) and not math.isfinite(value):
         return "NaN" if math.isnan(value) else "Infinity" if value > 0 else "-Infinity"
     if isinstance(value, dict):
-        return {key: encode(item, packed) for key, item in value.items()}
+        return {key: encode(item, packed, attached) for key, item in value.items()}
     if isinstance(value, (list, tuple)):
-        return [encode(item, packed) for item in value]
+        return [encode(item, packed, attached) for item in value]
     return value
 
 
-def decode(value: Any) -> Any:
+def decode(value: Any, attached: IO[bytes] | None = None) -> Any:
     if isinstance(value, str):
         return _SPELLED.get(value, value)
     if isinstance(value, list):
-        return [decode(item) for item in value]
+        return [decode(item, attached) for item in value]
     if isinstance(value, dict):
         if "base64" in value:
             data = bytearray(base64.b64decode(value["base64"]))
             return np.frombuffer(data, value["dtype"]).reshape(value["shape"])
+        if attached and "attached_bytes" in value:
+            raw = bytearray(attached.read(value["attached_bytes"]))
+            return np.frombuffer(raw, value["dtype"]).reshape(value["shape"])
         if "data_frame" in value:
             return decode_frame(value["data_frame"])
-        return {key: decode(item) for key, item in value.items()}
+        return {key: decode(item, attached) for key, item in value.items()}
     return value
 
 

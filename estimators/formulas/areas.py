@@ -11,6 +11,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
+from enew.estimators.data import batches
 from enew.estimators.formulas import inputs
 from enew.estimators.formulas.area_forms import PR_AREAS, Area, of_table, resampled_totals, roc_area
 from enew.estimators.formulas.curves import Cut, cuts, missing_class, rising, show_scores, sweep
@@ -39,16 +40,25 @@ def roc_auc(
     truth, score, weight = inputs.scored(y_true, y_score, sample_weight, positive)
     if weight is not None:
         return _weighted_roc_auc(truth, score, weight)
-    # Sorting values is far quicker than sorting indices, and sorted keys keep the search in cache.
+    # Sorting values is far quicker than sorting indices.
     high, low = np.compress(truth, score), np.compress(~truth, score)
     if not (high.size and low.size):
         return np.nan
     high.sort()
     low.sort()
-    below = low.searchsorted(high, "left")
+    halves = sum(_half_wins(high[part], low) for part in batches(high.size, 4))
+    return halves / (2 * high.size * low.size)
+
+
+def _half_wins(high: Floats, low: Floats) -> int:
+    """Two for each pair in which ``high`` is the greater, and one for a tie. Both are sorted."""
+    start, stop = low.searchsorted(high[0]), low.searchsorted(high[-1])
+    # A stable sort merges two sorted runs, in half the time of a search for each value.
+    order = np.concatenate([high, low[start:stop]]).argsort(kind="stable")
+    below = np.flatnonzero(order < high.size) - np.arange(-start, high.size - start)
     tied = low.take(below, mode="clip") == high
     ties = low.searchsorted(high[tied], "right") - below[tied]
-    return (2 * int(below.sum()) + int(ties.sum())) / (2 * high.size * low.size)
+    return 2 * int(below.sum()) + int(ties.sum())
 
 
 def _weighted_roc_auc(truth: Flags, score: Floats, weight: Floats) -> float:

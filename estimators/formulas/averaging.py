@@ -8,7 +8,7 @@ from typing import Literal
 from enew.estimators.formulas.cells import Cells, count, tallies
 from enew.estimators.spec.exact import Number, Scalar, Undefined
 from enew.estimators.spec.formula import Convention
-from enew.estimators.spec.table import Table, kept_with_its_argument
+from enew.estimators.spec.table import Table, kept_with_its_argument, weighted_sum
 
 Average = Literal["macro", "micro", "weighted"]
 PerClass = Callable[[Cells, Table], Scalar]
@@ -78,5 +78,5 @@ class Averaged:
         total = sum(share for share, _ in terms)
         if not total:
             return Undefined("no class with a value")
-        mean = Fraction(sum(share * value for share, value in terms), total)
+        mean = weighted_sum(terms) / total
         return Undefined("no true positives", (), otherwise=mean) if spoiled else mean

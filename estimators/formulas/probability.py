@@ -22,7 +22,7 @@ from enew.estimators.spec.mistakes import (
     on_value,
 )
 from enew.estimators.spec.resamples import mean_of
-from enew.estimators.spec.table import Table
+from enew.estimators.spec.table import Table, weighted_sum
 
 __all__ = ["brier", "log_loss"]
 
@@ -91,7 +91,7 @@ def _log_loss(
     rows = [(guard(y, _of_true_class(y, p)), w) for y, p, w in table if w]
     if any(q == 0 for q, _ in rows):
         return Undefined("probability 0 for the true class", ("Infinity",))
-    return ratio(-sum(w * log(q) for q, w in rows), table.total, "no weight")
+    return ratio(-weighted_sum((w, log(q)) for q, w in rows), table.total, "no weight")
 
 
 def _clips(ask: Ask) -> list[Variant]:

@@ -20,7 +20,8 @@ def solve_ridge(features: Floats, y: Floats, alpha: float) -> Floats:
     system = np.ascontiguousarray((features @ both.transpose(0, 2, 1)).transpose(1, 2, 0))
     solution, trusted = eliminate(system, alpha)
     coefficients = solution.T.copy()
-    coefficients[~trusted] = _by_svd(features[~trusted], y[~trusted], alpha)
+    if not trusted.all():
+        coefficients[~trusted] = _by_svd(features[~trusted], y[~trusted], alpha)
     return coefficients
 
 

@@ -1,5 +1,7 @@
 """The rows that a formula is given: as exact numbers for a check, or as arrays for an audit."""
 
+import math
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
@@ -47,12 +49,16 @@ class Table:
     def total(self) -> Number:
         return sum(self.weight)
 
+    @cached_property
+    def _as_fractions(self) -> list[tuple[Fraction, Fraction, Number]]:
+        return [(Fraction(y), Fraction(p), w) for y, p, w in self]
+
     def mean(self, term: Term) -> Fraction:
-        return Fraction(sum(w * term(Fraction(y), Fraction(p)) for y, p, w in self), self.total)
+        return weighted_sum((w, term(y, p)) for y, p, w in self._as_fractions) / self.total
 
     def mean_by_row(self, term: Callable[[Any, Any], Number]) -> Fraction:
         """``term`` gets each row that has weight, as it stands."""
-        return Fraction(sum(w * term(y, p) for y, p, w in self if w), self.total)
+        return weighted_sum((w, term(y, p)) for y, p, w in self if w) / self.total
 
     def floats(self) -> tuple[Any, Any, Any]:
         """Truth, output and weights that sum to 1, without the rows of weight 0."""
@@ -119,6 +125,16 @@ class FloatTable(Table):
         seen = np.flatnonzero(np.bincount(cells))
         weight = np.bincount(cells, self.weight)[seen].astype(float)
         return self.changed(truth=seen // size, output=seen % size, weight=weight)
+
+
+def weighted_sum(terms: Iterable[tuple[Number, Number]]) -> Fraction:
+    """Reduced only once, where ``sum`` would find a common divisor twice for each term."""
+    over: defaultdict[int, int] = defaultdict(int)
+    for weight, value in terms:
+        above = int(weight.numerator) * int(value.numerator)
+        over[weight.denominator * value.denominator] += above
+    common = math.lcm(*over)
+    return Fraction(sum(above * (common // below) for below, above in over.items()), common)
 
 
 def as_tuples(values: Any) -> Any:

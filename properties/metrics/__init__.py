@@ -15,7 +15,7 @@ from enew.properties.metrics.case import Case
 from enew.properties.metrics.examine import beside_accepted, examine
 from enew.properties.metrics.families.family import FAMILIES, MetricFamily
 from enew.properties.metrics.identification import identify
-from enew.properties.metrics.laws.law import MetricLaw, first_broken
+from enew.properties.metrics.laws.law import MetricLaw, first_broken, laws_on
 from enew.properties.metrics.oracle import Oracle
 from enew.properties.metrics.users import oracles as user_oracles
 from enew.properties.metrics.users.formula import UserFormula, laws_of
@@ -93,11 +93,8 @@ def units(implementation: Implementation, settings: Settings) -> list[Unit]:
 
     planned = [Unit((convention,), name_conventions)]
     for family in FAMILIES.values():
-        checks = {
-            capabilities.check(law.id, family.id): law
-            for law in laws_of(formula).values()
-            if law.meets(formula, capabilities, family)
-        }
+        laws = laws_on(family, laws_of(formula).values(), formula, capabilities)
+        checks = {capabilities.check(law.id, family.id): law for law in laws}
         if checks and (implementation.native or not family.form):
             seconds = 0.3 if "large" in family.tags or family.searched else 0.03
             planned.append(Unit(tuple(checks), partial(run, family, checks), seconds=seconds))

@@ -6,9 +6,9 @@ from dataclasses import dataclass, field
 
 from enew.estimators.spec.exact import Undecidable
 from enew.estimators.spec.formula import Formula, Variant
-from enew.estimators.spec.table import Table
-from enew.properties.metrics.case import Case
-from enew.properties.metrics.columns import type_of
+from enew.estimators.spec.table import Table, kept_with_its_argument
+from enew.properties.metrics.case import Case, Values
+from enew.properties.metrics.columns import ColumnType, type_of
 from enew.properties.metrics.families.representations import INTEGER_TYPES
 from enew.properties.records.subject import Precision
 
@@ -51,18 +51,9 @@ class Conventions:
 
     def table(self, case: Case) -> Table:
         column = type_of(self.formula.domain)
-        threshold = 0.5 if case.threshold is None else case.threshold
-        cut = column.can_be_cut and case.threshold is not None
-        return Table(
-            case.truth,
-            self._labels(case, threshold) if cut else case.output,
-            case.mass,
-            column.declared_classes(case, self.declares_classes),
-            {"threshold": threshold, **dict(case.parameters)},
-            integer_type=case.form if case.form in INTEGER_TYPES else None,
-            others=dict(case.others),
-            counts=case.counts,
-        )
+        cut = case.threshold if column.can_be_cut else None
+        labels = None if cut is None else self._labels(case, cut)
+        return _table(case, column, self.declares_classes, labels)
 
     def _labels(self, case: Case, cut: float) -> tuple[int, ...]:
         outside = not all(0 <= score <= 1 for score in case.output)
@@ -73,6 +64,21 @@ class Conventions:
         if self.interface.get("at-threshold") == "positive":
             return tuple(int(score >= cut) for score in case.output)
         return tuple(int(score > cut) for score in case.output)
+
+
+@kept_with_its_argument
+def _table(case: Case, column: ColumnType, told: bool, labels: Values | None) -> Table:
+    """All the formulas that meet a case share its table, and so what they have counted in it."""
+    return Table(
+        case.truth,
+        labels or case.output,
+        case.mass,
+        column.declared_classes(case, told),
+        {"threshold": 0.5 if case.threshold is None else case.threshold, **dict(case.parameters)},
+        integer_type=case.form if case.form in INTEGER_TYPES else None,
+        others=dict(case.others),
+        counts=case.counts,
+    )
 
 
 def undefined_name(cause: str) -> str:

@@ -1,7 +1,7 @@
 """Turns a case into the arguments that one implementation takes."""
 
 from dataclasses import dataclass, replace
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from typing import Any, get_args
 
 import numpy as np
@@ -21,16 +21,16 @@ from enew.properties.records.subject import Answer, Arguments, Capabilities, Imp
 Arrays = dict[str, NDArray[Any]]
 
 
-@lru_cache(maxsize=8)
-def _shuffle(rows: int) -> NDArray[Any]:
+@lru_cache(maxsize=128)
+def _shuffled(counts: tuple[int, ...]) -> NDArray[Any]:
+    distinct = np.arange(len(counts), dtype=np.min_scalar_type(len(counts)))
     # The legacy generator gives the same order in every NumPy, so scripts can repeat it.
-    return np.random.RandomState(0).permutation(rows)
+    return np.repeat(distinct, counts)[np.random.RandomState(0).permutation(sum(counts))]
 
 
 def row_order(case: Case) -> NDArray[Any]:
     """Which of the case's distinct rows each row of the subject's input is."""
-    distinct = np.arange(len(case.truth))
-    return np.repeat(distinct, case.counts)[_shuffle(case.rows)] if case.counts else distinct
+    return _shuffled(case.counts).astype(np.intp) if case.counts else np.arange(len(case.truth))
 
 
 @dataclass(frozen=True)
@@ -38,21 +38,21 @@ class Caller:
     formula: Formula
     capabilities: Capabilities
 
-    @property
+    @cached_property
     def column(self) -> ColumnType:
         return type_of(self.formula.domain)
 
-    @property
+    @cached_property
     def cuts_scores(self) -> bool:
         """It is a label metric that takes scores and a threshold."""
         takes_one = "threshold" in self.capabilities.takes
         return self.column.can_be_cut and takes_one and "threshold" not in self.formula.signature
 
-    @property
+    @cached_property
     def output_name(self) -> str:
         return "y_score" if self.cuts_scores else self.formula.domain.output.name
 
-    @property
+    @cached_property
     def defaults(self) -> dict[str, Any]:
         """The values of the parameters that the subject is not given."""
         optional = (each for each in self.formula.parameters if each.optional)
@@ -121,8 +121,11 @@ class Caller:
         ]
 
     def _expanded(self, case: Case) -> Arrays:
-        table, order = self.table(case), row_order(case) if case.counts else slice(None)
-        return {name: column[order] for name, column in table.items()}
+        table = self.table(case)
+        if not case.counts:
+            return table
+        order = row_order(case)
+        return {name: column.take(order, axis=0) for name, column in table.items()}
 
     def _batch(self, arrays: Arrays, move: Move, case: Case) -> Arrays:
         if move.repeat:

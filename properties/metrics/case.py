@@ -1,8 +1,9 @@
 """One input to a metric, small enough to store even when it stands for a million rows."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, fields, replace
 from fractions import Fraction
+from functools import cached_property
 from itertools import chain
 from typing import Any, Self
 
@@ -38,17 +39,30 @@ class Case:
     series: bool | None = None
     """Flat columns are given as pandas Series."""
 
+    def __hash__(self) -> int:
+        return self._hash
+
+    @cached_property
+    def _hash(self) -> int:
+        """A case is looked up a dozen times, by each law and for each formula."""
+        return hash((self.truth, self.output, self.weights, self.counts, self.form, self.feed))
+
+    def but(self, **changes: Any) -> Self:
+        """The very same case if nothing changes, so that what is kept with it still serves."""
+        same = all(getattr(self, name) == value for name, value in changes.items())
+        return self if same else replace(self, **changes)
+
     @property
     def rows(self) -> int:
         return sum(self.counts) if self.counts else len(self.truth)
 
-    @property
+    @cached_property
     def mass(self) -> tuple[Number, ...]:
         """Each row's weight times its count, exactly."""
         counts = self.counts or (1,) * len(self.truth)
         if self.weights is None:
             return counts
-        exact = (Fraction(w) * c for w, c in zip(self.weights, counts, strict=True))
+        exact = (_exactly(w) * c for w, c in zip(self.weights, counts, strict=True))
         return tuple(m.numerator if m.denominator == 1 else m for m in exact)
 
     def take(self, rows: list[int]) -> Self:
@@ -95,9 +109,9 @@ class Case:
 
     def as_data(self, output_name: str) -> dict[str, Any]:
         names = {"truth": "y_true", "output": output_name, "weights": "sample_weight"}
-        fields = {names.get(name, name): value for name, value in vars(self).items()}
-        named = dict((*fields.pop("others"), *fields.pop("parameters")))
-        kept = {k: v for k, v in fields.items() if v is not None and (k, v) != ("classes", 2)}
+        given = {names.get(f.name, f.name): getattr(self, f.name) for f in fields(self)}
+        named = dict((*given.pop("others"), *given.pop("parameters")))
+        kept = {k: v for k, v in given.items() if v is not None and (k, v) != ("classes", 2)}
         return {name: as_data(value) for name, value in (kept | named).items()}
 
     @classmethod
@@ -109,8 +123,8 @@ class Case:
         )
         names = {"y_true": "truth", "y_pred": "output", "y_score": "output"}
         names["sample_weight"] = "weights"
-        fields = {names.get(name, name): value for name, value in given.items()}
-        return cls(**fields, others=others, parameters=parameters)
+        renamed = {names.get(name, name): value for name, value in given.items()}
+        return cls(**renamed, others=others, parameters=parameters)
 
 
 def mapped(change: Callable[[Any], Any], values: Values) -> Values:
@@ -120,6 +134,10 @@ def mapped(change: Callable[[Any], Any], values: Values) -> Values:
 
 def flat(values: Values) -> Values:
     return tuple(chain(*values)) if values and isinstance(values[0], tuple) else values
+
+
+def _exactly(weight: float) -> Number:
+    return Fraction(weight) if weight % 1 else int(weight)
 
 
 def _float32(value: float) -> float:

@@ -123,7 +123,7 @@ def _tallies(
     parameters = cycle(sorted(every, key=lambda _: source.integer(0, 9999)))
 
     def judge(case: Case, thorough: bool) -> float:
-        case = replace(case, form=family.form, parameters=case.parameters or next(parameters))
+        case = case.but(form=family.form, parameters=case.parameters or next(parameters))
         case = oracle.prepare(case)
         thorough |= "laws-only" in oracle.formula.traits and "large" not in family.tags
         due = (tally for tally in tallies if thorough or not tally.law.costly)

@@ -120,7 +120,7 @@ class Oracle:
             return None
 
     def exact(self, case: Case) -> Exact | None:
-        plain = replace(case, form=None, feed=None, zero_division=None)
+        plain = case.but(form=None, feed=None, zero_division=None)
         if plain not in self._exact:
             self._exact[plain] = self.evaluate(self.conventions.variant.definition, plain)
         return self._exact[plain]
@@ -164,7 +164,9 @@ class Oracle:
     def _refuses_an_extreme(self, case: Case) -> bool:
         """A library may rule out a β of 0, say."""
         given = dict(case.parameters)
-        if not any(given[each.name] in each.extremes for each in self.formula.parameters):
+        if not given or not any(
+            given[each.name] in each.extremes for each in self.formula.parameters
+        ):
             return False
         raised = self.ask(case).raised
         return bool(raised and raised.refusal)
@@ -218,6 +220,12 @@ class Oracle:
 
     def grade(self, case: Case, expected: Exact, error: NDArray[Any] | float) -> Judgement:
         allowed = self.allowed(case, expected)
+        if (
+            isinstance(error, float)
+            and isinstance(limit := allowed.passes, float)
+            and error <= limit
+        ):
+            return Judgement("pass", case, expected, float(error / (limit or 1)), float(limit))
         widest = float(np.max(allowed.passes))
         if np.all(error <= allowed.passes):
             share = float(np.max(error / np.where(allowed.passes, allowed.passes, 1)))
@@ -374,12 +382,14 @@ def completed(caller: Caller, case: Case) -> Case:
     if formula.parameters:
         usual = {p.name: p.values[case.rows % len(p.values)] for p in formula.parameters}
         chosen = usual | dict(case.parameters) | caller.defaults
-        case = replace(case, parameters=tuple(chosen.items()))
+        case = case.but(parameters=tuple(chosen.items()))
     return caller.column.fitted(case)
 
 
 def distance(value: Any, expected: Exact, by_point: bool = False) -> NDArray[Any] | float:
     """Infinite where the value has another shape. ``by_point`` is a curve's layout."""
+    if isinstance(value, float) and isinstance(expected, Fraction):
+        return abs(value - float(expected))
     if isinstance(expected, ExactCurve):
         curve = curve_points.read(value, expected, by_point)
         return curve_points.distance(curve[0], expected) if curve else math.inf

@@ -3,6 +3,7 @@ import math
 import numpy as np
 import pandas as pd
 import pytest
+from core import correct
 from sklearn import metrics
 
 import enew
@@ -155,3 +156,12 @@ def test_a_constant_prediction_recalls_its_class_only_if_that_class_occurs(predi
     formula = FORMULAS["balanced-accuracy:multiclass"]
     table = Table((0, 1), predicted, (1, 1), classes=3)
     assert formula.constant(table) == formula.definition(table) == expected
+
+
+@pytest.mark.parametrize("levels", [1, 3, 1000, 10**9])
+@pytest.mark.parametrize("share", [0.001, 0.5, 0.999])
+def test_roc_auc_of_many_rows_is_that_of_mid_ranks(levels, share):
+    rng = np.random.default_rng(0)
+    y = (rng.random(80_000) < share).astype(int)
+    score = np.floor(levels * rng.random(len(y)) ** (2 - y))
+    assert e.roc_auc(y, score) == pytest.approx(correct.auc_by_mid_ranks(y, score), abs=1e-13)

@@ -102,3 +102,21 @@ def test_a_tree_is_not_thrown_by_a_large_offset():
     y = np.round(y * 1024) / 1024
     plain, shifted = (est.RegressionTree(2).fit(x, y + offset).predict(at) for offset in (0, 1e9))
     assert_allclose(shifted - 1e9, plain, atol=1e-5)
+
+
+@pytest.mark.parametrize("n", [31, 32, 200, 1023, 1024])
+@pytest.mark.parametrize(
+    ("jitter", "offset", "outlier"), [(0, 0, 0), (1e-9, 0, 0), (1, 1e9, 0), (1, 0, 1e6), (1, 0, 0)]
+)
+def test_neighbours_are_the_nearest_where_rounded_distances_cannot_tell(n, jitter, offset, outlier):
+    rng = np.random.default_rng(n)
+    x, at = (rng.integers(-3, 4, (2, rows, 2)) + offset for rows in (n, 40))
+    x, y = x + jitter * rng.normal(size=x.shape), rng.normal(size=(2, n))
+    x[:, 0] += outlier
+    nearest = np.sum((at[:, :, None] - x[:, None]) ** 2, axis=3).argsort(kind="stable")
+    ks = [1, 7, n - 1, n]
+    for k, got in zip(
+        ks, est.NearestNeighbours(1).fit_stack(x, y, rng).predict_each(at, ks), strict=True
+    ):
+        expected = np.take_along_axis(y[:, None], nearest[..., :k], axis=2).mean(axis=2)
+        assert_allclose(got, expected, atol=1e-12)

@@ -1,6 +1,6 @@
 """A law: one claim about an implementation, and where it applies."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import wraps
 
@@ -23,16 +23,18 @@ class MetricLaw:
     costly: bool
     """It asks the subject about further inputs, so it runs on only part of a corpus."""
 
-    def meets(self, formula: Formula, capabilities: Capabilities, family: MetricFamily) -> bool:
-        if self.id in formula.exempt:
-            return False
-        in_scope = family.meets(formula, capabilities) and self.applies(
-            formula, capabilities, family
-        )
-        return bool(in_scope)
-
 
 LAWS: dict[str, MetricLaw] = {}
+
+
+def laws_on(
+    family: MetricFamily, laws: Iterable[MetricLaw], formula: Formula, capabilities: Capabilities
+) -> list[MetricLaw]:
+    """Those that an implementation has to keep on this family."""
+    due = (law for law in laws if law.id not in formula.exempt)
+    if not family.meets(formula, capabilities):
+        return []
+    return [law for law in due if law.applies(formula, capabilities, family)]
 
 
 def law(applies: Scope, *, costly: bool = False, id: str = "") -> Callable[[Test], Test]:
