@@ -1,6 +1,6 @@
 """Who checks the checker? Plants cosmic-ray's mutants, and counts those that are caught.
 
-    python benchmarks/mutation.py estimators --sample 300    judged by `enew check` alone
+    python benchmarks/mutation.py estimators --sample 300    judged by tests/ and `enew check`
     python benchmarks/mutation.py rule                       judged by tests/
 
 It needs `pip install cosmic-ray coverage`. Each place in the code gets one mutant, drawn at random:
@@ -21,7 +21,8 @@ import tempfile
 import time
 import tomllib
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from importlib.machinery import SourceFileLoader
 from pathlib import Path
@@ -39,6 +40,17 @@ RULE = {
     "properties/montecarlo/betting.py": ["tests/decision/test_betting.py"],
     "properties/engine/tolerance.py": ["tests/core/test_tolerance.py"],
 }
+RECORD = "tests/released/test_formulas_record.py"
+OF_ESTIMATORS = [
+    RECORD,
+    "enew/estimators",
+    "tests/estimators",
+    "tests/audit/test_values.py",
+    *(f"tests/core/test_{kind}formulas.py" for kind in ("", "further_", "lifted_")),
+]
+"""The tests that run estimators/ in their own process, where the mutant is."""
+IMPORT = ""
+"""The name under which lines are traced while no test or unit runs."""
 PRELOADED = (
     "hypothesis",
     "mpmath",
@@ -147,63 +159,97 @@ def units() -> Iterator[tuple[str, Callable[[], bool]]]:
         yield work.checks[0], passes
 
 
-def trace(path: Path) -> bool:
-    """Record each unit's seconds, and the lines of estimators/ that it runs."""
-    import coverage
+def tests_pass(tests: Iterable[str], *plugins: object) -> bool:
+    import pytest
 
-    planned, traced = list(units()), {}
+    os.chdir(ROOT)
+    os.environ["PYTEST_DISABLE_PLUGIN_AUTOLOAD"] = "1"
+    return pytest.main(["-x", "--tb=no", "-p", "no:cacheprovider", *tests], list(plugins)) == 0
+
+
+def trace(path: Path) -> bool:
+    """Record the seconds of each test and unit, and the lines of estimators/ that it runs."""
+    import coverage
+    import pytest
+
+    traced: dict[str, Any] = {}
     tracer = coverage.Coverage(data_file=None, include=[f"{ROOT}/estimators/*"], config_file=False)
-    tracer.start()
-    for name, passes in planned:
+
+    @contextmanager
+    def tracing(name: str) -> Iterator[None]:
         tracer.switch_context(name)
         started = time.process_time()
-        assert passes()
+        yield
         traced[name] = {"seconds": time.process_time() - started, "lines": {}}
+        tracer.switch_context("")
+
+    class EachTest:
+        @pytest.hookimpl(wrapper=True)
+        def pytest_runtest_protocol(self, item: pytest.Item) -> Any:
+            with tracing(item.nodeid):
+                return (yield)
+
+    tracer.start()
+    assert tests_pass(OF_ESTIMATORS, EachTest())
+    for name, passes in list(units()):
+        with tracing(name):
+            assert passes()
     tracer.stop()
+    traced[IMPORT] = {"seconds": 0, "lines": {}}
     data = tracer.get_data()
     for file in data.measured_files():
         for line, names in data.contexts_by_lineno(file).items():
-            for name in filter(None, names):
+            for name in names:
                 lines = traced[name]["lines"]
-                lines.setdefault(str(Path(file).relative_to(ROOT)), []).append(line)
+                lines.setdefault(str(Path(file).resolve().relative_to(ROOT)), []).append(line)
     return bool(path.write_text(json.dumps(traced)))
 
 
 def reaching(mutant: Mutant, traced: dict[str, Any]) -> list[str]:
-    """The units that can see the mutant, the quickest first."""
+    """The tests and units that can see the mutant, the quickest first."""
     tree = ast.parse((ROOT / mutant.file).read_text())
-    around = [n for n in ast.walk(tree) if hasattr(n, "end_lineno")]
+    around = [n for n in ast.walk(tree) if isinstance(n, ast.stmt)]
     around = [n for n in around if n.lineno <= mutant.line <= n.end_lineno]
-    statement = max(
-        (n for n in around if isinstance(n, ast.stmt)), key=lambda n: n.lineno, default=None
-    )
-    in_body = any(
-        isinstance(n, ast.FunctionDef) and n.body[0].lineno <= mutant.line for n in around
-    )
-    # What runs at import, such as a default or a constant, can affect any user of the file.
-    lines = range(statement.lineno, statement.end_lineno + 1) if in_body else range(10**4)
-    names = [
-        n for n, u in traced.items() if any(i in lines for i in u["lines"].get(mutant.file, ()))
-    ]
-    return sorted(names, key=lambda name: traced[name]["seconds"])
+    statement = max(around, key=lambda n: n.lineno, default=None)
+
+    def running(lines: range) -> set[str]:
+        ran = ((name, each["lines"].get(mutant.file, ())) for name, each in traced.items())
+        return {name for name, own in ran if any(line in lines for line in own)}
+
+    names = running(range(statement.lineno, statement.end_lineno + 1)) if statement else {IMPORT}
+    if IMPORT in names:
+        # A default, a constant or a declaration can affect any user of the file.
+        names = running(range(10**4)) | {name for name in traced if name.startswith(RECORD)}
+    return sorted(names - {IMPORT}, key=lambda name: traced[name]["seconds"])
+
+
+class Only:
+    """A pytest plugin that runs these tests, in this order."""
+
+    def __init__(self, tests: list[str]) -> None:
+        self.tests = tests
+
+    def pytest_collection_modifyitems(self, items: list[Any]) -> None:
+        by_id = {item.nodeid: item for item in items}
+        items[:] = [by_id[test] for test in self.tests]
 
 
 def survives(mutant: Mutant, traced: dict[str, Any] | None) -> bool:
     source = mutant.source()
     names = reaching(mutant, traced) if traced else []
+    tests = [name for name in names if "::" in name]
 
     def judge() -> bool:
         plant(mutant, source)
         if traced is None:
-            import pytest
-
-            os.environ["PYTEST_DISABLE_PLUGIN_AUTOLOAD"] = "1"
-            tests = [str(ROOT / file) for file in RULE[mutant.file]]
-            return pytest.main(["-x", "--tb=no", "-p", "no:cacheprovider", *tests]) == 0
+            return tests_pass(RULE[mutant.file])
+        files = sorted({test.partition("::")[0] for test in tests})
+        if tests and not tests_pass(files, Only(tests)):
+            return False
         planned = dict(units())
-        return all(planned[name]() for name in names)
+        return all(planned[name]() for name in names if name not in tests)
 
-    return in_a_child(judge, 30 + int(2 * sum(traced[name]["seconds"] for name in names)))
+    return in_a_child(judge, 60 + int(2 * sum(traced[name]["seconds"] for name in names)))
 
 
 def main() -> int:
@@ -221,9 +267,9 @@ def main() -> int:
     if options.part == "estimators":
         files = sorted(str(path.relative_to(ROOT)) for path in ROOT.glob("estimators/**/*.py"))
         if not (journal / "trace").exists() and not in_a_child(
-            lambda: trace(journal / "trace"), 900
+            lambda: trace(journal / "trace"), 3600
         ):
-            sys.exit("enew check fails without any mutant")
+            sys.exit("the tests or enew check fail without any mutant")
         traced = json.loads((journal / "trace").read_text())
     elif not all(survives(Mutant(file, 0, "", 0), None) for file in files):
         sys.exit("the tests fail without any mutant")
