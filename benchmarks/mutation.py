@@ -164,7 +164,9 @@ def tests_pass(tests: Iterable[str], *plugins: object) -> bool:
 
     os.chdir(ROOT)
     os.environ["PYTEST_DISABLE_PLUGIN_AUTOLOAD"] = "1"
-    return pytest.main(["-x", "--tb=no", "-p", "no:cacheprovider", *tests], list(plugins)) == 0
+    # To rewrite its asserts, pytest would load a file with doctests itself, without the mutant.
+    options = ["-x", "--tb=no", "--assert=plain", "-p", "no:cacheprovider"]
+    return pytest.main([*options, *tests], list(plugins)) == 0
 
 
 def trace(path: Path) -> bool:
@@ -271,7 +273,9 @@ def main() -> int:
         ):
             sys.exit("the tests or enew check fail without any mutant")
         traced = json.loads((journal / "trace").read_text())
-    elif not all(survives(Mutant(file, 0, "", 0), None) for file in files):
+    # A judge that failed on the unchanged code would seem to catch every mutant.
+    controls = files if traced is None else ["estimators/formulas/ties.py"]
+    if not all(survives(Mutant(file, 0, "", 0), traced) for file in controls):
         sys.exit("the tests fail without any mutant")
     reasons = tomllib.loads(Path(__file__).with_suffix(".toml").read_text())
     excused = {name: reason for reason, names in reasons.items() for name in names}
