@@ -43,9 +43,10 @@ def faults() -> list[tuple[str, Callable[..., Any]]]:
 
 
 def places(family: MetricFamily) -> Iterator[int]:
-    """``Catch.draws`` for each item of a corpus: its draws, half as many extreme ones, the rest."""
-    step = 2 if "narrow" in family.tags else 1
-    drawn = chain(range(1, DRAWS + 1, step), range(2, DRAWS + 1, 2 * step))
+    """``Catch.draws`` for each item of a corpus: its draws, its extreme draws, and the rest."""
+    draws = int(DRAWS * family.share)
+    places = chain(range(draws), range(3, draws, 4))
+    drawn = (int(place / family.share) + 1 for place in places)
     return chain(() if family.listed else drawn, repeat(0))
 
 

@@ -20,6 +20,11 @@ def extreme_digits_of(rng: np.random.Generator) -> Digits:
     return lambda base, n: rng.choice([0, base - 1, *rng.integers(base, size=2)], n).tolist()
 
 
+def utmost_digits_of(rng: np.random.Generator) -> Digits:
+    """A single choice, such as a size or a power, is the greatest. The rows are still random."""
+    return lambda base, n: [base - 1] if n == 1 else digits_of(rng)(base, n)
+
+
 def in_bulk(digits: Digits) -> Digits:
     """A long run of digits grows from one, since Hypothesis takes a while over each."""
 

@@ -174,7 +174,7 @@ def test_a_check_cannot_spend_the_budget_twice():
 
 
 @pytest.mark.parametrize(
-    ("effort", "rounds", "margin"), [("quick", 12, 1), ("standard", 40, 0.5), ("deep", 800, 0.375)]
+    ("effort", "rounds", "margin"), [("quick", 5, 1), ("standard", 40, 0.5), ("deep", 800, 0.375)]
 )
 def test_effort_sets_the_search_and_the_margin(effort, rounds, margin):
     check = Check("id", Settings(effort=effort))

@@ -345,7 +345,7 @@ FAULTS = {
         "learner-descent/* curve-iterations-train/* X-curve/*",
     ),
     "the farthest rows vote": (
-        edit(neighbours._nearest, "keys[..., :k]", "keys[..., ::-1][..., :k]"),
+        edit(neighbours._in_order, "return keys", "return keys[..., ::-1]"),
         "learner-knn/* average-model/nearest-neighbour train-not-an-estimate/memorised "
         "example-knn/*",
     ),

@@ -41,7 +41,7 @@ class ColumnType(ABC):
     exhaustive_rows = 4
     probed_tables = 54
     """How many of those tables it takes to meet every cause of an undefined value."""
-    draws = (30, 8)
+    draws = (16, 3)
     """A family's cases, and how many of them also meet the costly laws."""
     distinct_rows = 120
     """In a large case, which repeats them."""

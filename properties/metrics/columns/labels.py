@@ -15,7 +15,7 @@ class Label(ColumnType):
     dtypes = ("int64", "int64")
     outputs: Values = (0, 1)
     probed_tables = 34
-    draws = (16, 5)
+    draws = (8, 2)
     distinct_rows = 24
     can_be_cut = adds_exactly = True
 
@@ -54,7 +54,7 @@ class ClassLabel(Label):
     truths = outputs = (0, 1, 2)
     exhaustive_rows = 2
     probed_tables = 54
-    draws = (12, 3)
+    draws = (8, 2)
     large_sizes = (5_000, 150_000)
     can_be_cut = False
 

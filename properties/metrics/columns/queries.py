@@ -20,7 +20,7 @@ class Queries(Wide):
     truths = tuple(product((0, 1, 2), repeat=3))
     outputs = ((0.75, 0.5, 0.25), (0.5, 0.5, 0.25), (0.75, 0.5, 0.5), (0.5, 0.5, 0.5))
     exhaustive_rows = 1
-    draws = (24, 6)
+    draws = (12, 3)
 
     def ordinary(self, d: CaseDraw, n: int | None) -> Case:
         return self.lifted(replace(d, most_rows=8) if n else d, CaseDraw.ordinary, n)

@@ -15,7 +15,7 @@ class Real(ColumnType):
     dtypes = ("float64", "float64")
     truths = outputs = (-1.0, 0.0, 2.0)
     exhaustive_rows = 3
-    draws = (40, 10)  # real values have more room for a fault to hide in than counts
+    draws = (20, 4)  # real values have more room for a fault to hide in than counts
     plain_values = (0.0, 1.0)
     plain_columns = ("truth", "output")
 

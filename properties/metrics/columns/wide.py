@@ -20,7 +20,7 @@ def transposed(rows: Values) -> Values:
 class Wide(ColumnType):
     base: ColumnType
     least_width = 2
-    draws = (12, 3)
+    draws = (8, 2)
     distinct_rows = 40
     large_sizes = (5_000, 70_000)
 

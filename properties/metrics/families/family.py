@@ -12,6 +12,7 @@ from enew.properties.records.subject import Capabilities
 Tag = Literal[
     "relations",  # the laws that transform an input start from these
     "narrow",  # one change to ordinary input, which half as many draws cover
+    "broad",  # a fault may show on few of its draws, so it gets three times as many
     "large",  # too costly to search, or to repeat
     "representation",
     "invalid",
@@ -35,6 +36,11 @@ class MetricFamily:
     tags: tuple[Tag, ...] = ()
     form: str | None = None
     """The representation in which its cases are given."""
+
+    @property
+    def share(self) -> float:
+        """Of the usual number of draws."""
+        return 0.5 if "narrow" in self.tags else 3 if "broad" in self.tags else 1
 
     def draws(self, column: ColumnType) -> bool:
         borrowed = column.is_built_on(self.types) and self.draw is not None and not self.needs

@@ -91,7 +91,7 @@ def exact_0_and_1(d: CaseDraw) -> Case:
     return SCORE.certain_and_right(d)
 
 
-@family(PROBABILITY)
+@family(PROBABILITY, tags=("broad",))
 def extreme_probabilities(d: CaseDraw) -> Case:
     """Probabilities very near 0 and 1."""
     small = [2.0**-k for k in d.integers(8, 22 if d.single else 48, 3)]
