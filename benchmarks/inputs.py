@@ -45,7 +45,7 @@ def faults() -> list[tuple[str, Callable[..., Any]]]:
 def places(family: MetricFamily) -> Iterator[int]:
     """``Catch.draws`` for each item of a corpus: its draws, its extreme draws, and the rest."""
     draws = int(DRAWS * family.share)
-    places = chain(range(draws), range(3, draws, 4))
+    places = chain(range(draws), range(1, draws, 2))
     drawn = (int(place / family.share) + 1 for place in places)
     return chain(() if family.listed else drawn, repeat(0))
 

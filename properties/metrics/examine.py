@@ -126,7 +126,8 @@ def _tallies(
         case = case.but(form=family.form, parameters=case.parameters or next(parameters))
         case = oracle.prepare(case)
         thorough |= "laws-only" in oracle.formula.traits and "large" not in family.tags
-        due = (tally for tally in tallies if thorough or not tally.law.costly)
+        # A costly law may not apply to the few cases that are meant for it.
+        due = (t for t in tallies if thorough or not (t.law.costly and t.judged))
         largest = max((tally.add(oracle, case) for tally in due), default=0.0)
         if any(_ended_worker(oracle, tally.judged[-1]) for tally in tallies if tally.judged):
             raise _WorkerEnded("a call ended the worker")

@@ -38,6 +38,10 @@ class Label(ColumnType):
         case = d.ordinary(8)
         return Case((*case.truth, 0, 1, 0, 1, label), (*case.output, 1, 0, 0, 1, label))
 
+    def for_weights(self, d: CaseDraw, case: Case) -> Case:
+        # A ratio that is 0 or 1 stays so under any weights.
+        return replace(case, truth=(*case.truth, 0, 0, 1, 1), output=(*case.output, 0, 1, 0, 1))
+
     def hazards(self, case: Case) -> dict[str, bool]:
         if case.threshold is not None:
             return SCORE.hazards(case) | {"ties": False}

@@ -43,7 +43,7 @@ def items(
     utmost = replace(source, digits=utmost_digits_of(rng), most_rows=24)
     return [
         *(Item(case, i < thorough) for i, case in enumerate(drawn)),
-        *(Item(family.case(extreme), i % 4 == 1) for i in range(draws // 4)),
+        *(Item(family.case(extreme), i % 4 == 1) for i in range(draws // 2)),
         *(Item(family.case(end), thorough=False) for end in (least, utmost)),
     ]
 
