@@ -233,3 +233,9 @@ def test_every_formula_that_fits_can_be_claimed(weighted):
     }
     ordered = {"cohen-kappa:linear", "cohen-kappa:quadratic"}
     assert of_one_label_a_row - claimed == {"cohen-kappa:binary", *ordered}
+
+
+@pytest.mark.parametrize("weight", [None, np.array([1.0, 3.0, 9.0])])
+def test_a_part_of_a_file_keeps_its_weights(weight):
+    part = FloatTable(np.array([0.5, 1.5, 2.5]), np.zeros(3), weight).take(slice(2))
+    assert part.mean(lambda y, p: y - p) == (1 if weight is None else 1.25)

@@ -8,6 +8,7 @@ from sklearn import metrics
 
 import enew
 from enew import estimators as e
+from enew.estimators.spec.exact import Undecidable
 from enew.estimators.spec.formula import FORMULAS
 from enew.estimators.spec.table import Table
 
@@ -165,3 +166,10 @@ def test_roc_auc_of_many_rows_is_that_of_mid_ranks(levels, share):
     y = (rng.random(80_000) < share).astype(int)
     score = np.floor(levels * rng.random(len(y)) ** (2 - y))
     assert e.roc_auc(y, score) == pytest.approx(correct.auc_by_mid_ranks(y, score), abs=1e-13)
+
+
+def test_no_mistake_that_flips_scores_is_blamed_where_flipping_makes_ties():
+    auc, tiny = FORMULAS["roc-auc"], Table((0, 1), (1e-30, 2e-30), (1, 1))
+    flips = [m for m in auc.every_mistake if m.description.endswith("is taken as positive")]
+    with pytest.raises(Undecidable):
+        flips[0].compute(auc.definition, tiny)

@@ -271,3 +271,10 @@ MEAN = est.Mean()
 def test_bad_input_is_refused_by_its_cause(words, call):
     with pytest.raises(ValueError, match=words):
         call()
+
+
+def test_stationary_blocks_have_the_mean_length_that_was_asked_for():
+    rows = est.block_bootstrap(100_000, 10, seed=0, scheme="stationary")
+    # 10,000 blocks are expected, with a standard deviation of 95.
+    assert np.count_nonzero(np.diff(rows) != 1) == pytest.approx(10_000, abs=500)
+    assert est.block_bootstrap(1, 1, seed=0).tolist() == [0]
