@@ -210,8 +210,9 @@ def _run(
 ) -> None:
     from enew.findings import baseline as baselines
     from enew.reports import files, terminal
-    from enew.run import progress, runner, tasks
+    from enew.run import executors, progress, runner, tasks
 
+    executors.collect_less_often()
     if baseline is None and Path(baselines.DEFAULT_NAME).exists():
         baseline = Path(baselines.DEFAULT_NAME)
         print(f"Using the baseline {baseline}", file=sys.stderr)

@@ -1,5 +1,6 @@
 """Where tasks run: in this process, in a pool of processes, or on a Dask cluster."""
 
+import gc
 import os
 import signal
 import threading
@@ -90,12 +91,18 @@ class _Pool(TaskRunner):
             ) from None
 
 
+def collect_less_often() -> None:
+    """For enew's own processes, which spent a fifteenth of their time looking for cycles."""
+    gc.set_threshold(20_000)
+
+
 def _serve(parent: int) -> None:
     def end_with_parent() -> None:
         with suppress(psutil.Error):
             psutil.Process(parent).wait()
         os._exit(1)
 
+    collect_less_often()
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent decides what Ctrl-C ends
     threading.Thread(target=end_with_parent, daemon=True).start()
 

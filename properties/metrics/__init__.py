@@ -87,6 +87,9 @@ def units(implementation: Implementation, settings: Settings) -> list[Unit]:
             name = capabilities.keywords["sample_weight"]
             reason = f"weights were not tried: its argument {name} is not a weight for each row"
             return [Result(id=id, verdict="skip", summary=reason) for id in checks]
+        if family.searched and not EFFORTS[settings.effort].searched:
+            reason = f"Hypothesis does not search at --effort {settings.effort}"
+            return [Result(id=id, verdict="skip", summary=reason) for id in checks]
         if accepted := [e for e in implementation.accepted if e.behaviour]:
             return beside_accepted(oracle, family, checks, settings, accepted)
         return examine(oracle, family, checks, settings)

@@ -1,6 +1,5 @@
 """Runs the laws of one formula on one family, and gives a result for each."""
 
-import math
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from itertools import cycle, product
@@ -24,8 +23,6 @@ from enew.properties.metrics.shrink import shrink
 from enew.properties.records.accepted import AcceptedFinding
 from enew.properties.records.check_id import CheckId
 from enew.properties.records.run import Result, Settings
-
-_SEARCHED = 60
 
 
 class _WorkerEnded(TooSlow):
@@ -167,7 +164,7 @@ def _search(
         return errors[case]
 
     seed = int(stream(settings.seed, f"{oracle.formula.id}/{family.id}").integers(2**32))
-    search(trial, math.ceil(_SEARCHED * EFFORTS[settings.effort].scale), seed)
+    search(trial, EFFORTS[settings.effort].searched, seed)
 
 
 def _ended_worker(oracle: Oracle, judgement: Judgement) -> bool:

@@ -115,3 +115,8 @@ def test_the_logit_interval_is_the_delta_method():
 def test_bad_input_is_refused_by_its_cause(words, call):
     with pytest.raises(ValueError, match=words):
         call()
+
+
+def test_models_that_never_differ_have_a_p_value_of_1():
+    assert est.resampled_t(np.zeros(10)) == 1
+    assert est.five_by_two_t(np.zeros((5, 2))) == est.five_by_two_f(np.zeros((5, 2))) == 1

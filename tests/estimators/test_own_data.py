@@ -278,3 +278,9 @@ def test_stationary_blocks_have_the_mean_length_that_was_asked_for():
     # 10,000 blocks are expected, with a standard deviation of 95.
     assert np.count_nonzero(np.diff(rows) != 1) == pytest.approx(10_000, abs=500)
     assert est.block_bootstrap(1, 1, seed=0).tolist() == [0]
+
+
+def test_groups_may_come_as_a_column():
+    groups = np.arange(12) // 2
+    flat, column = (est.group_kfold(groups, each, 3, 0) for each in (groups, groups[:, None]))
+    assert [split.test.tolist() for split in column] == [split.test.tolist() for split in flat]

@@ -91,13 +91,16 @@ def measured(formula, inputs):
     subjects += [
         (each.definition, float) for each in formula.variants[:: 1 + len(formula.variants) // 4]
     ]
+    # A guard on one side only gives a number to every other question.
+    for first in ((None, 8.0), (8.0, None)):
+        subjects += [(formula.definition, lambda _, turns=cycle(first): next(turns))]  # noqa: B008
     for convention in (each for each in formula.conventions if each.measure):
         for definition, change in subjects:
             asked = []
             found = convention.measure(
                 partial(answer, formula, convention, definition, change, asked)
             )
-            yield asked, declared(found[:12]), len(found), list(variants(found[:3], inputs, 24))
+            yield asked, declared(found[:12]), len(found), list(variants(found[:12], inputs, 200))
 
 
 def answer(formula, convention, definition, change, asked, rows):
