@@ -147,7 +147,7 @@ def test_a_mean_over_rows_of_labels_takes_columns_in_either_memory_order():
 
 
 def test_a_thresholding_formula_draws_from_the_families_of_labels_at_a_threshold():
-    run = enew.check("reference", only="threshold/definition", effort="quick", jobs=1)
+    run = enew.check("reference", only="threshold/definition", jobs=1)
     assert {result.verdict for result in run.results} == {"pass"}
     assert "tied-at-the-threshold" in {result.family for result in run.results}
 

@@ -40,7 +40,7 @@ class Label(ColumnType):
 
     def for_weights(self, d: CaseDraw, case: Case) -> Case:
         # A ratio that is 0 or 1 stays so under any weights.
-        return replace(case, truth=(*case.truth, 0, 0, 1, 1), output=(*case.output, 0, 1, 0, 1))
+        return replace(case, truth=(*case.truth, 1, 1, 0, 0), output=(*case.output, 1, 0, 1, 0))
 
     def hazards(self, case: Case) -> dict[str, bool]:
         if case.threshold is not None:
