@@ -24,10 +24,11 @@ AUC = """import numpy as np
 def auc(y_true, y_score):
     return np.mean(y_score[y_true == 1, None] > y_score[y_true == 0])
 """
-# The ids are too many for a command line.
-ONLY_THESE = """import json, sys
+# --only would also select the later forms of a check, such as holdout/…@stratified.
+ONLY_THESE = """import json
 from enew.cli import main
-sys.argv += [f"--only={id}" for id in json.load(open("ids.json"))]
+from enew.run import runner
+runner.selector = lambda only: set(json.load(open("ids.json"))).__contains__
 main()
 """
 
