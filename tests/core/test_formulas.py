@@ -1,4 +1,5 @@
 import math
+from fractions import Fraction
 
 import numpy as np
 import pandas as pd
@@ -168,8 +169,26 @@ def test_roc_auc_of_many_rows_is_that_of_mid_ranks(levels, share):
     assert e.roc_auc(y, score) == pytest.approx(correct.auc_by_mid_ranks(y, score), abs=1e-13)
 
 
+@pytest.mark.parametrize("weights", [[0, 1], [1, 0]])
+def test_auc_has_no_value_if_one_class_has_no_weight(weights):
+    with np.errstate(all="raise"):
+        assert math.isnan(e.roc_auc([0, 1], [0.1, 0.9], sample_weight=weights))
+
+
+@pytest.mark.parametrize("unit", [0.1, 0.7])  # one rounds up in float32, and the other down
+def test_a_median_is_not_judged_where_the_rounding_of_weights_decides_it(unit):
+    weights = tuple(Fraction(unit) * k for k in (1, 1, 2))
+    with pytest.raises(Undecidable):
+        FORMULAS["median-absolute-error"].definition(Table((0, 0, 0), (1, 2, 3), weights))
+
+
 def test_no_mistake_that_flips_scores_is_blamed_where_flipping_makes_ties():
     auc, tiny = FORMULAS["roc-auc"], Table((0, 1), (1e-30, 2e-30), (1, 1))
     flips = [m for m in auc.every_mistake if m.description.endswith("is taken as positive")]
     with pytest.raises(Undecidable):
         flips[0].compute(auc.definition, tiny)
+
+
+def test_rounding_never_takes_a_correlation_past_its_bounds():
+    rows = np.random.default_rng(0).normal(size=(200, 5))
+    assert {abs(e.pearson(y, slope * y)) <= 1 for y in rows for slope in (-3, 3)} == {True}

@@ -245,6 +245,11 @@ def test_plots_show_the_results_own_numbers():
 
 
 MEAN = est.Mean()
+DAYS = np.arange(9).astype("datetime64[D]")
+
+
+def by_probabilities(y):
+    return est.kfold_error(GaussianNB(), X, y, metric=lambda y, p: 0.0, response="predict_proba")
 
 
 @pytest.mark.parametrize(
@@ -265,6 +270,18 @@ MEAN = est.Mean()
         ("too few", lambda: est.time_series_split(5, 2, gap=3)),
         ("no end before its start", lambda: est.purged_kfold([1, 2], [0, 3], 2)),
         ("must not be negative", lambda: est.purged_kfold(range(9), range(9), 3, -1)),
+        ("cannot be made from 3 rows", lambda: est.purged_kfold(range(3), range(3), 4)),
+        ("time difference", lambda: est.purged_kfold(DAYS, DAYS, 3, 1)),
+        ("at least one size", lambda: est.learning_curve_from_data(MEAN, X, Y, [])),
+        ("at least one number", lambda: est.unpaired_permutation([], [1.0])),
+        ("must", lambda: est.zero_one_decomposition([[0, 1]], [0, 1, 1])),
+        ("lack a class", lambda: by_probabilities(np.append(Y[1:], 2) + (np.arange(60) < 9) * 3)),
+        ("only one class", lambda: by_probabilities(np.arange(60) == 0)),
+        ("penalty must be", lambda: est.cohen_kappa(Y, Y, penalty="cubic")),
+        ("threshold is NaN", lambda: est.threshold([0.5], np.nan)),
+        ("0 in every row", lambda: est.max_error(Y, Y, sample_weight=0 * Y)),
+        ("holds sequences", lambda: est.accuracy([[0], [0, 1]], [0, 1])),
+        ("no meaning with average", lambda: est.precision(Y, Y, average="macro", positive=1)),
         ("does not fit", lambda: est.block_bootstrap(3, 4, seed=0)),
     ],
 )
@@ -284,3 +301,24 @@ def test_groups_may_come_as_a_column():
     groups = np.arange(12) // 2
     flat, column = (est.group_kfold(groups, each, 3, 0) for each in (groups, groups[:, None]))
     assert [split.test.tolist() for split in column] == [split.test.tolist() for split in flat]
+
+
+def test_stratified_resamples_of_a_training_set_keep_a_rare_class():
+    class CountsPositives:
+        def fit(self, X, y):
+            self.count = y.sum()
+            return self
+
+        def predict(self, X):
+            return np.full(len(X), self.count)
+
+    rare = (np.arange(60) < 4).astype(float)
+    found = est.bias_variance_from_data(CountsPositives(), X, rare, 2, stratify=True)
+    assert found.variance == 0
+    assert found.to_frame()["value"].to_dict() == vars(found)
+
+
+def test_a_plot_goes_on_the_axes_that_it_is_given():
+    ax = Figure().subplots()
+    assert est.learning_curve_from_data(MEAN, X, Y, [10, 20]).plot(ax) is ax
+    assert ax.lines

@@ -91,8 +91,8 @@ def measured(formula, inputs):
     subjects += [
         (each.definition, float) for each in formula.variants[:: 1 + len(formula.variants) // 4]
     ]
-    # A guard on one side only gives a number to every other question.
-    for first in ((None, 8.0), (8.0, None)):
+    # Some measurements ask twice: about each side, or about a target of 0 and then of 1.
+    for first in ((None, 8.0), (8.0, None), (1e7, 1.0), (1e3, 100.0)):
         subjects += [(formula.definition, lambda _, turns=cycle(first): next(turns))]  # noqa: B008
     for convention in (each for each in formula.conventions if each.measure):
         for definition, change in subjects:
