@@ -17,17 +17,11 @@ CORRECTED = {
 CORRECTED_FOR = {
     "cause-accuracy/everyday-input": {"warn accuracy/float32-drift": "fail accuracy/everyday-input"}
 }
-# With fewer draws, these meet the fault on only some seeds. Another check meets it on all.
-BY_LUCK = {
-    ("law-undefined", "precision/definition/constant-predictions"),
-    ("family-all-tied", "roc-auc/definition/exact-0-and-1"),
-}
 
 
 def steady(name):
     corrected = CORRECTED | CORRECTED_FOR.get(name, {})
-    recorded = {id: was for id, was in RECORD[name].items() if (name, id) not in BY_LUCK}
-    return {id: corrected.get(was, was) for id, was in recorded.items() if was != VARIES}
+    return {id: corrected.get(was, was) for id, was in RECORD[name].items() if was != VARIES}
 
 
 def assert_unchanged(name, run, before):

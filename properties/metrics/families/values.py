@@ -83,7 +83,7 @@ def straddling_logits(d: CaseDraw) -> Case:
     return _logits(d, *d.choice([(0, 1), (1, 1), (0.5, 1), (0, 5)]))
 
 
-@family(SCORE, PROBABILITY)
+@family(SCORE, PROBABILITY, tags=("broad",))
 def exact_0_and_1(d: CaseDraw) -> Case:
     """Scores of exactly 0 and 1, on the right side and on the wrong one."""
     if d.integer(0, 1):
@@ -129,7 +129,7 @@ def one_class(d: CaseDraw) -> Case:
     return replace(case, truth=_but_for_one(d, truth, case.classes))
 
 
-@family(LABEL, CLASS)
+@family(LABEL, CLASS, tags=("broad",))
 def constant_predictions(d: CaseDraw) -> Case:
     """One label is predicted for every row, or all but one, and one class often dominates."""
     case = d.ordinary(d.integer(3, 6))
