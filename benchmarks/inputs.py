@@ -8,7 +8,7 @@ import sys
 from collections import Counter
 from collections.abc import Callable, Iterator
 from dataclasses import replace
-from itertools import chain, cycle, product, repeat
+from itertools import chain, cycle, repeat
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -18,6 +18,7 @@ import wrong_functions
 from enew.estimators.spec.formula import FORMULAS
 from enew.properties import catalogue, metrics
 from enew.properties.engine.calls import TooSlow
+from enew.properties.metrics.case import parameter_settings
 from enew.properties.metrics.families import corpus
 from enew.properties.metrics.families.family import FAMILIES, MetricFamily
 from enew.properties.metrics.laws.law import LAWS, laws_on
@@ -53,7 +54,7 @@ def places(family: MetricFamily) -> Iterator[int]:
 def catches(oracle: Oracle, seed: int) -> Iterator[tuple[str, Catch]]:
     """Each input on which a law is broken, with the verdict."""
     formula, single = oracle.formula, oracle.conventions.precision == "float32"
-    values = list(product(*([(p.name, v) for v in p.every_value] for p in formula.parameters)))
+    values = parameter_settings(formula)
     for family in (each for each in FAMILIES.values() if not each.searched):
         laws = laws_on(family, LAWS.values(), formula, oracle.capabilities)
         items = corpus.items(family, oracle.column, single, seed, "standard") if laws else []

@@ -92,7 +92,7 @@ class _Pool(TaskRunner):
 
 
 def collect_less_often() -> None:
-    """For enew's own processes, which spent a fifteenth of their time looking for cycles."""
+    """For enew's own processes, whose many small objects make the search for cycles costly."""
     gc.set_threshold(20_000)
 
 

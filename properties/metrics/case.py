@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, fields, replace
 from fractions import Fraction
 from functools import cached_property
-from itertools import chain
+from itertools import chain, product
 from typing import Any, Self
 
 import numpy as np
@@ -125,6 +125,11 @@ class Case:
         names["sample_weight"] = "weights"
         renamed = {names.get(name, name): value for name, value in given.items()}
         return cls(**renamed, others=others, parameters=parameters)
+
+
+def parameter_settings(formula: Formula) -> list[tuple[tuple[str, Any], ...]]:
+    """Every combination of the parameters' values, as ``Case.parameters`` holds one."""
+    return list(product(*([(p.name, v) for v in p.every_value] for p in formula.parameters)))
 
 
 def mapped(change: Callable[[Any], Any], values: Values) -> Values:

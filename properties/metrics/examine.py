@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
-from itertools import cycle, product
+from itertools import cycle
 from typing import Any
 
 from enew.properties.engine.calls import TooSlow
@@ -12,7 +12,7 @@ from enew.properties.engine.plan import stream
 from enew.properties.engine.search import search
 from enew.properties.metrics import evidence
 from enew.properties.metrics.behaviour import Excuses, described
-from enew.properties.metrics.case import Case
+from enew.properties.metrics.case import Case, parameter_settings
 from enew.properties.metrics.columns import CaseDraw
 from enew.properties.metrics.diagnosis import Cause, diagnose, why_a_law_is_broken
 from enew.properties.metrics.families import corpus
@@ -114,9 +114,7 @@ def _tallies(
     )
 
     # In turn, so that a family of a dozen cases has met every value.
-    every = list(
-        product(*([(p.name, v) for v in p.every_value] for p in oracle.formula.parameters))
-    )
+    every = parameter_settings(oracle.formula)
     parameters = cycle(sorted(every, key=lambda _: source.integer(0, 9999)))
 
     def judge(case: Case, thorough: bool) -> float:

@@ -164,9 +164,7 @@ class Oracle:
     def _refuses_an_extreme(self, case: Case) -> bool:
         """A library may rule out a β of 0, say."""
         given = dict(case.parameters)
-        if not given or not any(
-            given[each.name] in each.extremes for each in self.formula.parameters
-        ):
+        if not any(given[each.name] in each.extremes for each in self.formula.parameters):
             return False
         raised = self.ask(case).raised
         return bool(raised and raised.refusal)

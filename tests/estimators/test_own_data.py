@@ -274,7 +274,7 @@ def by_probabilities(y):
         ("time difference", lambda: est.purged_kfold(DAYS, DAYS, 3, 1)),
         ("at least one size", lambda: est.learning_curve_from_data(MEAN, X, Y, [])),
         ("at least one number", lambda: est.unpaired_permutation([], [1.0])),
-        ("must", lambda: est.zero_one_decomposition([[0, 1]], [0, 1, 1])),
+        ("must have the shape", lambda: est.zero_one_decomposition([[0, 1]], [0, 1, 1])),
         ("lack a class", lambda: by_probabilities(np.append(Y[1:], 2) + (np.arange(60) < 9) * 3)),
         ("only one class", lambda: by_probabilities(np.arange(60) == 0)),
         ("penalty must be", lambda: est.cohen_kappa(Y, Y, penalty="cubic")),

@@ -26,6 +26,7 @@ from enew.estimators.spec.resamples import Resamples
 from enew.estimators.spec.table import FloatTable
 from enew.properties.metrics import probes
 from enew.properties.metrics.assumptions import Conventions
+from enew.properties.metrics.case import parameter_settings
 from enew.properties.metrics.columns import type_of
 from enew.properties.metrics.families.representations import FORMS
 from enew.properties.metrics.users.formula import built_in
@@ -37,7 +38,7 @@ TOLERANCE = {"mistakes": 1e-4, "files": 1e-4}
 
 
 def tables(formula, cases):
-    values = cycle(product(*([(p.name, v) for v in p.every_value] for p in formula.parameters)))
+    values = cycle(parameter_settings(formula))
     conventions = Conventions(formula, Variant({}, None), declares_classes=True)
     fitted = type_of(formula.domain).fitted
     for case, parameters in zip(cases, values, strict=False):
