@@ -120,3 +120,16 @@ def test_bad_input_is_refused_by_its_cause(words, call):
 def test_models_that_never_differ_have_a_p_value_of_1():
     assert est.resampled_t(np.zeros(10)) == 1
     assert est.five_by_two_t(np.zeros((5, 2))) == est.five_by_two_f(np.zeros((5, 2))) == 1
+
+
+def test_a_difference_that_never_varies_has_no_p_value():
+    y, right, wrong = [0, 0, 1, 1], [1, 2, 3, 4], [4, 3, 2, 1]
+    assert est.delong_test(y, right, right) == 1
+    assert np.isnan(est.delong_test(y, right, wrong))
+    assert np.isnan([est.resampled_t([0.1] * 3), est.five_by_two_f(np.ones((5, 2)))]).all()
+
+
+def test_an_interval_for_the_auc_stays_within_0_and_1():
+    y, score = [0, 0, 1, 1], np.array([1, 3, 2, 4])
+    assert (est.auc_interval(y, score).high, est.auc_interval(y, -score).low) == (1, 0)
+    assert est.auc_interval(y, y, scale="logit") == (1, 1)

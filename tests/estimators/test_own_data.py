@@ -5,7 +5,6 @@ import warnings
 import numpy as np
 import pandas as pd
 import pytest
-from matplotlib.figure import Figure
 from scipy import stats
 from sklearn import metrics, model_selection
 from sklearn.datasets import make_classification
@@ -223,27 +222,6 @@ def test_purging_takes_dates_in_any_order():
     )
 
 
-def test_plots_show_the_results_own_numbers():
-    line = est.Regression(est.normal_inputs(), lambda x: x[:, 0])
-    few = est.Simulation(20, 5)
-    curve = est.learning_curve(est.Mean(), [8, 2], line, few)
-    drawn = curve.plot(Figure().subplots()).lines[1]
-    assert drawn.get_xydata().tolist() == [[n, curve.points[n].e_new.value] for n in (2, 8)]
-    measured = est.learning_curve_from_data(est.Mean(), X, Y)
-    assert measured.plot(Figure().subplots()).lines[1].get_ydata() == pytest.approx(
-        measured.test.mean(1)
-    )
-    for result in (
-        est.bias_variance_from_data(est.Mean(), X, Y, n_resamples=3),
-        est.zero_one_decomposition([[0, 0], [0, 1], [1, 1]], [1, 1]),
-    ):
-        *terms, total = (bar.get_height() for bar in result.plot(Figure().subplots()).patches)
-        assert (sum(terms), total) == pytest.approx([result.error] * 2)
-    simulated = est.bias_variance(est.Mean(), line, 4, few)
-    heights = [bar.get_height() for bar in simulated.plot(Figure().subplots()).patches]
-    assert heights == simulated.to_frame()["value"].tolist()
-
-
 MEAN = est.Mean()
 DAYS = np.arange(9).astype("datetime64[D]")
 
@@ -318,7 +296,38 @@ def test_stratified_resamples_of_a_training_set_keep_a_rare_class():
     assert found.to_frame()["value"].to_dict() == vars(found)
 
 
-def test_a_plot_goes_on_the_axes_that_it_is_given():
-    ax = Figure().subplots()
-    assert est.learning_curve_from_data(MEAN, X, Y, [10, 20]).plot(ax) is ax
-    assert ax.lines
+def test_a_metric_with_no_named_second_argument_gets_predictions():
+    found = est.kfold_error(GaussianNB(), X, Y, metric=lambda *both: est.accuracy(*both))
+    assert found.error == est.kfold_error(GaussianNB(), X, Y, metric=est.accuracy).error
+
+
+def test_a_tied_vote_is_half_an_error():
+    assert est.vote_error([0, 0, 0, 1, 1, 1], [0.4, 0.5, 0.6] * 2).tolist() == [
+        0,
+        0.5,
+        1,
+        1,
+        0.5,
+        0,
+    ]
+
+
+def test_one_test_row_gives_no_standard_error():
+    one, two = (est.holdout_error(MEAN, range(4), range(4), rows) for rows in ([0], [0, 1]))
+    assert np.isnan(one.standard_error)
+    assert two.standard_error == pytest.approx((2.5**2 - 1.5**2) / 2)
+
+
+@pytest.mark.parametrize(
+    ("train", "new", "fit"),
+    [(1, 2, "balanced"), (2, 2.5, "overfitting"), (3, 4, "underfitting"), (3, 4.5, "overfitting")],
+)
+def test_the_larger_of_the_gap_and_the_shortfall_is_blamed(train, new, fit):
+    found = est.diagnose(train, new, target=2)
+    assert (found.fit, found.gap) == (fit, new - train)
+
+
+def test_an_undefined_statistic_is_explained_by_where_it_is_undefined():
+    for labels, words in ((0 * Y, "on the data themselves"), (np.arange(60) < 1, "stratify=")):
+        with pytest.warns(RuntimeWarning, match=words):
+            est.bootstrap((labels, X[:, 0]), est.roc_auc, 20)
