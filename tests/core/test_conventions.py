@@ -41,6 +41,15 @@ def test_conventions_are_named(name, expected):
     assert expected.items() <= choices.items()
 
 
+@pytest.mark.parametrize(("most", "choice"), [(1 - 1e-7, "clips at"), (1, "raises to")])
+def test_a_clip_of_class_probabilities_is_told_from_a_floor(most, choice):
+    def log_loss(y, p):
+        return -np.log(np.clip(p[np.arange(len(y)), y], 1e-7, most)).mean()
+
+    result, choices = convention_check(log_loss, "log-loss:multiclass")
+    assert (result.verdict, choices["zero-probability"]) == ("pass", f"{choice} 1e-07")
+
+
 def test_a_declared_convention_is_enforced():
     def declaring(area):
         formulas = {"average-precision": correct.ap_by_trapezoids}

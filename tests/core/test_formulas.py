@@ -9,6 +9,7 @@ from sklearn import metrics
 
 import enew
 from enew import estimators as e
+from enew.estimators.formulas.area_forms import PR_AREAS
 from enew.estimators.spec.exact import Undecidable
 from enew.estimators.spec.formula import FORMULAS
 from enew.estimators.spec.table import Table
@@ -180,6 +181,18 @@ def test_a_median_is_not_judged_where_the_rounding_of_weights_decides_it(unit):
     weights = tuple(Fraction(unit) * k for k in (1, 1, 2))
     with pytest.raises(Undecidable):
         FORMULAS["median-absolute-error"].definition(Table((0, 0, 0), (1, 2, 3), weights))
+
+
+@pytest.mark.parametrize(("area", "points"), [("11-point", 11), ("101-point", 101)])
+def test_an_area_at_set_recalls_is_judged_only_where_floats_meet_them_exactly(area, points):
+    def totals(*counts):
+        return np.array([Fraction(count) for count in counts])
+
+    # Precision is 1 up to a recall of one half, and 2/3 from there on.
+    exact = (points // 2 + 1 + Fraction(2, 3) * (points // 2)) / points
+    assert PR_AREAS[area](totals(0, 0, 1), totals(0, 1, 2)) == exact
+    with pytest.raises(Undecidable):
+        PR_AREAS[area](totals(0, 0, 1), totals(0, 3, 10))
 
 
 def test_no_mistake_that_flips_scores_is_blamed_where_flipping_makes_ties():

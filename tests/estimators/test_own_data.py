@@ -331,3 +331,11 @@ def test_an_undefined_statistic_is_explained_by_where_it_is_undefined():
     for labels, words in ((0 * Y, "on the data themselves"), (np.arange(60) < 1, "stratify=")):
         with pytest.warns(RuntimeWarning, match=words):
             est.bootstrap((labels, X[:, 0]), est.roc_auc, 20)
+
+
+def test_a_bca_interval_without_a_value_is_explained_at_the_callers_line():
+    # No resample has as many distinct values as the data.
+    found = est.bootstrap(np.arange(60.0), lambda values: len(set(values)), 20)
+    with pytest.warns(RuntimeWarning, match="one side of the estimate") as seen:
+        assert np.isnan(found.interval(method="bca")).all()
+    assert [warning.filename for warning in seen] == [__file__]
