@@ -240,7 +240,10 @@ replace(
     aliases=("det-curve",),
     title="Detection error trade-off curve",
     latex=r"r\mapsto(\mathrm{FPR}(r),\ \mathrm{FNR}(r))",
-    statement="The ROC curve with FNR = 1 − TPR. Its flat ends may be left out.",
+    statement=(
+        "The ROC curve with FNR = 1 − TPR. Its flat ends may be left out, and it may begin with the"
+        " best point at the least FPR that any score gives."
+    ),
     source="Martin and others (1997), The DET curve in assessment of detection task performance",
     definition=_det,
     fast=det,

@@ -57,7 +57,11 @@ def _corners(curve: ExactCurve) -> Array:
         for a, b, c in zip(path, path[1:], path[2:], strict=False)
         if (b.x - a.x) * (c.y - b.y) != (b.y - a.y) * (c.x - b.x)
     ]
-    return coordinates(turns if curve.upside_down else [path[0], *turns, path[-1]])
+    if not curve.upside_down:
+        return coordinates([path[0], *turns, path[-1]])
+    # A DET curve may begin with the best point at the least FPR that any score gives.
+    first = [point for point in curve.points if point.x == curve.points[0].x][-1]
+    return coordinates([turn for turn in turns if turn.y >= first.y])
 
 
 def _farthest(points: Array, among: Array) -> float:

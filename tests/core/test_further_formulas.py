@@ -139,6 +139,18 @@ def test_scikit_learn_s_det_curve_lies_on_ours():
     assert set(zip(*np.round(sk.det_curve(*SCORES)[:2], 12), strict=True)) <= ours
 
 
+@pytest.mark.parametrize(("also_left_out", "exit_code"), [(0, 0), (1, 1)])
+def test_a_det_curve_may_begin_at_its_best_point_of_least_fpr_and_no_later(
+    also_left_out, exit_code
+):
+    def det(y, s):
+        fpr, tpr = right.rates(y, s)
+        start = min(np.flatnonzero(fpr == fpr[1])[-1] + also_left_out, len(fpr) - 1)
+        return fpr[start:], 1 - tpr[start:]
+
+    assert enew.check(det, "det", effort="quick").exit_code == exit_code
+
+
 def test_the_likelihood_ratio_of_altman_and_bland_s_liver_scans():
     file = Path(__file__).parents[3] / "shared/data/pathology.csv"
     if not file.exists():
