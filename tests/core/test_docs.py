@@ -59,3 +59,13 @@ def test_links_lead_somewhere(page):
 def test_the_catalogue_page_is_current():
     page = runpy.run_path(str(ROOT / "docs/generate.py"))["page"]
     assert (ROOT / "docs/formulas.md").read_text() == "\n".join(page()) + "\n"
+
+
+def test_the_example_workflow_runs_with_what_a_fork_s_pull_request_gets(project):
+    workflow = (ROOT / "examples/github-actions.yml").read_text()
+    assert not re.search(r"\b(vars|secrets)\.", workflow)
+    project.write_auc()
+    project.write("mypkg/metrics.py", Path("metrics.py").read_text())
+    done = project.enew(*re.findall(r"run: enew (.*)", workflow)[0].split(), "--effort", "quick")
+    assert done.returncode == 0, done.stdout + done.stderr
+    assert all(Path(file).exists() for file in re.findall(r"enew-report/[\w.]+", workflow))
