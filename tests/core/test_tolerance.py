@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 
 from enew.estimators.spec.formula import FORMULAS, Variant
+from enew.properties.engine.tolerance import Tolerance, tolerance
 from enew.properties.metrics.assumptions import Conventions
 from enew.properties.metrics.calls import MetricCalls
 from enew.properties.metrics.case import Case
@@ -91,3 +92,13 @@ def test_each_row_s_error_is_relative_to_its_own_value():
     assert allowed.passes.tolist() == [0, 9 * 34 * DOUBLE]
     with pytest.raises(FrozenInstanceError):
         allowed.passes = 1
+
+
+def test_widening_scales_both_ends_and_adds_the_slack():
+    assert Tolerance(2.0, 5.0).widened(3, 0.5) == Tolerance(6.5, 15.5)
+
+
+def test_by_default_there_are_no_updates_and_a_float32_step_is_allowed_for():
+    assert tolerance(FORMULAS["brier"], None, 0.25, "float64", 4097) == Tolerance(
+        4129 * DOUBLE, 32 * SINGLE
+    )

@@ -261,6 +261,7 @@ def test_the_largest_replicates_do_not_overflow():
     assert run(alternating(5e69, 5e69), positive("d")).verdict == "pass"
 
 
-def test_a_short_draw_is_refused():
-    with pytest.raises(InvalidReplicate, match=r"expected 1024 replicates, got shape \(1023,\)"):
-        run(lambda rng, n: {"d": np.ones(n - 1)}, positive("d"))
+@pytest.mark.parametrize("size", [1023, 1025])
+def test_a_draw_of_another_length_is_refused(size):
+    with pytest.raises(InvalidReplicate, match=rf"expected 1024 replicates, got shape \({size},"):
+        run(lambda rng, n: {"d": np.ones(size)}, positive("d"))
