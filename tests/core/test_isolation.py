@@ -97,12 +97,19 @@ def alive(pid):
     return state.stdout.strip()[:1] not in ("", "Z")
 
 
+def heed_signals():
+    """Under nohup or in a shell's background, the tests inherit signals that are ignored."""
+    for each in (signal.SIGINT, signal.SIGHUP):
+        signal.signal(each, signal.SIG_DFL)
+
+
 @pytest.mark.parametrize("jobs", ["1", "2"])
 def test_ctrl_c_keeps_finished_results_and_leaves_no_worker(project, jobs):
     act = "open(f'{os.getpid()}-{os.getppid()}.stuck', 'w').close(); time.sleep(600)"
     project.write("m.py", MISBEHAVING.format(act=act))
     command = [sys.executable, "-m", "enew", "check", "m.py:mae", "--as", "mae", "--jobs", jobs]
-    process = subprocess.Popen([*command, "--only", "*/large-scale", "--only", "*/ordinary"])
+    only = ["--only", "*/large-scale", "--only", "*/ordinary"]
+    process = subprocess.Popen([*command, *only], preexec_fn=heed_signals)
     while process.poll() is None and not list(Path().glob("*.stuck")):
         time.sleep(0.05)
     if jobs == "2":
@@ -140,10 +147,7 @@ def assert_nothing_is_left():
 def test_no_busy_worker_and_no_child_of_one_outlives_a_signal(project, ending, jobs):
     project.write("m.py", WITH_A_CHILD.replace("BUSY", "True"))
     command = [sys.executable, "-m", "enew", "check", "m.py:mae", "--as", "mae", "--jobs", jobs]
-    # The tests may themselves run under nohup.
-    process = subprocess.Popen(
-        command, preexec_fn=lambda: signal.signal(signal.SIGHUP, signal.SIG_DFL)
-    )
+    process = subprocess.Popen(command, preexec_fn=heed_signals)
     while process.poll() is None and not list(Path().glob("*.started")):
         time.sleep(0.05)
     process.send_signal(getattr(signal, ending))
