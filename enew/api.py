@@ -9,6 +9,7 @@ from enew.audit.study import study_data
 from enew.findings import baseline as baselines
 from enew.properties.records.run import INTERRUPTED, Effort, Run
 from enew.run import tasks
+from enew.run.aborting import reporting_errors
 from enew.run.runner import Options, run, settings_of
 from enew.scan.recognition import recognised
 from enew.subjects.sources import REFERENCE, source_of
@@ -33,6 +34,7 @@ def check(
     tolerance: float | None = None,
     scale: float | None = None,
     max_rows: int | None = None,
+    domain: str | Sequence[str] | None = None,
     out: str | os.PathLike[str] | None = None,
     rows: int | None = None,
     features: int | None = None,
@@ -57,30 +59,32 @@ def check(
     0
     """
     given = subject if isinstance(subject, list | tuple) else [subject]
-    declared = {"tolerance": tolerance, "scale": scale, "max_rows": max_rows}
-    named = (REFERENCE if each is None else each for each in given)
-    sources = [recognised(source_of(each, formula, python, **declared)) for each in named]
-    only = (only,) if isinstance(only, str) else tuple(only)
-    settings = settings_of(
-        only=only,
-        effort=effort,
-        seed=seed,
-        rows=rows,
-        features=features,
-        budget=budget,
-        data=study_data(data, truth, group, time),
-    )
-    if out is not None:
-        from enew.reports import files
+    names = [str(getattr(each, "__name__", getattr(each, "name", each))) for each in given]
+    with reporting_errors(names, "", None if out is None else Path(out)):
+        declared = {"tolerance": tolerance, "scale": scale, "max_rows": max_rows, "domain": domain}
+        named = (REFERENCE if each is None else each for each in given)
+        sources = [recognised(source_of(each, formula, python, **declared)) for each in named]
+        only = (only,) if isinstance(only, str) else tuple(only)
+        settings = settings_of(
+            only=only,
+            effort=effort,
+            seed=seed,
+            rows=rows,
+            features=features,
+            budget=budget,
+            data=study_data(data, truth, group, time),
+        )
+        if out is not None:
+            from enew.reports import files
 
-        files.claim(Path(out))
-    accepted = baselines.read(Path(baseline)) if baseline else baselines.Baseline()
-    options = Options(jobs, scheduler, accepted, strict)
-    try:
-        result = run(sources, settings, options)
-    finally:
-        for source in sources:
-            tasks.release(source)
+            files.claim(Path(out))
+        accepted = baselines.read(Path(baseline)) if baseline else baselines.Baseline()
+        options = Options(jobs, scheduler, accepted, strict)
+        try:
+            result = run(sources, settings, options)
+        finally:
+            for source in sources:
+                tasks.release(source)
     if out is not None:
         files.save(result, Path(out))
     if result.stopped_by == INTERRUPTED:

@@ -4,6 +4,7 @@ import os
 import shlex
 import signal
 import sys
+from contextlib import suppress
 from enum import StrEnum
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -98,6 +99,13 @@ def check(
     max_rows: Annotated[
         int | None, Option(metavar="N", help="Give it no more rows than this.")
     ] = None,
+    domain: Annotated[
+        list[str] | None,
+        Option(
+            metavar="CONDITION",
+            help="Judge it only on input that meets this, such as 'y_pred >= 0'. May be repeated.",
+        ),
+    ] = None,
     only: Only = None,
     effort: HowFar = Effort.standard,
     seed: Annotated[int, Option(metavar="N", help="Fixes every input.")] = 0,
@@ -137,34 +145,44 @@ def check(
     """
     from enew.audit.study import study_data
     from enew.run import runner
+    from enew.run.aborting import reporting_errors
     from enew.scan.recognition import recognised
     from enew.subjects.sources import REFERENCE, source_of
 
-    formula, *others = dict.fromkeys(formulas or [""])
-    if others:
-        raise UsageError(
-            f"--as is given twice ({formula}, {others[0]}), but holds for all subjects. Run enew "
-            "once for each formula, or list the functions in an enew.Subject"
+    with reporting_errors(subjects or [REFERENCE], _command(), out, junit):
+        formula, *others = dict.fromkeys(formulas or [""])
+        if others:
+            raise UsageError(
+                f"--as is given twice ({formula}, {others[0]}), but holds for all subjects. Run "
+                "enew once for each formula, or list the functions in an enew.Subject"
+            )
+        if formula and not subjects:
+            raise UsageError(
+                "--as needs a subject, as in: enew check file.py:function --as FORMULA"
+            )
+        declared = {
+            "tolerance": tolerance,
+            "scale": scale,
+            "max_rows": max_rows,
+            "domain": domain or None,
+        }
+        sources = [
+            recognised(source_of(subject, formula, python, **declared))
+            for subject in subjects or [REFERENCE]
+        ]
+        for source in sources:
+            print(*source.notes, end="\n" if source.notes else "", file=sys.stderr)
+        settings = runner.settings_of(
+            only=only or (),
+            effort=effort.value,
+            seed=seed,
+            rows=rows,
+            features=features,
+            budget=budget,
+            data=study_data(data, truth, group, time),
         )
-    if formula and not subjects:
-        raise UsageError("--as needs a subject, as in: enew check file.py:function --as FORMULA")
-    declared = {"tolerance": tolerance, "scale": scale, "max_rows": max_rows}
-    sources = [
-        recognised(source_of(subject, formula, python, **declared))
-        for subject in subjects or [REFERENCE]
-    ]
-    for source in sources:
-        print(*source.notes, end="\n" if source.notes else "", file=sys.stderr)
-    settings = runner.settings_of(
-        only=only or (),
-        effort=effort.value,
-        seed=seed,
-        rows=rows,
-        features=features,
-        budget=budget,
-        data=study_data(data, truth, group, time),
-    )
-    _run(sources, settings, out, jobs, scheduler, baseline, strict, junit, verbose)
+        code = _run(sources, settings, out, jobs, scheduler, baseline, strict, junit, verbose)
+    raise typer.Exit(code)
 
 
 @app.command()
@@ -187,14 +205,20 @@ def scan(
     from tempfile import TemporaryDirectory
 
     from enew.reports.files import claim
+    from enew.run.aborting import reporting_errors
     from enew.run.runner import settings_of
     from enew.scan.package import scanned
 
     settings = settings_of(only=only or (), effort=effort.value)
     claim(out)
     os.environ.setdefault("MPLBACKEND", "Agg")
-    with TemporaryDirectory() as scratch:
-        _run([scanned(module, python, out, scratch)], settings, out, jobs)
+    with reporting_errors([module], _command(), out), TemporaryDirectory() as scratch:
+        code = _run([scanned(module, python, out, scratch)], settings, out, jobs)
+    raise typer.Exit(code)
+
+
+def _command() -> str:
+    return shlex.join(["enew", *sys.argv[1:]])
 
 
 def _run(
@@ -207,7 +231,8 @@ def _run(
     strict: bool = False,
     junit: Path | None = None,
     verbose: bool = False,
-) -> None:
+) -> int:
+    """Gives the exit code."""
     from enew.findings import baseline as baselines
     from enew.reports import files, terminal
     from enew.run import executors, progress, runner, tasks
@@ -227,7 +252,7 @@ def _run(
             scheduler=scheduler,
             baseline=accepted,
             strict=strict,
-            command=shlex.join(["enew", *sys.argv[1:]]),
+            command=_command(),
             progress=show_progress,
         )
         try:
@@ -238,8 +263,9 @@ def _run(
     files.save(run, out)
     if junit:
         files.write_junit([run], junit)
-    terminal.show(run, out, verbose)
-    raise typer.Exit(run.exit_code)
+    with suppress(BrokenPipeError):  # as under `| head`, which is no reason to drop the report
+        terminal.show(run, out, verbose)
+    return run.exit_code
 
 
 @app.command()

@@ -42,6 +42,7 @@ def conformance(
     tolerance: float | None = None,
     scale: float | None = None,
     max_rows: int | None = None,
+    domain: str | Sequence[str] | None = None,
     rows: int | None = None,
     features: int | None = None,
     budget: float | None = None,
@@ -56,7 +57,7 @@ def conformance(
     Accepted findings are xfail. Called inside a test, it runs the checks there and then.
     """
     source = source_of(
-        subject, formula, python, tolerance=tolerance, scale=scale, max_rows=max_rows
+        subject, formula, python, tolerance=tolerance, scale=scale, max_rows=max_rows, domain=domain
     )
     session, caller = SESSIONS[-1] if SESSIONS else None, sys._getframe(1)
     if session and not session.running and not isinstance(subject, str | Subject):
@@ -98,6 +99,12 @@ def conformance(
             raise KeyboardInterrupt
         return run.model_copy(update={"settings": chosen.model_copy(update={"only": only})})
 
+    @cache
+    def selected_in(session: pytest.Session) -> set[str]:
+        """The checks that are left after options such as -k."""
+        own = (item for item in session.items if getattr(item, "function", None) is test)
+        return {item.callspec.params["check"] for item in own}  # type: ignore[attr-defined]
+
     reported: set[tuple[str, ...]] = set()
 
     # Inside a test class, the first argument is self.
@@ -110,6 +117,7 @@ def conformance(
             reported.add(units[check])
             outcome["run"] = run.model_dump_json()
         option = request.config.getoption
+        result = _to_report(run, result, selected_in(request.session))
         _conclude(
             run,
             result,
@@ -124,6 +132,17 @@ def conformance(
     elif session and caller.f_code.co_name == "<module>":
         session.made.append((test, caller.f_code.co_filename, caller.f_lineno))
     return test
+
+
+def _to_report(run: Run, own: Result, selected: set[str]) -> Result:
+    """The item's own result, unless its calls showed a failure that no selected item reports."""
+    failing = [each for each in run.findings if each.verdict == "fail" and run.fails_the_run(each)]
+    if any(finding.id == own.finding for finding in failing):
+        return own
+    for finding in failing:
+        if finding.checks and selected.isdisjoint(finding.checks):
+            return next(result for result in run.results if result.id == finding.check)
+    return own
 
 
 def _named_apart(session: SessionState, file: str, source: Source, subject: object) -> Source:
@@ -171,7 +190,9 @@ def _conclude(
     slow = (
         [f"not tested: {result.subject} {result.id}: {result.summary}"] if result.too_slow else []
     )
-    outcome["lines"] = "\n".join(map(terminal.plain, [*notes, *slow]))
+    # A failure's message goes into pytest's JUnit file, and these lines only to its terminal.
+    said = (f"the exception said: {text}" for text in terminal.private_texts(run))
+    outcome["lines"] = "\n".join(map(terminal.plain, [*notes, *slow, *said]))
     if result.verdict in ("error", "inconclusive") or (run.strict and result.too_slow):
         pytest.fail(terminal.explain(run, result), pytrace=False)
     for finding in run.findings:

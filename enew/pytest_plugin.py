@@ -10,6 +10,7 @@ import pytest
 
 OUTCOME = pytest.StashKey[dict[str, str]]()
 """What a conformance test leaves for the controlling process: a warning, and its unit's run."""
+_NOT_COLLECTED = "pytest could not collect a test file. Its output says why"
 
 
 @dataclass(eq=False)
@@ -68,6 +69,7 @@ class _Collector:
         self._selected: int | None = None
         self._reached: set[str] = set()
         self._verdicts: set[str] = set()
+        self._has_errors = False
         self._explained: dict[str, str] = {}
         """Each finding, and the first item that failed with it."""
 
@@ -92,6 +94,9 @@ class _Collector:
                         "nothing. Assign it to a name that starts with test_."
                     )
         return report
+
+    def pytest_collectreport(self, report: pytest.CollectReport) -> None:
+        self._has_errors |= report.failed
 
     @pytest.hookimpl(wrapper=True)
     def pytest_runtest_protocol(self) -> Generator[None, Any, Any]:
@@ -141,14 +146,22 @@ class _Collector:
             from enew.run.merging import merged
 
             unreached = (self._selected or 0) - len(self._reached)
-            files.save(merged(self._runs, unreached), self._out)
+            run = merged(self._runs, unreached)
+            if self._has_errors:
+                run = run.model_copy(update={"partial": True, "stopped_by": _NOT_COLLECTED})
+            files.save(run, self._out)
+        elif self._config.getoption("enew_report") and not self._config.option.collectonly:
+            from enew.run.aborting import write_error
+
+            why = _NOT_COLLECTED if self._has_errors else "pytest ran none of enew's checks"
+            write_error(why, ["pytest"], "", self._out)
 
     def pytest_terminal_summary(self, terminalreporter: Any) -> None:
         lines = sorted(self._lines)
         if self._runs:
             lines.append(f"Report: {self._out / 'index.html'}")
         elif self._config.getoption("enew_report"):
-            lines.append("No report was written, because no check ran.")
+            lines.append("No check ran.")
         if lines:
             terminalreporter.section("enew")
             terminalreporter.line("\n".join(lines))

@@ -19,6 +19,7 @@ ChoicesMade = dict[str, tuple[str, FoundConvention]]
 class Witness:
     formula: str
     input: str
+    """That of the first subject. Another's answer may be to an input of its own."""
     made: list[ChoicesMade]
 
     @property
@@ -64,11 +65,11 @@ def convention_differences(views: list[SubjectView]) -> list[ConventionDifferenc
         for (name, formula), row in table.items()
         if len({frozenset(made) for made in row if made}) > 1
     ]
+    # Two choices may come to the same answer, as when both leave a mean without a value.
+    differing = [(name, witness) for name, witness in differing if witness.separates]
     alike = grouped(differing, lambda pair: (pair[0], tuple(map(frozenset, pair[1].made))))
     return [
-        ConventionDifference(
-            group[0][0], sorted((w for _, w in group), key=lambda w: not w.separates)
-        )
+        ConventionDifference(group[0][0], [witness for _, witness in group])
         for group in alike.values()
     ]
 

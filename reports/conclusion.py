@@ -44,7 +44,9 @@ def conclude(runs: Sequence[Run]) -> Conclusion:
     if findings := ", ".join(count(kinds[kind], kind) for kind in order if kinds[kind]):
         detail += f" By cause, that is {findings}."
     for run in (run for run in runs if run.partial):
-        detail += f" This run is partial: {plain(run.why_partial)}."
+        # The reason why a run could not start may quote the subject, so each document adds it.
+        if not run.could_not_start:
+            detail += f" This run is partial: {plain(run.why_partial)}."
     return Conclusion(tone, headline, detail, badge)
 
 
@@ -67,10 +69,15 @@ def _headline(
 ) -> tuple[Verdict, str, str]:
     if new := kinds["new failure"]:
         return "fail", count(new, "new failure"), count(new, "new failure")
+    if changed := sum(finding.status == "changed" for run in runs for finding in run.findings):
+        words = f"{count(changed, 'accepted warning')} changed"
+        return "fail", words, words
     if strict := sum(run.fails_the_run(finding) for run in runs for finding in run.findings):
         return "fail", f"{count(strict, 'finding')} in a strict run", count(strict, "finding")
     if slow := sum(run.strict_skips for run in runs):
         return "fail", f"{count(slow, 'check')} too slow to finish in a strict run", "too slow"
+    if any(run.could_not_start for run in runs):
+        return "error", "Could not run", "could not run"
     if any(run.partial for run in runs):
         lost = any(run.stopped_by not in ("", INTERRUPTED) for run in runs)
         return "error", f"Partial run: {'stopped early' if lost else 'interrupted'}", "partial"
@@ -78,6 +85,8 @@ def _headline(
         return "error", f"{count(counts['error'], 'check')} could not run", "error"
     if counts["skip"] == counts.total():
         return "error", "Nothing was checked", "nothing checked"
+    if unchecked := sum(len(run.unchecked_subjects) for run in runs):
+        return "error", f"Nothing was checked in {count(unchecked, 'subject')}", "not all checked"
     if undecided := counts["inconclusive"]:
         return "inconclusive", f"No new failure, {undecided:,} inconclusive", "inconclusive"
     if known := kinds["known failure"]:

@@ -33,8 +33,16 @@ def _suite(view: SubjectView) -> Element:
         case = _case(suite, f"{view.subject.name}.{result.topic}", result.id)
         if result.verdict != "pass":
             case.append(_outcome(view, result))
-    if run.partial or not any(result.verdict != "skip" for result in run.results):
+    # Such a finding has no check of its own that failed, as when a strict run finds it fixed.
+    shown = {result.finding for result in run.results}
+    for finding in run.findings:
+        if finding.id not in shown and run.fails_the_run(finding):
+            message = shorten(plain(f"{finding.status}: {finding.summary}"), 300)
+            SubElement(_case(suite, view.subject.name, finding.id), "failure", message=message)
+    if run.partial or run.unchecked_subjects:
         message = f"the run is partial: {run.why_partial}" if run.partial else "nothing was checked"
+        if run.could_not_start:
+            message = f"could not run: {run.stopped_by}"
         SubElement(_case(suite, view.subject.name, "run"), "error", message=plain(message))
     return suite
 
@@ -44,10 +52,15 @@ def _case(suite: Element, group: str, name: str) -> Element:
 
 
 def _outcome(view: SubjectView, result: Result) -> Element:
-    """JUnit has no word for known, warn or inconclusive. None is a pass, so each is skipped."""
+    """A check that keeps the exit code from 0 is a failure or an error. Any other is skipped."""
     finding = view.finding_of(result)
     fails = view.run.fails_the_run(finding) if finding else result.verdict == "fail"
-    tag = "failure" if fails else "error" if result.verdict == "error" else "skipped"
+    if fails or (view.run.strict and result.too_slow):
+        tag = "failure"
+    elif result.verdict in ("error", "inconclusive"):
+        tag = "error"
+    else:
+        tag = "skipped"
     message = f"{result.verdict}: {result.summary}"
     if finding and finding.status == "known":
         message = f"known {result.verdict}: {finding.reason or result.summary}"

@@ -27,6 +27,7 @@ def markdown(runs: Sequence[Run]) -> str:
     blocks = [
         f"## {SIGNS[conclusion.tone]} enew: {conclusion.headline}",
         conclusion.detail,
+        *(_fenced([shorten(plain(run.stopped_by), 2000)]) for run in runs if run.could_not_start),
         "\n".join(_table(parts)),
         *_section("What changed", list(map(_change, changed.listed)) if changed else []),
         *_section("New findings", list(_new(current))),

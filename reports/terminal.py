@@ -11,7 +11,7 @@ from enew.reports.conclusion import conclude
 from enew.reports.views import SEVERITY, SubjectView, grouped, views
 from enew.reports.words import count, duration, listed, plain, sentence, shorten
 
-__all__ = ["as_text", "explain", "plain", "show"]
+__all__ = ["as_text", "explain", "plain", "private_texts", "show"]
 
 Line = tuple[str, str]
 """Text and its style."""
@@ -31,7 +31,7 @@ _MOST_KNOWN = 8
 
 def show(run: Run, out: Path | None, verbose: bool = False) -> None:
     """Print what the run found, the worst first. ``out`` holds its report."""
-    write(_lines(run, out, verbose))
+    write(_lines(run, out, verbose, is_on_screen=True))
 
 
 def show_changes(runs: Sequence[Run], out: Path) -> None:
@@ -72,13 +72,23 @@ def write(lines: Iterable[Line]) -> None:
         console.print(Text(printable.decode(console.encoding), style))
 
 
-def _lines(run: Run, out: Path | None, verbose: bool = False) -> Iterator[Line]:
+def private_texts(run: Run) -> list[str]:
+    return list(dict.fromkeys(filter(None, (result.private_text for result in run.results))))
+
+
+def _lines(
+    run: Run, out: Path | None, verbose: bool = False, is_on_screen: bool = False
+) -> Iterator[Line]:
     parts, scripts = views([run]), f"{out / 'repro'}{os.sep}" if out else None
     for verdict in SEVERITY[:4]:
         for view in parts:
             for finding in (f for f in view.with_status("new", "changed") if f.verdict == verdict):
                 yield from _styled(explanation.of_finding(view, finding, scripts), finding.verdict)
             yield from _undecided(view, verdict) if verdict in ("error", "inconclusive") else ()
+    if is_on_screen and (texts := private_texts(run)):
+        yield "What the exceptions said. This may quote your data, so no report holds it", "bold"
+        yield from ((f"  {text}", "") for text in texts)
+        yield BLANK
     for view in parts:
         yield from _not_tested(view)
         yield from _accepted(view, verbose)

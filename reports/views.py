@@ -9,7 +9,7 @@ from typing import TypeVar
 
 from enew.properties.records.check_id import CheckId
 from enew.properties.records.run import Finding, FoundConvention, Result, Run, SubjectInfo, Verdict
-from enew.reports.words import count, sentence
+from enew.reports.words import count, listed, sentence
 
 _MOST_REASONS = 4
 SEVERITY: tuple[Verdict, ...] = ("fail", "error", "warn", "inconclusive", "pass", "skip")
@@ -93,6 +93,8 @@ class SubjectView:
             reasons[_MOST_REASONS:] = [
                 f"{count(rest, 'more check')} skipped. The report gives the reasons under Scope."
             ]
+        if only := self.run.settings.only:
+            reasons.append(f"Checks that do not match --only {listed(only)}.")
         return [*reasons, *self.subject.not_tested]
 
     @property

@@ -1,6 +1,8 @@
 """Writes a run's findings and conventions into the baseline."""
 
+import math
 from collections.abc import Iterable, Sequence
+from copy import deepcopy
 from itertools import zip_longest
 from pathlib import Path
 from typing import Any
@@ -16,12 +18,15 @@ from enew.findings.baseline import (
     read,
     replaced,
 )
+from enew.findings.statuses import GOT_WORSE
+from enew.properties.engine.effort import EFFORTS
 from enew.properties.engine.selection import selector
+from enew.properties.metrics.families.family import FAMILIES
 from enew.properties.records.accepted import PinnedFault
 from enew.properties.records.base import Record
 from enew.properties.records.check_id import CheckId
 from enew.properties.records.errors import UsageError
-from enew.properties.records.run import Finding, Run
+from enew.properties.records.run import Finding, Result, Run
 from enew.reports.files import write_atomically
 from enew.reports.views import grouped
 from enew.reports.words import count, listed, plain, shorten
@@ -35,6 +40,8 @@ def accept(run: Run, reason: str, path: Path, only: Sequence[str] = ()) -> list[
         raise UsageError("--reason is empty: say why these findings can stay")
     if any("\ud800" <= letter <= "\udfff" for letter in reason):
         raise UsageError("--reason holds a byte that is not UTF-8. Type it again without that")
+    if not run.results:
+        raise UsageError("this run checked nothing, so there is nothing to accept")
     for glob in only:
         if not any(_is_selected([glob], finding) for finding in run.findings):
             ids = listed((finding.id for finding in run.findings), 12) or "none"
@@ -74,6 +81,10 @@ def _updated(run: Run, reason: str, path: Path, only: Sequence[str]) -> tuple[st
     entries = document.setdefault("finding", tomlkit.aot())
     for index, entry in reversed(list(enumerate(before.finding))):
         finding = found.get((entry.subject, entry.id))
+        if before.format_version != FORMAT_VERSION:  # it may have been upgraded as it was read
+            entries[index]["verdict"] = entry.verdict
+            if entry.counterexample:
+                entries[index]["counterexample"] = _as_toml(entry.counterexample)
         if (entry.subject, entry.id) in settled:
             del entries[index]
         elif finding and (
@@ -86,17 +97,52 @@ def _updated(run: Run, reason: str, path: Path, only: Sequence[str]) -> tuple[st
     added = [(name, f) for (name, _), f in settled.items() if f.status != "fixed"]
     for name, finding in added:
         entries.append(_entry(name, finding, reason, _pinned(run, finding)))
-    for result in run.results:
-        if result.conventions and not only:
-            pins = document.setdefault("conventions", tomlkit.table(is_super_table=True))
-            subject = pins.setdefault(names[result.subject], tomlkit.table(True))
-            key = result.parts.implementation
-            subject.setdefault(key, tomlkit.table())
-            chosen = {convention.name: convention.choice for convention in result.conventions}
-            for stale in set(subject[key]) - set(chosen):
-                del subject[key][stale]
-            subject[key].update(chosen)
+    pins, passed = deepcopy(before.conventions), deepcopy(before.passed)
+    by_implementation = grouped(run.results, lambda r: (names[r.subject], r.parts.implementation))
+    for (name, key), results in by_implementation.items():
+        chosen = {each.name: each.choice for result in results for each in result.conventions}
+        if chosen and not only:
+            pins.setdefault(name, {})[key] = chosen
+        listed_before = passed.setdefault(name, {}).get(key, [])
+        passed[name][key] = _passed(run, results, listed_before)
+    _write_table(document, "conventions", pins)
+    _write_table(document, "passed", passed)
     return tomlkit.dumps(document), list(settled.values())
+
+
+def _passed(run: Run, results: list[Result], before: list[str]) -> list[str]:
+    """One implementation's checks that passed. A family stands for all of its checks."""
+    listed = set(before)
+    for family, own in grouped(results, lambda result: result.family).items():
+        is_large = family in FAMILIES and "large" in FAMILIES[family].tags
+        if not family or (is_large and EFFORTS[run.settings.effort].most_rows < math.inf):
+            continue  # a claim has no family, and a quick run says nothing of larger inputs
+        checks = {f"{result.law}/{family}": result.verdict for result in own}
+        if set(checks.values()) == {"pass"} and not run.settings.only:
+            listed = (listed - checks.keys()) | {family}
+            continue
+        if any(result.finding for result in own):
+            listed.discard(family)
+        if family not in listed:
+            listed -= {check for check, verdict in checks.items() if verdict in ("fail", "warn")}
+            listed |= {check for check, verdict in checks.items() if verdict == "pass"}
+    return sorted(listed)
+
+
+def _write_table(table: Any, name: str, wanted: dict[str, Any]) -> None:
+    """Changes only what differs, so that the user's comments stay."""
+    if not wanted:
+        table.pop(name, None)
+        return
+    holds_tables = all(isinstance(value, dict) for value in wanted.values())
+    inner = table.setdefault(name, tomlkit.table(is_super_table=holds_tables))
+    for stale in set(inner) - set(wanted):
+        del inner[stale]
+    for key, value in wanted.items():
+        if isinstance(value, dict):
+            _write_table(inner, key, value)
+        elif inner.get(key) != value:
+            inner[key] = value
 
 
 def _blank() -> tomlkit.TOMLDocument:
@@ -108,7 +154,7 @@ def _blank() -> tomlkit.TOMLDocument:
 
 
 def _pinned(run: Run, finding: Finding) -> PinnedFault | None:
-    """What its checks have in common. None for a finding that is not a metric's."""
+    """What its checks have in common. None for a finding of a convention or a pipeline."""
     key = finding.subject, finding.parts.implementation
     results = [r for r in run.results if (r.subject, r.parts.implementation) == key]
     own = [r for r in run.results if (r.subject, r.finding) == (finding.subject, finding.id)]
@@ -124,11 +170,15 @@ def _pinned(run: Run, finding: Finding) -> PinnedFault | None:
     answers = {str(a.inputs): a for behaviour in each for a in behaviour.answers}.values()
     by_family = grouped(answers, lambda answer: CheckId.of(answer.check).family).values()
     spread = [answer for turn in zip_longest(*by_family) for answer in turn if answer]
+    if any(result.cause == "not-reproducible" for result in results):
+        spread = []  # it would not give the same answers again
+    # A mean over many calls names no mistake, and so says nothing against one.
+    exact = [r.behaviour for r in own if r.behaviour and r.method != "Monte Carlo"] or each
     wrong_on = {result.family for result in results if result.finding}
     return PinnedFault(
         faults=tuple(sorted({fault for behaviour in each for fault in behaviour.faults})),
         largest_error=max(behaviour.largest_error for behaviour in each),
-        mistake=common(behaviour.mistake for behaviour in each),
+        mistake=common(behaviour.mistake for behaviour in exact),
         needs=common(behaviour.needs for behaviour in each),
         answers=tuple(spread[:_MOST_ANSWERS]),
         seed=run.settings.seed,
@@ -147,6 +197,8 @@ def _as_toml(record: Record) -> Any:
 
 def _entry(subject: str, finding: Finding, reason: str, pinned: PinnedFault | None) -> Any:
     kept = finding.model_dump(include={"id", "verdict", "check"})
+    if finding.reason == GOT_WORSE:  # once accepted, it is the warning that it would have been
+        kept["verdict"] = "warn"
     records = {"counterexample": finding.counterexample, "behaviour": pinned}
     stored = {name: _as_toml(record) for name, record in records.items() if record}
     return tomlkit.item({"subject": subject, **kept, "reason": reason, **stored})

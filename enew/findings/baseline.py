@@ -8,6 +8,7 @@ from pydantic import Field, ValidationError
 from pydantic.json_schema import SkipJsonSchema
 from tomlkit.exceptions import TOMLKitError
 
+from enew.findings import upgrading
 from enew.findings.subject_names import name_in
 from enew.properties.records.accepted import AcceptedFinding
 from enew.properties.records.base import Record
@@ -15,7 +16,7 @@ from enew.properties.records.errors import UsageError, first_problem
 from enew.properties.records.run import SubjectInfo
 
 DEFAULT_NAME = "enew-baseline.toml"
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 CHANGED_CONVENTION = "changed-convention"
 
 NULL = "(none)"
@@ -24,15 +25,18 @@ _WITH_NULLS = {"counterexample", "behaviour"}
 
 
 class Baseline(Record):
-    format_version: Literal[1, 2] = 2
-    """Format 1 has no behaviour in its findings."""
+    format_version: Literal[1, 2, 3] = 3
+    """Format 1 has no behaviour in its findings. Format 2 has none for a procedure, and does not
+    list the checks that passed."""
     finding: list[AcceptedFinding] = []
-    conventions: dict[str, dict[str, dict[str, str]]] = {}
+    conventions: upgrading.Pins = {}
     """By subject, then implementation, then convention."""
+    passed: upgrading.Passed = {}
+    """By subject, then implementation: the checks that passed, as FAMILY or LAW/FAMILY."""
     folder: SkipJsonSchema[Path] = Field(default=Path(), exclude=True)
 
     def name_for(self, subject: SubjectInfo) -> str:
-        names = {*self.conventions, *(entry.subject for entry in self.finding)}
+        names = {*self.conventions, *self.passed, *(entry.subject for entry in self.finding)}
         return name_in(names, subject, self.folder)
 
 
@@ -60,6 +64,15 @@ def read(path: Path) -> Baseline:
         if isinstance(entry, dict):
             entry |= {k: replaced(entry[k], NULL, None) for k in entry.keys() & _WITH_NULLS}
     try:
-        return Baseline.model_validate(data | {"folder": path.parent})
+        stored = Baseline.model_validate(data | {"folder": path.parent})
     except ValidationError as error:
         raise UsageError(f"cannot read the baseline {path}: {first_problem(error)}") from error
+    if version == FORMAT_VERSION:
+        return stored
+    return Baseline(
+        format_version=stored.format_version,
+        finding=list(map(upgrading.entry, stored.finding)),
+        conventions=upgrading.pins(stored.conventions),
+        passed=upgrading.passed(stored.finding),
+        folder=stored.folder,
+    )

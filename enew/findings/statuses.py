@@ -11,9 +11,11 @@ from enew.properties.engine.conventions import first_breach
 from enew.properties.records.accepted import AcceptedFinding
 from enew.properties.records.check_id import CheckId
 from enew.properties.records.run import Counterexample, Finding, Result
+from enew.reports.words import value
 
 Replay = Callable[[str, Counterexample], Counterexample | None]
 """What a check's stored counterexample gives now, if it still fails."""
+GOT_WORSE = "This would be a warning, but fails because the check passed in the baseline."
 _STILL_FAILS = "the baseline's counterexample still fails"
 _NO_LONGER_FAILS = "the baseline's counterexample no longer fails"
 
@@ -36,6 +38,17 @@ def pinned(result: Result, pins: dict[str, dict[str, str]]) -> Result:
         ),
     }
     return result.model_copy(update=update)
+
+
+def has_got_worse(finding: Finding, passed: dict[str, list[str]]) -> bool:
+    """It is a new warning, from a check that passed when the baseline was written."""
+    if (finding.verdict, finding.status) != ("warn", "new"):
+        return False
+    for check in map(CheckId.of, finding.checks):
+        listed = passed.get(check.implementation, ())
+        if check.family in listed or f"{check.law}/{check.family}" in listed:
+            return True
+    return False
 
 
 class Accepted:
@@ -77,9 +90,10 @@ class Accepted:
         return next(other for other in numbered if other not in self._entries)
 
     def _under_former_ids(self, results: list[Result]) -> list[Result]:
-        """Format 1 may name a mistake that better evidence has since ruled out.
+        """An entry with no behaviour may name a cause that better evidence has since replaced.
 
-        The finding is then named after its kind of input, and is the same if its value is.
+        The finding is then named after its kind of input, or is shown on the very same input. It
+        is the same finding if its value is.
         """
         found = {result.finding for result in results}
         by_check = {e.check: e for e in self._entries.values() if not e.behaviour}
@@ -87,7 +101,7 @@ class Accepted:
             result.finding: entry.id
             for result in results
             if (entry := by_check.get(result.id))
-            and result.cause == result.family
+            and (result.cause == result.family or _has_the_input_of(entry, result))
             and entry.id not in found
             and result.finding not in self._entries
             and is_unchanged(entry, self._replayed(entry))
@@ -126,7 +140,7 @@ class Accepted:
             if now and not _same(answer.got, now.got, now.tolerance or 0):
                 update = {
                     "verdict": entry.verdict,
-                    "summary": f"the accepted wrong value was {answer.got}, and is now another",
+                    "summary": f"the baseline has {value(answer.got)} here, and that has changed",
                     "counterexample": now,
                     "diagnosis": f"A second fault has joined the one accepted as {entry.id}.",
                     "finding": self._another(entry.id),
@@ -154,6 +168,11 @@ class Accepted:
             for id, entry in self._entries.items()
             if id in left and (self._now[id] is None or is_unchanged(entry, self._now[id]))
         ]
+
+
+def _has_the_input_of(entry: AcceptedFinding, result: Result) -> bool:
+    before, now = entry.counterexample, result.counterexample
+    return bool(result.finding and before and now and before.inputs == now.inputs)
 
 
 def is_unchanged(entry: AcceptedFinding, now: Counterexample | None) -> bool:

@@ -21,6 +21,14 @@ def script(caller: Caller, counterexample: Counterexample) -> str | None:
         verdict = _own_law(caller, case, asked["law"])
     elif "after" in asked:
         verdict = _relation(caller, asked, counterexample.tolerance)
+    elif "infinite" in asked:
+        verdict = [
+            f"print('right:', {counterexample.exact!r})",
+            f"got = np.ravel(np.asarray(answer(), dtype=float))[{asked['at']!r}]",
+            "print('got:  ', got)",
+            f"right = np.array({asked['infinite']!r}, dtype=float)",
+            "raise SystemExit(not np.all((got == right) | np.isnan(got)))",
+        ]
     elif "between" in asked:
         low, high = (f"float({str(end)!r})" for end in asked["between"])
         verdict = [

@@ -8,7 +8,7 @@ from typing import Any
 
 from enew.properties.procedures.broken import Broken
 from enew.properties.procedures.pipelines.planning import law_behind
-from enew.properties.procedures.pipelines.probing import Undecided
+from enew.properties.procedures.pipelines.probing import NotTried, Undecided
 from enew.properties.records.check_id import CheckId
 from enew.properties.records.run import Counterexample, StudyData
 from enew.repro.copied_source import CopiedSource
@@ -24,7 +24,7 @@ def run_law(run: Callable[..., None], subject: Any, inputs: dict[str, Any], **bo
     except Broken as fault:
         print(fault)
         raise SystemExit(1) from None
-    except Undecided as reason:
+    except (Undecided, NotTried) as reason:
         print(reason)
         raise SystemExit(2) from None
     print("The fault is gone.")

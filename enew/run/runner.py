@@ -86,7 +86,7 @@ def run(sources: Sequence[Source], settings: Settings, options: Options) -> Run:
         started=started.isoformat(timespec="seconds"),
         seconds=round(time.monotonic() - clock, 2),
         command=options.command,
-        environment=_environment(),
+        environment=environment(),
         settings=settings,
         strict=options.strict,
         partial=bool(stopped_by),
@@ -186,7 +186,7 @@ def _compare(executor: TaskRunner, subjects: list[SubjectRun]) -> None:
 
 
 @cache
-def _environment() -> Environment:
+def environment() -> Environment:
     return Environment(
         enew=version("enew"),
         python=platform.python_version(),

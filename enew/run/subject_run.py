@@ -25,6 +25,8 @@ class SubjectRun:
     plan: Plan
     checks: dict[str, Result | None]
     """The selected checks in their planned order, each with its result once it is in."""
+    unselected: list[Result] = field(default_factory=list)
+    """Results that came with the selected ones. Those that fail are reported all the same."""
     results: list[Result] = field(default_factory=list)
     findings: list[Finding] = field(default_factory=list)
     inputs: dict[str, set[int]] = field(default_factory=dict)
@@ -38,20 +40,26 @@ class SubjectRun:
         """Gives the number of its results that were selected."""
         selected = {result.id: result for result in done.results if result.id in self.checks}
         self.checks.update(selected)
+        self.unselected += [result for result in done.results if result.id not in self.checks]
         for key, digests in done.inputs.items():
             self.inputs.setdefault(key, set()).update(digests)
         return len(selected)
 
     def batches(self, jobs: int) -> Iterator[list[PlannedUnit]]:
         """A metric's units stay together where there is enough else, to identify it only once."""
-        selected = [
-            work for work in self.plan.work if not self.checks.keys().isdisjoint(work.checks)
-        ]
-        plenty = len({work.owner for work in selected}) > 4 * jobs
-        for owner, units in groupby(selected, lambda work: work.owner):
+        work = self.plan.work
+        owners = {unit.owner for unit in work if not self.checks.keys().isdisjoint(unit.checks)}
+        selected = [unit for unit in work if unit.owner in owners and self._is_due(unit)]
+        plenty = len({unit.owner for unit in selected}) > 4 * jobs
+        for owner, units in groupby(selected, lambda unit: unit.owner):
             batch = list(units)
             together = plenty and CheckId.of(owner).topic in FORMULAS
-            yield from [batch] if together else ([work] for work in batch)
+            yield from [batch] if together else ([unit] for unit in batch)
+
+    def _is_due(self, unit: PlannedUnit) -> bool:
+        """Every check is judged by the conventions, so no pass counts unless they are allowed."""
+        is_of_conventions = CheckId.of(unit.checks[0]).law == "convention"
+        return is_of_conventions or not self.checks.keys().isdisjoint(unit.checks)
 
     def settle(self, executor: Executor | None, settings: Settings, baseline: Baseline) -> None:
         info = self.plan.info
@@ -70,9 +78,13 @@ class SubjectRun:
         accepted = statuses.Accepted(self.entries(baseline), replay)
         listed = Listed(self.source, info.version, replay)
         pins = baseline.conventions.get(baseline.name_for(info), {})
-        named = (r.model_copy(update={"subject": info.name}) for r in self.checks.values() if r)
-        tagged = (accepted.tagged(statuses.pinned(result, pins)) for result in named)
-        self.results = accepted.with_replays(list(map(listed.documented_as_warning, tagged)))
+        results = []
+        for result in (*filter(None, self.checks.values()), *self.unselected):
+            result = statuses.pinned(result.model_copy(update={"subject": info.name}), pins)
+            if result.id in self.checks or result.verdict == "fail":
+                results.append(listed.documented_as_warning(accepted.tagged(result)))
+        results += [r.model_copy(update={"subject": info.name}) for r in self.source.undecided]
+        self.results = accepted.with_replays(results)
         self.findings = []
         for finding in grouping.group(self.results, info.calls):
             capabilities = self.plan.offers.get(finding.parts.implementation)
@@ -84,7 +96,18 @@ class SubjectRun:
             self.findings.append(
                 listed.with_status(finding) if finding.status == "new" else finding
             )
+        self._fail_what_got_worse(baseline.passed.get(baseline.name_for(info), {}))
         self.findings += accepted.without_results(info.name, self.findings)
+
+    def _fail_what_got_worse(self, passed: dict[str, list[str]]) -> None:
+        worse = {each.id for each in self.findings if statuses.has_got_worse(each, passed)}
+        for index, finding in enumerate(self.findings):
+            if finding.id in worse:
+                update = {"verdict": "fail", "reason": statuses.GOT_WORSE}
+                self.findings[index] = finding.model_copy(update=update)
+        for index, result in enumerate(self.results):
+            if result.finding in worse:
+                self.results[index] = result.model_copy(update={"verdict": "fail"})
 
     def entries(self, baseline: Baseline) -> list[AcceptedFinding]:
         name = baseline.name_for(self.plan.info)

@@ -41,6 +41,7 @@ _PROBES = 8
 _CLOSE = 2e-4
 """Wide enough for a function that rounds to 4 decimals. The checks that follow are strict."""
 _SCALES = (1, 100, -1)
+_LEAST_CORRELATION = 0.8
 Ask = Callable[[Case], Any]
 """The function's value on a probe, with the probe's parameters."""
 
@@ -61,11 +62,11 @@ def probes(kind: Domain) -> list[Case]:
 
 @cache
 def _nearly_perfect(kind: Domain) -> list[Case]:
-    """Where a wrong formula most often leaves the right one's range."""
+    """With the probes, these spread a formula's values over its range."""
     cases = []
     for case in probes(kind):
         perfect = type_of(kind).perfect(case).output
-        row = next(row for row, value in enumerate(case.output) if value != perfect[row])
+        row = next((row for row, value in enumerate(case.output) if value != perfect[row]), 0)
         cases.append(replace(case, output=case.output[: row + 1] + perfect[row + 1 :]))
     return cases
 
@@ -172,17 +173,12 @@ def mistake_in(ask: Ask, kind: Domain, formula: Formula) -> str:
     return ""
 
 
-def beyond_the_range(ask: Ask, kind: Domain, formula: Formula) -> float | None:
-    """A value that no form of the formula can give, from a function that otherwise follows it."""
-    if formula.parameters or not formula.bounds:
-        return None
-    reading, (low, high) = Reading(formula, Variant({}, formula.definition)), formula.bounds
+def roughly_follows(ask: Ask, kind: Domain, formula: Formula) -> bool:
+    """Its answers rise and fall with the formula's, so it reads its input as the formula does."""
+    reading = Reading(formula, Variant({}, formula.definition))
     cases = [*probes(kind), *_nearly_perfect(kind)]
-    pairs = [(_value(reading, case), ask(case)) for case in cases]
+    pairs = [(_value(reading, case), ask(_completed(reading, case))) for case in cases]
     if not all(isinstance(exact, Fraction) and isinstance(got, float) for exact, got in pairs):
-        return None
-    exact, got = np.array(pairs, float).T
-    outside = (got < low - _CLOSE) | (got > high + _CLOSE)
+        return False
     with np.errstate(all="ignore"):
-        follows = np.corrcoef(exact, got)[0, 1] > 0.8 and outside[:_PROBES].mean() < 0.5
-    return float(got[outside][0]) if follows and outside.any() else None
+        return bool(np.corrcoef(np.array(pairs, float).T)[0, 1] > _LEAST_CORRELATION)

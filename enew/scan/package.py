@@ -9,12 +9,16 @@ from dataclasses import replace
 from pathlib import Path
 
 from enew.properties.records.errors import UsageError
+from enew.properties.records.run import Result
 from enew.reports.files import write_atomically
 from enew.reports.terminal import plain
 from enew.scan.recognition import Recognition, recognise_all
 from enew.scan.subject_file import subject_file
 from enew.subjects.source import Source, python_worker
 from enew.subjects.sources import source_of
+
+_TOPIC = "scan"
+_MOST_PROBLEMS = 5
 
 
 def scanned(place: str, python: str | None, out: Path, scratch: str) -> Source:
@@ -26,8 +30,10 @@ def scanned(place: str, python: str | None, out: Path, scratch: str) -> Source:
         survey, found = recognise_all(source, workers)
     lines = "\n".join(_listing(module, found, survey["unloaded"])).split("\n")
     print(*map(plain, lines), sep="\n", flush=True)
+    undecided = tuple(_undecided(found, survey["unloaded"]))
     if not any(each.matches for each in found):
-        raise UsageError(f"nothing was checked: no metric was recognised in {place}")
+        problems = "".join(f". {result.summary}" for result in undecided[:_MOST_PROBLEMS])
+        raise UsageError(f"nothing was checked: no metric was recognised in {place}{problems}")
     file, text = out / "subject.toml", subject_file(module, folder, found)
     if file.exists() and file.read_bytes() != text.encode():
         file.replace(previous := _unused(file))
@@ -36,8 +42,36 @@ def scanned(place: str, python: str | None, out: Path, scratch: str) -> Source:
     print(f"Wrote {file}. Correct it where enew misread a function, and commit it.\n", flush=True)
     subject = source_of(str(file), python=python)
     assert subject.target
-    misnamed = (f"{each.candidate.name}: {each.remark}." for each in found if each.is_misnamed)
-    return replace(subject, target=subject.target | path, folder=scratch, notes=tuple(misnamed))
+    return replace(
+        subject,
+        target=subject.target | path,
+        folder=scratch,
+        notes=tuple(_notes(found)),
+        undecided=undecided,
+    )
+
+
+def _undecided(found: list[Recognition], unloaded: dict[str, str]) -> Iterator[Result]:
+    """What may hold a wrong metric and was not checked keeps a scan from being green."""
+    for name, error in unloaded.items():
+        summary = (
+            f"The module {name} cannot be imported, so its functions were not checked: {error}"
+        )
+        yield Result(id=f"{_TOPIC}/{name}", verdict="error", summary=summary)
+    for each in found:
+        if each.undecided:
+            summary = f"The function {each.candidate.name} was not checked: {each.remark}"
+            yield Result(
+                id=f"{_TOPIC}/{each.candidate.path}", verdict=each.undecided, summary=summary
+            )
+
+
+def _notes(found: list[Recognition]) -> Iterator[str]:
+    yield from (
+        f"{each.candidate.name}: {each.remark}." for each in found if each.matches and each.remark
+    )
+    if others := [each.candidate.name for each in found if not (each.matches or each.undecided)]:
+        yield f"Not recognised as a metric, and so not checked: {', '.join(others)}."
 
 
 def _unused(file: Path) -> Path:
@@ -68,13 +102,10 @@ def _listing(module: str, found: list[Recognition], unloaded: dict[str, str]) ->
     width = max((len(each.candidate.name) for each in known), default=0)
     for each in known:
         yield f"  {each.candidate.name:{width}}  {', '.join(map(str, each.matches))}"
-        yield from [f"    {each.remark}"] if each.remark and not each.is_misnamed else []
-    if misnamed := [each for each in found if each.is_misnamed]:
-        yield "\nNamed like one formula, and computing another. This is not counted as a failure:"
-        yield from (f"  {each.candidate.name}: {each.remark}" for each in misnamed)
+        yield from [f"    {each.remark}"] if each.remark else []
     by_reason = defaultdict(list)
     for each in found:
-        if not each.matches and not each.is_misnamed:
+        if not each.matches:
             by_reason[each.remark].append(each.candidate.name)
     for name, error in unloaded.items():
         by_reason[f"it cannot be imported ({error})"].append(name)

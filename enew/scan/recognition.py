@@ -5,7 +5,7 @@ from contextlib import ExitStack
 from dataclasses import dataclass, field, replace
 from functools import partial
 from itertools import product
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 
@@ -16,12 +16,13 @@ from enew.properties.metrics import answers
 from enew.properties.metrics.case import Case
 from enew.properties.metrics.columns import type_of
 from enew.properties.records.errors import UsageError
+from enew.properties.records.subject import Raised
 from enew.scan.candidates import Candidate, Invocation, stem
-from enew.scan.matching import KINDS, Reading, beyond_the_range, matches, mistake_in, probes
+from enew.scan.matching import KINDS, Reading, matches, mistake_in, probes, roughly_follows
 from enew.subjects.connection import start
 from enew.subjects.remote import Send, answer_in
 from enew.subjects.source import Source
-from enew.worker.names import WEIGHTS
+from enew.worker.names import WEIGHTS, takes_predictions_first
 
 _SECONDS = 5.0
 _FIRST_SECONDS = 20.0
@@ -29,6 +30,11 @@ _FIRST_SECONDS = 20.0
 _TRIAL = {"alpha": 0.75, "max_fpr": 0.5}
 """A parameter's value in the call that shows whether there is any answer. For others it is 2."""
 _OF_LABELS = (domain.LABELS, domain.CLASS_LABELS)
+_BROKEN_CODE = ("ImportError", "ModuleNotFoundError", "NameError", "SyntaxError")
+"""Exceptions that say nothing about the input: the function would raise them on any."""
+_PLOTS = "it draws a plot"
+_SHORTEST_NAME = 3
+"""Two letters stand for too many things to accuse anybody: ME is the mean or the maximum error."""
 
 
 class _GivenUp(Exception):
@@ -61,12 +67,10 @@ class Match:
         )
 
     def declarations(self) -> dict[str, Any]:
-        """What a subject has to say of it, beyond the formula."""
-        formula, variant = self.reading.formula, self.reading.variant
+        """Its scale and built-in parameters. A doubtful convention is for its author to declare."""
         stated = {
             "scale": self.scale if self.scale != 1 else None,
             "parameters": dict(self.reading.fixed),
-            "conventions": variant.standing != "accepted" and formula.departures(variant),
         }
         return {name: value for name, value in stated.items() if value}
 
@@ -88,7 +92,8 @@ class Recognition:
     matches: list[Match] = field(default_factory=list)
     remark: str = ""
     """Why there is no match, or that its name suggests another formula."""
-    is_misnamed: bool = False
+    undecided: Literal["error", "inconclusive"] | None = None
+    """It may well be a metric, but could not be run, or not be told right or wrong."""
 
 
 class Interview:
@@ -100,31 +105,85 @@ class Interview:
         self.candidate, self._send, self._plain = candidate, send, plain
         self._containers = [c for c in containers if c != "rows" or candidate.methods]
         self._replies: dict[tuple[Invocation, Case], Any] = {}
-        self._error = ""
+        self._raised: list[Raised] = []
         self._doubt = ""
 
     def recognition(self) -> Recognition:
         try:
             return self._recognition()
         except _GivenUp as reason:
-            return Recognition(self.candidate, remark=str(reason))
+            is_a_metric = str(reason) != _PLOTS
+            return Recognition(self.candidate, [], str(reason), "error" if is_a_metric else None)
 
     def _recognition(self) -> Recognition:
         best = next(filter(None, map(self._best, self._containers)), [])
         found, named = list(map(self._with_weights, best)), self.candidate.named_like
-        if all(value is None for value in self._replies.values()):
-            return Recognition(self.candidate, remark=self._error)
-        if named and not found and (broken := self._out_of_range(named)):
-            return broken
+        if not found and (unrun := self._as_not_run()):
+            return unrun
         if named and not found and self._is_as_named_by_class(named):
             words = f"it gives {named} for each class, and enew has no average of that"
             return Recognition(self.candidate, remark=words)
         if named and not any(match.is_as_named for match in found):
-            instead = found[0] if found else self._mistake(named)
-            words = f"it is named like {named}, but computes {instead}"
-            return Recognition(self.candidate, found, words, is_misnamed=True)
+            return self._as_misnamed(named, found)
         unknown = self._doubt or "its answers are those of no formula that enew knows"
         return Recognition(self.candidate, found, "" if found else unknown)
+
+    def _as_not_run(self) -> Recognition | None:
+        """Most functions that only raise take other input. A broken one must not hide there."""
+        for raised in self._raised:
+            lacks_a_name = raised.type == "AttributeError" and raised.message.startswith("module ")
+            if raised.type in _BROKEN_CODE or lacks_a_name:
+                return Recognition(self.candidate, [], f"it {raised} ({raised.where})", "error")
+        if any(value is not None for value in self._replies.values()):
+            return None
+        remark = f"it {self._raised[0]}" if self._raised else "it returns nothing"
+        columns = self.candidate.columns
+        takes_predictions = takes_predictions_first(columns) or takes_predictions_first(
+            columns[::-1]
+        )
+        only_crashes = bool(self._raised) and not any(raised.refusal for raised in self._raised)
+        # Any one of these signs is common in other functions, such as auc(x, y) for any curve.
+        is_a_metric = sum((bool(self.candidate.named_like), takes_predictions, only_crashes)) >= 2
+        return Recognition(self.candidate, [], remark, "error" if is_a_metric else None)
+
+    def _as_misnamed(self, named: str, found: list[Match]) -> Recognition:
+        """It is checked as what its name says, if it is seen to take that formula's input."""
+        name = self.candidate.name
+        is_vague = name.isalpha() and len(name) < _SHORTEST_NAME
+        wrong = None if is_vague else self._wrong_form_of(named, found)
+        if wrong:
+            match, instead = wrong
+            words = f"it is named like {named}, but computes {instead}. So it is checked as {named}"
+            return Recognition(self.candidate, [self._with_weights(match)], words)
+        if found:
+            words = f"its name may also mean {named}. It is checked as what its answers show"
+            return Recognition(self.candidate, found, words)
+        words = f"it is named like {named}, but its answers are those of no formula that enew knows"
+        return Recognition(self.candidate, [], words, None if is_vague else "inconclusive")
+
+    def _wrong_form_of(self, named: str, found: list[Match]) -> tuple[Match, str] | None:
+        """How to call it as the named formula, and what it computes instead."""
+        ways = [
+            (Match(call, Reading(formula, Variant({}, formula.definition)), 1), kind)
+            for call, kind, formula in self._as_named(named)
+            if call.result == "{}"
+        ]
+        for other, (match, kind) in product(found, ways):
+            if (
+                other.reading.formula.domain in KINDS[kind]
+                and other.call.swapped == match.call.swapped
+            ):
+                return match, str(other)
+        if found:  # such as a precision of ranked lists, which takes other input than precision
+            return None
+        for match, kind in ways:
+            ask = partial(self._ask, match.call, kind)
+            if words := mistake_in(ask, kind, match.reading.formula):
+                return match, f"something else: {words}"
+        for match, kind in ways:
+            if roughly_follows(partial(self._ask, match.call, kind), kind, match.reading.formula):
+                return match, "something else"
+        return None
 
     def _ask(self, call: Invocation, kind: Domain, case: Case) -> Any:
         """None where it raises. Only the parameter that the call takes reaches it."""
@@ -137,6 +196,8 @@ class Interview:
             variables: dict[str, Any] = {
                 name: np.array(values, dtype) for name, values, dtype in columns
             }
+            if call.parameter:
+                variables[call.parameter] = _TRIAL.get(call.parameter, 2)
             variables |= dict(case.parameters) | {
                 "num_classes": column.declared_classes(case, told=True),
                 "sample_weight": case.weights and np.array(case.weights),
@@ -147,8 +208,8 @@ class Interview:
             if raised and (raised.fatal or raised.type == "SystemExit"):
                 raise _GivenUp("it hangs" if raised.type == "Timeout" else "it ends the process")
             if reply.get("plotted"):
-                raise _GivenUp("it draws a plot")
-            self._error = self._error or f"it {raised or 'returns nothing'}"
+                raise _GivenUp(_PLOTS)
+            self._raised += [raised] if raised else []
             self._replies[call, case] = answer.value
         return self._replies[call, case]
 
@@ -185,7 +246,7 @@ class Interview:
         if any(name in self.candidate.parameters for name, _ in match.reading.fixed):
             return False  # it has the parameter, and is right only at its default
         if match.is_as_named:
-            return True
+            return match.scale > 0  # a percentage is a custom, but the other sign is a mistake
         # Nearly any ratio's micro average is the accuracy.
         if call.average == "micro" or match.reading.variant.standing != "accepted":
             return False
@@ -250,10 +311,11 @@ class Interview:
         return replace(match, call=call) if acts_like_one and takes_none else match
 
     def _as_named(self, named: str) -> Iterator[tuple[Invocation, Domain, Formula]]:
-        for kind, formula in product(KINDS, (f for f in FORMULAS.values() if stem(f) == named)):
-            for call in (
-                self._calls(kind, self._containers[0]) if formula.domain in KINDS[kind] else ()
-            ):
+        formulas = [formula for formula in FORMULAS.values() if stem(formula) == named]
+        for container, formula, kind in product(self._containers, formulas, KINDS):
+            if formula.domain not in KINDS[kind]:
+                continue
+            for call in self._calls(kind, container):
                 if call.parameter == "".join(each.name for each in formula.parameters):
                     yield call, kind, formula
 
@@ -264,25 +326,6 @@ class Interview:
             )
             for call, kind, formula in self._as_named(named)
         )
-
-    def _mistake(self, named: str) -> str:
-        for call, kind, formula in self._as_named(named):
-            if words := mistake_in(partial(self._ask, call, kind), kind, formula):
-                return f"something else: {words}"
-        return "something else"
-
-    def _out_of_range(self, named: str) -> Recognition | None:
-        for call, kind, formula in self._as_named(named):
-            value = beyond_the_range(partial(self._ask, call, kind), kind, formula)
-            if value is not None and formula.bounds:
-                match = Match(call, Reading(formula, Variant({}, formula.definition)), 1)
-                low, high = formula.bounds
-                words = (
-                    f"it is named like {named} and roughly follows it, but gives {value:.3g} where"
-                    f" the range is [{low:g}, {high:g}]. So it is checked as {named}"
-                )
-                return Recognition(self.candidate, [match], words)
-        return None
 
 
 def _further_off(case: Case) -> tuple[float, ...]:
@@ -326,11 +369,9 @@ def recognised(source: Source) -> Source:
     match = found[0].matches[0]
     declared = match.declarations() | {"swapped": match.call.swapped}
     target = source.target | {"formula": match.reading.formula.id, "recognised": declared}
-    named = (
-        f", though it is named like {found[0].candidate.named_like}" if found[0].is_misnamed else ""
-    )
-    note = (
-        f"By its answers, enew took {found[0].candidate.name or 'it'} to be {match}{named}."
-        " If it is meant to be another formula, name that with --as."
-    )
+    name = found[0].candidate.name or "it"
+    understood = f"By its answers, enew took {name} to be {match}."
+    if found[0].remark:
+        understood = f"{name}: {found[0].remark}."
+    note = f"{understood} If it is meant to be another formula, name that with --as."
     return replace(source, target=target, notes=(note,))

@@ -17,7 +17,7 @@ from enew.properties import catalogue
 from enew.properties.procedures.pipelines.declarations import is_pipeline
 from enew.properties.records.base import Record
 from enew.properties.records.errors import UsageError, first_problem
-from enew.properties.records.subject import Precision
+from enew.properties.records.subject import Domain, Precision
 
 _OPTIONS = ("threshold", "num_classes", "output_weight")
 
@@ -48,6 +48,7 @@ class Snippets(Record):
     tolerance: float | None = None
     scale: float = 1
     max_rows: int | None = None
+    domain: Domain = ()
     parameters: dict[str, float | int] = {}
     excludes: dict[str, str] = {}
 
@@ -134,7 +135,7 @@ def read(path: Path, id_of: Callable[[str], str] = str) -> Adapter:
 
 def declarations(snippets: Snippets) -> dict[str, Any]:
     kept = {"formula", "label", "precision", "conventions", "accepts", "excludes"}
-    kept |= {"tolerance", "scale", "max_rows", "parameters"}
+    kept |= {"tolerance", "scale", "max_rows", "domain", "parameters"}
     return snippets.model_dump(include=kept) | {"call": snippets.name, "adapted": True}
 
 

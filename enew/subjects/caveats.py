@@ -38,6 +38,7 @@ def not_tested(remotes: list[Remote], covered: dict[str, bool]) -> list[str]:
                 c.tolerance and f"Errors within the declared tolerance of {c.tolerance:g} pass"
             )
         ),
+        *each(lambda c: c.domain and f"Only input with {' and '.join(c.domain)} was judged"),
         *each(lambda c: c.parameters and f"Only {_settings(c.parameters)} was tried"),
         *each(
             lambda c: (

@@ -14,9 +14,12 @@ from pydantic import ValidationError
 from enew.estimators.spec.formula import FORMULAS, aliases
 from enew.properties import catalogue
 from enew.properties.engine.calls import SMALL
+from enew.properties.metrics.calls import Caller
 from enew.properties.metrics.families.representations import REPRESENTATIONS
 from enew.properties.metrics.users.formula import UserFormula, built_in, formula_from
 from enew.properties.procedures import PROCEDURES
+from enew.properties.procedures.pipelines.declarations import is_pipeline
+from enew.properties.records.conditions import SIZES
 from enew.properties.records.errors import UsageError, first_problem, unknown
 from enew.properties.records.run import SubjectInfo
 from enew.properties.records.subject import Capabilities
@@ -200,7 +203,25 @@ def _validate(source: Source, offers: list[Capabilities]) -> None:
         names = [each.name for each in formula.parameters] if formula else []
         for name in set(capabilities.parameters) - set(names):
             raise unknown(f"parameter of {capabilities.formula}", name, names)
+        _require_known_names(capabilities)
         if capabilities.tolerance and not formula and len(offers) == 1:
             raise UsageError(f"{capabilities.key} takes no tolerance, which is for metrics")
         for form in set(capabilities.accepts) - set(REPRESENTATIONS):
             raise unknown("representation", form, REPRESENTATIONS)
+
+
+def _require_known_names(capabilities: Capabilities) -> None:
+    """A condition on a name that no input has would hold for every input."""
+    if capabilities.domain and is_pipeline(capabilities.formula):
+        raise UsageError(f"{capabilities.key} takes no domain: give it your own rows with --data")
+    known = [*catalogue.signatures()[capabilities.formula], *capabilities.takes]
+    if capabilities.formula in FORMULAS:
+        known += [*SIZES, Caller(FORMULAS[capabilities.formula], capabilities).output_name]
+    else:
+        known = [*(name for name in known if name not in ("statistic", "learner")), "rows"]
+    for condition in capabilities.conditions:
+        for name in set(condition.names) - set(known):
+            raise UsageError(
+                f"the domain of {capabilities.key} cannot name {name!r}. It can name: "
+                + ", ".join(dict.fromkeys(known))
+            )

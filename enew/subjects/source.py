@@ -10,6 +10,7 @@ from uuid import uuid4
 
 from enew import subjects
 from enew.properties.records.errors import UsageError
+from enew.properties.records.run import Result
 from enew.subjects.adapters import Adapter
 from enew.worker.declarations import Subject
 
@@ -31,9 +32,11 @@ class Source:
     own: "tuple[Source, ...]" = field(compare=False, default=())
     """Where the users' formulas are that it may implement, each named by its id."""
     declared: dict[str, Any] = field(compare=False, default_factory=dict)
-    """What the caller says of all its implementations: tolerance, scale and max_rows."""
+    """What the caller says of all its implementations: tolerance, scale, max_rows, domain."""
     notes: tuple[str, ...] = field(compare=False, default=())
     """Sentences for the report on how it was understood."""
+    undecided: tuple[Result, ...] = field(compare=False, default=())
+    """From a scan: the functions that could not be run, or not be told right or wrong."""
     folder: str = field(compare=False, default_factory=os.getcwd)
     key: str = field(default_factory=lambda: uuid4().hex)
     """Sources compare by this alone, so that each run loads the subject afresh."""

@@ -26,7 +26,7 @@ __all__ = ["REFERENCE", "Source", "own_formula", "source_of"]
 
 
 def source_of(
-    subject: object, formula: object = None, python: str | None = None, **declared: float | None
+    subject: object, formula: object = None, python: str | None = None, **declared: object
 ) -> Source:
     """``formula`` is an id, what ``enew.formula`` returned, or its place, as file.py:NAME."""
     own = own_formula(formula, python) if formula else None
@@ -34,9 +34,10 @@ def source_of(
     source = _subject(subject, id, python)
     given = {name: value for name, value in declared.items() if value is not None}
     try:
-        Capabilities.model_validate({"formula": "", **given})
+        checked = Capabilities.model_validate({"formula": "", **given})
     except ValidationError as error:
         raise UsageError(first_problem(error)) from error
+    given = checked.model_dump(include=set(given))
     owned = (*source.own, own) if own else source.own
     return replace(source, own=owned, declared=given, asked_as="" if own else str(formula or ""))
 

@@ -6,6 +6,7 @@ import dataclasses
 import dis
 import inspect
 import itertools
+import logging
 import numbers
 import os
 import re
@@ -211,17 +212,33 @@ def _same(before: Any, after: Any) -> bool:
     return not (np.count_nonzero(differs) and (differs & (before == before)).any())
 
 
+class _LoggedWarnings(logging.Handler):
+    """Some libraries warn through logging, which prints by default just as a warning does."""
+
+    count = 0
+
+    def emit(self, record: logging.LogRecord) -> None:
+        self.count += 1
+
+
+_LOGGED = _LoggedWarnings(logging.WARNING)
+
+
 def attempt(action: Callable[[], Any]) -> dict[str, Any]:
     # Processor time, so that a busy machine does not make a subject look slow.
-    started = time.process_time()
+    started, logged = time.process_time(), _LOGGED.count
+    logging.root.addHandler(_LOGGED)
     try:
         with warnings.catch_warnings(record=True) as said, np.errstate(all="ignore"):
             warnings.simplefilter("always")
             reply = {"value": action()}
         old = (DeprecationWarning, PendingDeprecationWarning, FutureWarning)
-        reply["warned"] = any(not issubclass(each.category, old) for each in said)
+        has_warned = any(not issubclass(each.category, old) for each in said)
+        reply["warned"] = has_warned or _LOGGED.count > logged
     except (Exception, SystemExit) as error:
         reply = {"error": described(error)}
+    finally:
+        logging.root.removeHandler(_LOGGED)
     return {**reply, "seconds": time.process_time() - started}
 
 

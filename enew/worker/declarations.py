@@ -36,13 +36,17 @@ class Subject:
     scale: float | Mapping[str, float] | None = None
     """The answers are this many times the formula's value: 100 for a percentage."""
     max_rows: int | Mapping[str, int] | None = None
-    """It is given no more rows than this. These three are for all formulas, or by formula."""
+    """It is given no more rows than this."""
+    domain: str | Sequence[str] | Mapping[str, str | Sequence[str]] | None = None
+    """What its input must meet, such as "y_pred >= 0". These four are for all formulas, or by
+    formula."""
 
     def _entries(self) -> Iterator[tuple[Any, dict[str, Any]]]:
         """Each callable with what is declared about it."""
         formulas, conventions = _by_id(self.formulas), _by_id(self.conventions)
         facts = {
-            name: getattr(self, name) for name in ("precision", "tolerance", "scale", "max_rows")
+            name: getattr(self, name)
+            for name in ("precision", "tolerance", "scale", "max_rows", "domain")
         }
         by_formula = {
             name: _by_id(value) if isinstance(value, Mapping) else dict.fromkeys(formulas, value)

@@ -132,14 +132,21 @@ def _declare(*mistakes: Mistake, **declaration: Any) -> None:
         mistakes=naming(*mistakes),
         **declaration,
     )
-    # The harmonic form may be undefined at TP = 0, but may not stand in a 1 for the true 0.
-    harmonic = RatioForm({"form": "harmonic"}, _from_rates, ("undefined", "left out", "contagious"))
+    # The harmonic form may be undefined at TP = 0, but may neither drop that true 0 nor make it 1.
+    harmonic = RatioForm({"form": "harmonic"}, _from_rates, ("undefined", "contagious"))
     declare_averages(
         binary, RatioForm({"form": "counts"}, _from_counts), harmonic, told_apart_by=(_FORM,)
     )
     macro = FORMULAS[f"{binary.id}:macro"]
     of_means = Variant({"form": "of macro precision and recall"}, _of_macro_rates, "if declared")
-    replace(macro, variants=(*macro.variants, of_means)).declare()
+    dropping = instead(
+        "zeros-left-out",
+        "a class with no true positive is left out of the mean, though its score is 0",
+        Averaged(_from_rates, "macro", undefined_class="left out"),
+    )
+    replace(
+        macro, variants=(*macro.variants, of_means), mistakes=(*macro.mistakes, dropping)
+    ).declare()
 
 
 _declare(

@@ -17,9 +17,10 @@ from enew.estimators.formulas.cells import count
 from enew.estimators.formulas.class_scores import AVERAGED, averages, other_averages, over_columns
 from enew.estimators.formulas.inputs import Flags, Floats
 from enew.estimators.spec.domain import LABEL_COLUMNS
+from enew.estimators.spec.exact import Exact, Undefined
 from enew.estimators.spec.formula import FORMULAS, Formula, Variant, like
-from enew.estimators.spec.lift import COLUMNS, ROWS, lift
-from enew.estimators.spec.mistakes import Definition, instead, naming
+from enew.estimators.spec.lift import COLUMNS, ROWS, Lifting, MeanOfParts, lift
+from enew.estimators.spec.mistakes import Definition, Mistake, instead, naming
 from enew.estimators.spec.table import Table
 
 __all__ = ["confusion_matrix_multilabel", "hamming_loss", "multilabel", "subset_accuracy"]
@@ -173,6 +174,17 @@ Formula(
     **like(_LABELS, traits=frozenset({"total", "counts"}), bounds=(0, math.inf)),
 ).declare()
 
+
+def _zeros_left_out(flat: Formula, over: Lifting) -> Mistake:
+    """As when 2PR/(P + R) gives NaN, and the mean skips NaN."""
+
+    def unless_0(part: Table) -> Exact:
+        return flat.definition(part) or Undefined("a score of 0")
+
+    words = f"a {over.part} with no true positive is left out of the mean, though its score is 0"
+    return instead("zeros-left-out", words, MeanOfParts(unless_0, over, "left out"))
+
+
 _LIFTINGS = averages(COLUMNS) | {"samples": ROWS}
 _FORMS = like(AVERAGED, samples=("\\frac1n\\sum_i r(y_i,\\hat y_i)", ""))
 for _id, _average in (
@@ -181,10 +193,11 @@ for _id, _average in (
 ):
     _flat = FORMULAS[_id]
     _suffix = "samples" if _average == "samples" else f"multilabel-{_average}"
+    _dropping = [_zeros_left_out(_flat, _LIFTINGS[_average])] if _id in ("f1", "f-beta") else []
     lift(
         replace(_flat, mistakes=tuple(m for m in _flat.mistakes if "average" not in m.id)),
         _LIFTINGS[_average],
-        other_averages(_flat, _LIFTINGS, _average),
+        [*other_averages(_flat, _LIFTINGS, _average), *_dropping],
         id=f"{_id}:{_suffix}",
         aliases=tuple(f"{alias}:{_suffix}" for alias in _flat.aliases),
         title=f"{_flat.title}, several labels, {_average} average",

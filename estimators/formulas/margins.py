@@ -13,7 +13,7 @@ from enew.estimators.formulas import inputs
 from enew.estimators.formulas.class_probabilities import show_true_class
 from enew.estimators.formulas.curves import show_scores
 from enew.estimators.formulas.inputs import Floats
-from enew.estimators.formulas.ties import TIES, tie_variants
+from enew.estimators.formulas.ties import TIES, doubting, tie_variants
 from enew.estimators.spec.domain import CLASS_SCORES, SCORES, Parameter
 from enew.estimators.spec.exact import Exact, Number, Scalar, Undecidable, Undefined
 from enew.estimators.spec.formula import Convention, Formula, Rows, Variant
@@ -218,7 +218,8 @@ for _macro in (False, True):
                 "ties", TIES, ([0, 0, 1, 2, 3, 3, 3], [[0.25] * 4] * 7), parameters={"k": 1}
             ),
         ),
-        variants=tuple(_others),
+        # Counting every class that ties for the k-th place is a published rule, so it only warns.
+        variants=tuple(doubting(_others, {"in favour": "approximate"})),
         mistakes=naming(
             on_parameter("k-off-by-one", "k + 1 classes are counted", "k", lambda k: k + 1),
             on_parameter("k-off-by-one", "k − 1 classes are counted", "k", lambda k: k - 1),

@@ -5,12 +5,13 @@ from collections.abc import Callable, Iterator
 from dataclasses import replace
 from fractions import Fraction
 from functools import cache, partial
+from itertools import product
 from typing import Any
 
 import numpy as np
 
 from enew.estimators.formulas import retrieval
-from enew.estimators.formulas.ties import TIES, tie_variants, tied_groups
+from enew.estimators.formulas.ties import TIES, doubting, tie_variants, tied_groups
 from enew.estimators.spec.domain import SCORES, Parameter
 from enew.estimators.spec.exact import Exact, Number, Scalar, Undecidable, Undefined, log
 from enew.estimators.spec.formula import Ask, Convention, Formula, Variant
@@ -47,9 +48,21 @@ def _shared(groups: Groups, value: Callable[[int], int], k: int) -> list[Number]
     return [mean for mean, group in zip(means, groups, strict=True) for _ in group][:k]
 
 
-def _dcg(groups: Groups, k: int, gain: str = "the grade", late: int = 0) -> Number:
-    gains = enumerate(_shared(groups, _GAINS[gain], k), 1 + late)
-    return sum(value * _discount(rank) for rank, value in gains if value)
+_DISCOUNTS = {
+    "from rank 2": "rank i is discounted by log₂(i + 1)",
+    "from rank 3": "rank i is discounted by log₂(i), and ranks 1 and 2 not at all",
+}
+"""The second is the form in which Järvelin and Kekäläinen (2002) defined it."""
+
+
+def _dcg(
+    groups: Groups, k: int, gain: str = "the grade", discount: str = "from rank 2", late: int = 0
+) -> Number:
+    total: Number = 0
+    for rank, value in enumerate(_shared(groups, _GAINS[gain], k), 1 + late):
+        if value:
+            total += value * _discount(rank if discount == "from rank 2" else max(1, rank - 1))
+    return total
 
 
 def _ndcg(groups: Groups, k: int, best_to: int = 0, **how: Any) -> Number:
@@ -136,7 +149,7 @@ def _binary_only(variants: list[Variant]) -> Convention:
                 v,
                 choices={"grades": "0 and 1 only", **v.choices},
                 definition=partial(on_binary, v.definition),
-                caution="It does not take a grade above 1 as one relevant item, so none was tried",
+                caution="It does not take a grade above 1 as one relevant item, so none was tried.",
             )
             for v in variants
         ]
@@ -158,15 +171,18 @@ def _sum_of_ranks(query: Table, error: float) -> float:
 def _declare(
     score: Callable[..., Number],
     *mistakes: Mistake,
-    by: Convention | None = None,
+    by: tuple[Convention, ...] = (),
     over: Lifting = QUERIES,
     **declaration: Any,
 ) -> None:
-    """``by`` is a convention whose choice ``score`` takes by name."""
-    forms = [{by.name: choice} for choice in by.choices] if by else [{}]
-    variants = [v for f in forms for v in tie_variants(partial(_of_a_query, score, **f), **f)]
+    """``by`` holds the conventions whose choices ``score`` takes by name."""
+    variants = []
+    for chosen in product(*(convention.choices for convention in by)):
+        form = {convention.name: choice for convention, choice in zip(by, chosen, strict=True)}
+        variants += tie_variants(partial(_of_a_query, score, **form), **form)
+    variants = doubting(variants, {"in favour": "if declared", "against": "approximate"})
     ties = Convention("ties", TIES, ([0, 1, 0, 0], [0.5] * 4), parameters={"k": 2})
-    graded = [] if by is _GAIN else [_binary_only(variants)]
+    graded = [] if by is _OF_GAINS else [_binary_only(variants)]
     name = declaration["id"].replace("-", "_")
     common: dict[str, Any] = {
         "source": "Manning, Raghavan and Schütze (2008), Introduction to Information Retrieval,"
@@ -179,7 +195,7 @@ def _declare(
         "traits": frozenset({"rank-based"}),
         "bounds": (0, 1),
         "conditioning": _sum_of_ranks,
-        "conventions": (*([by] if by else []), ties, *graded),
+        "conventions": (*by, ties, *graded),
         "variants": tuple(variants[1:]),
         "mistakes": naming(
             on_parameter("k-ignored", "k is ignored", "k", lambda _: 10**6),
@@ -193,7 +209,10 @@ def _declare(
 
 
 _FALLING = [0.875, 0.75, 0.5, 0.25]
-_GAIN = Convention("gain", {g: f"the gain is {g}" for g in _GAINS}, ([3, 1, 4, 0], _FALLING))
+_OF_GAINS = (
+    Convention("gain", {g: f"the gain is {g}" for g in _GAINS}, ([3, 1, 4, 0], _FALLING)),
+    Convention("discount", _DISCOUNTS, ([0, 1, 0, 0], _FALLING), parameters={"k": 2}),
+)
 _BINARY_GRADES = on_input(
     "binary-grades", "every grade above 0 counts as 1", lambda t: t.changed(truth=np.sign(t.truth))
 )
@@ -204,7 +223,7 @@ _declare(
     instead(*_LATE, _of_a_query(_dcg, late=1)),
     on_value("natural-log", "the logarithm is the natural one", lambda dcg: dcg / log(Fraction(2))),
     _BINARY_GRADES,
-    by=_GAIN,
+    by=_OF_GAINS,
     over=replace(QUERIES, fill="0"),
     id="dcg",
     title="Discounted cumulative gain",
@@ -220,7 +239,7 @@ _declare(
     instead("best-not-cut", "the best order is not cut at k", _of_a_query(_ndcg, best_to=10**6)),
     instead(*_LATE, _of_a_query(_ndcg, late=1)),
     _BINARY_GRADES,
-    by=_GAIN,
+    by=_OF_GAINS,
     id="ndcg",
     title="Normalised discounted cumulative gain",
     latex=r"\mathrm{NDCG}=\frac{\sum_{i\le k}g_i/\log_2(i+1)}{\sum_{i\le k}g^*_i/\log_2(i+1)}",
@@ -241,7 +260,7 @@ _declare(
         "the sum is divided by k",
         _of_a_query(lambda g, k: _average_precision(g, k) * sum(map(_relevant, g)) / k),
     ),
-    by=Convention("divisor", _DIVISORS, ([1, 0, 1, 1], _FALLING), parameters={"k": 2}),
+    by=(Convention("divisor", _DIVISORS, ([1, 0, 1, 1], _FALLING), parameters={"k": 2}),),
     id="map-at-k",
     title="Mean average precision at k",
     latex=r"\frac1R\sum_{i\le k}\mathbb{1}[g_i>0]\ \mathrm{precision@}i",
@@ -265,7 +284,7 @@ _SHORT = {d: f"a list shorter than k is scored {d}" for d in ("over k", "over it
 _declare(
     _precision,
     instead("recall", "it is divided by the number of relevant items", _of_a_query(_recall)),
-    by=Convention("short-list", _SHORT, ([1, 0, 1, 1], _FALLING), parameters={"k": 10}),
+    by=(Convention("short-list", _SHORT, ([1, 0, 1, 1], _FALLING), parameters={"k": 10}),),
     id="precision-at-k",
     title="Precision at k",
     latex=r"\frac1k\sum_{i\le k}\mathbb{1}[g_i>0]",

@@ -1,11 +1,12 @@
 """The conventions for items with equal scores, which every formula on a ranking shares."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
+from dataclasses import replace
 from fractions import Fraction
 from itertools import groupby
 
 from enew.estimators.spec.exact import Exact
-from enew.estimators.spec.formula import Variant
+from enew.estimators.spec.formula import Standing, Variant
 from enew.estimators.spec.mistakes import Definition
 from enew.estimators.spec.table import Table
 
@@ -17,6 +18,26 @@ TIES = {
     "against": "the better of two tied items comes last",
     "in some order": "tied items come in some order",
 }
+
+
+_OBJECTIONS = {
+    "in favour": "The truth settles ties, so a model that gives every item the same score gets"
+    " the best possible value. Break ties without looking at the truth, or average over them.",
+    "against": "The truth settles ties, so a model with tied scores gets a lower value than any"
+    " user of its ranking would see.",
+}
+
+
+def doubting(variants: list[Variant], standings: Mapping[str, Standing]) -> list[Variant]:
+    """The same variants, with these standings for the ways to settle ties by the truth."""
+    doubted = []
+    for variant in variants:
+        ties = variant.choices["ties"]
+        if ties in standings:
+            objection = ("ties", _OBJECTIONS[ties])
+            variant = replace(variant, standing=standings[ties], objection=objection)
+        doubted.append(variant)
+    return doubted
 
 
 def tie_variants(formula: Tied, **choices: str) -> list[Variant]:

@@ -19,6 +19,7 @@ Rows = tuple[Sequence[Any], Sequence[Any]]
 Ask = Callable[[Rows], float | None]
 """Puts (truth, output) to an implementation. None where it gives no finite number."""
 
+Standing = Literal["accepted", "approximate", "if declared"]
 Trait = Literal[
     "symmetric",  # truth and prediction may change places
     "class-blind",  # classes may be renamed
@@ -44,7 +45,7 @@ class Variant:
     choices: Mapping[str, str]
     """The conventions that set it apart, by name."""
     definition: Definition
-    standing: Literal["accepted", "approximate", "if declared"] = "accepted"
+    standing: Standing = "accepted"
     """Undeclared, these give a pass, a warn and a fail."""
     unit: int = 1
     """100 for a percentage, whose rounding errors are that much larger."""
@@ -52,6 +53,9 @@ class Variant:
     """How far from its definition an answer may lie, where it allows a range of them."""
     caution: str = ""
     """How it can mislead. That is a warning, unless the variant is declared."""
+    objection: tuple[str, str] | None = None
+    """For one that is not accepted: the convention that is to blame, and a sentence on why. By
+    default that is its last departure from the formula."""
     witness: Rows | None = None
     """For one that was measured: an input on which it differs from the reference."""
 

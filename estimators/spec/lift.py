@@ -163,9 +163,10 @@ class MeanOfParts:
                 return value
             elif self.fill in ("undefined", "contagious"):
                 return Undefined(f"a {self.over.part} with no value", answers=())
+            elif value.otherwise is not None:  # it has a value, which no convention may replace
+                terms.append((share, value.otherwise))
             elif self.fill != "left out":
-                stand_in = Fraction(self.fill) if value.otherwise is None else value.otherwise
-                terms.append((share, stand_in))
+                terms.append((share, Fraction(self.fill)))
         if not (total := sum(share for share, _ in terms)):
             return Undefined(f"no {self.over.part} with a value", ("0", "0.5", "1"))
         return Fraction(sum(share * value for share, value in terms), total)

@@ -1,9 +1,11 @@
 """Calls an implementation, remembers its answers, and tells a slow call from one that hangs."""
 
+import math
 import time
 from abc import ABC, abstractmethod
 from collections.abc import Hashable
 from typing import Generic, TypeVar
+from weakref import WeakSet
 
 from enew.properties.records.subject import Answer, Implementation
 
@@ -17,6 +19,10 @@ _LARGE = 4000
 _LONGEST_TIMED = 100_000
 _AFTER_A_HANG = 2.0
 """Seconds. A subject that is known to hang has failed already, and need not be waited for."""
+HANG_SECONDS = 60.0
+"""How long a call that is suddenly slow is waited for, before it counts as a hang."""
+_HANGING: "WeakSet[Implementation]" = WeakSet()
+"""Those that have had that long once, in vain."""
 
 
 class TooSlow(Exception):
@@ -52,6 +58,8 @@ class CachedCalls(ABC, Generic[Question]):
         self.implementation, self._patience = implementation, patience
         self._answers: dict[Hashable, Answer] = {}
         self._hangs = False
+        self._slow_from = math.inf
+        """The fewest rows on which it passed its limit, and answered later."""
 
     @abstractmethod
     def send(self, question: Question, timeout: float | None) -> Answer: ...
@@ -82,6 +90,8 @@ class CachedCalls(ABC, Generic[Question]):
         too_slow = TooSlow(
             f"it was too slow for {rows:,} rows (over {limit:.0f} s of processor time)"
         )
+        if SMALL < self._slow_from <= rows:
+            raise too_slow
         if rows > _LARGE and self._is_hopeless(question, limit):
             raise too_slow
         answer = self.send(question, self._timeout(rows, limit))
@@ -90,20 +100,30 @@ class CachedCalls(ABC, Generic[Question]):
         if answer.raised.type == "MemoryError":
             if rows > SMALL:
                 raise TooSlow(f"it ran out of memory at {rows:,} rows")
-        elif self._slows_down_gradually(question, limit):
+            return answer
+        if self._slows_down_gradually(question, limit):
             raise too_slow
-        else:
+        return self._wait_longer(question, answer, limit)
+
+    def _wait_longer(self, question: Question, timed_out: Answer, limit: float) -> Answer:
+        """A function may take a slower path from some size on, and still answer."""
+        answer = timed_out
+        if self.implementation not in _HANGING:
+            answer = self.send(question, max(HANG_SECONDS, 2 * limit))
+        if answer.raised and answer.raised.type == "Timeout":
+            _HANGING.add(self.implementation)
             self._hangs = True
+        else:
+            self._slow_from = min(self._slow_from, self.rows(question))
         return answer
 
     def _timeout(self, rows: int, limit: float) -> float | None:
-        return (
-            min(limit, _AFTER_A_HANG + rows / 10**5)
-            if self._hangs
-            else limit
-            if rows > _LARGE
-            else None
-        )
+        """None leaves it to the usual limit of a small call."""
+        if self._hangs:
+            return min(limit, _AFTER_A_HANG + rows / 10**5)
+        if self._slow_from <= rows <= SMALL:
+            return HANG_SECONDS
+        return limit if rows > _LARGE else None
 
     def _is_hopeless(self, question: Question, limit: float) -> bool:
         """It would take several times the limit, even if its time grew only as fast as the rows."""

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 
 from enew.estimators.spec.exact import Undecidable
 from enew.estimators.spec.formula import Formula, Variant
+from enew.estimators.spec.mistakes import Definition
 from enew.estimators.spec.table import Table, kept_with_its_argument
 from enew.properties.metrics.case import Case, Values
 from enew.properties.metrics.columns import ColumnType, type_of
@@ -26,6 +27,9 @@ class Conventions:
     declared_precision: Precision | None = None
     """It holds for every input, whichever precision the answers show."""
     weights_in_float32: bool = False
+    unguessed: Definition | None = None
+    """Set where ``variant`` is only the best guess: the definition without the choices that most
+    answers do not bear out."""
 
     def precision_for(self, case: Case) -> Precision:
         if self.declared_precision and case.form != "float32":

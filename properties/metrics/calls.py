@@ -149,6 +149,10 @@ class MetricCalls(CachedCalls[Case]):
     def ask(self, case: Case) -> Answer:
         return super().ask(replace(case, series=True) if self.only_series else case)
 
+    def ask_again(self, case: Case) -> Answer:
+        """A new call, in place of the answer that is remembered."""
+        return self._call(replace(case, series=True) if self.only_series else case)
+
     def send(self, case: Case, timeout: float | None) -> Answer:
         if self.caller.capabilities.methods:
             return self.streamed(self.caller.options(case), self.caller.steps(case), timeout)

@@ -131,7 +131,11 @@ def further_facts(oracle: Oracle, case: Case, others: list[Case]) -> Iterator[st
 
 def of_its_size(oracle: Oracle, case: Case) -> str:
     """A sentence, if everyday rows fail as soon as there are as many of them."""
-    same_size = [probe.with_rows(case.rows) for probe in probes.ordinary(oracle.formula)[:4]]
+    cut = (oracle.prepare(probe.with_rows(case.rows)) for probe in probes.ordinary(oracle.formula))
+    # Cut to a row or two, several probes are one input, and it may be this very one.
+    distinct = {(probe.truth, probe.output): probe for probe in islice(cut, 4)}
+    distinct.pop((case.truth, case.output), None)
+    same_size = list(distinct.values())
     verdicts = [_is_right(oracle, [each]) for each in same_size] if case.rows <= 50 else []
     if verdicts.count(False) < 2 or True in verdicts:
         return ""

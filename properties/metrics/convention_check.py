@@ -24,8 +24,12 @@ def witness(oracle: Oracle, name: str) -> Case:
     formula = oracle.formula
     for convention in formula.conventions:
         if convention.name == name:
+            usual = probes.witness(formula, convention.witness, **convention.parameters)
             measured = oracle.conventions.variant.witness if convention.measure else None
-            return probes.witness(formula, measured or convention.witness, **convention.parameters)
+            # Subjects can be compared only on one input, so the usual one serves where it can.
+            if not measured or _shows_a_departure(oracle, usual):
+                return usual
+            return probes.witness(formula, measured, **convention.parameters)
     if name == "weights":
         return probes.drawn(oracle.column, "fractional-weights", 6)[0]
     if name in probes.INTERFACE_WITNESSES:
@@ -41,6 +45,10 @@ def witness(oracle: Oracle, name: str) -> Case:
         for case, value in values.items()
         if isinstance(value, Undefined) and undefined_name(value.cause) == name
     ]
+    # The example must show the answer that it stands beside. A single row may meet a guard first.
+    choice = oracle.conventions.choices.get(name)
+    showing = [case for case in undefined if oracle.stand_in(oracle.prepare(case)) == choice]
+    undefined = showing or undefined
     # Only a value that float32 cannot hold shows the precision.
     inexact = [
         case
@@ -48,6 +56,16 @@ def witness(oracle: Oracle, name: str) -> Case:
         if isinstance(value, Fraction) and Fraction(float(value)).denominator > 2**40
     ]
     return min(undefined or inexact or values, key=lambda case: case.rows)
+
+
+def _shows_a_departure(oracle: Oracle, case: Case) -> bool:
+    """The subject is right on it by its own conventions, and has not the formula's own value."""
+    case = oracle.prepare(case)
+    as_found, own = oracle.judge(case), oracle.evaluate(oracle.formula.definition, case)
+    if not (as_found and as_found.holds and oracle.is_defined(case)):
+        return False
+    by_formula = oracle.against(case, own)
+    return isinstance(own, Undefined) or bool(by_formula and not by_formula.holds)
 
 
 def named(oracle: Oracle, name: str, choice: str) -> FoundConvention:
@@ -100,6 +118,10 @@ def require_known_conventions(formula: Formula, capabilities: Capabilities) -> N
 def out_of_reach(oracle: Oracle) -> str:
     """Why nothing can be judged, if no everyday input gets as far as a comparison."""
     everyday = list(map(oracle.prepare, probes.ordinary(oracle.formula)))
+    everyday = list(filter(oracle.is_in_its_domain, everyday))
+    if not everyday:
+        domain = " and ".join(oracle.capabilities.domain)
+        return f"enew has no everyday input within the declared domain, {domain}"
     if raised := _always_raises(oracle, everyday):
         return f"no call succeeds: it {raised}" + (f" ({raised.where})" if raised.where else "")
     if oracle.method != "exact" and not any(map(oracle.is_defined, everyday)):
@@ -134,11 +156,12 @@ def check(oracle: Oracle, id: str) -> Result:
     if breach := first_breach(promised, result.conventions):
         return _broken(oracle, result, "fail", breach.name, breach.summary, breach.promised)
     unusual = list(oracle.formula.departures(variant))
-    if variant.standing != "accepted" and not set(unusual[-1:]) <= set(promised):
-        name = unusual[-1]
-        summary = f"{_in_words(oracle, name)}, so its value is not the formula's own."
-        verdict = "warn" if variant.standing == "approximate" else "fail"
-        return _broken(oracle, result, verdict, name, summary, oracle.formula.choices[name])
+    if variant.standing != "accepted":
+        name, why = variant.objection or (unusual[-1], "Its value is then not the formula's own.")
+        if name not in promised:
+            summary = f"{_in_words(oracle, name)}. {why}"
+            verdict = "warn" if variant.standing == "approximate" else "fail"
+            return _broken(oracle, result, verdict, name, summary, oracle.formula.choices[name])
     if variant.caution and unusual[0] not in promised:
         name = unusual[0]
         summary = f"{_in_words(oracle, name)}. {variant.caution}"

@@ -10,11 +10,12 @@ import numpy as np
 from enew.estimators.spec.exact import ExactCurve, Undefined
 from enew.estimators.spec.table import kept_with_its_argument
 from enew.properties.engine.calls import TooSlow
-from enew.properties.metrics import answers, circumstances, probes
+from enew.properties.metrics import answers, circumstances, narrowing, probes
 from enew.properties.metrics.case import Case
 from enew.properties.metrics.identification import probe_cases
 from enew.properties.metrics.oracle import Judgement, Oracle, as_floats
 from enew.properties.metrics.suspects import Suspect, fits, suspects
+from enew.properties.records.conditions import parse
 
 _MOST_OTHERS = 8
 _NO_MISTAKE = "No mistake that enew knows gives these answers."
@@ -44,7 +45,7 @@ def diagnose(oracle: Oracle, judgement: Judgement, others: list[Case]) -> Cause:
         return Cause("convention-precision", "It computes in float32, but declares float64.")
     prefix = f"{fault}-" if fault in ("crash", "refusal") else ""
     former = prefix + circumstances.as_it_looks(oracle, judgement).name
-    if fault == "refusal" and judgement.verdict == "fail":
+    if fault == "refusal" and oracle.refuses_the_size(case):
         words = (
             f"It takes fewer rows, but refuses {case.rows:,}. If that is meant, declare max_rows."
         )
@@ -53,10 +54,15 @@ def diagnose(oracle: Oracle, judgement: Judgement, others: list[Case]) -> Cause:
     cause, sentences = prefix + found.name, [found.sentence]
     if (raised := oracle.ask(case).raised) and raised.fatal:
         limit = (
-            "If that size is past a limit, declare max_rows." if found.name == "many-rows" else ""
+            "If it is only very slow at that size, or not meant for it, declare max_rows."
+            if found.name == "many-rows"
+            else ""
         )
         size = circumstances.of_its_size(oracle, case) if found.name == "plain-input" else ""
         return Cause(cause, " ".join(filter(None, [found.sentence, limit, size])), former)
+    if case.form and not raised and _is_right_as_plain_arrays(oracle, case):
+        # A mistake in the formula would show on plain arrays too, so none is the cause here.
+        return Cause(cause, _wrong_kind(oracle, judgement) or found.sentence, former)
     naming, mistake, words = _mistakes(oracle, case, others[:_MOST_OTHERS])
     if naming and naming.finding and not (case.form or case.feed):
         cause = former = naming.finding
@@ -64,6 +70,7 @@ def diagnose(oracle: Oracle, judgement: Judgement, others: list[Case]) -> Cause:
         sentences.append(
             circumstances.of_its_size(oracle, case) if found.name == "plain-input" else ""
         )
+        sentences.append(_how_to_declare(oracle, [case, *others]) if fault == "refusal" else "")
         sentences.append(f"It was raised in {raised.where}" if raised.where else "")
     elif kind := _wrong_kind(oracle, judgement):
         sentences = [kind]
@@ -73,6 +80,26 @@ def diagnose(oracle: Oracle, judgement: Judgement, others: list[Case]) -> Cause:
         sentences += circumstances.further_facts(oracle, case, others)
         sentences += [] if case.form else [_of_an_epsilon(oracle) or _NO_MISTAKE]
     return Cause(cause, " ".join(filter(None, sentences)), former, mistake)
+
+
+def _is_right_as_plain_arrays(oracle: Oracle, case: Case) -> bool:
+    plain = oracle.judge(replace(case, form=None))
+    return bool(plain and plain.holds)
+
+
+def _how_to_declare(oracle: Oracle, refused: list[Case]) -> str:
+    """Names a condition only if the refused inputs break it, and those that meet it are taken."""
+    caller = oracle.caller
+    everyday = [oracle.prepare(probe) for probe in probes.ordinary(oracle.formula)]
+    for text in narrowing.likely_conditions(caller):
+        conditions = parse(text)
+        if any(narrowing.is_inside(caller, case, conditions) for case in refused):
+            continue
+        moved = [narrowing.moved_inside(caller, c, conditions) for c in (refused[0], *everyday)]
+        inside = [case for case in moved if narrowing.is_inside(caller, case, conditions)]
+        if inside and not any(oracle.ask(case).raised for case in inside):
+            return f'If the function is meant for {text} only, declare that: --domain "{text}".'
+    return "If the function is not meant for such input, declare its domain with --domain."
 
 
 def why_a_law_is_broken(oracle: Oracle, judgement: Judgement) -> str:

@@ -57,6 +57,7 @@ def answer_to(oracle: Oracle, case: Case) -> JsonValue:
         case.feed
         and {m.method for m in feed_of(case).moves(case)} - {*oracle.capabilities.methods},
         case.rows > 2 * 10**6,
+        any(oracle.caller.defaults.get(name, value) != value for name, value in case.parameters),
         case.form
         and (
             not oracle.calls.implementation.native
@@ -71,8 +72,11 @@ def answer_to(oracle: Oracle, case: Case) -> JsonValue:
 
 def show(caller: Caller, case: Case) -> str:
     table = caller.table(case)
-    if invalid := INVALID.get(case.form or ""):
-        table |= {name: invalid.convert(table[name]) for name in invalid.columns if name in table}
+    invalid = INVALID.get(case.form or "")
+    # These change the numbers themselves, so the reader could not redo the call without them.
+    if invalid or case.form == "close-scores":
+        form = FORMS[str(case.form)]
+        table |= {name: form.convert(table[name]) for name in form.columns if name in table}
     parts = [f"{name}={_listed(column.tolist())}" for name, column in table.items()]
     parts += [f"{name}={value}" for name, value in caller.options(case).items()]
     if case.counts:

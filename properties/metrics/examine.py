@@ -18,6 +18,7 @@ from enew.properties.metrics.diagnosis import Cause, diagnose, why_a_law_is_brok
 from enew.properties.metrics.families import corpus
 from enew.properties.metrics.families.family import MetricFamily
 from enew.properties.metrics.laws.law import MetricLaw, Test
+from enew.properties.metrics.laws.values import fails_on_plain_arrays
 from enew.properties.metrics.oracle import Judgement, Oracle
 from enew.properties.metrics.shrink import shrink
 from enew.properties.records.accepted import AcceptedFinding
@@ -209,6 +210,8 @@ def _result(oracle: Oracle, family: MetricFamily, tally: Tally, stopped: TooSlow
 def _why_skipped(oracle: Oracle, law: MetricLaw) -> str:
     if law.id == "inputs-unchanged" and not oracle.calls.implementation.native:
         return "the worker does not report whether a call changes its arguments"
+    if law.id == "representation" and fails_on_plain_arrays(oracle):
+        return "other types of input were not tried: the function is already wrong on plain arrays"
     return oracle.why_nothing_was_judged()
 
 
@@ -220,7 +223,10 @@ def _failure(oracle: Oracle, tally: Tally, case: Case, judgement: Judgement) -> 
     if shown.fault in ("mutation", "invalid"):
         diagnosis = diagnose(oracle, shown, [])
     elif (own := oracle.judge(shown.case)) and not own.holds:
-        diagnosis = diagnose(oracle, _shrunk(oracle, Oracle.judge, shown.case, own), others)
+        # Shrunk without its law, another type of array could end on an input that is always wrong.
+        if not shown.case.form:
+            own = _shrunk(oracle, Oracle.judge, shown.case, own)
+        diagnosis = diagnose(oracle, own, others)
     else:
         diagnosis = Cause(tally.law.id, why_a_law_is_broken(oracle, shown))
     return {

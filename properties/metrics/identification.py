@@ -12,11 +12,12 @@ import numpy as np
 
 from enew.estimators.spec.exact import Undefined
 from enew.estimators.spec.formula import Convention, Formula, Rows, Variant
+from enew.estimators.spec.mistakes import Definition
 from enew.properties.metrics import answers, probes
 from enew.properties.metrics.assumptions import Conventions, undefined_name
 from enew.properties.metrics.calls import MetricCalls
 from enew.properties.metrics.case import Case
-from enew.properties.metrics.oracle import Oracle, completed
+from enew.properties.metrics.oracle import SLIGHT, Oracle, completed
 from enew.properties.records.subject import Precision
 
 
@@ -66,8 +67,34 @@ def identify(calls: MetricCalls, kind: type[Oracle] = Oracle) -> Oracle:
         undefined=_stand_ins(best, cases),
         declared_precision=calls.caller.capabilities.precision,
         weights_in_float32=_keeps_weights_in_float32(best),
+        unguessed=_unguessed(best, cases) if fewest else None,
     )
     return kind(calls, conventions)
+
+
+def _unguessed(oracle: Oracle, cases: list[Case]) -> Definition | None:
+    """A wrong function fits no variant, and the one with the fewest misses may win by luck."""
+    formula, every = oracle.formula, variants(oracle.calls)
+    found = current = oracle.conventions.variant
+    for name in sorted(formula.departures(found).keys() - oracle.capabilities.conventions.keys()):
+        others = {k: v for k, v in formula.departures(current).items() if k != name}
+        plainer = next((each for each in every if formula.departures(each) == others), None)
+        if plainer and not _is_borne_out(oracle, current, plainer, cases):
+            current = plainer
+    return None if current is found else current.definition
+
+
+def _is_borne_out(oracle: Oracle, variant: Variant, plainer: Variant, cases: list[Case]) -> bool:
+    """Where the two differ, most of the answers are those of ``variant``."""
+    fitting = []
+    for case in map(oracle.prepare, cases):
+        value, other = (oracle.evaluate(each.definition, case) for each in (variant, plainer))
+        if value != other and not isinstance(value, Undefined):
+            judgement = oracle.against(case, value)
+            if judgement:
+                # An error that does not show in the first digits is a fault of its own.
+                fitting.append(judgement.holds or judgement.error < SLIGHT)
+    return 2 * sum(fitting) >= len(fitting)
 
 
 def _everyday(calls: MetricCalls) -> list[Case]:

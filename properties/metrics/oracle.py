@@ -15,7 +15,7 @@ from enew.estimators.spec.mistakes import Definition
 from enew.properties.engine.draws import Draw, digits_of
 from enew.properties.engine.plan import stream
 from enew.properties.engine.tolerance import Tolerance, rounding, tolerance
-from enew.properties.metrics import answers, curve_points, probes
+from enew.properties.metrics import answers, curve_points, narrowing, probes
 from enew.properties.metrics.assumptions import Conventions, undefined_name
 from enew.properties.metrics.calls import Caller, MetricCalls
 from enew.properties.metrics.case import Case
@@ -108,7 +108,11 @@ class Oracle:
         return case.in_float32() if single else case
 
     def why_nothing_was_judged(self) -> str:
-        return "none of the inputs that were tried is one to which the law applies"
+        within = " within the declared domain" if self.capabilities.domain else ""
+        return f"none of the inputs that were tried{within} is one to which the law applies"
+
+    def is_in_its_domain(self, case: Case) -> bool:
+        return narrowing.is_inside(self.caller, case, self.capabilities.conditions)
 
     def ask(self, case: Case) -> Answer:
         return self.calls.ask(case)
@@ -152,6 +156,10 @@ class Oracle:
             lenient = self.against(case, self.exact(weighed))
             if lenient is None or lenient.holds:
                 return lenient
+        if self.conventions.unguessed:
+            judgement = self._without_guessing(judgement, self.conventions.unguessed)
+            if judgement.holds:
+                return judgement
         if self._takes_another_stand_in(case):
             judgement = replace(judgement, verdict="warn")
         if case.form is None or self._accepts(case.form):
@@ -160,6 +168,13 @@ class Oracle:
         if raised and not raised.fatal:
             return replace(judgement, verdict="pass", share=0.0)
         return replace(judgement, verdict="warn")
+
+    def _without_guessing(self, judgement: Judgement, unguessed: Definition) -> Judgement:
+        """Nobody is accused by a guess. Where the formula has a value of its own, that counts."""
+        own = self.evaluate(unguessed, judgement.case)
+        if own is None or isinstance(own, Undefined):
+            return judgement
+        return self.against(judgement.case, own) or judgement
 
     def _refuses_an_extreme(self, case: Case) -> bool:
         """A library may rule out a β of 0, say."""
@@ -199,16 +214,14 @@ class Oracle:
         return bool(raised and raised.refusal)
 
     def against(self, case: Case, expected: Exact | None) -> Judgement | None:
-        if expected is None:
+        if expected is None or not self.is_in_its_domain(case):
             return None
         if isinstance(expected, Undefined):
             return self._against_undefined(case, expected)
         answer = self.ask(case)
         if answer.raised:
             refusal = answer.raised.refusal and case.form is None
-            excusable = refusal and not self.refuses_the_size(case)
-            verdict: Literal["warn", "fail"] = "warn" if excusable else "fail"
-            judgement = Judgement(verdict, case, expected, fault="refusal" if refusal else "crash")
+            judgement = Judgement("fail", case, expected, fault="refusal" if refusal else "crash")
             allowed = np.max(self.allowed(case, expected).passes)
         else:
             judgement = self.grade(case, expected, self._error(answer, expected))
@@ -292,15 +305,28 @@ class Oracle:
             if got not in ("NaN", "raises"):
                 return self.against(case, undefined.otherwise)
             return Judgement("pass", case, undefined)
+        return self._against_stand_ins(case, undefined, got)
+
+    def _against_stand_ins(self, case: Case, undefined: Undefined, got: str) -> Judgement:
+        """The answer must be the declared one, or else a usual one, and the same each time."""
         usual = self.conventions.undefined.get(undefined.cause)
-        accepted = (usual,) if usual else ("NaN", "raises", *undefined.answers)
-        expected = replace(undefined, answers=accepted)
-        if got in accepted:
-            return Judgement("pass", case, expected)
-        promised = usual and usual == self.capabilities.conventions.get(
-            undefined_name(undefined.cause)
-        )
-        return Judgement("fail" if promised else "warn", case, expected, fault="undefined")
+        if usual and usual == self.capabilities.conventions.get(undefined_name(undefined.cause)):
+            declared = replace(undefined, answers=(usual,))
+            if got == usual:
+                return Judgement("pass", case, declared)
+            return Judgement("fail", case, declared, fault="undefined")
+        any_usual = replace(undefined, answers=("NaN", "raises", *undefined.answers))
+        if got not in any_usual.answers:
+            return Judgement("warn", case, any_usual, fault="undefined")
+        # Many functions turn a single row away before they look at it.
+        is_guard = case.rows == 1 and got in ("NaN", "raises")
+        if usual in (None, got) or is_guard:
+            return Judgement("pass", case, any_usual)
+        assert usual
+        does = "raises an error" if usual == "raises" else f"returns {usual}"
+        note = f"on other such inputs it {does}, but not on this one."
+        as_elsewhere = replace(undefined, answers=(usual,))
+        return Judgement("warn", case, as_elsewhere, fault="undefined", note=note)
 
     def predicts(self, case: Case, value: Exact | None) -> Judgement | None:
         """The answer against what a law says it is, unless the subject's variant says otherwise."""
@@ -366,7 +392,7 @@ class Oracle:
 
 
 def completed(caller: Caller, case: Case) -> Case:
-    """Cut a case to the subject's max_rows, and fill in the parameters and columns it lacks."""
+    """Fit a case to the subject's max_rows and domain, and add the arguments that it lacks."""
     formula = caller.formula
     if case.rows > (most := caller.capabilities.max_rows or case.rows):
         case = case.with_rows(most)
@@ -381,7 +407,9 @@ def completed(caller: Caller, case: Case) -> Case:
         usual = {p.name: p.values[case.rows % len(p.values)] for p in formula.parameters}
         chosen = usual | dict(case.parameters) | caller.defaults
         case = case.but(parameters=tuple(chosen.items()))
-    return caller.column.fitted(case)
+    return narrowing.moved_inside(
+        caller, caller.column.fitted(case), caller.capabilities.conditions
+    )
 
 
 def distance(value: Any, expected: Exact, by_point: bool = False) -> NDArray[Any] | float:

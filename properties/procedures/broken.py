@@ -16,6 +16,7 @@ Inputs = Mapping[str, Any]
 
 
 UNEXPLAINED = "No known mistake gives these answers."
+MATCHES = "The answers match this mistake: "
 
 
 class Broken(Exception):
@@ -54,7 +55,7 @@ class Broken(Exception):
 def behaves_like(mistakes: Mapping[str, Any]) -> str:
     """Names the first mistake whose test, the value beside it, came out true."""
     fitting = [mistake for mistake, fits in mistakes.items() if fits]
-    return f"The answers match this mistake: {fitting[0]}." if fitting else UNEXPLAINED
+    return f"{MATCHES}{fitting[0]}." if fitting else UNEXPLAINED
 
 
 class Tested(Protocol):

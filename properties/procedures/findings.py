@@ -9,8 +9,12 @@ from enew.properties.records.base import as_data
 from enew.properties.records.run import Counterexample, Result
 
 # The published BCa correction counts only the resamples strictly below the estimate.
-WARNINGS = {"refuses", "undefined-scores", "ties-shift-interval"}
-DIAGNOSES = {"undefined-scores": "enew has not found out why these data sets get no score."}
+WARNINGS = {"undefined-scores", "ties-shift-interval"}
+DIAGNOSES = {
+    "undefined-scores": "enew has not found out why these data sets get no score.",
+    "refuses": "This input is valid. If the function is not meant for it, declare its domain,"
+    ' as in --domain "k <= 10".',
+}
 """For causes that no law raises. A law tests and words its own diagnosis."""
 
 _FOR_REPLAY = {

@@ -8,10 +8,12 @@ from itertools import islice
 
 import numpy as np
 
-from enew.properties.engine.calls import TooSlow
+from enew.properties.engine.calls import PastItsLimit, TooSlow
 from enew.properties.engine.draws import Digits, Draw
 from enew.properties.engine.plan import Unit, stream
 from enew.properties.engine.search import BROKEN, search
+from enew.properties.procedures import behaviour
+from enew.properties.procedures.behaviour import Excuses, Tried
 from enew.properties.procedures.broken import Broken, Inputs
 from enew.properties.procedures.caller import ProcedureCalls
 from enew.properties.procedures.conventions import ProbedConventions
@@ -26,6 +28,7 @@ from enew.properties.procedures.procedure import (
     Procedure,
     Search,
 )
+from enew.properties.records.accepted import AcceptedFinding
 from enew.properties.records.run import Result, Settings
 from enew.properties.records.subject import Implementation
 
@@ -46,12 +49,7 @@ def plan(procedure: Procedure, implementation: Implementation, settings: Setting
         if not (broken := obstacle()):
             return judge(calls(), checks)
         summary = f"no call succeeds: it {str(broken).removeprefix('It ')}"
-        return [
-            Result(id=check, verdict="error", summary=summary)
-            if check == units[0].checks[0]
-            else Result(id=check, verdict="skip", summary=summary)
-            for check in checks
-        ]
+        return [Result(id=check, verdict="error", summary=summary) for check in checks]
 
     if procedure.probes:
         checks: tuple[str, ...] = (check_id("convention", "probes"),)
@@ -59,7 +57,7 @@ def plan(procedure: Procedure, implementation: Implementation, settings: Setting
     for family in procedure.families:
         checks = tuple(check_id(law.name, family.name) for law in family.laws)
         slots = sum(isinstance(law, Experiment) or law.method != "exact" for law in family.laws)
-        judge = partial(_judge_family, procedure, family, settings)
+        judge = partial(_beside_accepted, procedure, family, settings)
         units.append(Unit(checks, partial(run, checks, judge), slots, family.seconds))
     return units
 
@@ -93,12 +91,43 @@ def _name_conventions(
     return [ProbedConventions(f, procedure, f.implementation.capabilities).result(checks[0])]
 
 
+def _beside_accepted(
+    procedure: Procedure,
+    family: Family | Search,
+    settings: Settings,
+    f: ProcedureCalls,
+    checks: Sequence[str],
+) -> list[Result]:
+    """A failure goes to an accepted finding only if it behaves as that fault did."""
+
+    @cache
+    def is_right_on(then: Settings) -> bool:
+        afresh = ProcedureCalls(f.implementation, procedure.signature, then)
+        results = _judge_family(procedure, family, then, afresh, checks, lambda result: "")
+        return not any(result.verdict in ("fail", "warn") for result in results)
+
+    def was_luck(entry: AcceptedFinding) -> bool:
+        assert entry.behaviour
+        then = entry.behaviour.model_dump(include={"seed", "effort"})
+        return is_right_on(Settings(**then))
+
+    excuse = Excuses(f.implementation.accepted, was_luck)
+    results = _judge_family(procedure, family, settings, f, checks, excuse)
+    for index, result in enumerate(results):
+        if result.verdict in ("fail", "warn"):
+            described = result.behaviour or behaviour.described([result])
+            update = {"behaviour": described, "finding": excuse(result) or None}
+            results[index] = result.model_copy(update=update)
+    return results
+
+
 def _judge_family(
     procedure: Procedure,
     family: Family | Search,
     settings: Settings,
     f: ProcedureCalls,
     checks: Sequence[str],
+    excuse: Callable[[Result], str],
 ) -> list[Result]:
     conventions = ProbedConventions(f, procedure, f.implementation.capabilities)
     rng = stream(settings.seed, f"{procedure.id}/{family.name}")
@@ -121,9 +150,11 @@ def _judge_family(
             if isinstance(law, Experiment):
                 result = run_experiment(f, check, law, cases[0], settings, reuse_only=settled)
             else:
-                result = _try_cases(f, check, law, cases)
+                result = _try_cases(f, check, law, cases, excuse, family.is_impossible)
             if result.method == "Monte Carlo" and result.cause in _EXHAUSTED:
                 raise TooSlow(result.summary)
+        except PastItsLimit as reason:
+            result = Result(id=check, verdict="skip", summary=str(reason))
         except TooSlow as reason:
             results += _not_reached(checks[len(results) :], reason)
             break
@@ -146,8 +177,11 @@ def _inputs(law: Law, case: Inputs) -> Inputs:
 
 def _try(f: ProcedureCalls, check: str, law: Law, case: Inputs) -> Result:
     inputs = _inputs(law, case)
+    f.heard = []
     try:
         outcome = law.check(f, **inputs)
+    except PastItsLimit as reason:
+        outcome = str(reason)
     except Broken as broken:
         return failure(check, broken, inputs, show(inputs, f.signature))
     if isinstance(outcome, str):
@@ -161,18 +195,45 @@ def _worst(by_verdict: dict[str, Result]) -> Result:
     return worst.model_copy(update={"worst_error": None})
 
 
-def _try_cases(f: ProcedureCalls, check: str, law: Law, cases: Sequence[Inputs]) -> Result:
-    """The first failure or, if there is none, the first warning."""
-    results: dict[str, Result] = {}
-    tried = 0
+def _try_cases(
+    f: ProcedureCalls,
+    check: str,
+    law: Law,
+    cases: Sequence[Inputs],
+    excuse: Callable[[Result], str],
+    is_impossible: bool,
+) -> Result:
+    """The first failure or, if there is none, the first warning. Accepted ones come last."""
+    tried: list[Tried] = []
     for case in cases:
-        found = _try(f, check, law, case)
-        results.setdefault(found.verdict, found)
-        tried += found.verdict != "skip"
-        if found.verdict == "fail":
+        try:
+            result = _try(f, check, law, case)
+        except TooSlow:
+            if any(each.is_broken for each in tried):
+                break
+            raise
+        result = result.model_copy(update={"method": law.method})
+        if is_impossible and result.verdict == "fail":
+            result = _as_not_refused(result)
+        tried.append(Tried(_inputs(law, case), result, next(iter(f.heard), None)))
+        if result.cause in _FATAL:  # too dear to meet again
             break
-    count = tried and cases[0].get("calls", tried)
-    return _worst(results).model_copy(update={"method": law.method, "cases": count})
+    broken = [each.result for each in tried if each.is_broken]
+    unexcused = [result for result in broken if not excuse(result)]
+    shown = unexcused or broken or [each.result for each in tried]
+    worst = _worst({result.verdict: result for result in reversed(shown)})
+    judged = sum(each.result.verdict != "skip" for each in tried)
+    update: dict[str, object] = {"cases": judged and cases[0].get("calls", judged)}
+    if broken:
+        pinned = behaviour.pins(tried) if law.method == "exact" else []
+        update["behaviour"] = behaviour.described(shown, pinned)
+    return worst.model_copy(update=update)
+
+
+def _as_not_refused(result: Result) -> Result:
+    """No answer to an impossible request is right, so none is the function's fault alone."""
+    diagnosis = "No sound split exists for this request. An error would tell the caller so."
+    return result.model_copy(update={"verdict": "warn", "diagnosis": diagnosis})
 
 
 def _search(

@@ -107,6 +107,11 @@ class Family:
     about: str = ""
     """A sentence on its inputs. Families that share a name need it only once."""
 
+    @property
+    def is_impossible(self) -> bool:
+        """Its cases have no right answer, so the most that a law can ask is a refusal."""
+        return self.name == "impossible"
+
 
 @dataclass(frozen=True)
 class Search:

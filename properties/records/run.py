@@ -72,7 +72,7 @@ class PinnedAnswer(Record):
 
 
 class Behaviour(Record):
-    """What all the failures of a metric's check have in common. It tells one fault from another."""
+    """What all the failures of one check have in common. It tells one fault from another."""
 
     faults: tuple[str, ...]
     """Such as "value" or "crash"."""
@@ -124,7 +124,7 @@ class FoundConvention(Record):
     """The choice as a clause, such as "every score is a threshold"."""
     declared: bool = False
     witness: str = ""
-    """An input that tells the choices apart. It is the same for every subject."""
+    """An input that shows the choice. Another subject may have got another."""
     answer: JsonValue = None
     """The subject's answer on the witness."""
 
@@ -153,6 +153,8 @@ class Result(Record):
     """The likely cause, as a sentence."""
     former_cause: SkipJsonSchema[str] = Field(default="", exclude=True)
     """The name that a baseline of format 1 may hold for it."""
+    private_text: SkipJsonSchema[str] = Field(default="", exclude=True, repr=False)
+    """What an exception said on the user's own data. It is shown in the terminal, never stored."""
     behaviour: Behaviour | None = None
     finding: str | None = None
     intervals: list[Interval] = []
@@ -280,6 +282,10 @@ class Run(Record):
         return self.stopped_by or "it was stopped before its last check"
 
     @property
+    def could_not_start(self) -> bool:
+        return self.partial and not self.planned and not self.results
+
+    @property
     def counts(self) -> Counter[Verdict]:
         return Counter(result.verdict for result in self.results)
 
@@ -297,11 +303,17 @@ class Run(Record):
         return sum(result.too_slow for result in self.results) if self.strict else 0
 
     @property
+    def unchecked_subjects(self) -> list[str]:
+        """Those of which every check was skipped."""
+        checked = {result.subject for result in self.results if result.verdict != "skip"}
+        return sorted({result.subject for result in self.results} - checked)
+
+    @property
     def exit_code(self) -> int:
         """0 no new failure, 1 a new failure, 2 could not run, 3 something was inconclusive."""
         counts = self.counts
         if any(map(self.fails_the_run, self.findings)) or self.strict_skips:
             return 1
-        if self.partial or counts["error"] or counts["skip"] == len(self.results):
+        if self.partial or counts["error"] or self.unchecked_subjects or not self.results:
             return 2
         return 3 if counts["inconclusive"] else 0

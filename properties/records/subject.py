@@ -10,6 +10,7 @@ from pydantic import AfterValidator, BeforeValidator, Field, FiniteFloat, Positi
 from enew.properties.records.accepted import AcceptedFinding
 from enew.properties.records.base import Record
 from enew.properties.records.check_id import CheckId
+from enew.properties.records.conditions import Condition, parse_all
 
 Arguments = Mapping[str, Any]
 """Arguments by name, in the order of the formula's signature."""
@@ -21,6 +22,18 @@ def _not_zero(scale: float) -> float:
     if not scale:
         raise ValueError("it cannot be 0")
     return scale
+
+
+def _as_list(given: object) -> object:
+    return [given] if isinstance(given, str) else given
+
+
+def _readable(domain: tuple[str, ...]) -> tuple[str, ...]:
+    parse_all(domain)
+    return domain
+
+
+Domain = Annotated[tuple[str, ...], BeforeValidator(_as_list), AfterValidator(_readable)]
 
 
 class Capabilities(Record):
@@ -43,6 +56,8 @@ class Capabilities(Record):
     """Globs over LAW/FAMILY that its documentation rules out, each with the reason."""
     max_rows: PositiveInt | None = None
     """It is given no more rows than this."""
+    domain: Domain = ()
+    """Comparisons, such as "y_pred >= 0". It is judged only on inputs that meet them all."""
     tolerance: Annotated[float, Field(ge=0, lt=1)] | None = None
     """A further error that is allowed, as a share of the value or of 1, whichever is larger."""
     scale: Annotated[FiniteFloat, AfterValidator(_not_zero)] = 1
@@ -62,6 +77,10 @@ class Capabilities(Record):
     @property
     def key(self) -> str:
         return self.check("", "")
+
+    @property
+    def conditions(self) -> list[Condition]:
+        return parse_all(self.domain)
 
     def check(self, law: str, family: str) -> str:
         """The id of one of its checks."""

@@ -12,7 +12,7 @@ from core import correct
 
 import enew
 from enew import estimators
-from enew.properties.engine import effort
+from enew.properties.engine import calls, effort
 from enew.subjects import limits, remote
 
 
@@ -32,6 +32,7 @@ def verdict(function, formula, only, **options):
 @pytest.fixture
 def impatient(monkeypatch):
     monkeypatch.setattr(remote, "_METRIC_SECONDS", 1)
+    monkeypatch.setattr(calls, "HANG_SECONDS", 2)
     monkeypatch.setitem(
         effort.EFFORTS, "standard", effort.EFFORTS["standard"]._replace(call_seconds=1)
     )

@@ -89,6 +89,7 @@ def shift(oracle: Oracle, case: Case) -> Judgement | None:
 @relation(lambda formula: formula.degree is not None)
 def scale(oracle: Oracle, case: Case) -> Judgement | None:
     """Scaling truth and prediction by c scales the value by a fixed power of |c|."""
-    c = 4 if "one-sided" in oracle.formula.traits else -4
+    keeps_signs = "one-sided" in oracle.formula.traits or oracle.capabilities.domain
+    c = 4 if keeps_signs else -4
     scaled, factor = case.with_values(lambda value: c * value), 4 ** (oracle.formula.degree or 0)
     return oracle.related(case, scaled, f"scaling by {c}", lambda x: x * factor)

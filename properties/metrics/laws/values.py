@@ -6,11 +6,15 @@ from fractions import Fraction
 import numpy as np
 
 from enew.estimators.spec.exact import ExactCurve, Undefined
+from enew.estimators.spec.table import kept_with_its_argument
 from enew.properties.metrics import answers, curve_points, probes
 from enew.properties.metrics.case import Case
+from enew.properties.metrics.circumstances import wrong_on_everyday_input
 from enew.properties.metrics.laws.law import first_broken, law, on_base_domain, relation
 from enew.properties.metrics.oracle import Judgement, Oracle, Requirement
 from enew.properties.records.base import as_data
+
+_REPEATS = 3
 
 
 @law(lambda formula, capabilities, family: on_base_domain(family))
@@ -138,13 +142,34 @@ def thresholds(oracle: Oracle, case: Case) -> Judgement | None:
     return replace(judgement, note="a point does not belong to its threshold")
 
 
+@kept_with_its_argument
+def fails_on_plain_arrays(oracle: Oracle) -> bool:
+    """It fails on many everyday inputs, whether or not a baseline accepts that."""
+    strict = oracle.excusing(lambda judgement: "")
+    return any(each.verdict == "fail" for each in wrong_on_everyday_input(strict))
+
+
+@kept_with_its_argument
+def _answers_alike_each_time(oracle: Oracle, case: Case) -> bool:
+    """A function with randomness or state of its own is right or wrong by luck."""
+    first = answers.stored(oracle.ask(case))
+    return all(answers.stored(oracle.calls.ask_again(case)) == first for _ in range(_REPEATS))
+
+
 @law(lambda formula, capabilities, family: "representation" in family.tags)
 def representation(oracle: Oracle, case: Case) -> Judgement | None:
     """Another representation of the same data gives the same value, or an exception."""
-    usual = oracle.judge(replace(case, form=None))
-    if not usual or not usual.holds or isinstance(usual.expected, Undefined):
+    if fails_on_plain_arrays(oracle):
         return None
-    return oracle.judge(case)
+    plain = replace(case, form=None)
+    usual = oracle.judge(plain)
+    if not usual or not usual.holds or usual.accepted or isinstance(usual.expected, Undefined):
+        return None
+    judgement = oracle.judge(case)
+    if judgement is None or judgement.holds or oracle.ask(case).fatal:
+        return judgement
+    is_steady = _answers_alike_each_time(oracle, plain) and _answers_alike_each_time(oracle, case)
+    return judgement if is_steady else None
 
 
 @law(lambda formula, capabilities, family: "invalid" in family.tags and formula.shape == "scalar")

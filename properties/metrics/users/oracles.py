@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from enew.estimators.spec.exact import Exact, Undecidable
+from enew.estimators.spec.exact import Exact, Undecidable, Undefined
 from enew.estimators.spec.formula import Formula, Variant
 from enew.estimators.spec.table import Table, as_tuples
 from enew.properties.engine.calls import TooSlow
@@ -17,10 +17,26 @@ from enew.properties.metrics import answers, probes
 from enew.properties.metrics.assumptions import Conventions
 from enew.properties.metrics.calls import MetricCalls
 from enew.properties.metrics.case import Case, mapped
+from enew.properties.metrics.hints import hazards
 from enew.properties.metrics.identification import identify
-from enew.properties.metrics.oracle import Change, Judgement, Oracle, as_floats, completed
+from enew.properties.metrics.oracle import (
+    Change,
+    Judgement,
+    Oracle,
+    Requirement,
+    as_floats,
+    completed,
+)
 from enew.properties.metrics.users.formula import UserFormula
+from enew.properties.records.base import as_data
 from enew.properties.records.subject import Answer, Implementation
+
+_INFINITE = "an infinite value"
+_MAY_OVERFLOW = {
+    *("many-rows", "long-query", "many-classes", "tiny-weights", "huge-weights", "logits"),
+    *("extreme-probabilities", "tiny-gaps", "offset", "small-scale", "large-scale"),
+}
+"""On such input a plain reference may reach infinity by rounding, where the formula does not."""
 
 
 def oracle_for(formula: UserFormula, implementation: Implementation, patience: float) -> Oracle:
@@ -57,6 +73,13 @@ class Reference:
         """The latest answer that was no value."""
 
     def __call__(self, table: Table) -> Exact:
+        answer = self.answer(table)
+        if (value := _value(answer)) is None:
+            self.last_gap = answer
+            raise Undecidable
+        return value
+
+    def answer(self, table: Table) -> Answer:
         formula = self._calls.caller.formula
         counts = table.counts or (1,) * len(table.truth)
         weights = tuple(float(Fraction(w) / n) for w, n in zip(table.weight, counts, strict=True))
@@ -70,13 +93,9 @@ class Reference:
             others=tuple(table.others.items()),
         )
         try:
-            answer = self._calls.ask(case)
+            return self._calls.ask(case)
         except TooSlow as reason:
             raise TooSlow(f"your reference is {reason}") from None
-        if (value := _value(answer)) is None:
-            self.last_gap = answer
-            raise Undecidable
-        return value
 
 
 class FloatOracle(Oracle):
@@ -132,6 +151,34 @@ def _nudged(case: Case, direction: int, step: float) -> Case:
 
 class ReferenceOracle(FloatOracle):
     method = "your reference, in floats"
+
+    def _judge(self, case: Case) -> Judgement | None:
+        if self.exact(case) is None and case.form is None and self.is_in_its_domain(case):
+            return self._against_infinity(case)
+        return super()._judge(case)
+
+    def _against_infinity(self, case: Case) -> Judgement | None:
+        """Where the reference is infinite, a number is wrong. NaN or an error misleads nobody."""
+        if not _MAY_OVERFLOW.isdisjoint(hazards(case, self.column)):
+            return None
+        assert isinstance(self.formula.definition, Reference)
+        reference, answer = (
+            self.formula.definition.answer(self.conventions.table(case)),
+            self.ask(case),
+        )
+        due = None if reference.raised else answers.floats(reference.value)
+        got = None if answer.raised else answers.floats(answer.value)
+        if due is None or got is None or got.size != due.size or not np.isinf(due).any():
+            return None
+        due, got = due.ravel(), got.ravel()
+        infinite = np.flatnonzero(np.isinf(due))
+        if np.all((got[infinite] == due[infinite]) | np.isnan(got[infinite])):
+            return Judgement("pass", case, Undefined(_INFINITE))
+        text = f"{answers.stored(reference)} ({self.formula.source})"
+        data = {"at": infinite.tolist(), "infinite": as_data(due[infinite])}
+        asked = Requirement(text, data, answers.stored(answer))
+        note = "your reference gives an infinite value here, and the function does not"
+        return Judgement("fail", case, Undefined(_INFINITE), note=note, requirement=asked)
 
     def why_nothing_was_judged(self) -> str:
         assert isinstance(self.formula.definition, Reference)

@@ -57,6 +57,18 @@ def forms(x: int, n: int, confidence: float) -> dict[str, Array]:
         "Agresti-Coull": wald(x + z**2 / 2, n + z**2, z),
     }
     centre = (x + z**2 / 2) / (n + z**2)
+    mistakes = {
+        "Wilson's interval with α in each tail, not α/2": wilson(x, n, one_tail),
+        "Wald's interval with α in each tail, not α/2": wald(x, n, one_tail),
+        "Wilson's interval with z = 1.96, whatever the confidence": wilson(x, n, 1.96),
+        "Wald's interval with z = 1.96, whatever the confidence": wald(x, n, 1.96),
+        "Wilson's interval without the term z²/4n²": centre
+        + (wald(x, n, z) - x / n) / (1 + z**2 / n),
+        "Wilson's width around p̂, not around its own centre": wilson(x, n, z) - centre + x / n,
+        "Agresti–Coull's width around p̂, not around its own centre": unclipped["Agresti-Coull"]
+        - centre
+        + x / n,
+    }
     return {
         "Wilson": wilson(x, n, z),
         "corrected Wilson": np.array([wilson(x - 0.5, n, z)[0], wilson(x + 0.5, n, z)[1]]),
@@ -65,13 +77,9 @@ def forms(x: int, n: int, confidence: float) -> dict[str, Array]:
         "adjusted Jeffreys": np.array([jeffreys[0] if x else 0, jeffreys[1] if x < n else 1]),
         **{name: np.clip(ends, 0, 1) for name, ends in unclipped.items()},
         **{f"unclipped {name}": ends for name, ends in unclipped.items()},
-        "Wilson's interval with α in each tail, not α/2": wilson(x, n, one_tail),
-        "Wald's interval with α in each tail, not α/2": np.clip(wald(x, n, one_tail), 0, 1),
-        "Wilson's interval with z = 1.96, whatever the confidence": wilson(x, n, 1.96),
-        "Wald's interval with z = 1.96, whatever the confidence": np.clip(wald(x, n, 1.96), 0, 1),
-        "Wilson's interval without the term z²/4n²": centre
-        + (wald(x, n, z) - x / n) / (1 + z**2 / n),
-        "Wilson's width around p̂, not around its own centre": wilson(x, n, z) - centre + x / n,
+        **mistakes,
+        # Cutting the ends off at 0 and 1 must not hide a mistake.
+        **{f"{name}, cut to [0, 1]": np.clip(ends, 0, 1) for name, ends in mistakes.items()},
     }
 
 

@@ -2,6 +2,7 @@
 
 LAWS = {
     "no-optimism": "On labels that are noise, the reported score does not beat chance.",
+    "follows-signal": "Where the features give the label away, the reported score beats chance.",
     "repeatable": "The same data and seed give the same predictions and folds.",
     "own-label": "A prediction does not depend on the labels of its own test fold.",
     "no-future": "A prediction depends neither on its own label nor on any later row.",
@@ -20,6 +21,7 @@ FAMILIES = {
     "grouped": "Groups of four similar rows, which share one random label.",
     "lagged-labels": "A time series of random labels, whose features hold the previous label.",
     "random-walk": "A target that moves by a random step at each moment.",
+    "easy-data": "Classes of equal size, with features that each give the label away.",
     "simulated-data": "Noise, with missing values and categories if the pipeline takes them.",
     "own-data": "The table that --data names.",
     "own-data-balanced": "The features that --data names, with classes of equal size.",

@@ -1,19 +1,14 @@
-"""A pipeline as a plain function, within a time budget, whose errors quote no cell of the data."""
+"""A pipeline as a plain function, within a time budget, whose errors quote no data."""
 
-import re
 from typing import Any
 
 from enew.properties.engine.calls import Budget
 from enew.properties.engine.effort import EFFORTS
-from enew.properties.procedures.broken import Broken
-from enew.properties.procedures.caller import ProcedureCalls
+from enew.properties.procedures.caller import ProcedureCalls, as_broken
 from enew.properties.procedures.pipelines.declarations import context_of
 from enew.properties.procedures.pipelines.study import Study
-from enew.properties.records.run import Settings
+from enew.properties.records.run import Result, Settings
 from enew.properties.records.subject import Implementation
-
-_MEASURED = re.compile(r"\d{4}-\d\d-\d\d[\d:.T +]*\d|\d*\.\d+(e[-+]?\d+)?|\b\d+\.(?=[ ,\]])")
-_LISTS = re.compile(r"\[[^\[\]]*\d[^\[\]]*(\]|$)")
 
 
 class PipelineCalls:
@@ -23,17 +18,31 @@ class PipelineCalls:
         self.budget = Budget(settings.budget or EFFORTS[settings.effort].budget_seconds)
         self.given: Study | None = settings.data.study if settings.data else None
         self.count = 0
+        self._texts: dict[str, str] = {}
+        """By the sentence that is stored for an exception, the text that is kept out of it."""
 
     def __call__(self, *arguments: Any) -> Any:
         """Raises Broken if the pipeline raises, and OutOfTime once the budget is spent."""
         self.budget.left()
         self.count += 1
-        try:
-            return self._calls.within(self.budget, arguments)
-        except Broken as broken:
-            message = f"The function {str(broken).removeprefix('It ')}"
-            broken.args = (_masked(message, self.given) if self.given else message,)
-            raise
+        answer = self._calls.within(self.budget, arguments)
+        if not answer.raised:
+            return answer.value
+        raised = answer.raised
+        sentence = f"The function {raised}"
+        if self.given is not None:
+            # Its text may quote a cell, even one that the function has changed beyond recognition.
+            place = f" in {raised.where}" if raised.where else ""
+            sentence = f"The function raises {raised.type}{place}"
+            self._texts.setdefault(sentence, str(raised).removeprefix("raises "))
+        raise as_broken(raised, sentence)
+
+    def with_private_text(self, result: Result) -> Result:
+        """The terminal may show what an exception said. No file does."""
+        for sentence, text in self._texts.items():
+            if sentence.rstrip(".") in result.summary:
+                return result.model_copy(update={"private_text": text})
+        return result
 
     @property
     def what_it_gets(self) -> str:
@@ -47,18 +56,3 @@ class PipelineCalls:
     @property
     def out_of_time(self) -> str:
         return f"The budget of {self.budget.seconds:g} s ran out (raise it with --budget)"
-
-
-def _masked(message: str, study: Study) -> str:
-    """An exception may quote cells. Short numbers stay, since they are usually sizes."""
-    message = _MEASURED.sub("…", _LISTS.sub("[…]", message))
-    columns = [study.X[name].unique() for name in study.X]
-    columns += [column for column in (study.y, study.groups, study.time) if column is not None]
-    texts = {str(cell).removesuffix(".0") for column in columns for cell in column}
-    quoted = [text for text in texts if text and text in message]
-    for text in sorted(quoted, key=len, reverse=True):
-        if len(text) > 2:
-            message = re.sub(rf"(?<!\w){re.escape(text)}(?!\w)", "…", message)
-        else:
-            message = message.replace(repr(text), "'…'")
-    return message

@@ -1,12 +1,23 @@
-"""What a study's table shows by itself: copied rows, and a column that gives the label away."""
+"""Leaks in a study's own table: copied rows, and a column that gives the label away.
+
+Each is a warning, unless it is seen to raise the pipeline's score.
+"""
 
 from typing import Any
 
 import numpy as np
 
 from enew.properties.procedures.broken import Array
+from enew.properties.procedures.pipelines.gains import gain_from, recognises_copies
 from enew.properties.procedures.pipelines.probing import Leak, NotTried, ProbedPipeline
-from enew.properties.procedures.pipelines.study import Study, codes_of, gaps_in, is_quantity
+from enew.properties.procedures.pipelines.study import (
+    Study,
+    codes_of,
+    columns_of,
+    gaps_in,
+    is_quantity,
+    with_columns,
+)
 
 MOST_DISAGREEMENT = {"classes": 0.05, "quantity": 0.02}
 LEAST_EXPECTED = 10
@@ -52,9 +63,18 @@ def no_shared_rows(pipeline: ProbedPipeline) -> str:
         raise NotTried("Copied rows, because with so few distinct values rows are equal by chance.")
     summary = f"{len(copies)} of {n} rows repeat an earlier row, label included, {where}."
     shown = f"rows {study.numbers[first[copies[0]]]} and {study.numbers[copies[0]]} of your data"
-    raise Leak("duplicate-rows", summary, shown, len(copies), 0, "copies").explained(
-        "If they are the same record, a model is tested on rows that it was trained on. Drop the"
-        " copies, or keep them in one fold."
+    kept = np.unique(first)
+    gain = gain_from(pipeline, study.reordered(kept), kept, np.isin(kept, first[copies]))
+    if gain and (pipeline.case["has_folds"] or recognises_copies(pipeline, first)):
+        summary = f"This pipeline leaks. {summary} Without the copies, {gain}."
+        raise Leak("duplicate-rows", summary, shown, len(copies), 0, "copies").explained(
+            "A model is tested on rows that it was trained on. Drop the copies, or keep them in"
+            " one fold."
+        )
+    leak = Leak("duplicate-rows", summary, shown, len(copies), 0, "copies").as_warning()
+    raise leak.explained(
+        "enew did not see them raise this pipeline's score. If they are the same record, a more"
+        " flexible model would gain by them. Drop the copies, or keep them in one fold."
     )
 
 
@@ -70,10 +90,19 @@ def no_giveaway(pipeline: ProbedPipeline) -> str:
         return f"None of the {len(shares)} columns gives the label away by itself."
     names = ", ".join(map(repr, found))
     summary = f"The label can be read almost without error from a single column: {names}."
-    raise Leak("label-giveaway", summary, "your data", found, None).explained(
-        "If such a column is recorded after the outcome, or derived from it, drop it. The other"
-        " checks cannot see this leak, because the column stays the same when enew changes a label."
-    )
+    advice = "If such a column is recorded after the outcome, or derived from it, drop it."
+    columns = columns_of(study.X)
+    for place, name in enumerate(study.X):
+        if str(name) in found:
+            columns[place] = columns[place][rng.permutation(len(study.y))]
+    shuffled = study.but(X=with_columns(study.X, columns))
+    if gain := gain_from(pipeline, shuffled, np.arange(len(study.y))):
+        summary += f" With its values shuffled, {gain}."
+        raise Leak("label-giveaway", summary, "your data", found, None).explained(
+            f"{advice} If it is truly known beforehand, accept this finding with 'enew accept'."
+        )
+    leak = Leak("label-giveaway", summary, "your data", found, None).as_warning()
+    raise leak.explained(f"enew did not see it raise this pipeline's score. {advice}")
 
 
 def disagreement(study: Study, column: Any, rng: np.random.RandomState) -> Any:

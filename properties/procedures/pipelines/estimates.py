@@ -10,8 +10,10 @@ from enew.properties.engine.calls import OutOfTime
 from enew.properties.engine.effort import EFFORTS
 from enew.properties.engine.plan import Unit
 from enew.properties.procedures.broken import Broken
-from enew.properties.procedures.pipelines import score_causes, verdicts
+from enew.properties.procedures.findings import failure
+from enew.properties.procedures.pipelines import score_causes, signal, verdicts
 from enew.properties.procedures.pipelines.calls import PipelineCalls
+from enew.properties.procedures.pipelines.probing import NotTried, Undecided
 from enew.properties.procedures.pipelines.reported import UNDEFINED, better_when_easy, gain_on
 from enew.properties.procedures.pipelines.scenarios import scenarios
 from enew.properties.procedures.pipelines.scores import OPENING, ScenarioScores
@@ -26,7 +28,31 @@ def plan(implementation: Implementation, settings: Settings) -> list[Unit]:
     capabilities = implementation.capabilities
     records = scenarios(capabilities, settings)
     checks = tuple(capabilities.check(LAW, record.scenario) for record in records)
-    return [Unit(checks, partial(_judge, implementation, settings, checks), len(checks), 30)]
+    follows = capabilities.check(signal.LAW, "easy-data")
+    return [
+        Unit(checks, partial(_judge, implementation, settings, checks), len(checks), 30),
+        Unit((follows,), partial(_judge_signal, implementation, settings, follows), seconds=1),
+    ]
+
+
+def _judge_signal(implementation: Implementation, settings: Settings, check: str) -> list[Result]:
+    f = PipelineCalls(implementation, settings)
+    record = scenarios(implementation.capabilities, settings)[0]
+    try:
+        summary = signal.follows_signal(f, f.given, **record.case)
+        result = Result(id=check, verdict="pass", summary=summary)
+    except Broken as broken:
+        result = failure(check, broken, record.case, "features that give the labels away")
+        if _reversal(f, record):
+            summary = "Not run, because the score runs the wrong way."
+            result = Result(id=check, verdict="skip", summary=summary)
+    except NotTried as reason:
+        result = Result(id=check, verdict="skip", summary=str(reason))
+    except Undecided as reason:
+        result = Result(id=check, verdict="inconclusive", summary=str(reason))
+    except OutOfTime:
+        result = Result(id=check, verdict="inconclusive", summary=f"{f.out_of_time}.")
+    return [result.model_copy(update={"cases": f.count})]
 
 
 def _judge(
@@ -60,7 +86,7 @@ def _judge(
         else:
             result = verdicts.bounded(check, record, why_undecided)
         counted = {"method": "Monte Carlo", "cases": sum(record.calls)}
-        results.append(result.model_copy(update=counted))
+        results.append(f.with_private_text(result.model_copy(update=counted)))
     return results
 
 

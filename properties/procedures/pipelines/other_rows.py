@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from enew.properties.procedures.pipelines.gains import row_scores
 from enew.properties.procedures.pipelines.probing import (
     NotTried,
     ProbedPipeline,
@@ -24,6 +25,7 @@ def other_rows(pipeline: ProbedPipeline) -> str:
         if len(units) < 2:
             alone = "row" if study.groups is None else "group"
             raise NotTried(f"Dependence on other test rows, because a test fold is one {alone}.")
+        gives_classes = row_scores(study, base)[0] == "accuracy" and base.values.shape[1] == 1
         for extreme in (False, True):
             is_changed = np.isin(unit[fold], rng.permutation(units)[: len(units) // 2])
             changed = study.but(X=disturbed(study.X, fold[is_changed], rng, extreme))
@@ -47,5 +49,11 @@ def other_rows(pipeline: ProbedPipeline) -> str:
         raise NotTried(
             "Dependence on other test rows, because the function raised or made other folds when"
             " their features were changed."
+        )
+    if gives_classes:
+        raise NotTried(
+            "Steps that see the test rows but no labels, such as imputing or scaling before the"
+            " split. No predicted class moved, but a class hides small changes. Return"
+            " probabilities or scores to have this tested."
         )
     return f"No prediction moved in {compared} changes to the other rows of its test fold."

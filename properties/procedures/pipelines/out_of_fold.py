@@ -6,7 +6,6 @@ from typing import Any
 
 import numpy as np
 
-from enew.estimators.formulas.areas import roc_auc
 from enew.properties.engine.calls import OutOfTime
 from enew.properties.engine.effort import EFFORTS
 from enew.properties.engine.plan import Unit, stream
@@ -16,22 +15,20 @@ from enew.properties.procedures.pipelines.calls import PipelineCalls
 from enew.properties.procedures.pipelines.data_alone import no_giveaway, no_shared_rows
 from enew.properties.procedures.pipelines.declarations import OUT_OF_FOLD, context_of
 from enew.properties.procedures.pipelines.future import no_future
+from enew.properties.procedures.pipelines.gains import SCORE_NAMES, row_scores
 from enew.properties.procedures.pipelines.other_rows import other_rows
 from enew.properties.procedures.pipelines.own_label import own_label
 from enew.properties.procedures.pipelines.predictions import OutOfFold
 from enew.properties.procedures.pipelines.probing import Leak, NotTried, ProbedPipeline, Undecided
 from enew.properties.procedures.pipelines.scenarios import size_of
-from enew.properties.procedures.pipelines.study import Study, codes_of
+from enew.properties.procedures.pipelines.study import Study
 from enew.properties.procedures.pipelines.whole_groups import whole_groups
 from enew.properties.records.check_id import CheckId
 from enew.properties.records.run import Result, Settings
 from enew.properties.records.subject import Capabilities, Implementation
 
 ROWS = 120
-_WARNINGS = (
-    *("carries-state", "uses-test-rows", "groups-span-periods"),
-    *("duplicate-rows", "label-giveaway"),
-)
+_WARNINGS = ("carries-state", "uses-test-rows", "groups-span-periods")
 
 
 def repeatable(pipeline: ProbedPipeline) -> str:
@@ -93,6 +90,7 @@ def plan(implementation: Implementation, settings: Settings) -> list[Unit]:
         "scale": float(np.clip(EFFORTS[settings.effort].scale, 1, 5)),
         "takes": context_of(capabilities),
         "has_folds": has_folds,
+        **({} if has_folds else {"score": capabilities.formula.removesuffix("-estimate")}),
     }
     family = "own-data" if settings.data else "simulated-data"
     checks = tuple(capabilities.check(law, family) for law in laws)
@@ -121,7 +119,7 @@ def _judge(
         else:
             result = _result(check, pipeline, f)
         results[law] = result.model_copy(update={"cases": f.count - before})
-    return list(results.values())
+    return [f.with_private_text(result) for result in results.values()]
 
 
 def _result(check: str, pipeline: ProbedPipeline, f: PipelineCalls) -> Result:
@@ -131,7 +129,7 @@ def _result(check: str, pipeline: ProbedPipeline, f: PipelineCalls) -> Result:
         result = failure(check, leak, pipeline.case, leak.shown)
         assert result.counterexample
         example = result.counterexample.model_copy(update={"working": leak.working})
-        verdict = "warn" if leak.cause in _WARNINGS else "fail"
+        verdict = "warn" if leak.warns or leak.cause in _WARNINGS else "fail"
         return result.model_copy(update={"verdict": verdict, "counterexample": example})
     except Broken as broken:
         advice = "" if broken.cause == "malformed-answer" else f.what_it_gets
@@ -146,21 +144,8 @@ def _result(check: str, pipeline: ProbedPipeline, f: PipelineCalls) -> Result:
 
 def _pooled_score(study: Study, base: OutOfFold) -> str:
     """The laws judge predictions, so the user gets a score to hold their own against."""
-    tested = base.fold >= 0
-    y, values, classes = study.y[tested], base.values[tested], np.unique(study.y)
-    label, last = codes_of(study.y)[tested], values[:, -1]
-    if not np.isfinite(values).all():
+    score, parts = row_scores(study, base)
+    if not score:
         return ""
-    if base.words and values.shape[1] == 1:
-        name, score = "accuracy", np.mean(np.array(base.words)[last.astype(int)] == y.astype(str))
-    elif values.shape[1] == 1 and study.has_classes() and np.isin(last, classes).all():
-        name, score = "accuracy", np.mean(last == y)
-    elif len(classes) == 2 and values.shape[1] <= 2 and np.ptp(label):
-        name, score = "ROC-AUC", roc_auc(label, last)
-    elif values.shape[1] == len(classes) and study.has_classes():
-        name, score = "accuracy", np.mean(values.argmax(axis=1) == label)
-    elif values.shape[1] == 1 and y.dtype.kind in "iuf":
-        name, score = "mean squared error", np.mean((last - y) ** 2)
-    else:
-        return ""
-    return f" Pooled over the folds, the predictions' {name} is {float(f'{score:.4g}'):,g}."
+    value = float(f"{np.nanmean(parts):.4g}")
+    return f" Pooled over the folds, the predictions' {SCORE_NAMES[score]} is {value:,g}."

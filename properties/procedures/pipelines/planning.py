@@ -6,7 +6,7 @@ from typing import Any
 
 from enew.properties.engine.plan import Unit
 from enew.properties.procedures.broken import Inputs
-from enew.properties.procedures.pipelines import estimates, out_of_fold, reported
+from enew.properties.procedures.pipelines import estimates, out_of_fold, reported, signal
 from enew.properties.procedures.pipelines.calls import PipelineCalls
 from enew.properties.procedures.pipelines.declarations import OUT_OF_FOLD, context_of
 from enew.properties.records.errors import UsageError
@@ -27,6 +27,8 @@ def plan(implementation: Implementation, settings: Settings) -> list[Unit]:
 
 def law_behind(name: str, inputs: Inputs) -> "partial[Any]":
     """The function of (subject, given, **inputs) that raises Broken while the fault is there."""
+    if name == signal.LAW:
+        return partial(signal.follows_signal)
     if name != estimates.LAW:
         return partial(out_of_fold.holds_again, law=out_of_fold.LAWS[name])
     if "call" in inputs:

@@ -45,8 +45,9 @@ class ProbedPipeline:
     def rng(self, purpose: int) -> np.random.RandomState:
         return np.random.RandomState([self.case["stream"], purpose])
 
-    def call(self, study: Study) -> OutOfFold:
-        answer = self.f(*study.arguments(self.case["takes"], self.case["seed"]))
+    def call(self, study: Study, offset: int = 0) -> OutOfFold:
+        """``offset`` is added to the seed."""
+        answer = self.f(*study.arguments(self.case["takes"], self.case["seed"] + offset))
         return read_predictions(answer, len(study.y), self.words)
 
     def predictions(self, study: Study) -> OutOfFold:
@@ -132,6 +133,8 @@ def moved_prediction(
     """``pair`` holds the predictions before and after the ``change`` to ``study``."""
     digits = next((d for d in (4, 7, 10) if pair[0].shown(row, d) != pair[1].shown(row, d)), 17)
     before, after = pair[0].shown(row, digits), pair[1].shown(row, digits)
+    if pair[0].words or pair[1].words:  # text from the user's file is never stored
+        before, after = "one class", "another class"
     summary = (
         f"{claim} The prediction for row {study.numbers[row]} moved from {before} to {after}"
         f" when enew changed {change}."

@@ -57,7 +57,9 @@ def not_empty(f: Tested, n: int, seed: int) -> None:
     answer = refused_or(f, n, seed)
     if answer is not None and not require_rest(answer, n)[1]:
         broken = Broken("empty-split", "The test set is empty.", [], "at least one row")
-        raise broken.explained("The sample holds every row. Draw it again, or skip it.")
+        raise broken.explained(
+            "The sample holds every row. Draw it again, or skip it."
+        ).as_warning()
 
 
 def empty_test(f: Tested) -> tuple[str, Any]:

@@ -72,8 +72,7 @@ def too_few_groups(f: Tested, y: Sequence[int], groups: Groups, k: int, seed: in
     if folds is not None:
         sizes = [len(test) for _, test in folds]
         summary = f"It makes {len(folds)} folds from {len(set(groups))} groups, for k = {k}."
-        broken = Broken("too-few-groups", summary, sizes, "an exception")
-        raise broken.explained("k folds of whole groups need k groups. Raise an error otherwise.")
+        raise Broken("too-few-groups", summary, sizes, "an exception")
 
 
 def fold_balance(

@@ -34,6 +34,21 @@ class Project:
     def enew(self, *arguments):
         return self.python("-m", "enew", *arguments)
 
+    def check(self, subject, formula=None, *options):
+        """A quick run of `enew check`."""
+        named = ["--as", formula] if formula else []
+        return self.enew("check", subject, *named, "--effort", "quick", "--jobs", "1", *options)
+
+    def accept(self, *options):
+        done = self.enew("accept", "enew-report/run.json", "--reason", "for now", *options)
+        assert done.returncode == 0, done.stderr
+
+    def report(self, *names):
+        return [(self.folder / "enew-report" / name).read_text() for name in names]
+
+    def findings(self, verdict):
+        return {f["id"]: f for f in self.run.get("findings", []) if f["verdict"] == verdict}
+
     @property
     def run(self):
         return json.loads((self.folder / "enew-report/run.json").read_text())
