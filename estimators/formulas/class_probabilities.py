@@ -120,10 +120,18 @@ def _impurity(table: Table) -> Fraction:
     return Fraction(1 - sum(share**2 for share in _shares(table)))
 
 
+def _why_no_baseline(table: Table, loss: Exact) -> str:
+    """As with R², a function may guard against a single row, and 0/0 is not x/0."""
+    if len(table.truth) == 1 and table.total == 1:
+        return "one row"
+    return "one class, predicted exactly" if loss == 0 else "one class"
+
+
 def _removed(baseline: Callable[[Table], Fraction], loss: Definition, table: Table) -> Exact:
-    if not (least := baseline(table)):
-        return Undefined("one class", ("0", "1", "-Infinity"))
-    return 1 - value / least if isinstance(value := loss(table), Fraction) else value
+    least, value = baseline(table), loss(table)
+    if not least:
+        return Undefined(_why_no_baseline(table, value), ("0", "1", "-Infinity"))
+    return 1 - value / least if isinstance(value, Fraction) else value
 
 
 def _skill_conditioning(
