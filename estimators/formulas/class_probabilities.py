@@ -97,7 +97,7 @@ def _log_loss(table: Table, guard: Guard = Fraction, rows: str = "as given") -> 
 
     given = [(of_true_class(y, scores), w) for y, scores, w in table if w]
     if not all(q for q, _ in given):
-        return Undefined("probability 0 for the true class", ("Infinity", "-Infinity"))
+        return Undefined("probability 0 for the true class", ("Infinity",))
     return Fraction(-sum(w * log(q) for q, w in given), table.total)
 
 
@@ -131,6 +131,8 @@ def _removed(baseline: Callable[[Table], Fraction], loss: Definition, table: Tab
     least, value = baseline(table), loss(table)
     if not least:
         return Undefined(_why_no_baseline(table, value), ("0", "1", "-Infinity"))
+    if isinstance(value, Undefined):  # an infinite loss
+        return Undefined(value.cause, ("-Infinity",))
     return 1 - value / least if isinstance(value, Fraction) else value
 
 
