@@ -112,12 +112,19 @@ def conformance(
     def test(pytestconfig: object, check: str, request: pytest.FixtureRequest) -> None:
         run = run_unit(units[check], request.config)
         result = next(result for result in run.results if result.id == check)
+        selected = selected_in(request.session)
+        if hidden := [each for each in _new_failures(run) if selected.isdisjoint(each.checks)]:
+            # As on the command line, such a failure is shown only if all else would be green.
+            runs = (run_unit(units[other], request.config) for other in sorted(selected))
+            if any(selected.intersection(f.checks) for each in runs for f in _new_failures(each)):
+                run = _with_only(run, units[check])
+            else:
+                result = next(result for result in run.results if result.id == hidden[0].check)
         outcome = request.node.stash[OUTCOME] = {"verdict": str(result.verdict)}
         if request.config.getoption("enew_report", None) and units[check] not in reported:
             reported.add(units[check])
             outcome["run"] = run.model_dump_json()
         option = request.config.getoption
-        result = _to_report(run, result, selected_in(request.session))
         _conclude(
             run,
             result,
@@ -134,15 +141,14 @@ def conformance(
     return test
 
 
-def _to_report(run: Run, own: Result, selected: set[str]) -> Result:
-    """The item's own result, unless its calls showed a failure that no selected item reports."""
-    failing = [each for each in run.findings if each.verdict == "fail" and run.fails_the_run(each)]
-    if any(finding.id == own.finding for finding in failing):
-        return own
-    for finding in failing:
-        if finding.checks and selected.isdisjoint(finding.checks):
-            return next(result for result in run.results if result.id == finding.check)
-    return own
+def _new_failures(run: Run) -> list[Finding]:
+    return [finding for finding in run.findings if finding.is_new_failure and finding.checks]
+
+
+def _with_only(run: Run, checks: Sequence[str]) -> Run:
+    results = [result for result in run.results if result.id in checks]
+    findings = [f for f in run.findings if not f.checks or not set(checks).isdisjoint(f.checks)]
+    return run.model_copy(update={"results": results, "findings": findings})
 
 
 def _named_apart(session: SessionState, file: str, source: Source, subject: object) -> Source:

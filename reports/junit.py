@@ -39,7 +39,7 @@ def _suite(view: SubjectView) -> Element:
         if finding.id not in shown and run.fails_the_run(finding):
             message = shorten(plain(f"{finding.status}: {finding.summary}"), 300)
             SubElement(_case(suite, view.subject.name, finding.id), "failure", message=message)
-    if run.partial or run.unchecked_subjects:
+    if run.partial or run.unchecked_subjects or not (run.results or run.settings.only):
         message = f"the run is partial: {run.why_partial}" if run.partial else "nothing was checked"
         if run.could_not_start:
             message = f"could not run: {run.stopped_by}"

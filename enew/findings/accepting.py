@@ -40,8 +40,6 @@ def accept(run: Run, reason: str, path: Path, only: Sequence[str] = ()) -> list[
         raise UsageError("--reason is empty: say why these findings can stay")
     if any("\ud800" <= letter <= "\udfff" for letter in reason):
         raise UsageError("--reason holds a byte that is not UTF-8. Type it again without that")
-    if not run.results:
-        raise UsageError("this run checked nothing, so there is nothing to accept")
     for glob in only:
         if not any(_is_selected([glob], finding) for finding in run.findings):
             ids = listed((finding.id for finding in run.findings), 12) or "none"
@@ -70,6 +68,8 @@ def _is_selected(only: Sequence[str], finding: Finding) -> bool:
 def _updated(run: Run, reason: str, path: Path, only: Sequence[str]) -> tuple[str, list[Finding]]:
     """The file's new text, and the findings that were added or removed. Comments are kept."""
     before = read(path) if path.exists() else Baseline(folder=path.parent)
+    if run.could_not_start:
+        raise UsageError("this run could not start, so there is nothing to accept")
     document = document_of(path) if path.exists() else _blank()
     document["format_version"] = FORMAT_VERSION
     names = {subject.name: before.name_for(subject) for subject in run.subjects}

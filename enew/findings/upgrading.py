@@ -8,7 +8,10 @@ Pins = dict[str, dict[str, dict[str, str]]]
 Passed = dict[str, dict[str, list[str]]]
 """By subject, then implementation: the checks that passed, as FAMILY or LAW/FAMILY."""
 
-_NOW_FAILURES = ("refusal-", "refuses", "duplicate-rows", "label-giveaway", "unknown-method")
+_NOW_FAILURES = (
+    *("refusal-", "refuses", "duplicate-rows", "label-giveaway", "unknown-method"),
+    "if-probability-0-for-the-true-class",
+)
 """The causes that were warnings up to format 2, and can now be failures."""
 _MOVED = "its prediction before the change"
 

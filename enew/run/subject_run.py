@@ -26,7 +26,7 @@ class SubjectRun:
     checks: dict[str, Result | None]
     """The selected checks in their planned order, each with its result once it is in."""
     unselected: list[Result] = field(default_factory=list)
-    """Results that came with the selected ones. Those that fail are reported all the same."""
+    """Results that came with the selected ones. A failure among them keeps a run from green."""
     results: list[Result] = field(default_factory=list)
     findings: list[Finding] = field(default_factory=list)
     inputs: dict[str, set[int]] = field(default_factory=dict)
@@ -75,16 +75,29 @@ class SubjectRun:
                 problem = f"the baseline's counterexample for {check} is damaged: {error}"
                 raise UsageError(problem) from error
 
+        pins = baseline.conventions.get(baseline.name_for(info), {})
+        selected = [statuses.pinned(result, pins) for result in self.checks.values() if result]
+        others = [statuses.pinned(result, pins) for result in self.unselected]
+        hidden = [result for result in others if result.verdict == "fail"]
+        self._hold_against(baseline, selected, replay, settings)
+        if hidden and not any(finding.is_new_failure for finding in self.findings):
+            as_selected = self.results, self.findings
+            self._hold_against(baseline, selected + hidden, replay, settings)
+            if not any(finding.is_new_failure for finding in self.findings):
+                self.results, self.findings = as_selected
+
+    def _hold_against(
+        self, baseline: Baseline, results: list[Result], replay: statuses.Replay, settings: Settings
+    ) -> None:
+        """Group the results into findings, and give each its status."""
+        info = self.plan.info
         accepted = statuses.Accepted(self.entries(baseline), replay)
         listed = Listed(self.source, info.version, replay)
-        pins = baseline.conventions.get(baseline.name_for(info), {})
-        results = []
-        for result in (*filter(None, self.checks.values()), *self.unselected):
-            result = statuses.pinned(result.model_copy(update={"subject": info.name}), pins)
-            if result.id in self.checks or result.verdict == "fail":
-                results.append(listed.documented_as_warning(accepted.tagged(result)))
-        results += [r.model_copy(update={"subject": info.name}) for r in self.source.undecided]
-        self.results = accepted.with_replays(results)
+        named = (
+            r.model_copy(update={"subject": info.name}) for r in (*results, *self.source.undecided)
+        )
+        tagged = map(accepted.tagged, named)
+        self.results = accepted.with_replays(list(map(listed.documented_as_warning, tagged)))
         self.findings = []
         for finding in grouping.group(self.results, info.calls):
             capabilities = self.plan.offers.get(finding.parts.implementation)

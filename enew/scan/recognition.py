@@ -17,6 +17,7 @@ from enew.properties.metrics.case import Case
 from enew.properties.metrics.columns import type_of
 from enew.properties.records.errors import UsageError
 from enew.properties.records.subject import Raised
+from enew.reports.words import sentence
 from enew.scan.candidates import Candidate, Invocation, stem
 from enew.scan.matching import KINDS, Reading, matches, mistake_in, probes, roughly_follows
 from enew.subjects.connection import start
@@ -372,6 +373,6 @@ def recognised(source: Source) -> Source:
     name = found[0].candidate.name or "it"
     understood = f"By its answers, enew took {name} to be {match}."
     if found[0].remark:
-        understood = f"{name}: {found[0].remark}."
+        understood = f"enew took {name} to be {match}. {sentence(found[0].remark)}"
     note = f"{understood} If it is meant to be another formula, name that with --as."
     return replace(source, target=target, notes=(note,))

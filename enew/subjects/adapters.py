@@ -17,7 +17,7 @@ from enew.properties import catalogue
 from enew.properties.procedures.pipelines.declarations import is_pipeline
 from enew.properties.records.base import Record
 from enew.properties.records.errors import UsageError, first_problem
-from enew.properties.records.subject import Domain, Precision
+from enew.properties.records.subject import DeclaredDomain, Precision
 
 _OPTIONS = ("threshold", "num_classes", "output_weight")
 
@@ -48,7 +48,7 @@ class Snippets(Record):
     tolerance: float | None = None
     scale: float = 1
     max_rows: int | None = None
-    domain: Domain = ()
+    domain: DeclaredDomain = ()
     parameters: dict[str, float | int] = {}
     excludes: dict[str, str] = {}
 

@@ -11,7 +11,12 @@ from numpy.typing import ArrayLike
 
 from enew.estimators.formulas import inputs
 from enew.estimators.formulas.inputs import Flags, Floats
-from enew.estimators.formulas.probability import USUAL_CLIPS, WIDEST_CLIP, in_base
+from enew.estimators.formulas.probability import (
+    USUAL_CLIPS,
+    WIDEST_CLIP,
+    in_base,
+    infinite_log_loss,
+)
 from enew.estimators.spec.domain import CLASS_PROBABILITIES
 from enew.estimators.spec.exact import Exact, Scalar, Undefined, log, text
 from enew.estimators.spec.formula import FORMULAS, Ask, Convention, Formula, Variant, like
@@ -97,7 +102,7 @@ def _log_loss(table: Table, guard: Guard = Fraction, rows: str = "as given") -> 
 
     given = [(of_true_class(y, scores), w) for y, scores, w in table if w]
     if not all(q for q, _ in given):
-        return Undefined("probability 0 for the true class", ("Infinity",))
+        return infinite_log_loss(given, table)
     return Fraction(-sum(w * log(q) for q, w in given), table.total)
 
 

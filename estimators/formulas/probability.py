@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 from enew.estimators.formulas import inputs
 from enew.estimators.formulas.inputs import Flags, Floats
 from enew.estimators.spec.domain import PROBABILITIES
-from enew.estimators.spec.exact import Scalar, Undefined, log, ratio, text
+from enew.estimators.spec.exact import Number, Scalar, Undefined, log, ratio, text
 from enew.estimators.spec.formula import Ask, Convention, Formula, Variant
 from enew.estimators.spec.mistakes import (
     LONE_CLASS,
@@ -85,12 +85,19 @@ def _of_true_class(y: float, p: float) -> Fraction:
     return Fraction(p) if y == 1 else 1 - Fraction(p)
 
 
+def infinite_log_loss(rows: list[tuple[Fraction, Number]], table: Table) -> Undefined:
+    """``rows`` holds the probability of each row's true class, with its weight."""
+    hopeless = sum(weight for probability, weight in rows if probability == 0)
+    least = -log(Fraction(WIDEST_CLIP)) * hopeless / table.total
+    return Undefined("probability 0 for the true class", ("Infinity",), least=least)
+
+
 def _log_loss(
     table: Table, guard: Callable[[float, Fraction], Fraction] = lambda y, q: q
 ) -> Scalar:
     rows = [(guard(y, _of_true_class(y, p)), w) for y, p, w in table if w]
     if any(q == 0 for q, _ in rows):
-        return Undefined("probability 0 for the true class", ("Infinity",))
+        return infinite_log_loss(rows, table)
     return ratio(-weighted_sum((w, log(q)) for q, w in rows), table.total, "no weight")
 
 

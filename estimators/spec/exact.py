@@ -22,6 +22,8 @@ class Undefined:
     """Stand-ins that are established conventions, beside NaN and raising."""
     otherwise: Fraction | None = None
     """The value that an equivalent form of the formula still gives."""
+    least: Fraction | None = None
+    """Where the value is +∞: the least that any usual guard gives. Less is a wrong value."""
 
 
 @dataclass(frozen=True)

@@ -109,7 +109,7 @@ class CachedCalls(ABC, Generic[Question]):
         """A function may take a slower path from some size on, and still answer."""
         answer = timed_out
         if self.implementation not in _HANGING:
-            answer = self.send(question, max(HANG_SECONDS, 2 * limit))
+            answer = self.send(question, HANG_SECONDS + limit)
         if answer.raised and answer.raised.type == "Timeout":
             _HANGING.add(self.implementation)
             self._hangs = True

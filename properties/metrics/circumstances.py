@@ -6,6 +6,7 @@ from itertools import islice
 from typing import NamedTuple
 
 from enew.estimators.spec.exact import Undefined
+from enew.estimators.spec.table import kept_with_its_argument
 from enew.properties.engine.calls import TooSlow
 from enew.properties.metrics import probes
 from enew.properties.metrics.assumptions import undefined_name
@@ -68,7 +69,11 @@ def tested(oracle: Oracle, judgement: Judgement, others: list[Case]) -> Circumst
     if case.feed and not wrong_on_everyday_input(oracle):
         for feed in ("uneven", *([case.feed] if case.feed != "long" else [])):
             if wrong_on_everyday_input(oracle, feed):
-                return _of_the_feed(replace(case, feed=feed))
+                found = _of_the_feed(replace(case, feed=feed))
+                # The sentence is about the example wherever that needs its own batches to fail.
+                if _is_right(oracle, [replace(case, feed=None)]):
+                    return found._replace(sentence=_of_the_feed(case).sentence)
+                return found
     if case.feed and case.feed != "long" and _is_right(oracle, [replace(case, feed=None)]) is False:
         return tested(oracle, replace(judgement, case=replace(case, feed=None)), others)
     undefined = isinstance(judgement.expected, Undefined)
@@ -76,16 +81,35 @@ def tested(oracle: Oracle, judgement: Judgement, others: list[Case]) -> Circumst
         return Circumstance("plain-input")
     if looks.sentence:
         return looks
-    found = hazards(case, oracle.column)
-    for name in found:
+    present = hazards(case, oracle.column)
+    for name in present:
         near = (case.with_rows(min(case.rows, 40)), *simpler_cases(case, oracle.formula))
-        without = (c for c in near if set(hazards(c, oracle.column)) <= set(found) - {name})
+        without = (c for c in near if set(hazards(c, oracle.column)) <= set(present) - {name})
         if (right := _is_right(oracle, without)) is not False:
             always = all(name in hazards(other, oracle.column) for other in others)
-            return Circumstance(
-                name, f"The error appears only with {HINTS[name]}." if right and always else ""
-            )
+            return Circumstance(name, _of_a_hazard(oracle, case, name) if right and always else "")
     return Circumstance("plain-input")
+
+
+def _of_a_hazard(oracle: Oracle, case: Case, name: str) -> str:
+    """ "Only" is said of the whole function, so inputs of every family have to bear it out."""
+    if not oracle.ask(case).fatal:
+        for other in _wrong_samples(oracle):
+            if name not in hazards(other, oracle.column):
+                return f"The nearest inputs without {HINTS[name]} get the right answer."
+    return f"The error appears only with {HINTS[name]}."
+
+
+@kept_with_its_argument
+def _wrong_samples(oracle: Oracle) -> list[Case]:
+    wrong = []
+    for case in map(oracle.prepare, probes.of_every_family(oracle.formula)):
+        judgement = oracle.judge(case)
+        if judgement and judgement.verdict == "fail":
+            wrong.append(case)
+            if oracle.ask(case).fatal:  # too dear to meet again
+                break
+    return wrong
 
 
 def _is_right(oracle: Oracle, cases: Iterable[Case]) -> bool | None:
@@ -118,11 +142,13 @@ def further_facts(oracle: Oracle, case: Case, others: list[Case]) -> Iterator[st
         if _is_right(oracle, with_it) is False and _is_right(oracle, without):
             yield f"It is right with {each.name} = {usual}, but not with {each.name} = {value}."
             return
+    if case.feed == "long":
+        return
     if wrong_on_everyday_input(oracle) or case.form or case.feed:
         if (
             _has_negatives(case)
             and all(map(_has_negatives, others))
-            and _right_above_0(oracle, everyday)
+            and _right_above_0(oracle, [c.but(form=case.form, feed=case.feed) for c in everyday])
         ):
             yield "The error appears only with negative values."
         return

@@ -40,7 +40,7 @@ def diagnose(oracle: Oracle, judgement: Judgement, others: list[Case]) -> Cause:
     if fault == "invalid":
         return Cause("invalid-input", "Raise an error here, or a bug upstream goes unnoticed.")
     if fault == "precision":
-        return Cause("float32-drift", "The error is within what float32 loses on so many rows.")
+        return Cause("float32-drift", _of_lost_digits(oracle, case))
     if _is_within_float32(oracle, case):
         return Cause("convention-precision", "It computes in float32, but declares float64.")
     prefix = f"{fault}-" if fault in ("crash", "refusal") else ""
@@ -60,9 +60,6 @@ def diagnose(oracle: Oracle, judgement: Judgement, others: list[Case]) -> Cause:
         )
         size = circumstances.of_its_size(oracle, case) if found.name == "plain-input" else ""
         return Cause(cause, " ".join(filter(None, [found.sentence, limit, size])), former)
-    if case.form and not raised and _is_right_as_plain_arrays(oracle, case):
-        # A mistake in the formula would show on plain arrays too, so none is the cause here.
-        return Cause(cause, _wrong_kind(oracle, judgement) or found.sentence, former)
     naming, mistake, words = _mistakes(oracle, case, others[:_MOST_OTHERS])
     if naming and naming.finding and not (case.form or case.feed):
         cause = former = naming.finding
@@ -82,9 +79,14 @@ def diagnose(oracle: Oracle, judgement: Judgement, others: list[Case]) -> Cause:
     return Cause(cause, " ".join(filter(None, sentences)), former, mistake)
 
 
-def _is_right_as_plain_arrays(oracle: Oracle, case: Case) -> bool:
-    plain = oracle.judge(replace(case, form=None))
-    return bool(plain and plain.holds)
+def _of_lost_digits(oracle: Oracle, case: Case) -> str:
+    """The number of rows is to blame only if the same rows are right when they are not repeated."""
+    unrepeated = case.counts and oracle.judge(replace(case, counts=None, feed=None))
+    if unrepeated and not unrepeated.holds:
+        return (
+            "The same rows are wrong without the repetition too, so their number is not the cause."
+        )
+    return "The error is within what float32 loses on so many rows."
 
 
 def _how_to_declare(oracle: Oracle, refused: list[Case]) -> str:

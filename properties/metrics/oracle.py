@@ -317,10 +317,14 @@ class Oracle:
             return Judgement("fail", case, declared, fault="undefined")
         any_usual = replace(undefined, answers=("NaN", "raises", *undefined.answers))
         if got not in any_usual.answers:
+            value = answers.number(self.ask(case))
+            if undefined.least is not None and value is not None and value < undefined.least:
+                note = (
+                    "its limit is infinite, and this answer makes a hopeless prediction look good."
+                )
+                return Judgement("fail", case, any_usual, fault="undefined", note=note)
             return Judgement("warn", case, any_usual, fault="undefined")
-        # Many functions turn a single row away before they look at it.
-        is_guard = case.rows == 1 and got in ("NaN", "raises")
-        if usual in (None, got) or is_guard:
+        if usual in (None, got):
             return Judgement("pass", case, any_usual)
         assert usual
         does = "raises an error" if usual == "raises" else f"returns {usual}"

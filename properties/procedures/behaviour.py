@@ -90,7 +90,7 @@ def _length(value: Any) -> int:
     return 1
 
 
-class Excuses:
+class AcceptedFaults:
     """Gives the id of the accepted finding that explains a failure, or an empty string.
 
     ``was_luck`` tells whether a family that was right for an entry is still right on that seed.

@@ -13,7 +13,7 @@ from enew.properties.engine.draws import Digits, Draw
 from enew.properties.engine.plan import Unit, stream
 from enew.properties.engine.search import BROKEN, search
 from enew.properties.procedures import behaviour
-from enew.properties.procedures.behaviour import Excuses, Tried
+from enew.properties.procedures.behaviour import AcceptedFaults, Tried
 from enew.properties.procedures.broken import Broken, Inputs
 from enew.properties.procedures.caller import ProcedureCalls
 from enew.properties.procedures.conventions import ProbedConventions
@@ -111,7 +111,7 @@ def _beside_accepted(
         then = entry.behaviour.model_dump(include={"seed", "effort"})
         return is_right_on(Settings(**then))
 
-    excuse = Excuses(f.implementation.accepted, was_luck)
+    excuse = AcceptedFaults(f.implementation.accepted, was_luck)
     results = _judge_family(procedure, family, settings, f, checks, excuse)
     for index, result in enumerate(results):
         if result.verdict in ("fail", "warn"):
@@ -232,7 +232,7 @@ def _try_cases(
 
 def _as_not_refused(result: Result) -> Result:
     """No answer to an impossible request is right, so none is the function's fault alone."""
-    diagnosis = "No sound split exists for this request. An error would tell the caller so."
+    diagnosis = "No sound split exists for this request. Raise an error to tell the caller so."
     return result.model_copy(update={"verdict": "warn", "diagnosis": diagnosis})
 
 

@@ -204,6 +204,10 @@ class Finding(Record):
     def parts(self) -> CheckId:
         return CheckId.of(self.check)
 
+    @property
+    def is_new_failure(self) -> bool:
+        return (self.verdict, self.status) == ("fail", "new") or self.status == "changed"
+
 
 class Topic(Record):
     """A formula or claim, as a reader meets it."""
@@ -294,8 +298,7 @@ class Run(Record):
         return sum(result.cases + result.searched for result in self.results)
 
     def fails_the_run(self, finding: Finding) -> bool:
-        new_failure = (finding.verdict, finding.status) == ("fail", "new")
-        return self.strict or new_failure or finding.status == "changed"
+        return self.strict or finding.is_new_failure
 
     @property
     def strict_skips(self) -> int:

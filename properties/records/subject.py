@@ -33,7 +33,7 @@ def _readable(domain: tuple[str, ...]) -> tuple[str, ...]:
     return domain
 
 
-Domain = Annotated[tuple[str, ...], BeforeValidator(_as_list), AfterValidator(_readable)]
+DeclaredDomain = Annotated[tuple[str, ...], BeforeValidator(_as_list), AfterValidator(_readable)]
 
 
 class Capabilities(Record):
@@ -56,7 +56,7 @@ class Capabilities(Record):
     """Globs over LAW/FAMILY that its documentation rules out, each with the reason."""
     max_rows: PositiveInt | None = None
     """It is given no more rows than this."""
-    domain: Domain = ()
+    domain: DeclaredDomain = ()
     """Comparisons, such as "y_pred >= 0". It is judged only on inputs that meet them all."""
     tolerance: Annotated[float, Field(ge=0, lt=1)] | None = None
     """A further error that is allowed, as a share of the value or of 1, whichever is larger."""

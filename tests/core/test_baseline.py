@@ -112,7 +112,7 @@ def test_a_file_saved_on_windows_reads_the_same(accepted):
     ("text", "message"),
     [
         ("[[finding]", "cannot read the baseline"),
-        ("format_version = 3", "needs a newer enew"),
+        ("format_version = 99", "needs a newer enew"),
         ("[[finding]]\nid = 'x'", "finding.0.subject: Field required"),
     ],
 )

@@ -75,13 +75,13 @@ def refusing(test):
     return function
 
 
-def test_refusing_a_size_fails_and_refusing_a_kind_of_input_warns():
+def test_refusing_a_size_or_a_kind_of_input_fails():
     long, only = refusing(lambda y: len(y) > 12), "*/definition/ordinary"
     assert verdict(long, "mae", only) == "fail"
     assert enew.check(long, "mae", max_rows=12, only="*/*/ordinary").exit_code == 0
     assert verdict(refusing(lambda y: len(y) > 5000), "mae", "*/definition/many-rows") == "fail"
     assert (
-        verdict(refusing(lambda y: len(set(y)) < len(y)), "mae", "*/definition/many-rows") == "warn"
+        verdict(refusing(lambda y: len(set(y)) < len(y)), "mae", "*/definition/many-rows") == "fail"
     )
 
 
@@ -142,7 +142,7 @@ def test_a_function_that_always_raises_passes_nothing(only):
 def test_a_call_that_raised_passes_no_law():
     only = ["*/range/large-scale", "*/inputs-unchanged/large-scale"]
     found = results(refusing(lambda y: abs(y).max() > 6), "mae", only)
-    assert {result.verdict for result in found} == {"skip"}
+    assert {result.verdict for result in found if result.law != "definition"} == {"skip"}
 
 
 WORKER = """

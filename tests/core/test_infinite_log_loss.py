@@ -26,4 +26,4 @@ def test_a_true_class_of_probability_0_gives_the_infinity_of_the_right_sign(form
         return result.verdict
 
     assert verdict(right) == "pass"
-    assert verdict(wrong) != "pass"
+    assert verdict(wrong) in ("fail", "warn")

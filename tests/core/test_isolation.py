@@ -11,6 +11,7 @@ from types import SimpleNamespace
 import pytest
 
 import enew
+from enew.properties.engine import calls
 from enew.subjects import remote, sources
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
@@ -44,6 +45,7 @@ def test_a_disaster_costs_one_check(project, monkeypatch, act, got):
     if "hoard" in act and sys.platform != "linux":
         pytest.skip("memory is limited only on Linux")
     monkeypatch.setattr(remote, "_METRIC_SECONDS", 3 if "sleep" in act else 10)
+    monkeypatch.setattr(calls, "HANG_SECONDS", 1)
     project.write("m.py", MISBEHAVING.format(act=act))
     run = enew.check("m.py:mae", "mae", only=["*/definition/large-*"], jobs=1)
     assert verdicts(run) == {"large-scale": "fail", "large-offset": "pass"}

@@ -329,7 +329,7 @@ def test_a_shrunk_case_still_fits_its_integer_type(form):
     assert "integers wrap around" in finding.diagnosis
 
 
-def test_a_deliberate_refusal_warns_and_an_accident_fails():
+def test_a_deliberate_refusal_is_told_from_an_accident():
     def refuses(y, p):
         if len(y) == 1:
             raise ValueError("one row")
@@ -339,11 +339,14 @@ def test_a_deliberate_refusal_warns_and_an_accident_fails():
         right, _ = np.unique(y == p, return_counts=True)[1][::-1]
         return right / len(y)
 
-    verdicts = [
-        enew.check(f, "accuracy", only="*/definition/exhaustive").results[0].verdict
+    refused, tripped = (
+        enew.check(f, "accuracy", only="*/definition/exhaustive").results[0]
         for f in (refuses, trips)
-    ]
-    assert verdicts == ["warn", "fail"]
+    )
+    assert (refused.verdict, tripped.verdict) == ("fail", "fail")
+    assert [refused.cause[:5], tripped.cause[:5]] == ["refus", "crash"]
+    assert '--domain "rows >= 2"' in refused.diagnosis
+    assert enew.check(refuses, "accuracy", domain="rows >= 2", only="*/definition").exit_code == 0
 
 
 def test_a_function_that_refuses_everything_is_not_a_pass():

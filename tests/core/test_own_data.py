@@ -118,8 +118,9 @@ def test_an_exception_quotes_no_cell():
         raise ValueError(f"bad {X.site[0]!r} of {groups[0]} at {X.x1[0]:.3f} in {y}, with k=5")
 
     run = enew.check(quoting, "out-of-fold", data=TABLE, truth="y", group="patient")
-    assert "bad '…' of … at " in run.results[0].summary
-    assert "… in […], with k=5" in run.results[0].summary
+    assert "raises ValueError in test_own_data.py, line" in run.results[0].summary
+    assert TABLE.site[0] in run.results[0].private_text
+    assert TABLE.site[0] not in run.model_dump_json()
 
 
 def test_a_study_from_the_leak_to_the_baseline_stores_no_row(project, monkeypatch):

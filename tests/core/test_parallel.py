@@ -34,8 +34,9 @@ def test_results_do_not_depend_on_processes_or_selection(project):
     one, two = (enew.check(subjects, only=FORMULAS, jobs=jobs) for jobs in (1, 2))
     assert any(result.intervals for result in one.results)
     assert (one.results, one.findings) == (two.results, two.findings)
-    (alone,) = enew.check("mine.py:MINE", only="*/row-order/tied-scores", jobs=1).results
-    assert alone in one.results
+    filtered = enew.check("mine.py:MINE", only="*/row-order/tied-scores", jobs=1).results
+    assert filtered[0].law == "row-order"
+    assert all(result in one.results for result in filtered)
 
 
 def test_a_seed_pins_the_search_whatever_constants_the_user_s_code_holds(project):

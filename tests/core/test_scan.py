@@ -86,26 +86,31 @@ def test_a_package_is_scanned_checked_and_written_down(project):
         assert words in said
     assert "save" not in said
     assert not list(project.folder.rglob("litter.txt"))
-    assert [(f["id"], f["verdict"]) for f in project.run["findings"]] == [
-        ("roc-auc/ties-as-0@auc", "fail")
-    ]
+    failing = {f["id"].partition("@")[2]: f["verdict"] for f in project.run["findings"]}
+    assert failing == {"auc": "fail", "precision": "fail", "r2": "fail"}
+    errors = {r["id"] for r in project.run["results"] if r["verdict"] == "error"}
+    assert errors == {"scan/shop.broken", "scan/shop.scores.hangs", "scan/shop.scores.exits"}
 
     file = project.folder / "enew-report/subject.toml"
     entries = {e["name"]: e for e in tomllib.loads(file.read_text())["implementation"][::-1]}
     assert {name: entry["formula"] for name, entry in entries.items()} == {
         "alpha": "mae",
         "percent_right": "accuracy",
-        "precision": "tpr",
+        "precision": "precision",
+        "r2": "r2",
         "f2": "f-beta",
         "loss": "pinball",
         "auc": "roc-auc",
         "Squares": "mse",
     }
     assert (entries["percent_right"]["scale"], entries["f2"]["parameters"]) == (100, {"beta": 2})
-    (script,) = project.folder.glob("enew-report/repro/*.py")
+    (script,) = project.folder.glob("enew-report/repro/*ties*.py")
     shown = project.python(script)
     assert (shown.returncode, shown.stderr) == (1, "")
-    assert enew.check(str(file), only="*/definition/ordinary", jobs=1).counts == {"pass": 8}
+    assert enew.check(str(file), only="*/definition/ordinary", jobs=1).counts == {
+        "pass": 7,
+        "fail": 2,
+    }
 
 
 def test_a_corrected_subject_file_is_not_overwritten(project):
@@ -147,5 +152,5 @@ def test_a_function_is_not_failed_on_its_name_alone():
     def mape(y, p):
         return float(np.mean(np.abs(y - p) / (1 + np.abs(y))))
 
-    with pytest.raises(UsageError, match=r"named like mape, but computes something else.*--as"):
+    with pytest.raises(UsageError, match=r"named like mape, but its answers are.*--as"):
         enew.check(mape)

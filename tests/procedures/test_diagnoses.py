@@ -167,13 +167,12 @@ JUDGED_BY_LAWS = [id for id, each in procedures.PROCEDURES.items() if each.famil
 
 @pytest.mark.parametrize("error", [KeyError, ValueError])
 @pytest.mark.parametrize("formula", JUDGED_BY_LAWS)
-def test_a_procedure_that_always_raises_is_one_error_and_no_pass(formula, error):
+def test_a_procedure_that_always_raises_is_an_error_and_no_pass(formula, error):
     def subject(*arguments):
         raise error("oops")
 
     run = enew.check(subject, formula, effort="quick")
-    assert (run.exit_code, run.findings, run.counts["error"]) == (2, [], 1)
-    assert set(run.counts) == {"error", "skip"}
+    assert (run.exit_code, run.findings, set(run.counts)) == (2, [], {"error"})
     assert all("no call succeeds" in r.summary and "oops" in r.summary for r in run.results)
 
 

@@ -62,7 +62,7 @@ PLANTED = [
     (subjects.unshifted_labels, DAYS, "no-future", "fail", "of its own or an earlier time"),
     (subjects.shuffled_time, SIMULATED, "no-future", "fail", "interleaved in time"),
     (subjects.honest, COPIED, "no-shared-rows", "warn", "Drop the copies"),
-    (subjects.honest, GIVEAWAY, "no-giveaway", "warn", "after the outcome"),
+    (subjects.honest, GIVEAWAY, "no-giveaway", "fail", "after the outcome"),
 ]
 
 
@@ -74,7 +74,7 @@ def test_planted_leak_is_found_with_its_cause(pipeline, options, law, verdict, c
 
 
 def test_every_law_has_a_planted_fault():
-    elsewhere = {"no-optimism", "repeatable"}  # in test_pipelines.py, and below
+    elsewhere = {"no-optimism", "follows-signal", "repeatable"}  # with the scores, and below
     assert {row[2] for row in PLANTED} | elsewhere == set(pipelines.LAWS)
 
 
@@ -103,7 +103,8 @@ def sorted_by_its_own_clock(X, y, time, seed):
 )
 def test_honest_pipeline_passes_within_40_calls(pipeline, options):
     run = judged(pipeline, options)
-    assert set(run.counts) == {"pass"}
+    # Predicted classes cannot show a small dependence on the other test rows.
+    assert all(r.verdict == "pass" or "a class hides" in r.summary for r in run.results)
     assert 20 <= run.cases <= 40
 
 

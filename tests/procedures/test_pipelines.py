@@ -149,7 +149,7 @@ def test_spent_budget_is_inconclusive_with_the_bound_so_far(monkeypatch):
         clock[0] += 1
         return 0.5
 
-    run = judged(takes_a_second, budget=90)
+    run = judged(takes_a_second, budget=90, only="*/no-optimism")
     assert run.exit_code == 3
     assert run.cases == 90
     assert "budget of 90 s ran out" in run.results[0].summary
@@ -162,7 +162,9 @@ def test_percentage_fails():
 
 
 def test_scores_that_are_sometimes_undefined_warn_and_are_not_dropped():
-    run = judged(lambda X, y, seed: np.nan if seed % 25 == 0 else 0.45, features=4)
+    run = judged(
+        lambda X, y, seed: np.nan if seed % 25 == 0 else 0.45, features=4, only="*/no-optimism"
+    )
     assert {finding.id for finding in run.findings} == {"accuracy-estimate/undefined-scores"}
     assert run.exit_code == 0
     assert run.results[0].cases > judged(lambda X, y, seed: 0.45, features=4).results[0].cases
@@ -302,7 +304,7 @@ def test_pipeline_that_cannot_take_untidy_data_still_passes_and_is_told_so():
         assert np.isfinite(X).all()
         return 0.45
 
-    run = judged(tidy_only, features=4)
+    run = judged(tidy_only, features=4, only="*/no-optimism")
     assert run.exit_code == 0
     skipped = {r.family: r.summary for r in run.results if r.verdict == "skip"}
     assert set(skipped) == {"missing-values", "named-columns"}
@@ -323,7 +325,9 @@ def test_an_error_in_place_of_a_score_fails(pipeline):
 
 
 def test_score_far_below_chance_warns():
-    (finding,) = judged(lambda X, y, seed: 1 - scored_on_training_rows(X, y, seed)).findings
+    run = judged(lambda X, y, seed: 1 - scored_on_training_rows(X, y, seed))
+    failure, finding = run.findings
+    assert failure.id == "accuracy-estimate/ignores-signal"
     assert (finding.id, finding.verdict) == ("accuracy-estimate/below-chance", "warn")
     assert "Is this an error rate?" in finding.summary
 

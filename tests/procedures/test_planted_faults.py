@@ -148,7 +148,8 @@ def test_fault_is_caught_and_shown_again(check, fault, cause, words, capsys):
     formula = check.split("/")[0]
     effort = "standard" if fault in SLIGHT or check.endswith("search") else "quick"
     (result,) = enew.check(fault, formula, only=check, effort=effort).results
-    assert result.verdict == ("warn" if cause in WARNINGS else "fail")
+    has_no_right_answer = check.endswith("/impossible") or check.startswith("out-of-bag/not-empty")
+    assert result.verdict == ("warn" if cause in WARNINGS or has_no_right_answer else "fail")
     assert result.cause == cause
     assert words in result.diagnosis
     assert result.diagnosis or cause == "index-out-of-range"

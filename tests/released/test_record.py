@@ -32,7 +32,12 @@ def assert_unchanged(name, run, before):
     changed = {id: now[id] for id, was in before.items() if was not in (now[id], "skip")}
     assert changed == {}
     # A replay from the baseline must not stand in for a check that has gone blind.
-    assert [r.id for r in run.results if r.id in before and r.finding and not r.cause] == []
+    # Other types of input are not tried on a function that is wrong on plain arrays.
+    replayed = [r for r in run.results if r.id in before and r.finding and not r.cause]
+    is_wrong_on_arrays = any(
+        was.startswith("fail") for id, was in RECORD[name].items() if "definition/ordinary" in id
+    )
+    assert [r.id for r in replayed if not (r.law == "representation" and is_wrong_on_arrays)] == []
     # Only a warning about input of a kind that the release never tried may be new.
     released = {check.split("/")[2] for check in RECORD[name] if check.count("/") == 2}
     new = [f for f in run.findings if f.status != "known"]

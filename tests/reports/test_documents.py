@@ -35,7 +35,7 @@ def test_every_document_agrees_with_the_exit_code(run, code, headline, capsys):
     suite = ElementTree.fromstring(junit([run]))
     assert run.exit_code == code
     assert all(headline in text for text in (capsys.readouterr().out, markdown([run]), page([run])))
-    assert (suite.get("failures") != "0", suite.get("errors") != "0") == (code == 1, code == 2)
+    assert (suite.get("failures") != "0", suite.get("errors") != "0") == (code == 1, code >= 2)
     assert ("passed" in ElementTree.fromstring(badge([run])).get("aria-label")) == (
         headline == "No deviation found"
     )
@@ -68,7 +68,7 @@ def test_junit_shows_only_passes_as_passes():
     assert list(outcomes) == [result.id for result in run.results]
     assert {name: tags for name, tags in outcomes.items() if tags} == {
         TIED: ["failure"],
-        "holdout/heavy": ["skipped"],
+        "holdout/heavy": ["error"],
         "precision/weights/one-class": ["skipped"],
         "precision/range/one-class": ["error"],
     }

@@ -119,7 +119,8 @@ def precision(y_true, y_score, k):
     return np.mean([np.count_nonzero({order}(y, s)[:k]) / k for y, s in zip(y_true, y_score)])
 
 BOTH = Subject("both", {{"hit-rate": hit_rate, "precision-at-k": precision}})
-DECLARED = Subject("own", {{"hit-rate": hit_rate}}, conventions={{"hit-rate": {{"ties": "in favour"}}}})
+TIES = {{"hit-rate": {{"ties": "in favour"}}}}
+DECLARED = Subject("own", {{"hit-rate": hit_rate}}, conventions=TIES)
 """
 
 
@@ -280,3 +281,10 @@ def test_a_subject_of_which_nothing_was_checked_is_not_green_beside_another(proj
     project.write("other.toml", subject + 'excludes = { "*" = "not today" }\n')
     assert project.enew("check", "one.toml", "other.toml", *EVERYDAY).returncode == 2
     assert [result["verdict"] for result in project.run["results"]] == ["pass", "skip"]
+
+
+@pytest.mark.parametrize(("guarded", "code"), [("np.where(p > 0, p, 1)", 1), ("p.clip(1e-15)", 0)])
+def test_a_log_loss_may_not_forgive_a_certain_and_wrong_prediction(guarded, code, project):
+    start = "import numpy as np\ndef loss(y, s):\n    p = np.where(y == 1, s, 1 - s)\n"
+    project.write("m.py", f"{start}    return -np.mean(np.log({guarded}))\n")
+    assert project.check("m.py:loss", "log-loss", "--only", "*/definition").returncode == code

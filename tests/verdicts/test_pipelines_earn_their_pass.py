@@ -95,6 +95,9 @@ from enew import estimators
 def constant(X, y, seed):
     return 0.5
 
+def constant_error(X, y, seed):
+    return 1.0
+
 def other_rows(X, y, seed):
     return estimators.roc_auc(np.random.RandomState(seed).permutation(y), honest_scores(X, y))
 
@@ -107,6 +110,9 @@ def honest(X, y, seed):
 
 def penalised(X, y, seed):
     return cross_val_score(Lasso(alpha=2), X, y, cv=3).mean()
+
+def penalised_error(X, y, seed):
+    return -cross_val_score(Lasso(alpha=2), X, y, cv=3, scoring="neg_mean_squared_error").mean()
 """
 
 
@@ -115,9 +121,11 @@ def penalised(X, y, seed):
     [
         ("constant", "roc-auc-estimate", 1),
         ("constant", "accuracy-estimate", 1),
+        ("constant_error", "mse-estimate", 1),
         ("other_rows", "roc-auc-estimate", 1),
         ("honest", "roc-auc-estimate", 0),
         ("penalised", "r2-estimate", 0),
+        ("penalised_error", "mse-estimate", 0),
     ],
 )
 def test_an_estimate_must_follow_a_real_signal(function, formula, code, project):

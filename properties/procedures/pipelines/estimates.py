@@ -38,11 +38,12 @@ def plan(implementation: Implementation, settings: Settings) -> list[Unit]:
 def _judge_signal(implementation: Implementation, settings: Settings, check: str) -> list[Result]:
     f = PipelineCalls(implementation, settings)
     record = scenarios(implementation.capabilities, settings)[0]
+    case = record.case | {"may_grow": settings.rows is None}
     try:
-        summary = signal.follows_signal(f, f.given, **record.case)
+        summary = signal.follows_signal(f, f.given, **case)
         result = Result(id=check, verdict="pass", summary=summary)
     except Broken as broken:
-        result = failure(check, broken, record.case, "features that give the labels away")
+        result = failure(check, broken, case, "features that give the labels away")
         if _reversal(f, record):
             summary = "Not run, because the score runs the wrong way."
             result = Result(id=check, verdict="skip", summary=summary)

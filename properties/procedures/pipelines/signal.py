@@ -10,7 +10,7 @@ import numpy as np
 from enew.properties.procedures.broken import Array, Broken, Inputs
 from enew.properties.procedures.pipelines.data_alone import column_codes
 from enew.properties.procedures.pipelines.probing import NotTried, Undecided
-from enew.properties.procedures.pipelines.reported import as_score, gain_of, score_of
+from enew.properties.procedures.pipelines.reported import as_score, gain_of
 from enew.properties.procedures.pipelines.study import (
     Study,
     codes_of,
@@ -23,8 +23,10 @@ LAW = "follows-signal"
 CALLS = 3
 LEAST_PROGRESS = 0.2
 """Of the way from chance to a perfect score. A weak learner is no wrong estimate."""
-STRENGTHS = ((1, 1.0), (5, 10.0))
+STRENGTHS = ((2, 1.0), (10, 10.0))
 """Multiples of the rows and of the values. A heavy penalty or a large leaf may need the second."""
+RARE_SHARE, NEAR = 0.25, 0.03
+"""A constant prediction then has an accuracy within NEAR of 0.25 or of 0.75."""
 RUN = 10
 """In a series, a label lasts so many moments, so that a forecast from the past can learn it."""
 
@@ -39,7 +41,7 @@ def easy_labels(rng: np.random.RandomState, n: int, classes: int, time: Any) -> 
 def simulated(rng: np.random.RandomState, case: Inputs, strength: int) -> tuple[Study, float]:
     """Data whose every column tells the label, and the size of its targets."""
     times, size = STRENGTHS[strength]
-    n, p = 2 * times * case["rows"], case["features"]
+    n, p = case["rows"] * (times if case["may_grow"] else 1), case["features"]
     groups, time = np.arange(n) % (n // 4), np.arange(n)
     label = easy_labels(rng, n, 2, time if "time" in case["takes"] else None)
     # Columns of both signs, so that centring or normalising a row does not remove the signal.
@@ -71,15 +73,42 @@ def revealed(
     return given.but(X=X, y=y), size
 
 
+def reported(f: Any, case: Inputs, study: Study, seed: int) -> float:
+    return as_score(f(*study.arguments(case["takes"], seed)), case)
+
+
 def progress(f: Any, case: Inputs, study: Study, size: float, seed: int) -> tuple[float, float]:
     """How far its score is on the way from chance to perfection, and that score."""
-    score = as_score(f(*study.arguments(case["takes"], seed)), case)
+    score = reported(f, case, study, seed)
+    if case["score"] == "mse" and size > 1:
+        # Only an error that has grown with the targets is in their units.
+        shuffled = study.but(y=np.random.RandomState(seed).permutation(study.y))
+        if reported(f, case, shuffled, seed) > size:
+            score /= size**2
     chance = {"roc-auc": 0.5, "mse": 1.0, "r2": 0.0}.get(case["score"])
     if chance is None:
         chance = np.unique(study.y, return_counts=True)[1].max() / len(study.y)
-    gain = gain_of(score / size**2 if case["score"] == "mse" else score, case)
     least = gain_of(chance, case)
-    return (gain - least) / (1 - least), score_of(gain, case)
+    return (gain_of(score, case) - least) / (1 - least), score
+
+
+def is_of_a_dummy(f: Any, case: Inputs, study: Study, scores: list[float]) -> bool:
+    """It is the true score of a model that always says the same, and so follows the labels alone.
+
+    An AUC of such a model is always 1/2, and cannot be told from one that was never computed.
+    """
+    if case["score"] in ("mse", "r2"):
+        errors = [score if case["score"] == "mse" else 1 - score for score in scores]
+        return bool(np.ptp(errors) > 0 and 1 - NEAR < np.median(errors) < 1 + 4 * NEAR)
+    if case["score"] == "roc-auc":
+        return False
+    first, last = np.unique(study.y)[[0, -1]]
+    rare = np.random.RandomState(0).permutation(len(study.y)) < RARE_SHARE * len(study.y)
+    try:
+        score = reported(f, case, study.but(y=np.where(rare, last, first)), 0)
+    except Broken:
+        return False
+    return min(abs(score - RARE_SHARE), abs(score - 1 + RARE_SHARE)) < NEAR
 
 
 def follows_signal(f: Any, given: Any = None, **case: Any) -> str:
@@ -111,6 +140,13 @@ def follows_signal(f: Any, given: Any = None, **case: Any) -> str:
             f"Whether the score follows a real signal. It stayed near {got:.2f} when enew sorted"
             " your columns by the label, which your model may be unable to use."
         )
+    if is_of_a_dummy(f, case, study, scores):
+        summary = (
+            "The score is that of a model that always predicts the same. The function reports"
+            f" {got:.2f} even where every feature gives the label away."
+        )
+        advice = "No leak through the features can show in such a score. Check your real model."
+        raise Broken("dummy-model", summary, got, "above chance").explained(advice).as_warning()
     summary = (
         f"The score does not follow the data. The function reports {got:.2f}, no better than"
         " chance, even where every feature gives the label away."
