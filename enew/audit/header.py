@@ -1,6 +1,7 @@
 """Finds the header among a file's first rows, and the wanted columns in it."""
 
 import re
+import unicodedata
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import islice
 from typing import NamedTuple
@@ -10,11 +11,18 @@ from enew.reports.words import listed, shorten
 
 HEADER_WITHIN = 100
 """How far down the header may be."""
+_ID = re.compile(r"(.*[ _.-])?(id|index|row|no|name)|", re.IGNORECASE)
+
+
+class Fit(NamedTuple):
+    """How many of the wanted names a row has, and how many names in all."""
+
+    wanted: int
+    names: int
 
 
 class Header(NamedTuple):
-    fit: tuple[int, int]
-    """How many of the wanted names it has, and how many names in all."""
+    fit: Fit
     above: int
     names: list[str]
 
@@ -22,10 +30,10 @@ class Header(NamedTuple):
 def best_header(rows: Iterable[list[str]], wanted: Mapping[str, str]) -> Header:
     names = set(map(name_key, wanted.values()))
     found = (
-        Header((len(names & set(map(name_key, row))), sum(map(bool, row))), above, row)
+        Header(Fit(len(names & set(map(name_key, row))), sum(map(bool, row))), above, row)
         for above, row in enumerate(islice(rows, HEADER_WITHIN))
     )
-    return max(found, key=lambda header: header.fit, default=Header((0, 0), 0, []))
+    return max(found, key=lambda header: header.fit, default=Header(Fit(0, 0), 0, []))
 
 
 def locate(header: Sequence[str], wanted: Mapping[str, str], hint: str = "") -> dict[str, int]:
@@ -46,5 +54,10 @@ def locate(header: Sequence[str], wanted: Mapping[str, str], hint: str = "") -> 
     return places
 
 
+def names_an_id(name: str) -> bool:
+    """A column with no name at all is the index that pandas or R wrote."""
+    return bool(_ID.fullmatch(name.strip()))
+
+
 def name_key(name: str) -> str:
-    return re.sub(r'[\s_"\ufeff-]+', "", name).casefold()
+    return re.sub(r'[\s_"\ufeff-]+', "", unicodedata.normalize("NFC", name)).casefold()

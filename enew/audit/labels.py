@@ -1,8 +1,11 @@
 """Columns of text as classes: which spellings are one class, and which class is positive."""
 
 import math
+import re
 import unicodedata
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import lru_cache
+from itertools import chain
 
 import numpy as np
 import pyarrow as pa
@@ -16,6 +19,11 @@ from enew.properties.records.errors import UsageError
 from enew.reports.words import listed
 
 MAX_CLASSES = 1000
+_PLAIN_WHOLE = re.compile(r"[-+−]?(0|[1-9][^eE%]*)?([.,]0*)?([eE][-+−]\d+)?")
+"""Of a whole number: not padded with zeros as 007 is, and no code such as 2E1."""
+_MOST_LONE_LABELS = 10
+_LONGEST_NAME = 80
+"""Labels are ids or free text if more occur only once, or if one is longer."""
 
 
 @dataclass(frozen=True)
@@ -34,6 +42,9 @@ class Coded:
     def recode(self, places: dict[str, int]) -> Indices:
         return np.array([places[key] for key in self.keys])[self.codes]
 
+    def renamed(self, keys: dict[str, str]) -> "Coded":
+        return replace(self, keys=[keys.get(key, key) for key in self.keys])
+
     @property
     def pair(self) -> tuple[str, str] | None:
         return next((pair for pair in PAIRS if set(self.keys) <= set(pair)), None)
@@ -46,6 +57,7 @@ class Classes:
     places: dict[str, int]
     """Each label's key, and the position of its class."""
     note: str = ""
+    """It is stored with the results, so it quotes no label but the positive one."""
 
 
 def encode(column: TextColumn, mark: str, remedy: str = "Is this the right column?") -> Coded:
@@ -66,13 +78,43 @@ def identities(column: TextColumn) -> Indices:
 def key_of(label: str, mark: str) -> str:
     """The form that all spellings of one class share.
 
-    >>> [key_of(label, ",") for label in ("+1", "1,0", "TRUE", "−1")]
-    ['1', '1', 'true', '-1']
+    Only a plain whole number loses its spelling: 2.10 and 01 may be other codes than 2.1 and 1.
+
+    >>> [key_of(label, ",") for label in ("+1", "1,0", "TRUE", "−1", "2,10", "01")]
+    ['1', '1', 'true', '-1', '2.10', '01']
     """
+    number = _number(label, mark)
+    if number is None:
+        return _tidy(label).casefold()
+    if number.is_integer() and _PLAIN_WHOLE.fullmatch(label):
+        return str(int(number))
+    return label.replace("." if mark == "," else ",", "").replace(",", ".").casefold()
+
+
+@lru_cache(4 * MAX_CLASSES)
+def _number(label: str, mark: str = ".") -> float | None:
+    """None also for a number with more digits than a float holds."""
     cell = pa.array([label])
-    if is_number(cell, mark)[0] and abs(number := float(parse(cell, mark)[0])) < 2**53:
-        return repr(number + 0.0).removesuffix(".0")
-    return _tidy(label).casefold()
+    if not is_number(cell, mark)[0]:
+        return None
+    number = float(parse(cell, mark)[0])
+    return number if abs(number) < 2**53 else None
+
+
+def twin_codes(column: TextColumn, mark: str) -> tuple[str, str] | None:
+    """Two cells that are one number but may be two codes, as 2.1 and 2.10 are, or 1 and 01."""
+    distinct = pc.unique(column.cells)
+    if len(distinct) > MAX_CLASSES:
+        return None
+    numerals = distinct.filter(is_number(distinct, mark))
+    values, spelled = parse(numerals, mark), numerals.to_pylist()
+    if (values % 1 == 0).all() and all(map(_PLAIN_WHOLE.fullmatch, spelled)):
+        return None  # 1 beside 1.0 comes of joining two exports
+    first: dict[float, str] = {}
+    for value, label in zip(values, spelled, strict=True):
+        if first.setdefault(value, label) != label:
+            return first[value], label
+    return None
 
 
 def _tidy(label: str) -> str:
@@ -84,6 +126,41 @@ def classes_of(columns: list[Coded], positive: str | None, many: bool = False) -
 
     With ``many`` there is no positive class, and text may stand among numbers.
     """
+    for coded in columns:
+        _refuse_merged_codes(coded)
+    same = respellings([*(coded.keys for coded in columns), [positive or ""]])
+    renamed = [coded.renamed(same) for coded in columns]
+    classes = _classes(renamed, None if positive is None else same.get(positive, positive), many)
+    places = {key: classes.places[usual] for key, usual in same.items() if usual in classes.places}
+    return replace(classes, places=classes.places | places)
+
+
+def respellings(keys: list[list[str]]) -> dict[str, str]:
+    """One key for 0.5 in one column and 0.50 in another, unless some column has both."""
+    spellings: dict[float, list[str]] = {}
+    for key in dict.fromkeys(chain.from_iterable(keys)):
+        if (number := _number(key)) is not None:
+            spellings.setdefault(number, []).append(key)
+    same = {}
+    for number, group in spellings.items():
+        if len(group) == 1 or all(len(set(group).intersection(own)) < 2 for own in keys):
+            same |= dict.fromkeys(group, str(int(number)) if number.is_integer() else group[0])
+    return same
+
+
+def _refuse_merged_codes(coded: Coded) -> None:
+    """Among codes such as 250.01, the labels 250.0 and 250.00 may be two classes."""
+    if len(set(coded.keys)) == len(coded.keys):
+        return
+    if not any(re.fullmatch(r"\d+\.\d+", key) for key in coded.keys):
+        return
+    for place, key in enumerate(coded.keys):
+        first = coded.keys.index(key)
+        if first != place and is_whole(key):
+            coded.column.refuse(coded.codes == place, _nearly(coded.spelled[first]))
+
+
+def _classes(columns: list[Coded], positive: str | None, many: bool) -> Classes:
     if all(coded.pair for coded in columns):
         return _by_pairs(columns, positive)
     names = {k: s for c in columns[::-1] for k, s in zip(c.keys, c.spelled, strict=True)}
@@ -100,7 +177,25 @@ def classes_of(columns: list[Coded], positive: str | None, many: bool = False) -
             "Name it with --positive."
         )
     order = sorted(names, key=lambda key: (int(key) if is_whole(key) else math.inf, key))
-    return Classes(tuple(names[key] for key in order), {key: at for at, key in enumerate(order)})
+    places = {key: at for at, key in enumerate(order)}
+    private = _ids_or_text(columns, places)
+    shown = (f"#{at + 1}" if key in private else names[key] for key, at in places.items())
+    note = "Labels that look like ids or free text are shown as #1, #2 and so on, in sorted order."
+    return Classes(tuple(shown), places, note if private else "")
+
+
+def _ids_or_text(columns: list[Coded], places: dict[str, int]) -> set[str]:
+    """The labels that name a row rather than a class. They stay out of the reports."""
+    times = [np.bincount(coded.recode(places), minlength=len(places)) for coded in columns]
+    if np.sum(times[0] == 1) > max(_MOST_LONE_LABELS, np.count_nonzero(times[0]) / 2):
+        return set(places)
+    private = {key for key in places if len(key) > _LONGEST_NAME}
+    # Beside a few real classes, people and models may answer in their own words.
+    most = np.max(times, axis=0)
+    rare = {key for key, at in places.items() if times[0][at] < 2 and not is_whole(key)}
+    if sum(most[places[key]] == 1 for key in rare) > _MOST_LONE_LABELS:
+        private |= rare
+    return private
 
 
 def is_whole(key: str) -> bool:
@@ -137,7 +232,7 @@ def _against_the_rest(columns: list[Coded], names: dict[str, str], positive: str
         for coded in columns:
             problem = "looks like a stray label among two classes. Correct it, or drop --positive."
             coded.refuse(strays, problem)
-        note = f"{names[positive]!r} is taken against the rest: {listed(map(repr, rest))}."
+        note = f"{names[positive]!r} is taken against the other {len(rest)} classes."
     negative = rest[0] if len(rest) == 1 else f"not {names[positive]}"
     sides = {key: int(key == positive) for key in names}
     return Classes((negative, names[positive]), sides, note)
@@ -150,11 +245,11 @@ def refuse_near_twins(coded: Coded, names: dict[str, str]) -> None:
         first = coded.spelled[coded.keys.index(key)]
         other_case = _tidy(first) != _tidy(label) and any(map(str.isalpha, key))
         if other_case or (bare != key and bare in names):
-            coded.column.refuse(
-                coded.codes == place,
-                f"is nearly {first if other_case else names[bare]!r}. Spell them alike or, if they "
-                "are two classes, rename one.",
-            )
+            coded.column.refuse(coded.codes == place, _nearly(first if other_case else names[bare]))
+
+
+def _nearly(label: str) -> str:
+    return f"is nearly {label!r}. Spell them alike or, if they are two classes, rename one."
 
 
 def _refuse_strangers(truth: Coded, other: Coded, names: dict[str, str], many: bool) -> None:
@@ -163,7 +258,7 @@ def _refuse_strangers(truth: Coded, other: Coded, names: dict[str, str], many: b
     if len(names) > 2 and not true & predicted:
         problem = f"is none of the true labels ({listed(truth.spelled)}). Use the same labels."
         other.refuse(predicted, problem)
-    texts = {key for key in names if not is_whole(key)}
+    texts = {key for key in names if _number(key) is None and not is_whole(key)}
     if len(names) - len(texts) > 1 and not many:
         for coded in (truth, other):
             coded.refuse(

@@ -104,6 +104,14 @@ def parse(cells: Any, mark: str) -> Floats:
     return np.asarray(cells.cast(pa.float64()))
 
 
+def numbers_or_nan(cells: Any, mark: str) -> Floats:
+    if (values := _plain(cells, mark)) is not None:
+        return values
+    numeric, values = is_number(cells, mark), np.full(len(cells), np.nan)
+    values[numeric] = parse(cells.filter(numeric), mark)
+    return values
+
+
 def _plain(cells: Any, mark: str) -> Floats | None:
     """The numbers, if all are written as programs write them. That is many times quicker."""
     try:

@@ -1,32 +1,41 @@
 """The wanted columns of a file or a DataFrame, as text with its row numbers."""
 
-import codecs
-import csv
-import gzip
-import warnings
 import zlib
-from collections.abc import Iterator, Mapping
-from contextlib import closing
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
-from typing import IO, Any
+from typing import Any
+from xml.etree.ElementTree import ParseError
 from zipfile import BadZipFile
 
-import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 
-from enew.audit.body import Body, Rows
-from enew.audit.header import HEADER_WITHIN, Header, best_header, locate
+from enew.audit.delimited import read_delimited
+from enew.audit.file_table import FileTable, Request, refuse_too_many
+from enew.audit.header import locate
+from enew.audit.json_lines import read_json_lines
 from enew.audit.options import ReadOptions
 from enew.audit.text_column import TextColumn
+from enew.audit.totals import refuse_totals
+from enew.audit.typed_tables import read_feather, read_frame, read_parquet
+from enew.audit.workbook import read_workbook
 from enew.properties.records.errors import UsageError
-from enew.reports.words import listed
 
-MAX_ROWS = 10_000_000
-MAX_BYTES = 2 * 2**30
-_LONGEST_CELL = 2**24
-_FORMATS = "CSV, TSV, .xlsx or Parquet"
+Reader = Callable[[Path, Request], FileTable]
+
+_READERS: dict[tuple[str, ...], Reader] = {
+    (".parquet", ".parq", ".pq"): read_parquet,
+    (".feather", ".ftr", ".arrow", ".ipc"): read_feather,
+    (".xlsx", ".xlsm"): read_workbook,
+    (".jsonl", ".ndjson", ".json", ".jsonl.gz", ".ndjson.gz", ".json.gz"): read_json_lines,
+}
+"""By the end of a file's name. Any other file is delimited text."""
+_NOT_READ = (
+    *(".xls", ".xlsb", ".ods", ".numbers", ".zip", ".bz2", ".xz", ".zst", ".7z", ".tar", ".tgz"),
+    *(".pkl", ".pickle", ".npy", ".npz", ".h5", ".orc", ".avro", ".rds", ".dta", ".sav"),
+)
+_FORMATS = "CSV, TSV, JSON Lines, .xlsx, Parquet or Feather"
+_UNREADABLE = (OSError, EOFError, LookupError, BadZipFile, ParseError, zlib.error)
 
 
 @dataclass(frozen=True)
@@ -34,103 +43,13 @@ class Sheet:
     columns: dict[str, TextColumn]
     """By the option that named them. Their cells may be empty."""
     delimiter: str | None = None
-    """None where the columns had types of their own."""
+    """None where the format has none."""
     notes: tuple[str, ...] = ()
+    """They are stored with the results, so they quote no cell."""
     others: tuple[TextColumn, ...] = ()
-    """Where there is a delimiter, the columns that no option named."""
-
-
-@dataclass(frozen=True)
-class _Reader:
-    path: Path
-    wanted: Mapping[str, str]
-    options: ReadOptions
-    with_others: bool
-
-    def parquet(self) -> Sheet:
-        import pyarrow.parquet as pq
-
-        file = pq.ParquetFile(self.path)
-        _refuse_too_many(self.path, file.metadata.num_rows)
-        header = file.schema_arrow.names
-        rows = np.arange(1, file.metadata.num_rows + 1)
-        return Sheet(
-            {
-                key: _as_text(header[at], file.read([header[at]]).column(0), rows)
-                for key, at in locate(header, self.wanted).items()
-            }
-        )
-
-    def workbook(self) -> Sheet:
-        from openpyxl import load_workbook
-
-        with (
-            warnings.catch_warnings(action="ignore"),  # about styles that it does not keep
-            closing(load_workbook(self.path, read_only=True, data_only=True)) as book,
-        ):
-            sheets: dict[str, Any] = {sheet.title: sheet for sheet in book.worksheets}
-            name, names = self.options.sheet or next(iter(sheets)), listed(map(repr, sheets), 20)
-            if name not in sheets:
-                raise UsageError(f"--sheet: there is no sheet {name!r}. The sheets are {names}.")
-            sheets[name].reset_dimensions()  # some programs state them wrongly
-
-            def cells() -> Iterator[list[str]]:
-                for row in sheets[name].iter_rows(values_only=True):
-                    yield ["" if cell is None else str(cell) for cell in row]
-
-            header = best_header(cells(), self.wanted)
-            width, note = len(header.names), f"Read the sheet {name!r}. The sheets are {names}."
-
-            def rows() -> Iterator[list[str]]:
-                return ((row + [""] * width)[:width] for row in cells())
-
-            return self._sheet(rows, header, ",", note if len(sheets) > 1 else "")
-
-    def delimited(self) -> Sheet:
-        csv.field_size_limit(_LONGEST_CELL)
-        with self._open("rb") as raw:
-            lines = size = 0
-            while block := raw.read(2**22):
-                lines, size = lines + block.count(b"\n"), size + len(block)
-                _refuse_too_many(self.path, lines - HEADER_WITHIN, size)
-        encoding = codecs.lookup(self.options.encoding or "utf-8").name
-        encoding = "utf-8-sig" if encoding == "utf-8" else encoding
-        with self._open("rt", encoding=encoding, newline="") as file:
-            start = file.read(2**20).splitlines(keepends=True)
-            if "\0" in "".join(start[:2]):
-                raise UnicodeError
-            headers = {
-                mark: best_header(
-                    csv.reader(start, delimiter=mark, skipinitialspace=True), self.wanted
-                )
-                for mark in ",;\t|"
-            }
-            delimiter = max(headers, key=lambda mark: headers[mark].fit)
-
-            def rows() -> Iterator[list[str]]:
-                file.seek(0)
-                return csv.reader(file, delimiter=delimiter, skipinitialspace=True, strict=True)
-
-            return self._sheet(rows, headers[delimiter], delimiter)
-
-    def _open(self, mode: str, **how: Any) -> IO[Any]:
-        opener: Any = gzip.open if self.path.suffix.lower() == ".gz" else open
-        return opener(self.path, mode, **how)  # type: ignore[no-any-return]
-
-    def _sheet(self, rows: Rows, header: Header, delimiter: str, note: str = "") -> Sheet:
-        if not any(header.names):
-            raise UsageError(f"{self.path} is empty. {note}".strip())
-        places = locate(header.names, self.wanted, note)
-        if self.with_others:
-            every = range(len(header.names))
-            places |= {str(at): at for at in every if at not in places.values()}
-        body = Body(rows, header, self.options.drop_missing)
-        columns = body.columns(places, MAX_ROWS)
-        _refuse_too_many(self.path, len(columns["truth"].rows))
-        title = f"The header is row {header.above + 1}; what is above it was not read."
-        notes = (note, title if header.above else "", *body.notes)
-        others = tuple(columns.pop(key) for key in places if key not in self.wanted)
-        return Sheet(columns, delimiter, tuple(filter(None, notes)), others)
+    """If they were asked for, the columns that no option named."""
+    frame: Any = None
+    """In place of ``others``, where the format has types of its own: the whole DataFrame."""
 
 
 def read_sheet(
@@ -140,54 +59,50 @@ def read_sheet(
     with_others: bool = False,
 ) -> Sheet:
     """``wanted`` maps options to the names of columns."""
-    reader, suffix = _Reader(path, wanted, options or ReadOptions(), with_others), path.suffix
-    formats = dict.fromkeys((".parquet", ".parq", ".pq"), reader.parquet)
-    formats |= dict.fromkeys((".xlsx", ".xlsm"), reader.workbook)
-    read = formats.get(suffix.lower(), reader.delimited)
-    if reader.options.sheet and read != reader.workbook:
+    request, read = Request(wanted, options or ReadOptions(), with_others), _reader_for(path)
+    if request.options.sheet and read is not read_workbook:
         raise UsageError(f"--sheet is for an .xlsx file, and {path} is none.")
-    if suffix.lower() in (".xls", ".ods", ".zip") or (path.exists() and not path.is_file()):
-        raise UsageError(f"{path} is not a {_FORMATS} file. Save or unpack it as one.")
     try:
-        _refuse_too_many(path, 0, path.stat().st_size)
-        sheet = read()
+        refuse_too_many(path, size=path.stat().st_size)
+        table = read(path, request)
     except UnicodeError as error:
         advice = ", or name its encoding, as in --encoding cp1252 or --encoding utf-16"
         raise UsageError(
-            f"{path} is not {reader.options.encoding or 'UTF-8'} text. "
-            f"Save it as CSV UTF-8{advice if options else ''}."
+            f"{path} is not {request.options.encoding or 'UTF-8'} text. Save it as UTF-8"
+            f"{advice if options else ''}. If it is a workbook, Parquet or Feather, end its name "
+            "with .xlsx, .parquet or .feather."
         ) from error
-    except (OSError, EOFError, LookupError, BadZipFile, zlib.error, pa.ArrowException) as error:
+    except (*_UNREADABLE, pa.ArrowException) as error:
         cause = getattr(error, "strerror", None) or str(error).partition("\n")[0]
         raise UsageError(f"cannot read {path}: {cause}") from error
-    if not len(sheet.columns["truth"].rows):
-        raise UsageError(f"{path} has a header but no rows.")
-    return sheet
+    return _sheet(path, table, request)
 
 
 def sheet_of_frame(frame: Any, wanted: Mapping[str, str]) -> Sheet:
     if not len(frame):
         raise UsageError("the DataFrame has no rows.")
-    _refuse_too_many("the DataFrame", len(frame))
-    levels = [name for name in frame.index.names if name is not None and name not in frame.columns]
-    frame = frame.reset_index(levels) if levels else frame
-    header, rows = list(map(str, frame.columns)), np.arange(len(frame))
-    columns = {}
-    for key, at in locate(header, wanted).items():
-        values = frame.iloc[:, at]
-        if values.dtype.kind == "O":  # it may mix numbers with text
-            values = values.astype("string")
-        columns[key] = _as_text(header[at], pa.array(values, from_pandas=True), rows)
-    return Sheet(columns)
+    request = Request(wanted)
+    return _sheet("the DataFrame", read_frame(frame, request), request)
 
 
-def _as_text(name: str, cells: Any, rows: Any) -> TextColumn:
-    if pa.types.is_floating(cells.type):
-        cells = cells.cast(pa.float64())  # so that the text holds a float32's exact value
-    return TextColumn(name, pc.utf8_trim_whitespace(cells.cast(pa.string()).fill_null("")), rows)
+def _reader_for(path: Path) -> Reader:
+    if path.is_dir():
+        return read_parquet
+    name = path.name.lower()
+    if name.endswith(_NOT_READ) or (path.exists() and not path.is_file()):
+        raise UsageError(f"{path} is not a {_FORMATS} file. Save or unpack it as one.")
+    return next((read for ends, read in _READERS.items() if name.endswith(ends)), read_delimited)
 
 
-def _refuse_too_many(source: object, rows: int, size: int = 0) -> None:
-    if rows > MAX_ROWS or size > MAX_BYTES:
-        limit = f"{MAX_ROWS:,} rows" if rows > MAX_ROWS else f"{MAX_BYTES >> 30} GiB"
-        raise UsageError(f"{source} is beyond the limit of {limit}. Use a sample of its rows.")
+def _sheet(source: object, table: FileTable, request: Request) -> Sheet:
+    places = locate(table.names, request.wanted)
+    columns = {key: table.columns[place] for key, place in places.items()}
+    named = list(columns.values())
+    if not len(named[0].rows):
+        raise UsageError(f"{source} has a header but no rows.")
+    refuse_too_many(source, len(named[0].rows))
+    refuse_totals(list(table.columns.values()), named)
+    others: tuple[TextColumn, ...] = ()
+    if request.with_others and table.frame is None:
+        others = tuple(cells for at, cells in table.columns.items() if at not in places.values())
+    return Sheet(columns, table.delimiter, table.notes, others, table.frame)

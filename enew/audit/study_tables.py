@@ -12,14 +12,16 @@ import pyarrow.compute as pc
 from pandas.tseries.api import guess_datetime_format
 
 from enew.audit.gaps import marks_a_gap, refuse_empty
-from enew.audit.labels import encode, refuse_near_twins
+from enew.audit.labels import encode, refuse_near_twins, twin_codes
 from enew.audit.numerals import decimal_mark, is_number, parse
-from enew.audit.sheet import read_sheet
+from enew.audit.sheet import read_sheet, sheet_of_frame
 from enew.audit.text_column import TextColumn
 from enew.properties.records.errors import UsageError
 from enew.reports.words import listed
 
 _GAPS_IN_TEXT = ("", "NA", "N/A", "n/a", "NaN", "nan", "NULL", "null", "<NA>", "#N/A")
+_MOST_CODES = 100
+"""With more distinct values, 2.1 beside 2.10 is a measurement that was typed in two ways."""
 _INFINITIES = {"inf": np.inf, "+inf": np.inf, "-inf": -np.inf}
 
 
@@ -35,6 +37,13 @@ class StudyTable(NamedTuple):
 def from_frame(frame: object, wanted: Mapping[str, str]) -> StudyTable:
     if not isinstance(frame, pd.DataFrame):
         raise UsageError(f"data must be a pandas DataFrame or a path, not {type(frame).__name__}")
+    table = _of_typed_columns(frame, wanted)
+    # As text, only so that a row of totals is refused as it is in a file.
+    sheet_of_frame(frame, {option: str(name) for option, name in wanted.items()})
+    return table
+
+
+def _of_typed_columns(frame: pd.DataFrame, wanted: Mapping[str, str]) -> StudyTable:
     _refuse_repeats(frame.columns)
     columns = {}
     for option, name in wanted.items():
@@ -56,9 +65,9 @@ def from_file(path: Path, wanted: Mapping[str, str]) -> StudyTable:
     for column in sheet.columns.values():
         refuse_empty(column)
     numbers = sheet.columns["truth"].rows
-    if sheet.delimiter is None:  # Parquet has types of its own
+    if sheet.frame is not None:
         names = {option: column.name for option, column in sheet.columns.items()}
-        return from_frame(pd.read_parquet(path), names)._replace(numbers=numbers, notes=())
+        return _of_typed_columns(sheet.frame, names)._replace(numbers=numbers, notes=sheet.notes)
     mark = decimal_mark([sheet.columns["truth"], *sheet.others], sheet.delimiter)
     others = [c for c in sheet.others if c.name or pc.any(pc.not_equal(c.cells, "")).as_py()]
     headers = [column.name or f"Unnamed: {place}" for place, column in enumerate(others)]
@@ -75,18 +84,26 @@ def from_file(path: Path, wanted: Mapping[str, str]) -> StudyTable:
             columns["group"] = spelled
     if "time" in columns:
         columns["time"] = _moments(columns["time"])
-    notes = [_why_text(column, mark) for column in others]
+    notes = [_why_text(column, mark) for column in (sheet.columns["truth"], *others)]
     return StudyTable(features, columns, numbers, (*sheet.notes, *filter(None, notes)))
 
 
 def _why_text(column: TextColumn, mark: str) -> str:
     """A few cells such as "<5" or "(1.50)" turn a column of numbers into text."""
+    if _holds_codes(column, mark):
+        return f"Column {column.name!r} is text, because two of its codes are equal as numbers."
     numeric = is_number(column.cells, mark)
     if numeric.mean() < 1 / 3:
         return ""
     cells = zip(column.rows[~numeric], column.cells.filter(~numeric).to_pylist(), strict=True)
     row = next((row for row, cell in cells if _is_text(cell.casefold())), None)
     return f"Column {column.name!r} is text, because row {row} is not a number." if row else ""
+
+
+def _holds_codes(column: TextColumn, mark: str) -> bool:
+    """A few values that recur, among them two such as 2.1 and 2.10."""
+    distinct = pc.count_distinct(column.cells).as_py()
+    return distinct <= min(_MOST_CODES, len(column.rows) / 2) and bool(twin_codes(column, mark))
 
 
 def _is_text(lowered: str) -> bool:
@@ -100,7 +117,7 @@ def _typed(column: TextColumn, mark: str) -> Any:
     lowered, numeric = text.str.casefold(), is_number(column.cells, mark)
     if lowered.isin(("true", "false")).all():
         return lowered == "true"
-    if any(map(_is_text, lowered[~numeric].unique())):
+    if any(map(_is_text, lowered[~numeric].unique())) or _holds_codes(column, mark):
         return text.mask(text.isin(_GAPS_IN_TEXT))
     if text.str.fullmatch(r"[-+]?[0-9]{1,18}").all():
         return text.astype("int64")
@@ -111,7 +128,7 @@ def _typed(column: TextColumn, mark: str) -> Any:
 
 def _refuse_slips(truth: TextColumn, mark: str) -> None:
     numeric = is_number(truth.cells, mark)
-    if numeric.mean() > 0.9:
+    if numeric.mean() > 0.9 and not _holds_codes(truth, mark):
         truth.refuse(~numeric, "is text among numbers. Correct it, or delete the row.")
     coded = encode(truth, mark)
     gaps = {key for key, cell in zip(coded.keys, coded.spelled, strict=True) if marks_a_gap(cell)}

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from enew.properties.records.errors import UsageError
@@ -14,18 +15,34 @@ from enew.reports.words import count, shorten
 class TextColumn:
     name: str
     cells: Any
-    """An Arrow array of text, trimmed."""
+    """An Arrow array of text, as ``tidied`` gives it."""
     rows: NDArray[np.int64]
     """Each cell's row, as a spreadsheet numbers it."""
+
+    def cell(self, at: int) -> str:
+        return str(self.cells[at].as_py())
 
     def refuse(self, bad: Any, problem: str) -> None:
         """Stop at the first cell that ``bad`` flags. The problem ends with its remedy."""
         places = np.flatnonzero(bad)
         if places.size:
-            cell = shorten(self.cells[int(places[0])].as_py(), 40)
+            cell = shorten(self.cell(int(places[0])), 40)
             more = f" (and {count(places.size - 1, 'more row')})" if places.size > 1 else ""
             where = f"row {self.rows[places[0]]}{more}, column {self.name!r}"
             raise UsageError(f"{where}: {repr(cell) if cell else 'the cell'} {problem}")
 
     def only(self, kept: NDArray[np.bool_]) -> "TextColumn":
         return TextColumn(self.name, self.cells.filter(kept), self.rows[kept])
+
+    def take(self, places: NDArray[np.intp]) -> "TextColumn":
+        return TextColumn(self.name, self.cells.take(places), self.rows[places])
+
+    def first(self, rows: int) -> "TextColumn":
+        return TextColumn(self.name, self.cells[:rows], self.rows[:rows])
+
+
+def tidied(cells: Any) -> Any:
+    """Without spaces around them, and with each accent and its letter as one character."""
+    if pc.all(pc.string_is_ascii(cells)).as_py():
+        return pc.ascii_trim_whitespace(cells)
+    return pc.utf8_normalize(pc.utf8_trim_whitespace(cells), "NFC")

@@ -7,7 +7,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 
-from enew.audit import sheet
+from enew.audit import file_table
 from enew.audit.options import ReadOptions
 from enew.audit.reading import read
 from enew.properties.records.errors import UsageError
@@ -149,7 +149,7 @@ def test_one_class_against_the_rest_is_announced_and_a_stray_label_is_not_absorb
     text = "y,p\na,a\nb,c\nc,a\nb,b\nc,c\n"
     loaded = load(text, PAIRED, "a")
     assert loaded.data.labels.output.tolist() == [1, 0, 1, 0, 0]
-    assert loaded.notes == ["'a' is taken against the rest: 'b', 'c'."]
+    assert loaded.notes == ["'a' is taken against the other 2 classes."]
     with pytest.raises(UsageError, match="row 7, column 'y': 'aa' looks like a stray"):
         load(text + "aa,a\n", PAIRED, "a")
 
@@ -185,7 +185,7 @@ def test_parquet_keeps_exact_values_and_names_a_null(tmp_path):
 
 @pytest.mark.parametrize("ending", ["\n", "\r"])
 def test_a_file_beyond_the_limit_is_refused(load, monkeypatch, ending):
-    monkeypatch.setattr(sheet, "MAX_ROWS", 300)
+    monkeypatch.setattr(file_table, "MAX_ROWS", 300)
     assert len(load("y,p" + f"{ending}1,1" * 300, PAIRED).data.first.truth) == 300
     with pytest.raises(UsageError, match="beyond the limit of 300 rows"):
         load("y,p" + f"{ending}1,1" * 500, PAIRED)
@@ -288,7 +288,8 @@ def test_a_workbook_is_read_by_sheet_with_its_own_row_numbers(tmp_path):
     scores = read(path, SCORED, None, ReadOptions(sheet="good")).data.scores
     assert (scores.truth.tolist(), scores.output.tolist()) == ([1, 0], [0.1 + 0.6, 1e-9])
     for name, message in (
-        (None, "there is no column .* The sheets are 'Sheet', 'good', 'bad'"),
+        (None, "more than one sheet: 'good', 'bad'. Name one with --sheet"),
+        ("Sheet", "there is no column .* The sheets are 'Sheet', 'good', 'bad'"),
         ("bad", "row 6, column 'score': '#N/A' marks a missing value"),
         ("ugly", "there is no sheet 'ugly'"),
     ):

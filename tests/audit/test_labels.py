@@ -1,0 +1,92 @@
+"""Which spellings are one class, and which labels stay out of the reports."""
+
+import pandas as pd
+import pytest
+
+import enew
+from enew.audit.study import study_data
+from enew.properties.records.errors import UsageError
+
+TWINS = [("2.1", "2.10"), ("1", "01"), ("20", "2E1"), ("007", "07"), ("2", "2.00001")]
+
+
+def audit(y, p, **options):
+    return enew.audit_predictions(pd.DataFrame({"y": y, "p": p}), "y", prediction="p", **options)
+
+
+@pytest.mark.parametrize(("one", "other"), TWINS)
+def test_codes_that_are_equal_as_numbers_are_two_classes(one, other):
+    y, p = (
+        [one, other, other, "3", "3", one, other, "3"],
+        [other, *[other] * 2, "3", "3", *[one] * 3],
+    )
+    found = audit(y, p, task="multi-class")
+    assert (set(found.classes), found.values["accuracy"]) == ({one, other, "3"}, 5 / 8)
+
+
+@pytest.mark.parametrize(("positive", "prevalence"), [("2.1", 1 / 4), ("2.10", 3 / 4)])
+def test_either_code_can_be_the_positive_class(positive, prevalence):
+    frame = pd.DataFrame({"y": ["2.10", "2.1", "2.10", "2.10"], "s": [0.9, 0.2, 0.6, 0.4]})
+    found = enew.audit_predictions(frame, "y", score="s", positive=positive)
+    assert (found.positive, found.values["prevalence"]) == (positive, prevalence)
+
+
+@pytest.mark.parametrize(
+    ("y", "p"),
+    [
+        (["01", "02", "10"], ["1.0", "2.0", "10.0"]),
+        (["0.5", "1.5", "2"], ["0.50", "1.50", "2.00"]),
+        (["1", "1.0", "2", "3"], ["1", "1", "2.0", "3e+00"]),
+    ],
+)
+def test_each_column_may_write_its_numbers_in_its_own_way(y, p):
+    found = audit(y, p, task="multi-class")
+    assert (len(found.classes), found.values["accuracy"]) == (3, 1)
+
+
+def test_zeros_after_a_whole_code_are_asked_about():
+    codes = ["250.0", "250.00", "250.01"]
+    with pytest.raises(UsageError, match=r"'250\.00' is nearly '250\.0'"):
+        audit(codes, codes, task="multi-class")
+
+
+def test_a_study_keeps_codes_apart_and_measurements_as_numbers(tmp_path):
+    codes, typed = ["2.1", "2.10", "2.2"] * 8, ["2.1", "2.10", *map(str, range(22))]
+    pd.DataFrame({"y": codes, "code": codes, "x": typed}).to_csv(tmp_path / "a.csv", index=False)
+    data = study_data(tmp_path / "a.csv", "y", None, None)
+    assert data.study.y.tolist() == data.study.X.code.tolist() == codes
+    assert data.study.X.x.tolist()[:3] == [2.1, 2.1, 0]
+    assert "3 classes" in data.described
+    assert "2.1" not in data.described
+
+
+NAMES = [f"MARKED {n}" for n in range(24)]
+KINDS = ["a", "b", "c"] * 8
+
+
+@pytest.mark.parametrize(
+    ("y", "p", "options", "accuracy"),
+    [
+        (NAMES, NAMES[:12] * 2, {}, 1 / 2),
+        (KINDS, KINDS[:12] + NAMES[:12], {}, 1 / 2),
+        (KINDS, [*KINDS[:-1], "MARKED " * 20], {}, 23 / 24),
+        (["a", "a", *NAMES[:11] * 2], ["a"] * 24, {"positive": "a"}, 1 / 12),
+    ],
+)
+def test_no_report_quotes_ids_or_free_text(tmp_path, y, p, options, accuracy):
+    frame = pd.DataFrame({"id": NAMES, "y": y, "p": p, "group": NAMES[:12] * 2})
+    (tmp_path / "a.csv").write_text("MARKED title\n" + frame.to_csv(index=False))
+    found = enew.audit_predictions(
+        tmp_path / "a.csv", "y", prediction="p", group="group", out=tmp_path / "out", **options
+    )
+    assert found.values["accuracy"] == pytest.approx(accuracy)
+    for name in ("audit.json", "index.html"):
+        assert "marked " not in (tmp_path / "out" / name).read_text("utf-8").lower()
+
+
+def test_a_studys_description_quotes_no_cell(tmp_path):
+    frame = pd.DataFrame({"id": NAMES, "y": KINDS, "x": [*range(23), "MARKED"], "g": NAMES})
+    (tmp_path / "a.csv").write_text("MARKED title\n" + frame.to_csv(index=False))
+    data = study_data(tmp_path / "a.csv", "y", "g", None)
+    assert "row 26 is not a number" in data.described
+    assert "MARKED" not in data.model_dump_json()
