@@ -1,90 +1,157 @@
 """How a model is scored: by an error for each row, or by a metric of a whole test set."""
 
-import inspect
 import warnings
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import Any, Literal, TypeAlias
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from enew.estimators.data import Data, Floats, Indices, one_of
-from enew.estimators.fitting import ErrorFunction, Fitted, predict, row_errors
-from enew.estimators.formulas import squared_error
+from enew.estimators.fitting import ErrorFunction, Fitted, predict, row_errors, vote_error
+from enew.estimators.formulas import accuracy, error_rate, misclassification, squared_error
+from enew.estimators.learners import REGRESSORS
+from enew.estimators.responses import SCORES, Metric, Response, response_for, scored_class
+from enew.estimators.spec.formula import FORMULAS
 
-Metric: TypeAlias = Callable[[Any, Any], Any]
-"""metric(y_true, y_pred) gives one number for a whole test set."""
-Response: TypeAlias = Literal["predict", "predict_proba", "decision_function"]
-
-_RESPONSES: dict[str, tuple[Response, ...]] = {
-    "y_score": ("predict_proba", "decision_function", "predict"),
-    "y_prob": ("predict_proba", "predict"),
-    "y_proba": ("predict_proba", "predict"),
-}
-"""By the name of a metric's second parameter, the methods that can feed it, the best first."""
+_NAME_THE_ERROR = "Pass error=misclassification for classes, or error=squared_error for quantities."
 
 
-def is_classifier(learner: Any) -> bool:
-    if hasattr(learner, "predict_proba") or getattr(learner, "_estimator_type", "") == "classifier":
-        return True
+def kind_of(learner: Any) -> Literal["classifier", "regressor"] | None:
+    """What a learner or a model says that it is, if it says anything."""
     try:
-        return bool(learner.__sklearn_tags__().estimator_type == "classifier")
+        declared = learner.__sklearn_tags__().estimator_type
     except (AttributeError, TypeError):
-        return False
+        declared = None
+    declared = declared or getattr(learner, "_estimator_type", None)
+    if declared == "regressor":
+        return "regressor"
+    if declared == "classifier" or any(hasattr(learner, name) for name in (*SCORES, "classes_")):
+        return "classifier"
+    return "regressor" if isinstance(learner, REGRESSORS) else None
 
 
-def error_or_default(
-    error: ErrorFunction | None, learners: Iterable[Any], stacklevel: int = 3
-) -> ErrorFunction:
-    if error is None and (found := next(filter(is_classifier, learners), None)) is not None:
-        message = (
-            f"{type(found).__name__} is a classifier, but the default error is the squared"
-            " difference between class codes. Pass error=misclassification, or"
-            " error=squared_error if that is what you mean."
+def error_or_default(error: ErrorFunction | None, learners: Iterable[Any]) -> ErrorFunction:
+    """By default the error rate for classifiers, and the squared error for regressors."""
+    if error is not None:
+        return error
+    kinds = set(map(kind_of, learners))
+    if {"classifier", "regressor"} <= kinds:
+        raise ValueError(f"the learners mix classifiers and regressors. {_NAME_THE_ERROR}")
+    if "classifier" in kinds:
+        return misclassification
+    return squared_error if "regressor" in kinds else _error
+
+
+def _error(y_true: NDArray[Any], y_pred: NDArray[Any]) -> ArrayLike:
+    """The default for a learner that does not say what it is."""
+    return settled(_error, y_true, y_pred)(y_true, y_pred)
+
+
+def settled(error: ErrorFunction, y: NDArray[Any], predictions: NDArray[Any]) -> ErrorFunction:
+    """The error itself or, if the learner left the default open, what its predictions show."""
+    if error is not _error:
+        return error
+    if isinstance(y.flat[0], str | bytes):
+        return misclassification
+    values = np.concatenate([y.ravel(), predictions.ravel()]).astype(float)
+    # On labels such as 0 and 1 the two errors are the same.
+    if (values == np.floor(values)).all() and np.ptp(values) > 1:
+        raise ValueError(
+            "the targets and predictions are whole numbers, and the learner does not say whether "
+            f"it is a classifier. {_NAME_THE_ERROR}"
         )
-        warnings.warn(message, stacklevel=stacklevel)
-    return error or squared_error
+    return squared_error
 
 
-@dataclass(frozen=True)
+class Scale(NamedTuple):
+    """The values that a score can take."""
+
+    least: float = -np.inf
+    most: float = np.inf
+    is_share_of_rows: bool = False
+
+
+@dataclass
 class Scorer:
     name: str
+    y: NDArray[Any]
+    """All targets, which show the classes."""
     error: ErrorFunction = squared_error
     metric: Metric | None = None
-    response: Response = "predict"
+    response: Response | None = None
+    """None until the first fitted model has shown what it offers."""
 
     @classmethod
     def of(
         cls,
         learner: Any,
+        data: Data,
         error: ErrorFunction | None,
         metric: Metric | None,
         response: Response | None,
     ) -> "Scorer":
         if metric is not None and error is not None:
             raise ValueError("give error, which scores each row, or metric, but not both")
-        function = error_or_default(error, [learner], 4) if metric is None else metric
+        function = error_or_default(error, [learner]) if metric is None else metric
         if not callable(function):
             raise TypeError(f"error and metric are functions of (y_true, y_pred); got {function!r}")
-        default = "predict" if metric is None else _response_for(metric, learner)
-        response = one_of("response", response or default, Response)
-        if response != "predict" and not hasattr(learner, response):
+        response = response and one_of("response", response, Response)
+        if response in SCORES and kind_of(learner) is not None and not hasattr(learner, response):
             raise ValueError(f"{type(learner).__name__} has no {response}")
-        name = getattr(function, "__name__", "").strip("<>").replace("lambda", "") or "score"
+        if response in SCORES and error is None and metric is None:
+            raise ValueError(
+                f"the default error is for predictions, not for the output of {response}. Pass a "
+                "metric, such as brier or roc_auc, or an error."
+            )
+        name = getattr(function, "__name__", "").strip("<_>").replace("lambda", "") or "score"
         if metric is None:
-            return cls(name, error=function, response=response)
-        return cls(name, metric=metric, response=response)
+            return cls(name, data.y, error=function, response=response or "predict")
+        return cls(name, data.y, metric=metric, response=response)
+
+    @property
+    def scale(self) -> Scale:
+        """It is known only for enew's own errors and metrics."""
+        function = self.metric or self.error
+        if function in (misclassification, vote_error, accuracy, error_rate):
+            return Scale(0, 1, is_share_of_rows=True)
+        if function is squared_error:
+            return Scale(least=0)
+        for formula in FORMULAS.values():
+            if formula.fast is function and formula.bounds:
+                return Scale(*formula.bounds)
+        return Scale()
 
     def outputs(self, fitted: Fitted, data: Data) -> NDArray[Any]:
         """(sets, rows), or (sets, rows, classes) for the scores of more than two classes."""
-        if self.response == "predict" or not isinstance(fitted, list):
+        first = fitted[0] if isinstance(fitted, list) else fitted
+        if self.response is None and self.metric and kind_of(first) == "classifier":
+            self.response = response_for(self.metric, first, np.unique(self.y))
+        self.response = self.response or "predict"
+        if self.response == "predict":
             return predict(fitted, data.x)
-        pairs = zip(fitted, data.x, strict=True)
-        scores = np.array([getattr(model, self.response)(x.copy()) for model, x in pairs])
-        if scores.shape[2:] == (1,) and self.response == "predict_proba":
+        if not isinstance(fitted, list) or not hasattr(first, self.response):
+            raise ValueError(f"{type(first).__name__} has no {self.response} that can be scored")
+        classes, pairs = np.unique(self.y), zip(fitted, data.x, strict=True)
+        return np.array([self._scores(model, x, classes) for model, x in pairs])
+
+    def _scores(self, model: Any, x: Any, classes: NDArray[Any]) -> NDArray[Any]:
+        """A column for each class in sorted order or, of two classes, the positive one's alone."""
+        scores = np.asarray(getattr(model, str(self.response))(x.copy()))
+        known = np.asarray(getattr(model, "classes_", classes))
+        if len(known) == 1 or scores.shape[1:] == (1,):
             raise ValueError("a training set holds only one class. Pass stratify=True.")
-        return scores[..., 1] if scores.shape[2:] == (2,) else scores
+        if len(known) < len(classes) or (scores.ndim == 2 and scores.shape[1] < len(classes)):
+            raise ValueError(
+                "some training sets lack a class. Pass stratify=True, or train on more rows."
+            )
+        if len(known) > 2:
+            return scores[:, np.argsort(known)] if scores.shape[1:] == known.shape else scores
+        if scores.ndim == 1:  # that of the model's second class
+            other = 1 - scores if self.response == "predict_proba" else -scores
+            scores = np.column_stack([other, scores])
+        return scores[:, np.argsort(known)[scored_class(self.metric, classes)]]
 
     def score(self, y: NDArray[Any], outputs: NDArray[Any]) -> Floats:
         """(sets,)"""
@@ -117,11 +184,3 @@ class Scorer:
                 " NaN. If some lack a class, pass stratify=True or use fewer folds."
             )
             warnings.warn(message, RuntimeWarning, stacklevel=3)
-
-
-def _response_for(function: Callable[..., Any], learner: Any) -> Response:
-    try:
-        second = list(inspect.signature(function).parameters)[1]
-    except (ValueError, IndexError):
-        return "predict"
-    return next((name for name in _RESPONSES.get(second, ()) if hasattr(learner, name)), "predict")

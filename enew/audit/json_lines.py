@@ -84,7 +84,7 @@ def _flat(record: dict[str, Any]) -> dict[str, Any]:
     """
     if dict not in map(type, record.values()):
         return record
-    flat = {}
+    flat: dict[str, Any] = {}
     for name, value in record.items():
         if isinstance(value, dict):
             flat |= {f"{name}.{inner}": cell for inner, cell in _flat(value).items()}

@@ -141,7 +141,7 @@ def respellings(keys: list[list[str]]) -> dict[str, str]:
     for key in dict.fromkeys(chain.from_iterable(keys)):
         if (number := _number(key)) is not None:
             spellings.setdefault(number, []).append(key)
-    same = {}
+    same: dict[str, str] = {}
     for number, group in spellings.items():
         if len(group) == 1 or all(len(set(group).intersection(own)) < 2 for own in keys):
             same |= dict.fromkeys(group, str(int(number)) if number.is_integer() else group[0])

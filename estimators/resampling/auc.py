@@ -26,6 +26,19 @@ def auc_of_rows(y_true: ArrayLike, y_score: ArrayLike) -> Callable[[Indices], Fl
     return lambda selections: np.array([auc(rows) for rows in selections])
 
 
+def auc_without_each(y_true: ArrayLike, y_score: ArrayLike) -> Floats:
+    """Leaving out a row takes away its pairs with the other class, and nothing else."""
+    positive = np.asarray(y_true).ravel() == 1
+    level = _levels(positive, np.asarray(y_score).ravel())
+    positives, negatives = np.bincount(level, positive), np.bincount(level, ~positive)
+    below = negatives.cumsum() - negatives / 2
+    above = positives.sum() - positives.cumsum() + positives / 2
+    won = positives @ below - np.where(positive, below[level], above[level])
+    pairs = (positives.sum() - positive) * (negatives.sum() - ~positive)
+    areas: Floats = np.divide(won, pairs, np.full(len(level), np.nan), where=pairs > 0)
+    return areas
+
+
 def _levels(positive: np.ndarray, scores: np.ndarray) -> Indices:
     """The rank of each score, where neighbouring scores of one and the same class share a rank."""
     rank = np.unique(scores, return_inverse=True)[1]

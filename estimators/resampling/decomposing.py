@@ -12,7 +12,7 @@ from enew.estimators.fitting import ErrorFunction, Learner, fit, predict
 from enew.estimators.formulas import misclassification, squared_error
 from enew.estimators.resampling.folds import folds_of
 from enew.estimators.resampling.grouped import Design
-from enew.estimators.scoring import error_or_default
+from enew.estimators.scoring import error_or_default, settled
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -125,8 +125,9 @@ def bias_variance_from_data(
     bootstrap sample stands in for a fresh training set: it holds 63% of the distinct rows, and all
     samples share them, so some of the variance shows as bias.
 
-    ``error`` is ``squared_error`` or ``misclassification``. With ``groups``, whole groups are held
-    out and resampled. ``k`` and ``stratify`` are those of ``kfold_error``.
+    ``error`` is ``squared_error`` or, by default for a classifier, ``misclassification``. With
+    ``groups``, whole groups are held out and resampled. ``k`` and ``stratify`` are those of
+    ``kfold_error``.
 
     >>> from enew.estimators import Mean
     >>> x = np.arange(40.0)
@@ -135,9 +136,9 @@ def bias_variance_from_data(
     True
     """
     data, rng = Data.of(X, y).single(), np.random.default_rng(seed)
-    error = error_or_default(error, [learner])
-    if error not in (squared_error, misclassification):
+    if error not in (None, squared_error, misclassification):
         raise ValueError("error must be squared_error or misclassification, which decompose")
+    error = error_or_default(error, [learner])
     fits = range(whole("n_resamples", n_resamples, 2))
     folds = folds_of(data, k, stratify, groups, rng)
     predictions = []
@@ -149,5 +150,7 @@ def bias_variance_from_data(
         models = (fit(learner, data.take(train[design.resample(rng)]), rng) for _ in fits)
         held = data.take(test).x
         predictions.append(np.concatenate([predict(model, held) for model in models]))
-    decompose = _squared_decomposition if error is squared_error else zero_one_decomposition
-    return decompose(np.hstack(predictions), data.y[0, np.concatenate(folds.tests)])
+    guesses, targets = np.hstack(predictions), data.y[0, np.concatenate(folds.tests)]
+    if settled(error, targets, guesses) is squared_error:
+        return _squared_decomposition(guesses, targets)
+    return zero_one_decomposition(guesses, targets)

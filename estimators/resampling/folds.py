@@ -1,8 +1,7 @@
 """The folds that a caller asks for: by their number, by labels, by a splitter or as a list."""
 
-import warnings
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -19,6 +18,8 @@ class Folds:
     tests: list[Indices]
     trains: list[Indices] | None = None
     """None where the test sets partition the rows, and each is trained on all the others."""
+    groups: Indices | None = None
+    """Each row's group, if rows belong together."""
 
     def __iter__(self) -> Iterator[Split]:
         for fold, test in enumerate(self.tests):
@@ -50,7 +51,8 @@ def folds_of(
         raise ValueError("stratify needs a single data set and a number of folds")
     y = data.y[0]
     if is_number and groups is not None:
-        return _partition(group_folds(y, groups, k, rng, stratify=stratify))
+        folds = _partition(group_folds(y, groups, k, rng, stratify=stratify))
+        return replace(folds, groups=codes("groups", groups, data.rows))
     if is_number:
         return _partition((stratified_folds if stratify else plain_folds)(y, k, rng))
     if isinstance(k, type | str):
@@ -60,9 +62,11 @@ def folds_of(
     items = list(k)
     is_list_of_splits = bool(items) and isinstance(items[0], tuple | list)
     folds = _listed(items, data.rows) if is_list_of_splits else _labelled(items, data.rows)
-    if groups is not None:
-        _warn_of_divided_groups(folds, codes("groups", groups, data.rows))
-    return folds
+    if groups is None:
+        return folds
+    group = codes("groups", groups, data.rows)
+    _refuse_divided_groups(folds, group)
+    return replace(folds, groups=group)
 
 
 def _partition(labels: Indices) -> Folds:
@@ -96,10 +100,10 @@ def _listed(splits: list[Any], rows: int) -> Folds:
     return Folds(rows, tests, trains)
 
 
-def _warn_of_divided_groups(folds: Folds, group: Indices) -> None:
+def _refuse_divided_groups(folds: Folds, group: Indices) -> None:
     if any(np.isin(group[test], group[train]).any() for train, test in folds):
-        message = (
-            "these folds put rows of one group on both sides of a split, so the estimate may be"
-            " optimistic. Give k as a number, or use a splitter that keeps groups whole."
+        raise ValueError(
+            "these folds put rows of one group on both sides of a split, so the estimate would be"
+            " optimistic for new groups. Give k as a number, or use a splitter that keeps groups"
+            " whole. To estimate the error on new rows of the same groups, leave out groups=."
         )
-        warnings.warn(message, stacklevel=4)

@@ -49,5 +49,7 @@ def jackknife_variance(x: Any, statistic: Statistic) -> Value:
 
 def leave_each_out(sample: Evaluator) -> Floats:
     n = whole("the number of rows", sample.n, 2)
+    if sample.without_each:
+        return sample.without_each()
     kept, omitted = np.arange(n - 1), np.arange(n)[:, None]
     return sample.replicates((kept + (kept >= omitted[part]) for part in batches(n, n)), n)

@@ -12,7 +12,8 @@ from enew.estimators import plotting
 from enew.estimators.data import Data, Floats, Indices, Seed, codes, frame
 from enew.estimators.fitting import ErrorFunction, Learner, fit
 from enew.estimators.resampling.folds import folds_of
-from enew.estimators.scoring import Metric, Response, Scorer
+from enew.estimators.responses import Metric, Response
+from enew.estimators.scoring import Scorer
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -28,6 +29,8 @@ class LearningCurve:
     test: Floats = field(repr=False)
     """(sizes, folds): the same on its test fold."""
     measure: str
+    response: Response = "predict"
+    """The model's method whose output was scored."""
 
     def to_frame(self) -> "pd.DataFrame":
         """One row for each size: means over the folds, and standard deviations between them."""
@@ -73,7 +76,7 @@ def learning_curve_from_data(
     {4: 0.0, 16: 0.0}
     """
     data, rng = Data.of(X, y).single(), np.random.default_rng(seed)
-    scorer = Scorer.of(learner, error, metric, response)
+    scorer = Scorer.of(learner, data, error, metric, response)
     folds = folds_of(data, k, stratify, groups, rng)
     counts = _row_counts(sizes, int(folds.train_sizes.min()))
     scores = np.empty((2, len(counts), len(folds.tests)))
@@ -86,7 +89,7 @@ def learning_curve_from_data(
             model = fit(learner, part, rng)
             scores[:, point, fold] = scorer(model, part)[0], scorer(model, held)[0]
     scorer.warn_if_undefined(scores)
-    return LearningCurve(counts, scores[0], scores[1], scorer.name)
+    return LearningCurve(counts, scores[0], scores[1], scorer.name, scorer.response or "predict")
 
 
 def _row_counts(sizes: Iterable[float], most: int) -> Indices:

@@ -7,8 +7,9 @@ from numpy.typing import ArrayLike, NDArray
 
 from enew.estimators.data import Data, Floats, PerSet, Seed, whole
 from enew.estimators.fitting import ErrorFunction, Learner, fit, predict, row_errors
+from enew.estimators.resampling.no_information import no_information
 from enew.estimators.resampling.splitters import out_of_bag
-from enew.estimators.scoring import error_or_default
+from enew.estimators.scoring import error_or_default, settled
 
 
 def point632(
@@ -56,7 +57,8 @@ def point632_plus(
     data, loss = Data.of(X, y), error_or_default(error, [learner])
     predictions, left_out = _fits(learner, data, n_resamples, loss, seed)
     training = row_errors(loss, data.y, predictions).mean(axis=1)
-    chance = np.array([_no_information(loss, *p) for p in zip(data.y, predictions, strict=True)])
+    loss = settled(loss, data.y, predictions)
+    chance = np.array([no_information(loss, *p) for p in zip(data.y, predictions, strict=True)])
     capped = np.minimum(left_out, chance)
     overfits = capped > training
     rate = np.divide(capped - training, chance - training, np.zeros(len(capped)), where=overfits)
@@ -77,9 +79,3 @@ def _fits(
         times[test] += 1
     seen = times > 0
     return predict(fit(learner, data, rng), data.x), (sums[:, seen] / times[seen]).mean(axis=1)
-
-
-def _no_information(error: ErrorFunction, y: NDArray[Any], predictions: NDArray[Any]) -> float:
-    values, counts = np.unique(predictions, return_counts=True)
-    means = [np.mean(np.asarray(error(y, np.full(len(y), value)))) for value in values]
-    return float(np.average(means, weights=counts))

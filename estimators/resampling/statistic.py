@@ -9,7 +9,8 @@ import numpy as np
 
 from enew.estimators.data import Floats, Indices, as_rows, frame, take_rows
 from enew.estimators.formulas import roc_auc
-from enew.estimators.resampling.auc import auc_of_rows
+from enew.estimators.resampling.auc import auc_of_rows, auc_without_each
+from enew.estimators.resampling.left_out import LEFT_OUT
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -19,7 +20,7 @@ Statistic: TypeAlias = Callable[..., Any]
 Value: TypeAlias = Any
 """A float for a scalar statistic, and an array for a vector one."""
 
-_REDUCTIONS = (np.mean, np.median, np.var, np.std, np.sum, np.min, np.max)
+_REDUCTIONS = tuple(LEFT_OUT)
 
 
 @dataclass(frozen=True)
@@ -27,6 +28,8 @@ class Evaluator:
     n: int
     on_rows: Callable[[Indices], Any]
     """The statistic on each line of a (selections, rows) array of indices."""
+    without_each: Callable[[], Floats] | None = None
+    """The statistic with each row left out in turn, where that has a closed form."""
 
     def estimate(self) -> Value:
         return float_if_scalar(self.replicates([np.arange(self.n)[None]], 1)[0])
@@ -52,7 +55,20 @@ def evaluator(x: Any, statistic: Statistic, batched: bool) -> Evaluator:
         raise ValueError(f"the paired arrays of x differ in length: {lengths}")
     if not lengths[0]:
         raise ValueError("x must be a sequence of at least one row")
-    return Evaluator(lengths[0], _fastest(arrays, statistic, batched))
+    return Evaluator(
+        lengths[0], _fastest(arrays, statistic, batched), _closed_form(arrays, statistic)
+    )
+
+
+def _closed_form(arrays: list[Any], statistic: Statistic) -> Callable[[], Floats] | None:
+    if statistic is roc_auc and len(arrays) == 2:
+        return partial(auc_without_each, *arrays)
+    if statistic not in _REDUCTIONS or len(arrays) > 1 or arrays[0].ndim > 1:
+        return None
+    x = np.asarray(arrays[0])
+    if x.dtype.kind not in "biuf" or not np.isfinite(x).all():
+        return None
+    return partial(LEFT_OUT[statistic], x.astype(float))
 
 
 def _fastest(arrays: list[Any], statistic: Statistic, batched: bool) -> Callable[[Indices], Any]:

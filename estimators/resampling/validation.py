@@ -22,10 +22,10 @@ from enew.estimators.fitting import (
     unstack_models,
 )
 from enew.estimators.inference.interval import ConfidenceInterval
-from enew.estimators.inference.t_tests import corrected_interval
 from enew.estimators.learners import LeastSquares, Ridge
 from enew.estimators.learners.base import as_inputs
 from enew.estimators.learners.ridge_folds import out_of_fold
+from enew.estimators.resampling.fold_interval import fold_interval
 from enew.estimators.resampling.folds import Folds, folds_of
 from enew.estimators.resampling.splitters import (
     Split,
@@ -33,7 +33,8 @@ from enew.estimators.resampling.splitters import (
     holdout,
     train_validation_test,
 )
-from enew.estimators.scoring import Metric, Response, Scorer, error_or_default
+from enew.estimators.responses import Metric, Response
+from enew.estimators.scoring import Scale, Scorer, error_or_default
 from enew.estimators.selection import erm
 
 if TYPE_CHECKING:
@@ -120,6 +121,9 @@ class CrossValidation:
     """The final model, fitted to every row."""
     splits: Folds = field(repr=False)
     """Iterates over the (train, test) pairs."""
+    response: Response = field(default="predict", repr=False)
+    """The model's method whose output was scored."""
+    _scale: Scale = field(default_factory=Scale, repr=False)
 
     @property
     def folds(self) -> Indices:
@@ -132,10 +136,13 @@ class CrossValidation:
         It assumes that the folds' scores are normal, and that any two have the correlation
         n_test/(n_train + n_test). That is a rule of thumb for random splits, and no theorem. The
         interval is for the learner's average over training sets of the folds' size, not for
-        ``model``, and is not clipped to the metric's range.
+        ``model``.
+
+        For enew's own errors and metrics it stays within their range. An error rate's is at least
+        Wilson's for the tested rows, and an unbounded error's upper end is taken on the log scale.
+        If all folds have the same score, only an error rate or an accuracy has an interval.
         """
-        n_train, n_test = self.splits.train_sizes.mean(), self.splits.test_sizes.mean()
-        return corrected_interval(self.fold_errors, n_train, n_test, confidence)
+        return fold_interval(self.fold_errors, self.splits, self._scale, confidence)
 
     def to_frame(self) -> "pd.DataFrame":
         """One row for each fold. For a stack, the errors are means over its data sets."""
@@ -161,10 +168,10 @@ def kfold_error(
     ``k`` is the number of random folds, a label for each row that names its fold, a scikit-learn
     splitter, or a list of (train, test) pairs. Random folds keep each of the ``groups`` whole.
 
-    ``error`` scores each row, and is the squared error by default. ``metric`` scores a whole fold
-    instead, as AUC does. ``response`` is the model's method whose output is scored. By default a
-    metric whose second parameter is called y_score, y_prob or y_proba gets the probability of
-    the greater class, and any other gets ``predict``.
+    ``error`` scores each row. By default it is misclassification for a classifier, and otherwise
+    the squared error. ``metric`` scores a whole fold instead, as AUC does. ``response`` is the
+    model's method whose output is scored. For a classifier, the default is found by trying the
+    metric on made-up labels and scores, and a metric that could mean either is refused.
 
     >>> from enew.estimators import Mean
     >>> result = kfold_error(Mean(), [0, 1, 2, 3], [1, 3, 4, 6], k=["a", "a", "b", "b"])
@@ -172,7 +179,7 @@ def kfold_error(
     (10.0, array([3.5]))
     """
     data, rng = Data.of(X, y), np.random.default_rng(seed)
-    scorer = Scorer.of(learner, error, metric, response)
+    scorer = Scorer.of(learner, data, error, metric, response)
     folds = folds_of(data, k, stratify, groups, rng)
     targets = data.y[:, np.concatenate(folds.tests)]
     outputs = _predict_by_fold(learner, data, folds, scorer, rng)
@@ -184,6 +191,8 @@ def kfold_error(
         fold_errors=data.unstack(fold_errors),
         model=unstack_models(fit(learner, data, rng), data),
         splits=folds,
+        response=scorer.response or "predict",
+        _scale=scorer.scale,
     )
 
 
@@ -196,8 +205,7 @@ def leave_one_out_error(
     >>> leave_one_out_error(Mean(), [0, 1, 2], [0, 0, 3]).fold_errors
     array([2.25, 2.25, 9.  ])
     """
-    rows, error = np.arange(Data.of(X, y).rows), error_or_default(error, [learner])
-    return kfold_error(learner, X, y, rows, error=error, seed=seed)
+    return kfold_error(learner, X, y, np.arange(Data.of(X, y).rows), error=error, seed=seed)
 
 
 def _predict_by_fold(
@@ -215,8 +223,6 @@ def _predict_by_fold(
         scorer.outputs(fit(learner, data.take(train), rng), data.take(test))
         for train, test in folds
     ]
-    if len({part.shape[2:] for part in parts}) > 1:
-        raise ValueError("some training sets lack a class. Pass stratify=True, or use more folds.")
     return np.concatenate(parts, axis=1)
 
 

@@ -8,9 +8,10 @@ from numpy.typing import ArrayLike
 
 from enew.estimators import plotting
 from enew.estimators.data import Data, Floats, batches, whole
-from enew.estimators.fitting import Fitted, Learner, fit, predict, set_batches
+from enew.estimators.fitting import ErrorFunction, Fitted, Learner, fit, predict, set_batches
 from enew.estimators.formulas import squared_error
 from enew.estimators.learners.linear import LinearModel
+from enew.estimators.scoring import error_or_default, settled
 from enew.estimators.simulation.errors import DEFAULT, Estimate, Estimates, Simulation
 from enew.estimators.simulation.problems import Problem, as_table, draw, evaluate, new_rows
 
@@ -55,22 +56,35 @@ def bias_variance(
     >>> result.to_frame()["value"].round(1).to_dict()
     {'bias_squared': 1.0, 'variance': 0.5, 'noise': 1.0, 'e_new': 2.5}
     """
-    if simulation.error is not squared_error:
+    if simulation.error not in (None, squared_error):
         raise ValueError("the bias–variance decomposition holds only for squared_error")
     for needed in ("truth",) if at is None else ("truth", "noise"):
         if not hasattr(problem, needed):
             raise TypeError(f"bias_variance needs a problem that has `{needed}`")
     rng = np.random.default_rng(simulation.seed)
+    error = error_or_default(simulation.error, [learner])
     rows = new_rows(problem, simulation.n_test) if at is None else 0
     terms = np.empty((4, simulation.replicates))
     for part in set_batches([learner], simulation.replicates, 3 * whole("n", n, 1) + rows):
         sets = part.stop - part.start
         fits = [fit(learner, draw(problem, rng, sets, n), rng) for _ in range(3)]
         if at is None:
-            terms[:, part] = _on_new_rows(fits, problem, draw(problem, rng, sets, rows))
+            test = draw(problem, rng, sets, rows)
+            if error is not squared_error:
+                _refuse_class_codes(error, test.y, predict(fits[0], test.x))
+            terms[:, part] = _on_new_rows(fits, problem, test)
         else:
             terms[:, part] = _at_inputs(fits, problem, as_table(at))
     return Decomposition(*map(Estimate, terms))
+
+
+def _refuse_class_codes(error: ErrorFunction, y: Any, predictions: Any) -> None:
+    """On labels 0 and 1, the squared error that is decomposed is the error rate."""
+    if settled(error, y, predictions) is not squared_error and not np.isin(y, (0, 1)).all():
+        raise ValueError(
+            "a classifier's error rate has this decomposition only for the labels 0 and 1. For "
+            "other classes, use bias_variance_from_data or zero_one_decomposition."
+        )
 
 
 def _on_new_rows(fits: list[Fitted], problem: Any, test: Data) -> Floats:

@@ -16,7 +16,7 @@ from enew.estimators.fitting import (
     row_errors,
     set_batches,
 )
-from enew.estimators.formulas import squared_error
+from enew.estimators.scoring import error_or_default
 from enew.estimators.simulation.problems import Problem, draw, new_rows
 
 if TYPE_CHECKING:
@@ -86,7 +86,8 @@ class Simulation:
     """Independent training sets."""
     n_test: int | None = None
     """New rows on which each fit is scored: by default 100, or the whole of a fixed design."""
-    error: ErrorFunction = squared_error
+    error: ErrorFunction | None = None
+    """By default misclassification for a classifier, and otherwise the squared error."""
     seed: Seed = 0
 
     def __post_init__(self) -> None:
@@ -105,11 +106,11 @@ def e_new(model: Model, problem: Problem, simulation: Simulation = DEFAULT) -> E
     5.0
     """
     rng, rows = np.random.default_rng(simulation.seed), new_rows(problem, simulation.n_test)
-    errors = np.empty(simulation.replicates)
+    error, errors = error_or_default(simulation.error, [model]), np.empty(simulation.replicates)
     for part in batches(len(errors), rows):
         test = draw(problem, rng, len(errors[part]), rows)
         predictions = np.reshape(model.predict(np.concatenate(test.x)), (len(test.y), -1))
-        errors[part] = row_errors(simulation.error, test.y, predictions).mean(axis=1)
+        errors[part] = row_errors(error, test.y, predictions).mean(axis=1)
     return Estimate(errors)
 
 
@@ -132,11 +133,12 @@ def compare(
 ) -> list[ExpectedErrors]:
     """The expected errors of several learners, all on the same data sets."""
     rng, rows = np.random.default_rng(simulation.seed), new_rows(problem, simulation.n_test)
+    error = error_or_default(simulation.error, learners)
     errors: Any = np.empty((2, len(learners), simulation.replicates))
     for part in set_batches(learners, simulation.replicates, whole("n", n, 1) + rows):
         train, test = (draw(problem, rng, part.stop - part.start, size) for size in (n, rows))
         predicted = predict_with_each(learners, train, [train.x, test.x], rng)
         for out, data, predictions in zip(errors, (train, test), predicted, strict=True):
-            out[:, part] = [row_errors(simulation.error, data.y, p).mean(1) for p in predictions]
+            out[:, part] = [row_errors(error, data.y, p).mean(1) for p in predictions]
     pairs = [(Estimate(train), Estimate(new)) for train, new in zip(*errors, strict=True)]
     return [ExpectedErrors(train, new, new - train) for train, new in pairs]

@@ -10,7 +10,13 @@ from enew import estimators as est
 from enew.properties.theory.check import Rng
 
 
-class Constant:
+class _Regressor:
+    """Its whole-numbered predictions are quantities, unless a claim names another error."""
+
+    _estimator_type = "regressor"
+
+
+class Constant(_Regressor):
     """Predicts ``rule(training targets)`` everywhere."""
 
     def __init__(self, rule: Callable[[Any], Any]) -> None:
@@ -51,7 +57,7 @@ class PlainRidge:
 def spy(log: list[tuple[list[int], list[int]]]) -> est.Learner:
     """A learner for inputs that are row numbers. It logs the rows fitted and the rows predicted."""
 
-    class Spy:
+    class Spy(_Regressor):
         def fit(self, X: Any, y: Any) -> Self:
             self.seen = [*getattr(self, "seen", []), *np.ravel(X).tolist()]
             return self
@@ -83,7 +89,7 @@ class FirstInputs(est.BatchedLearner):
 
 
 @dataclass(frozen=True)
-class OneFeature(est.BatchedLearner):
+class OneFeature(_Regressor, est.BatchedLearner):
     """Learns nothing, and predicts one column of its input."""
 
     index: int

@@ -124,7 +124,7 @@ LIMITS = [
     ("5 repeats", lambda s: est.five_by_two_t(np.zeros(s)), [(3, 5, 2)], [(5, 3), (4, 2)]),
     ("be positive", lambda n: est.corrected_t([1, 2], n, 1), [0.5], [-1, 0, np.inf]),
     ("be positive", lambda n: est.corrected_t([1, 2], 1, n), [0.5], [-1, 0, np.inf]),
-    ("two splits", lambda n: cross_validated([([0], [1])] * n).interval(), [2], [1]),
+    ("two splits", lambda n: cross_validated([([0], [1]), ([0], [2])][:n]).interval(), [2], [1]),
     ("0 or 1", voted, [[0, 1]], [[0], [0, 1, 1], [0, 2], [0, -1], [0, 0.5]]),
     ("y is empty", lambda n: MEAN.fit(X[:n], Y[:n]), [1], [0]),
     ("but y has", lambda n: MEAN.fit(X[:n], Y[:3]), [3], [2, 4]),
@@ -241,4 +241,4 @@ def test_a_table_reaches_a_learner_in_its_own_form(form):
         def predict(self, X):
             return X @ np.ones(1)
 
-    assert est.kfold_error(RowNumber(), form(X), n_of(6), 3).error == 0
+    assert est.kfold_error(RowNumber(), form(X), n_of(6), 3, error=est.squared_error).error == 0

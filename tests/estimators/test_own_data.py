@@ -1,7 +1,5 @@
 """The estimators on a user's own data, against scikit-learn and SciPy where they have the same."""
 
-import warnings
-
 import numpy as np
 import pandas as pd
 import pytest
@@ -10,7 +8,6 @@ from sklearn import metrics, model_selection
 from sklearn.datasets import make_classification
 from sklearn.linear_model import LinearRegression
 from sklearn.naive_bayes import GaussianNB
-from sklearn.pipeline import make_pipeline
 from sklearn.svm import LinearSVC
 
 from enew import estimators as est
@@ -80,10 +77,10 @@ def test_rows_that_no_fold_tests_are_marked():
 
 
 @pytest.mark.parametrize("stratify", [False, True])
-def test_groups_stay_whole_or_the_caller_is_warned(stratify):
+def test_groups_stay_whole_or_the_folds_are_refused(stratify):
     by_group, zeros = GROUPS[:, None] * 1.0, np.zeros(60)
     assert est.kfold_error(Spy(), by_group, zeros, 4, groups=GROUPS, stratify=stratify).error == 0
-    with pytest.warns(UserWarning, match="both sides"):
+    with pytest.raises(ValueError, match="both sides"):
         est.kfold_error(Spy(), by_group, zeros, np.arange(60) % 5, groups=GROUPS)
 
 
@@ -91,34 +88,6 @@ def test_the_corrected_interval_ends_where_the_corrected_test_rejects():
     found = est.kfold_error(GaussianNB(), X, Y, 5, error=WRONG)
     for end in found.interval(0.9):
         assert est.corrected_t(found.fold_errors - end, 48, 12) == pytest.approx(0.1)
-
-
-@pytest.mark.parametrize("learner", [GaussianNB(), make_pipeline(LinearSVC())], ids=["nb", "svc"])
-@pytest.mark.parametrize(
-    "estimate",
-    [
-        est.kfold_error,
-        est.holdout_error,
-        est.leave_one_out_error,
-        est.e_train,
-        est.learning_curve_from_data,
-        est.bias_variance_from_data,
-        est.point632,
-        est.point632_plus,
-    ],
-)
-def test_a_classifier_with_the_default_error_is_warned_of(estimate, learner):
-    with pytest.raises(UserWarning, match="error=misclassification"):
-        estimate(learner, X, Y)
-
-
-def test_the_warning_points_at_the_caller_and_spares_other_calls():
-    with warnings.catch_warnings(record=True, action="always") as seen:
-        est.kfold_error(GaussianNB(), X, Y, 2)
-        est.select_model({"line": LinearRegression(), "bayes": GaussianNB()}, X, Y)
-        est.kfold_error(GaussianNB(), X, Y, 2, error=est.squared_error)
-        est.kfold_error(LinearRegression(), X, Y, 2)
-    assert [warning.filename for warning in seen] == [__file__] * 2
 
 
 def test_an_undefined_metric_is_explained():
@@ -291,7 +260,9 @@ def test_stratified_resamples_of_a_training_set_keep_a_rare_class():
             return np.full(len(X), self.count)
 
     rare = (np.arange(60) < 4).astype(float)
-    found = est.bias_variance_from_data(CountsPositives(), X, rare, 2, stratify=True)
+    found = est.bias_variance_from_data(
+        CountsPositives(), X, rare, 2, stratify=True, error=est.squared_error
+    )
     assert found.variance == 0
     assert found.to_frame()["value"].to_dict() == vars(found)
 
