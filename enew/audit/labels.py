@@ -21,9 +21,6 @@ from enew.reports.words import listed
 MAX_CLASSES = 1000
 _PLAIN_WHOLE = re.compile(r"[-+−]?(0|[1-9][^eE%]*)?([.,]0*)?([eE][-+−]\d+)?")
 """Of a whole number: not padded with zeros as 007 is, and no code such as 2E1."""
-_MOST_LONE_LABELS = 10
-_LONGEST_NAME = 80
-"""Labels are ids or free text if more occur only once, or if one is longer."""
 
 
 @dataclass(frozen=True)
@@ -177,25 +174,7 @@ def _classes(columns: list[Coded], positive: str | None, many: bool) -> Classes:
             "Name it with --positive."
         )
     order = sorted(names, key=lambda key: (int(key) if is_whole(key) else math.inf, key))
-    places = {key: at for at, key in enumerate(order)}
-    private = _ids_or_text(columns, places)
-    shown = (f"#{at + 1}" if key in private else names[key] for key, at in places.items())
-    note = "Labels that look like ids or free text are shown as #1, #2 and so on, in sorted order."
-    return Classes(tuple(shown), places, note if private else "")
-
-
-def _ids_or_text(columns: list[Coded], places: dict[str, int]) -> set[str]:
-    """The labels that name a row rather than a class. They stay out of the reports."""
-    times = [np.bincount(coded.recode(places), minlength=len(places)) for coded in columns]
-    if np.sum(times[0] == 1) > max(_MOST_LONE_LABELS, np.count_nonzero(times[0]) / 2):
-        return set(places)
-    private = {key for key in places if len(key) > _LONGEST_NAME}
-    # Beside a few real classes, people and models may answer in their own words.
-    most = np.max(times, axis=0)
-    rare = {key for key, at in places.items() if times[0][at] < 2 and not is_whole(key)}
-    if sum(most[places[key]] == 1 for key in rare) > _MOST_LONE_LABELS:
-        private |= rare
-    return private
+    return Classes(tuple(names[key] for key in order), {key: at for at, key in enumerate(order)})
 
 
 def is_whole(key: str) -> bool:

@@ -13,6 +13,8 @@ LARGEST = 1e100
 """Beyond it, a sum of squares could overflow."""
 _SPACES = " \u00a0\u202f\u2009'’"
 _GLANCE = 2000
+_MOST_SIZES = 20
+"""So few labels such as "5 mg" may be classes."""
 _GROUPING = {".": f"[,{_SPACES}]", ",": f"[.{_SPACES}]"}
 
 
@@ -44,6 +46,17 @@ def is_bracketed(cells: Any) -> Flags:
 def has_a_unit(cells: Any) -> Flags:
     """Which cells are a number and a word, as 100 kg or EUR 100."""
     return _match(cells, rf"^([A-Z]{{3}} [-\d.,]+|[-\d][\d.,{_SPACES}]*[\pL°/²]+)$")
+
+
+def refuse_dressed_numbers(column: TextColumn, remedy: str) -> None:
+    """Amounts such as $100 would otherwise become classes."""
+    distinct = column.cells[:_GLANCE].unique()
+    if is_money(distinct).any():
+        column.refuse(is_money(column.cells), f"is not a number: it has a currency sign. {remedy}")
+    if has_a_unit(distinct).sum() > max(_MOST_SIZES, len(distinct) / 2):
+        column.refuse(has_a_unit(column.cells), f"is not a number: it has a unit. {remedy}")
+    if is_bracketed(distinct).any():
+        column.refuse(is_bracketed(column.cells), f"is not a number: it has brackets. {remedy}")
 
 
 def decimal_mark(columns: list[TextColumn], delimiter: str | None) -> str:

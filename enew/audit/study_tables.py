@@ -9,17 +9,26 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 import pyarrow.compute as pc
+from pandas.api.types import infer_dtype
 from pandas.tseries.api import guess_datetime_format
 
 from enew.audit.gaps import marks_a_gap, refuse_empty
 from enew.audit.labels import encode, refuse_near_twins, twin_codes
-from enew.audit.numerals import decimal_mark, is_number, parse
+from enew.audit.numerals import (
+    decimal_mark,
+    has_a_unit,
+    is_money,
+    is_number,
+    parse,
+    refuse_dressed_numbers,
+)
 from enew.audit.sheet import read_sheet, sheet_of_frame
 from enew.audit.text_column import TextColumn
 from enew.properties.records.errors import UsageError
 from enew.reports.words import listed
 
 _GAPS_IN_TEXT = ("", "NA", "N/A", "n/a", "NaN", "nan", "NULL", "null", "<NA>", "#N/A")
+_GLANCE = 2000
 _MOST_CODES = 100
 """With more distinct values, 2.1 beside 2.10 is a measurement that was typed in two ways."""
 _INFINITIES = {"inf": np.inf, "+inf": np.inf, "-inf": -np.inf}
@@ -67,7 +76,11 @@ def from_file(path: Path, wanted: Mapping[str, str]) -> StudyTable:
     numbers = sheet.columns["truth"].rows
     if sheet.frame is not None:
         names = {option: column.name for option, column in sheet.columns.items()}
-        return _of_typed_columns(sheet.frame, names)._replace(numbers=numbers, notes=sheet.notes)
+        table = _of_typed_columns(sheet.frame, names)
+        if infer_dtype(table.columns["truth"]) == "string":
+            _refuse_numbers_as_text(sheet.columns["truth"])
+            table.columns["truth"] = _labels(sheet.columns["truth"], ".")
+        return table._replace(numbers=numbers, notes=sheet.notes)
     mark = decimal_mark([sheet.columns["truth"], *sheet.others], sheet.delimiter)
     others = [c for c in sheet.others if c.name or pc.any(pc.not_equal(c.cells, "")).as_py()]
     headers = [column.name or f"Unnamed: {place}" for place, column in enumerate(others)]
@@ -77,7 +90,7 @@ def from_file(path: Path, wanted: Mapping[str, str]) -> StudyTable:
     )
     columns = {option: _typed(column, mark) for option, column in sheet.columns.items()}
     if columns["truth"].dtype.kind == "O":
-        _refuse_slips(sheet.columns["truth"], mark)
+        columns["truth"] = _labels(sheet.columns["truth"], mark)
     if "group" in columns:
         spelled = pd.Series(sheet.columns["group"].cells.to_pylist(), name=columns["group"].name)
         if spelled.nunique() > columns["group"].nunique(dropna=False):  # as 1.1 and 1.10
@@ -93,7 +106,8 @@ def _why_text(column: TextColumn, mark: str) -> str:
     if _holds_codes(column, mark):
         return f"Column {column.name!r} is text, because two of its codes are equal as numbers."
     numeric = is_number(column.cells, mark)
-    if numeric.mean() < 1 / 3:
+    glance = column.cells[:_GLANCE]
+    if (numeric[:_GLANCE] | is_money(glance) | has_a_unit(glance)).mean() < 1 / 3:
         return ""
     cells = zip(column.rows[~numeric], column.cells.filter(~numeric).to_pylist(), strict=True)
     row = next((row for row, cell in cells if _is_text(cell.casefold())), None)
@@ -126,7 +140,18 @@ def _typed(column: TextColumn, mark: str) -> Any:
     return values
 
 
-def _refuse_slips(truth: TextColumn, mark: str) -> None:
+def _refuse_numbers_as_text(truth: TextColumn) -> None:
+    distinct = pc.unique(truth.cells)
+    if len(distinct) > len(truth.rows) / 2 and is_number(distinct, ".").all():
+        raise UsageError(
+            f"column {truth.name!r} holds numbers that are stored as text, so each would be a "
+            "class. Save it as a column of numbers."
+        )
+
+
+def _labels(truth: TextColumn, mark: str) -> Any:
+    """A column of classes with one spelling for each, unless a cell looks like a slip."""
+    refuse_dressed_numbers(truth, "Write plain numbers or, if these are classes, rename them.")
     numeric = is_number(truth.cells, mark)
     if numeric.mean() > 0.9 and not _holds_codes(truth, mark):
         truth.refuse(~numeric, "is text among numbers. Correct it, or delete the row.")
@@ -134,6 +159,10 @@ def _refuse_slips(truth: TextColumn, mark: str) -> None:
     gaps = {key for key, cell in zip(coded.keys, coded.spelled, strict=True) if marks_a_gap(cell)}
     coded.refuse(gaps, "marks a missing value. Fill it in or, if it is a label, rename it.")
     refuse_near_twins(coded, dict(zip(coded.keys, coded.spelled, strict=True)))
+    names = coded.spelled
+    if not _holds_codes(truth, mark):
+        names = [coded.spelled[coded.keys.index(key)] for key in coded.keys]
+    return pd.Series(np.array(names, object)[coded.codes], name=truth.name)
 
 
 def _refuse_repeats(names: Iterable[object]) -> None:

@@ -42,7 +42,12 @@ class TextColumn:
 
 
 def tidied(cells: Any) -> Any:
-    """Without spaces around them, and with each accent and its letter as one character."""
+    """Without spaces around them, and with each accent and its letter as one character.
+
+    A number that was typed in full-width digits gets the usual ones.
+    """
     if pc.all(pc.string_is_ascii(cells)).as_py():
         return pc.ascii_trim_whitespace(cells)
-    return pc.utf8_normalize(pc.utf8_trim_whitespace(cells), "NFC")
+    cells = pc.utf8_normalize(pc.utf8_trim_whitespace(cells), "NFC")
+    is_numeral = pc.match_substring_regex(cells, r"^[-+.,%\d－＋．，％０-９]+$")
+    return pc.if_else(is_numeral, pc.utf8_normalize(cells, "NFKC"), cells)

@@ -64,24 +64,43 @@ NAMES = [f"MARKED {n}" for n in range(24)]
 KINDS = ["a", "b", "c"] * 8
 
 
-@pytest.mark.parametrize(
-    ("y", "p", "options", "accuracy"),
-    [
-        (NAMES, NAMES[:12] * 2, {}, 1 / 2),
-        (KINDS, KINDS[:12] + NAMES[:12], {}, 1 / 2),
-        (KINDS, [*KINDS[:-1], "MARKED " * 20], {}, 23 / 24),
-        (["a", "a", *NAMES[:11] * 2], ["a"] * 24, {"positive": "a"}, 1 / 12),
-    ],
-)
-def test_no_report_quotes_ids_or_free_text(tmp_path, y, p, options, accuracy):
-    frame = pd.DataFrame({"id": NAMES, "y": y, "p": p, "group": NAMES[:12] * 2})
-    (tmp_path / "a.csv").write_text("MARKED title\n" + frame.to_csv(index=False))
-    found = enew.audit_predictions(
-        tmp_path / "a.csv", "y", prediction="p", group="group", out=tmp_path / "out", **options
-    )
-    assert found.values["accuracy"] == pytest.approx(accuracy)
+def test_no_note_on_the_reading_quotes_ids_or_free_text(tmp_path):
+    frame = pd.DataFrame({"id": NAMES, "y": ["a", "a", *NAMES[:11] * 2], "g": NAMES[:12] * 2})
+    text = "MARKED title\n" + frame.assign(p="a").to_csv(index=False) + "MARKED,,,\nMARKED\n"
+    (tmp_path / "a.csv").write_text(text)
+    options = {"group": "g", "positive": "a", "drop_missing": True, "out": tmp_path / "out"}
+    found = enew.audit_predictions(tmp_path / "a.csv", "y", prediction="p", **options)
+    assert "'a' is taken against the other 11 classes." in found.notes
     for name in ("audit.json", "index.html"):
-        assert "marked " not in (tmp_path / "out" / name).read_text("utf-8").lower()
+        assert "MARKED" not in (tmp_path / "out" / name).read_text("utf-8")
+
+
+@pytest.mark.parametrize("name", ["a.csv", "a.parquet"])
+def test_a_studys_labels_are_held_to_the_audits_rules(tmp_path, name):
+    def study(y):
+        frame = pd.DataFrame({"x": range(24), "y": y})
+        (frame.to_csv if name == "a.csv" else frame.to_parquet)(tmp_path / name, index=False)
+        return study_data(tmp_path / name, "y", None, None).study
+
+    assert study([*KINDS[:-1], "ｃ"]).y.tolist() == KINDS
+    with pytest.raises(UsageError, match="'C' is nearly 'c'"):
+        study([*KINDS[:-1], "C"])
+    with pytest.raises(UsageError, match="it has a currency sign"):
+        study([f"${n}.50" for n in range(24)])
+
+
+def test_a_typed_file_with_its_targets_as_text_is_refused(tmp_path):
+    frame = pd.DataFrame({"x": range(24), "y": [f"{n}.5" for n in range(24)]})
+    frame.to_parquet(tmp_path / "a.parquet")
+    with pytest.raises(UsageError, match="numbers that are stored as text"):
+        study_data(tmp_path / "a.parquet", "y", None, None)
+
+
+def test_a_feature_of_amounts_is_text_and_the_run_says_why(tmp_path):
+    frame = pd.DataFrame({"y": KINDS, "cost": [f"${n}" for n in range(24)]})
+    frame.to_csv(tmp_path / "a.csv", index=False)
+    described = study_data(tmp_path / "a.csv", "y", None, None).described
+    assert "Column 'cost' is text, because row 2 is not a number." in described
 
 
 def test_a_studys_description_quotes_no_cell(tmp_path):

@@ -48,6 +48,7 @@ SAVED = {
     "trailing delimiters": CLEAN.replace("\n", ",\n").replace("score,", "score"),
     "a note left out": CLEAN.replace("score", "score,note").replace("0.25", "0.25,odd"),
     "other numerals": "true label,score\n1.0,75%\n0.0,2.5E-1\n+1,.125\n-0,+0.50\n",
+    "full-width digits": CLEAN.replace("0.25", "０．２５"),
     "yes and no": relabelled("Yes", "no"),
     "booleans": relabelled("TRUE", "FALSE"),
     "signs": relabelled("+1", "−1"),

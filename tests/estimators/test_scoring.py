@@ -5,6 +5,7 @@ from functools import partial
 import numpy as np
 import pandas as pd
 import pytest
+from scipy import stats
 from sklearn import metrics
 from sklearn.datasets import make_classification
 from sklearn.ensemble import VotingClassifier
@@ -136,6 +137,7 @@ def accuracy_by_a_misleading_name(y_true, y_score):
         (lambda a, b: metrics.f1_score(a, b), "f1", Y),
         (partial(metrics.f1_score, average="macro"), "f1_macro", THREE),
         (accuracy_by_a_misleading_name, "accuracy", Y),
+        (lambda a, b: np.trace(pd.crosstab(a, b)) / len(a), "accuracy", Y),
         (lambda a, b: np.mean(a == (b > 0.5)), "accuracy", Y),
         (lambda a, b: np.mean(a == b.argmax(axis=1)), "accuracy", THREE),
         (lambda a, b: -np.abs(a - b).mean(), "neg_mean_absolute_error", THREE),
@@ -178,7 +180,7 @@ def test_the_model_that_fit_returns_is_asked_and_its_order_of_classes_is_kept():
     [
         (GaussianNB(), lambda a, b: np.mean((a - b) ** 2), "depends on which it gets"),
         (GaussianNB(), lambda a, b: (a * b).sum() / b.sum(), "depends on which it gets"),
-        (GaussianNB(), lambda a, b: np.trace(pd.crosstab(a, b)), "depends on which it gets"),
+        (GaussianNB(), lambda a, b: stats.spearmanr(a, b)[0], "depends on which it gets"),
         (GaussianNB(), lambda a, b: est.f1(a, b > 0.3), "depends on which it gets"),
         (
             GaussianNB(),
