@@ -48,6 +48,8 @@ class _Rows:
         self._path, self._encoding, self._delimiter, self._lines = path, encoding, delimiter, lines
         self._odd: dict[int, str] = {}
         """By its number, the text of each row that Arrow set aside for its number of cells."""
+        self._odd_ahead: list[int] = []
+        """The numbers among those that no batch has passed yet."""
 
     def blocks(self, width: int) -> Iterator[Block]:
         """The rows that have the usual ``width``, and then the others."""
@@ -84,10 +86,11 @@ class _Rows:
 
     def _set_aside(self, row: Any) -> str:
         self._odd[row.number] = row.text
+        self._odd_ahead.append(row.number)
         return "skip"
 
     def _numbers_after(self, last: int, rows: int) -> Any:
-        odd = [number for number in self._odd if number > last]
+        odd = self._odd_ahead = [number for number in self._odd_ahead if number > last]
         numbers = np.arange(last + 1, last + 1 + rows + len(odd))
         return numbers[~np.isin(numbers, odd)][:rows]
 
