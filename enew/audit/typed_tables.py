@@ -41,6 +41,8 @@ def _read_dataset(path: Path, form: str, request: Request) -> FileTable:
         dataset = ds.dataset(path, widest, **layout)
     rows, names = dataset.count_rows(), dataset.schema.names
     refuse_too_many(path, rows)
+    if not names:
+        raise UsageError(f"{path} is empty.")
 
     def column_at(place: int) -> Any:
         return dataset.to_table([names[place]]).column(0)

@@ -138,6 +138,12 @@ def test_a_folder_that_is_not_one_table_is_refused(tmp_path):
         columns(tmp_path)
 
 
+def test_a_typed_file_with_no_columns_is_empty(tmp_path):
+    pd.DataFrame().to_parquet(tmp_path / "a.parquet")
+    with pytest.raises(UsageError, match="is empty"):
+        columns(tmp_path / "a.parquet")
+
+
 def test_a_typed_column_of_lists_matters_only_if_it_is_named(tmp_path):
     TABLE.assign(tokens=[[1, 2]] * 24).to_feather(tmp_path / "a.feather")
     assert columns(tmp_path / "a.feather")[1] == TABLE.score.tolist()
