@@ -161,7 +161,9 @@ def _labels(truth: TextColumn, mark: str) -> Any:
     refuse_near_twins(coded, dict(zip(coded.keys, coded.spelled, strict=True)))
     names = coded.spelled
     if not _holds_codes(truth, mark):
-        names = [coded.spelled[coded.keys.index(key)] for key in coded.keys]
+        rarest_first = np.argsort(np.bincount(coded.codes), kind="stable")
+        commonest = {coded.keys[at]: coded.spelled[at] for at in rarest_first}
+        names = [commonest[key] for key in coded.keys]
     return pd.Series(np.array(names, object)[coded.codes], name=truth.name)
 
 

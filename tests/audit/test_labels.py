@@ -82,7 +82,7 @@ def test_a_studys_labels_are_held_to_the_audits_rules(tmp_path, name):
         (frame.to_csv if name == "a.csv" else frame.to_parquet)(tmp_path / name, index=False)
         return study_data(tmp_path / name, "y", None, None).study
 
-    assert study([*KINDS[:-1], "ｃ"]).y.tolist() == KINDS
+    assert study(["ａ", *KINDS[1:]]).y.tolist() == KINDS
     with pytest.raises(UsageError, match="'C' is nearly 'c'"):
         study([*KINDS[:-1], "C"])
     with pytest.raises(UsageError, match="it has a currency sign"):
