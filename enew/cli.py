@@ -130,7 +130,8 @@ def check(
         float | None, Option(metavar="SECONDS", help="Time allowed for a pipeline.")
     ] = None,
     data: Annotated[
-        Path | None, Option(metavar="FILE", help="Your own data for a pipeline: CSV or Parquet.")
+        Path | None,
+        Option(metavar="FILE", help="Your own data for a pipeline, in any format of enew audit."),
     ] = None,
     truth: Annotated[str | None, Option(metavar="COL", help="Its labels or targets.")] = None,
     group: Annotated[

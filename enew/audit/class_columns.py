@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from enew.audit.labels import Coded, key_of
+from enew.audit.labels import Coded, key_of, respellings
 from enew.audit.numerals import numbers
 from enew.audit.text_column import TextColumn
 from enew.estimators.formulas.inputs import Floats
@@ -28,12 +28,19 @@ def class_columns(columns: list[TextColumn], labelled: list[Coded], mark: str) -
     keys = [key_of(label, mark) for label in labels]
     for coded in labelled:
         coded.refuse(
-            set(coded.keys) - set(keys),
+            _without_a_column(coded.keys, keys),
             f"has no column among --class-scores ({listed(map(repr, names))}). Name each column "
             "after its class. A shared start or end, as in p_cat and p_dog, is ignored.",
         )
     scores = np.column_stack([numbers(column, mark) for column in columns])
     return ClassColumns(scores, Coded(columns[0], scores.argmax(1), labels, keys))
+
+
+def _without_a_column(labels: list[str], columns: list[str]) -> set[str]:
+    """Both are keys. The column of 1 serves for 01, unless both are classes."""
+    same = respellings([labels, columns])
+    served = {same.get(key, key) for key in columns}
+    return {key for key in labels if same.get(key, key) not in served}
 
 
 def shared_start(names: list[str]) -> str:
@@ -50,7 +57,9 @@ def _labels(names: list[str], true: set[str], mark: str) -> list[str]:
     ]
 
     def fit(labels: list[str]) -> int:
-        keys = {key_of(label, mark) for label in labels}
-        return len(keys & true) if len(keys) == len(labels) else -1
+        keys = [key_of(label, mark) for label in labels]
+        if len(set(keys)) < len(keys):
+            return -1
+        return len(true - _without_a_column(list(true), keys))
 
     return max(readings, key=fit)

@@ -3,19 +3,13 @@
 from typing import Any, NamedTuple
 
 import numpy as np
+import pyarrow.compute as pc
 
-from enew.audit.labels import MAX_CLASSES
-from enew.audit.numerals import (
-    has_a_unit,
-    has_decimals,
-    is_bracketed,
-    is_money,
-    is_number,
-    numbers,
-    parse,
-)
+from enew.audit.labels import MAX_CLASSES, twin_codes
+from enew.audit.numerals import has_decimals, is_number, numbers, parse, refuse_dressed_numbers
 from enew.audit.text_column import TextColumn
 from enew.estimators.formulas.inputs import Floats
+from enew.properties.records.errors import UsageError
 
 _FEW_VALUES = 20
 _OFTEN_EXACT = 0.1
@@ -34,8 +28,9 @@ _CLASSES, _QUANTITIES = Kinds(True, False), Kinds(False, True)
 
 def kinds_of(truth: TextColumn, predictions: list[TextColumn], mark: str) -> Kinds:
     """Quantities if one model's predictions can only be that."""
+    remedy = "Write plain numbers or, if these are classes, pass --task multi-class."
     for column in (truth, *predictions):
-        _refuse_dressed_numbers(column)
+        refuse_dressed_numbers(column, remedy)
     each = [_kinds(truth, prediction, mark) for prediction in predictions]
     return next((kinds for kinds in each if not kinds.classes), each[0])
 
@@ -52,6 +47,7 @@ def _kinds(truth: TextColumn, prediction: TextColumn, mark: str) -> Kinds:
             return _CLASSES
         if not (is_number(truth.cells, mark) | has_decimals(truth.cells)).any():
             return _CLASSES
+    _refuse_codes(truth, prediction, mark)
     y, p = numbers(truth, mark), numbers(prediction, mark)
     if any(set(np.unique(y)[:3]) == pair for pair in ({0, 1}, {-1, 1})):
         prediction.refuse(
@@ -88,13 +84,11 @@ def _are_quantities(cells: Any, mark: str) -> bool:
     return bool(fractional > len(cells) / 2)
 
 
-def _refuse_dressed_numbers(column: TextColumn) -> None:
-    """Amounts such as $100 would otherwise become classes."""
-    distinct = column.cells[:_GLANCE].unique()
-    remedy = "Write plain numbers or, if these are classes, pass --task multi-class."
-    if is_money(distinct).any():
-        column.refuse(is_money(column.cells), f"is not a number: it has a currency sign. {remedy}")
-    if has_a_unit(distinct).sum() > max(_FEW_VALUES, len(distinct) / 2):
-        column.refuse(has_a_unit(column.cells), f"is not a number: it has a unit. {remedy}")
-    if is_bracketed(distinct).any():
-        column.refuse(is_bracketed(column.cells), f"is not a number: it has brackets. {remedy}")
+def _refuse_codes(truth: TextColumn, prediction: TextColumn, mark: str) -> None:
+    """2.1 and 2.10 may be two classes, if the predictions are spelled as the true values are."""
+    twins = twin_codes(truth, mark) or twin_codes(prediction, mark)
+    if twins and np.mean(pc.is_in(prediction.cells, pc.unique(truth.cells))) > 0.5:
+        raise UsageError(
+            f"{twins[0]!r} and {twins[1]!r} are one number, but may be the codes of two classes. "
+            "Pass --task multi-class if they are, and otherwise --task regression."
+        )

@@ -109,3 +109,20 @@ def test_a_studys_description_quotes_no_cell(tmp_path):
     data = study_data(tmp_path / "a.csv", "y", "g", None)
     assert "row 26 is not a number" in data.described
     assert "MARKED" not in data.model_dump_json()
+
+
+def test_without_a_task_codes_are_asked_about_and_measurements_are_not():
+    with pytest.raises(UsageError, match=r"'2\.1' and '2\.10' are one number.*--task multi-class"):
+        audit(["2.1", "2.10", "2.2"], ["2.10", "2.10", "2.2"])
+    assert audit(["2.1", "2.10", "2.2"], ["2.6", "1.6", "2.7"]).values["mae"] == pytest.approx(0.5)
+
+
+@pytest.mark.parametrize(
+    ("y", "names"),
+    [(["2.1", "2.10", "3"], ["2.1", "2.10", "3"]), (["01", "02", "03"], ["1", "2", "3"])],
+)
+def test_each_code_finds_its_column_of_scores(y, names):
+    scores = {f"p_{name}": [float(name == other) for other in names] for name in names}
+    frame = pd.DataFrame({"y": y, **scores})
+    found = enew.audit_predictions(frame, "y", class_scores=list(scores))
+    assert (found.classes, found.values["accuracy"]) == (sorted(y, key=lambda c: "." in c), 1)
