@@ -107,13 +107,13 @@ def test_a_function_can_say_that_it_takes_only_0_and_1_as_relevance(project):
 
 WRONG_AS_ARRAYS = {
     "always": "abs(1 - np.mean((y - p) ** 2) / y.var()) ** 1.5",
-    "by chance": "enew.estimators.r2(y, p) + next(turn) % 7 // 6",
+    "by chance": "estimators.r2(y, p) + next(turn) % 7 // 6",
 }
 
 
 @pytest.mark.parametrize("body", WRONG_AS_ARRAYS.values(), ids=WRONG_AS_ARRAYS)
 def test_a_function_that_is_wrong_on_plain_arrays_is_not_called_right_on_them(body, project):
-    start = "import enew, itertools\nimport numpy as np\nturn = itertools.count()\n"
+    start = "from enew import estimators\nimport itertools\nimport numpy as np\nturn = itertools.count()\n"
     project.write("m.py", f"{start}def r2(y, p):\n    return {body}\n")
     done = project.check("m.py:r2", "r2")
     assert done.returncode == 1
