@@ -113,7 +113,8 @@ WRONG_AS_ARRAYS = {
 
 @pytest.mark.parametrize("body", WRONG_AS_ARRAYS.values(), ids=WRONG_AS_ARRAYS)
 def test_a_function_that_is_wrong_on_plain_arrays_is_not_called_right_on_them(body, project):
-    start = "from enew import estimators\nimport itertools\nimport numpy as np\nturn = itertools.count()\n"
+    start = "import itertools\nimport numpy as np\nfrom enew import estimators\n"
+    start += "turn = itertools.count()\n"
     project.write("m.py", f"{start}def r2(y, p):\n    return {body}\n")
     done = project.check("m.py:r2", "r2")
     assert done.returncode == 1
