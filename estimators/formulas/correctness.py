@@ -30,7 +30,7 @@ from enew.estimators.formulas.ratio import (
 )
 from enew.estimators.spec.domain import CLASS_LABELS, LABELS
 from enew.estimators.spec.exact import Scalar, Undefined, ratio
-from enew.estimators.spec.formula import Convention, Formula, Variant
+from enew.estimators.spec.formula import FORMULAS, Convention, Formula, Variant
 from enew.estimators.spec.mistakes import instead, naming
 from enew.estimators.spec.table import Table
 
@@ -174,9 +174,15 @@ _PER_CLASS = Convention(
     },
     AVERAGED_CLASSES.witness,
 )
-for _binary, _own_rows, _all_rows in (
-    (_accuracy, _recall, _right),
-    (_error_rate, _miss_rate, _wrong),
+_WITHIN_CLASSES = {
+    "macro": r"\frac{1}{K}\sum_{k}\frac{\mathrm{CELL}_k}{P_k}",
+    "micro": r"\frac{1}{n}\sum_{k}\mathrm{CELL}_k",
+    "weighted": r"\sum_{k}\frac{P_k}{n}\,\frac{\mathrm{CELL}_k}{P_k}",
+}
+"""A class is scored on its own rows, so the usual r(TP, FP, FN, TN) would give another value."""
+for _binary, _own_rows, _all_rows, _cell, _outcome in (
+    (_accuracy, _recall, _right, "TP", "right"),
+    (_error_rate, _miss_rate, _wrong, "FN", "wrong"),
 ):
     declare_averages(
         _binary,
@@ -184,6 +190,12 @@ for _binary, _own_rows, _all_rows in (
         RatioForm({"per-class": "one against the rest"}, _all_rows),
         told_apart_by=(_PER_CLASS,),
     )
+    for _average, _latex in _WITHIN_CLASSES.items():
+        replace(
+            FORMULAS[f"{_binary.id}:{_average}"],
+            latex=_latex.replace("CELL", _cell),
+            statement=f"Of the rows whose true class is k, the share predicted {_outcome}.",
+        ).declare()
 
 
 def _mean_recall(table: Table) -> Scalar:
