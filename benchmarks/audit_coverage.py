@@ -1,99 +1,117 @@
 """How often do an audit's 95% intervals cover the true value?
 
-    python benchmarks/audit_coverage.py [FILES]
+    python benchmarks/audit_coverage.py [--files N] [--seed N] [--only TEXT] [--all] [--unseen]
 
-Each scenario draws FILES files of two models. The true values come from one file of 2·10⁶ rows.
+Coverage is the share of the printed intervals that hold the true value. Each row gives the lowest
+and the highest among its formulas, and the largest share of files in which one was withheld. --all
+gives every formula a row. Exits 1 if any coverage is under 0.92. --unseen runs other scenarios,
+in which many files lack the rows that decide the true value.
 """
 
+import argparse
+import math
 import sys
 from collections import defaultdict
-from dataclasses import replace
 
 import numpy as np
+from audit_scenarios import SCENARIOS, UNSEEN
 from threadpoolctl import threadpool_limits
 
-from enew.audit.comparisons import Measured, compare
-from enew.audit.intervals import intervals
-from enew.audit.predictions import Predictions
-from enew.audit.resampling import Draws
-from enew.estimators.spec.formula import FORMULAS
-from enew.estimators.spec.table import FloatTable
+from enew.audit.by_class import by_class
+from enew.audit.comparisons import compare
+from enew.audit.intervals import measure
+from enew.audit.mean_result import AUDITED
+from enew.audit.resampling import Units
 
-BINARY = ("roc-auc", "average-precision", "log-loss", "brier", "accuracy", "tpr", "f1", "mcc")
-REGRESSION = ("mse", "rmse", "mae", "r2")
-
-
-def noise(rng, group, draw):
-    """Half of its variance is shared within a group."""
-    if group[-1] + 1 == len(group):
-        return draw(rng, len(group))
-    return (draw(rng, group[-1] + 1)[group] + draw(rng, len(group))) / np.sqrt(2)
+LEAST_COVERAGE = 0.92
+KINDS = ("value", "difference", "class")
 
 
-def normal(rng, n):
-    return rng.normal(size=n)
+def true_values(models, formulas):
+    """For each kind of interval and each formula, its value on a population."""
+    first, second = ({f.id: data.value(f) for f in formulas} for data in models)
+    found = {("value", id): value for id, value in first.items()}
+    found |= {("difference", id): second[id] - value for id, value in first.items()}
+    if labels := models[0].labels:
+        for k in range(len(models[0].classes)):
+            true, called = labels.truth == k, labels.output == k
+            weight = np.ones(len(true)) if labels.weight is None else labels.weight
+            right, true, called = weight @ (true & called), weight @ true, weight @ called
+            found["class", f"tpr of {k}"] = right / true
+            found["class", f"precision of {k}"] = right / called
+            found["class", f"f1 of {k}"] = 2 * right / (true + called)
+    if models[0].class_scores:
+        for k, one in enumerate(models[0].against_the_rest()):
+            found["class", f"roc-auc of {k}"] = one.value(AUDITED["roc-auc"])
+    return found
 
 
-def heavy(rng, n):
-    return rng.standard_t(5, n)
+def printed_intervals(models, formulas):
+    """What an audit prints, or None where it withholds an interval."""
+    units = Units.of(models[0])
+    shown = [*formulas, AUDITED["jaccard"]] if models[0].binary else formulas  # F1's comes from it
+    measured = [measure(data, shown, formulas, units) for data in models]
+    found = {("value", f.id): measured[0].intervals[f.id].ends for f in formulas}
+    found |= {("difference", d.formula): d.interval for d in compare(measured, formulas, units)}
+    for one in by_class(models[0], units):
+        found |= {("class", f"{id} of {one.name}"): one.intervals.get(id) for id in one.values}
+    return found
 
 
-def binary(rng, group):
-    truth = (noise(rng, group, normal) > 0.5).astype(int)
-    common = noise(rng, group, normal)
-    margins = (size * (truth - 0.5) + common + noise(rng, group, normal) / 2 for size in (1.3, 1.7))
-    tables = (FloatTable(truth, 1 / (1 + np.exp(0.5 - m)), None) for m in margins)
-    return [Predictions(scores=t, classes=("0", "1")).cut_at(0.5) for t in tables]
-
-
-def regression(draw):
-    def models(rng, group):
-        truth, common = 2 * noise(rng, group, normal), noise(rng, group, draw)
-        errors = (size * common + noise(rng, group, draw) / 2 for size in (1, 0.8))
-        return [Predictions(targets=FloatTable(truth, truth + e, None)) for e in errors]
-
-    return models
-
-
-def coverage(scenario, ids, units, size, files):
-    rng, formulas = np.random.default_rng(0), [FORMULAS[id] for id in ids]
-    population = scenario(rng, np.arange(2_000_000 // size).repeat(size))
-    first, second = ({f.id: data.value(f) for f in formulas} for data in population)
-    hits, group = defaultdict(list), np.arange(units).repeat(size)
-    draws = None
+def coverage(scenario, ids, files, rng):
+    """For each kind and formula, the coverage and the share withheld."""
+    formulas, covers = [AUDITED[id] for id in ids], defaultdict(list)
+    population = scenario.population(rng)
+    shared = population and true_values(population, formulas)
     for _ in range(files):
-        models = [replace(m, group=group if size > 1 else None) for m in scenario(rng, group)]
-        draws = draws or Draws.of(models[0])
-        measured = [
-            Measured(m, {f.id: m.value(f) for f in all}, draws.replicates(m, all))
-            for m in models
-            for all in [[*formulas, FORMULAS["jaccard"]] if m.binary else formulas]
-        ]
-        own = intervals(*measured[0], draws)
-        for one in compare(measured, formulas, units):
-            id = one.formula
-            for kind, ends, true in (
-                ("value", own.get(id), first[id]),
-                ("difference", one.interval, second[id] - first[id]),
-            ):
-                hits[kind, id].append(bool(ends) and ends[0] <= true <= ends[1])
-    return hits
+        models, own_population = scenario.file(rng)
+        true = shared or true_values(own_population, formulas)
+        for key, ends in printed_intervals(models, formulas).items():
+            covers[key] += [ends[0] <= true[key] <= ends[1]] if ends else []
+    return {
+        key: (np.mean(hits) if hits else math.nan, 1 - len(hits) / files)
+        for key, hits in covers.items()
+    }
 
 
-def main(files):
-    print("| data | formula | 200 rows: value | difference | 50 groups of 8: value | difference |")
-    print("|---|---|--:|--:|--:|--:|")
-    for name, scenario, ids in (
-        ("Binary", binary, BINARY),
-        ("Normal errors", regression(normal), REGRESSION),
-        ("Heavy tails", regression(heavy), REGRESSION),
+def cells(found):
+    """A formula that never gets an interval, in any file, is left out."""
+    printed = [(covered, withheld) for covered, withheld in found if withheld < 1]
+    if not printed:
+        return " | "
+    covered, withheld = zip(*printed, strict=True)
+    ends = dict.fromkeys(f"{end:.3f}" for end in (min(covered), max(covered)))
+    return f"{'–'.join(ends)} | {max(withheld):.0%}"
+
+
+def main():
+    parser = argparse.ArgumentParser()
+    parser.add_argument("--files", type=int, default=1000)
+    parser.add_argument("--seed", type=int, default=2026)
+    parser.add_argument("--only", default="")
+    parser.add_argument("--all", action="store_true")
+    parser.add_argument("--unseen", action="store_true")
+    options = parser.parse_args()
+    print("| Data | A value | Withheld | A difference | Withheld | A class's value | Withheld |")
+    print("|---|--:|--:|--:|--:|--:|--:|")
+    missed = False
+    for place, (name, (scenario, ids)) in enumerate(
+        (UNSEEN if options.unseen else SCENARIOS).items()
     ):
-        found = [coverage(scenario, ids, *shape, files) for shape in ((200, 1), (50, 8))]
-        for id in ids:
-            cells = (np.mean(hits[kind, id]) for hits in found for kind in ("value", "difference"))
-            print(f"| {name} | {id} |", *(f"{cell:.3f} |" for cell in cells), flush=True)
+        if options.only not in name:
+            continue
+        found = coverage(scenario, ids, options.files, np.random.default_rng([options.seed, place]))
+        rows = {name: found}
+        for (kind, id), (covered, withheld) in found.items():
+            missed |= covered < LEAST_COVERAGE
+            if options.all or covered < LEAST_COVERAGE:
+                rows.setdefault(f"… {id}", {})[kind, id] = covered, withheld
+        for title, some in rows.items():
+            by_kind = (cells(v for (k, _), v in some.items() if k == kind) for kind in KINDS)
+            print(f"| {title} | {' | '.join(by_kind)} |", flush=True)
+    return int(missed)
 
 
 if __name__ == "__main__":
     with threadpool_limits(1):
-        main(int(sys.argv[1]) if sys.argv[1:] else 2000)
+        sys.exit(main())

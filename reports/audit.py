@@ -44,7 +44,8 @@ def _lines(audit: Audit, out: Path) -> Iterator[Line]:
     yield from ((f"  {note}", "") for note in audit.notes)
     yield BLANK
     yield from _aligned(_values(audit))
-    yield audit.trivial, "dim"
+    if audit.trivial:
+        yield audit.trivial, "dim"
     yield BLANK
     for title, table in view.differences(audit):
         yield title, "bold"
@@ -53,10 +54,12 @@ def _lines(audit: Audit, out: Path) -> Iterator[Line]:
     yield from ((text, "dim") for text in (audit.method, *audit.cautions))
     yield BLANK
     if len(audit.models) == 1:
-        tables = (
-            [view.by_class(audit.models[0])] if 0 < len(audit.classes) <= _CLASSES_PRINTED else []
-        )
-        for table in (*tables, *(table for figure in audit.figures for table in figure.tables)):
+        model = audit.models[0]
+        if 0 < len(audit.classes) <= _CLASSES_PRINTED and model.by_class[0].values:
+            yield from _aligned(view.by_class(model))
+            yield from ((text, "dim") for text in view.about_class_intervals(model))
+            yield BLANK
+        for table in (table for figure in audit.figures for table in figure.tables):
             if len(table.header) <= 9:
                 yield from _aligned(table)
                 yield BLANK
@@ -71,26 +74,32 @@ def _lines(audit: Audit, out: Path) -> Iterator[Line]:
         if each not in agreed:
             yield from _claim(audit, each)
     yield conclusion.headline, STYLES[conclusion.tone]
-    yield f"Report, with all {len(audit.measures)} values: {out / 'index.html'}", ""
+    contents = f", with all {len(audit.measures)} values" if audit.measures[1:] else ""
+    yield f"Report{contents}: {out / 'index.html'}", ""
 
 
 def _values(audit: Audit) -> TextTable:
     folds = audit.measures[0].mean_of_folds is not None
-    own = ["95% interval", "mean of folds"] if folds else ["95% interval"]
+    own = ["95% interval"]
+    own += ["mean of folds"] if folds else []
+    own += ["range of folds"] if audit.folds else []
 
     def cells(measure: Measure | None) -> list[str]:
         if measure is None:
             return ["–"] * (1 + len(own))
-        of_folds = [view.digits(measure.mean_of_folds)] if folds else []
+        of_folds = [view.if_given(measure.mean_of_folds)] if folds else []
+        of_folds += [view.fold_range(measure)] if audit.folds else []
         return [view.digits(measure.value), view.ends(measure.interval), *of_folds]
 
     names = [model.name for model in audit.models] if audit.models[1:] else ["value"]
     rows = [
-        [view.label(first), *(c for one in each for c in cells(one)), view.digits(first.trivial)]
+        [view.label(first), *(c for one in each for c in cells(one)), view.if_given(first.trivial)]
         for each in view.side_by_side(audit, leading=True)
         for first in [next(filter(None, each))]
     ]
     header = ["formula", *(cell for name in names for cell in (name, *own)), "trivial"]
+    if not audit.trivial:
+        return TextTable(header=header[:-1], rows=[row[:-1] for row in rows])
     return TextTable(header=header, rows=rows)
 
 
@@ -128,6 +137,8 @@ def _claim(audit: Audit, claim: Claim) -> Iterator[Line]:
         yield f"  Reproduced where {one.way}: {value}{view.support(audit, claim, one)}", ""
     if claim.verdict == "unexplained":
         yield "  No variant that enew knows reproduces it.", ""
+    if claim.note:
+        yield f"  {claim.note}", ""
     if example := claim.counterexample:
         yield f"  {example.shown}", ""
         yield f"  {explanation.got_and_exact(example)}", ""

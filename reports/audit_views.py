@@ -1,5 +1,6 @@
 """What an audit's page and its terminal summary both say."""
 
+import math
 from collections.abc import Iterator
 
 from enew.properties.records.audit import (
@@ -11,19 +12,24 @@ from enew.properties.records.audit import (
     Measure,
     PairedDifference,
 )
-from enew.properties.records.figures import TextTable
+from enew.properties.records.figures import Figure, Mark, Panel, Series, TextTable
 from enew.properties.records.run import Verdict
 from enew.reports.conclusion import Conclusion
 from enew.reports.views import grouped
 from enew.reports.words import count, listed, number
 
-TONES: dict[str, Verdict] = {"right": "pass", "explained": "warn", "unexplained": "fail"}
+TONES: dict[str, Verdict] = {
+    "right": "pass",
+    "explained": "warn",
+    "unexplained": "fail",
+    "unconfirmed": "warn",
+}
 _USUAL_NAMES = {"tpr": "recall", "tnr": "specificity"}
 Moves = list[list[Alternative]]
 
 
 def conclude(audit: Audit) -> Conclusion:
-    detail = f"{count(audit.rows, 'row')} of {audit.task} predictions"
+    detail = f"{count(audit.rows, 'row')} of {audit.task}{'' if audit.items else ' predictions'}"
     detail += f", with {audit.positive} as the positive class." if audit.positive else "."
     if audit.claims:
         return Conclusion(*_of_claims(audit.claims), detail, "")
@@ -36,9 +42,13 @@ def conclude(audit: Audit) -> Conclusion:
 def _of_claims(claims: list[Claim]) -> tuple[Verdict, str]:
     noun = "answer" if all(claim.source for claim in claims) else "claim"
     every = f"The {noun} is" if len(claims) == 1 else f"All {len(claims)} {noun}s are"
-    wrong = [claim for claim in claims if claim.verdict != "right"]
-    if not wrong:
+    wrong = [claim for claim in claims if claim.verdict in ("explained", "unexplained")]
+    unconfirmed = sum(claim.verdict == "unconfirmed" for claim in claims)
+    if not (wrong or unconfirmed):
         return "pass", f"{every} right"
+    if not wrong:
+        which = f"The {noun}" if len(claims) == 1 else f"{unconfirmed} of {len(claims)} {noun}s"
+        return "fail", f"{which} cannot be confirmed"
     if len(wrong) < len(claims):
         every = f"{len(wrong)} of {len(claims)} {noun}s {'is' if len(wrong) == 1 else 'are'}"
     known = sum(claim.verdict == "explained" for claim in wrong)
@@ -46,28 +56,30 @@ def _of_claims(claims: list[Claim]) -> tuple[Verdict, str]:
         cause = "its likely cause is known" if known else "enew knows no cause"
     else:
         cause = f"a likely cause is known for {'each' if known == len(wrong) else known or 'none'}"
-    return "fail", f"{every} wrong, and {cause}"
+    others = f"; {unconfirmed} more cannot be confirmed" if unconfirmed else ""
+    return "fail", f"{every} wrong, and {cause}{others}"
 
 
 def _of_models(audit: Audit) -> str:
     """By the first formula, which is fixed before the data is seen."""
     formula = audit.comparisons[0].formula
-    return (
-        "; ".join(
-            f"{one.better} beats {one.first if one.better == one.second else one.second}"
-            if one.better
-            else f"No clear difference between {one.first} and {one.second}"
-            for one in audit.comparisons
-            if one.formula == formula
-        )
-        + f" on {name(formula)}"
-    )
+    outcomes = (_outcome(one) for one in audit.comparisons if one.formula == formula)
+    return f"{'; '.join(outcomes)} on {'average' if audit.items else name(formula)}"
+
+
+def _outcome(one: PairedDifference) -> str:
+    ahead = one.better or one.higher
+    if not ahead:
+        return f"No clear difference between {one.first} and {one.second}"
+    behind = one.first if ahead == one.second else one.second
+    return f"{ahead} {'beats' if one.better else 'is higher than'} {behind}"
 
 
 def how_it_was_read(audit: Audit) -> Iterator[tuple[str, str]]:
     """Headings, each with its text."""
     yield "Task", audit.task
     units = [f"{audit.queries:,} queries"] if audit.queries else []
+    units += [count(audit.items, "item")] if audit.items and audit.items != audit.rows else []
     units += [count(audit.groups, "group")] if audit.groups else []
     yield "Rows", ", in ".join([f"{audit.rows:,}", *units])
     named = (
@@ -107,6 +119,10 @@ def ends(interval: tuple[float, float] | None) -> str:
     return " to ".join(map(digits, interval or ())) or "–"
 
 
+def if_given(value: float | None) -> str:
+    return "–" if value is None else digits(value)
+
+
 def against_claim(claim: Claim, value: float) -> str:
     """With enough digits to show how it differs from what was stated."""
     return number(value, min(max(sum(map(str.isdigit, claim.stated)) + 1, 6), 15))
@@ -143,7 +159,9 @@ def moves(audit: Audit, hazard: Hazard) -> tuple[Moves, Moves]:
 def differences(audit: Audit) -> Iterator[tuple[str, TextTable]]:
     """A titled table for each later model."""
     labels = {m.formula: label(m) for model in audit.models for m in model.measures}
-    header = ["formula", "difference", "95% interval", "p-value", "test", "better"]
+    has_direction = not any(one.higher and not one.better for one in audit.comparisons)
+    header = ["formula", "difference", "95% interval", "method", "p-value", "test"]
+    header.append("better" if has_direction else "higher")
     for second, some in grouped(audit.comparisons, lambda one: one.second).items():
         rows = [[labels[one.formula], *_cells(one)] for one in some]
         yield f"{second} minus {some[0].first}", TextTable(header=header, rows=rows)
@@ -151,10 +169,11 @@ def differences(audit: Audit) -> Iterator[tuple[str, TextTable]]:
 
 def _cells(one: PairedDifference) -> list[str]:
     gain = f"{'+' if one.difference > 0 else ''}{digits(one.difference)}"
+    interval = [ends(one.interval), one.interval_method or "–"]
     if one.p_value is None:
-        return [gain, "–", "–", "–", "–"]
+        return [gain, *interval, "–", "–", "–"]
     p_value = "<0.0001" if one.p_value < 1e-4 else number(one.p_value, 2)
-    return [gain, ends(one.interval), p_value, one.test, one.better or "unclear"]
+    return [gain, *interval, p_value, one.test, one.better or one.higher or "unclear"]
 
 
 def by_class(model: AuditedModel) -> TextTable:
@@ -169,3 +188,63 @@ def by_class(model: AuditedModel) -> TextTable:
         for one in model.by_class
     ]
     return TextTable(header=["class", "rows", *map(name, formulas)], rows=rows)
+
+
+def about_class_intervals(model: AuditedModel) -> list[str]:
+    """Which methods gave the intervals in ``by_class``, and why some values have none."""
+    methods: dict[str, list[str]] = {}
+    reasons: dict[str, list[str]] = {}
+    for one in model.by_class:
+        for id, value in one.values.items():
+            which = f"{name(id)} of {one.name}"
+            if id in one.interval_methods:
+                methods.setdefault(one.interval_methods[id], []).append(which)
+            elif id in one.no_interval and math.isfinite(value):
+                reasons.setdefault(one.no_interval[id], []).append(which)
+    said = [f"There is no interval for {listed(some)}: {why}." for why, some in reasons.items()]
+    if not methods:
+        return said
+    *rarer, commonest = sorted(methods, key=lambda method: len(methods[method]))
+    exceptions = "".join(f"; for {listed(methods[method], 12)} it is {method}" for method in rarer)
+    return [f"95% intervals are in brackets. The method is {commonest}{exceptions}.", *said]
+
+
+def fold_range(measure: Measure) -> str:
+    """The lowest and the highest value of a fold."""
+    if any(map(math.isnan, measure.by_fold)):
+        return f"undefined in {sum(map(math.isnan, measure.by_fold))}"
+    return ends((min(measure.by_fold), max(measure.by_fold)) if measure.by_fold else None)
+
+
+def by_fold(audit: Audit, model: AuditedModel) -> TextTable:
+    """The spread of the leading values, and then each fold's."""
+    leading = [m for m in model.measures if m.leads and m.mean_of_folds is not None]
+    rows = [
+        ["mean", "", *(digits(measure.mean_of_folds) for measure in leading)],
+        ["standard deviation", "", *(digits(measure.sd_of_folds) for measure in leading)],
+    ]
+    for at, fold in enumerate(audit.folds):
+        values = (digits(measure.by_fold[at]) for measure in leading)
+        rows.append([fold.name, f"{fold.rows:,}", *values])
+    return TextTable(header=["fold", "rows", *(name(m.formula) for m in leading)], rows=rows)
+
+
+def fold_figure(audit: Audit) -> Figure:
+    """The first leading value in each fold, so that a broken fold stands out."""
+    measures = side_by_side(audit, leading=True)[0]
+    first = next(filter(None, measures))
+    start = 0 if audit.folds[0].name == "fold 0" else 1
+    places = [float(start + at) for at in range(len(audit.folds))]
+    series = [
+        Series(label=model.name, x=places, y=measure.by_fold, style="points")
+        for model, measure in zip(audit.models, measures, strict=True)
+        if measure
+    ]
+    pooled = [Mark(axis="y", at=first.value, label="pooled")] if len(series) == 1 else []
+    panel = Panel(
+        x_label="fold, in the order of the table",
+        y_label=name(first.formula),
+        series=series,
+        marks=pooled if math.isfinite(first.value) else [],
+    )
+    return Figure(id="folds", title="Folds", caption="", panels=[panel])

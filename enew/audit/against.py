@@ -7,9 +7,11 @@ from typing import Any
 import numpy as np
 
 from enew.audit import claims
+from enew.audit.plain_cases import is_plain, made_up
 from enew.audit.predictions import Predictions
-from enew.audit.selection import fitting
-from enew.estimators.spec.formula import Formula
+from enew.audit.rounding import allowed, is_right_in_float32
+from enew.audit.selection import ASK_FOR_THRESHOLD, fitting
+from enew.estimators.spec.formula import FORMULAS, Formula
 from enew.estimators.spec.table import FloatTable
 from enew.properties.engine.calls import TooSlow
 from enew.properties.engine.tolerance import Tolerance
@@ -30,13 +32,14 @@ _PATIENCE = 20.0
 _FEW_ROWS = 64
 _CUTS = 8
 """Random halves to try before a size is taken as the least that shows the difference."""
+_PRIVATE = "No example is given: enew found none that is small and free of your own values."
 
 
 def ask_subject(source: Source, data: Predictions, notes: list[str]) -> list[Claim]:
     if len(data.first.truth) > MAX_ROWS:
         raise UsageError(f"--against is limited to {MAX_ROWS:,} rows. Audit a sample of the file.")
     found: list[Claim] = []
-    left_out: dict[str, list[str]] = {"takes no weights": [], "ran out of time or memory": []}
+    unweighted = []
     with closing(connect(source)) as connection:
         name = f"{connection.info.name} {connection.info.version}".strip()
         asked = _asked(data, by_name=len(connection.implementations) == 1)
@@ -45,21 +48,39 @@ def ask_subject(source: Source, data: Predictions, notes: list[str]) -> list[Cla
             if capabilities.formula not in asked:
                 continue
             if data.first.weight is not None and "sample_weight" not in capabilities.takes:
-                left_out["takes no weights"].append(key)
+                unweighted.append(key)
                 continue
-            try:
-                found.append(
-                    Comparison(implementation, data).claim(f"{name} {capabilities.call}".strip())
-                )
-            except TooSlow:
-                left_out["ran out of time or memory"].append(key)
-    reasons = [f"{name} {why} for {listed(keys)}." for why, keys in left_out.items() if keys]
+            found.append(_claim(implementation, data, f"{name} {capabilities.call}".strip()))
+    reasons = [f"{name} takes no weights for {listed(unweighted)}."] if unweighted else []
     if not found:
+        reasons += [ASK_FOR_THRESHOLD] if data.scores and not data.labels else []
         raise UsageError(
             " ".join([f"--against: {name} has no answer for these columns.", *reasons])
         )
     notes += reasons
     return found
+
+
+def _claim(implementation: Implementation, data: Predictions, source: str) -> Claim:
+    try:
+        return Comparison(implementation, data).claim(source)
+    except TooSlow:
+        formula = FORMULAS[implementation.capabilities.formula]
+        return Claim(
+            formula=formula.id,
+            source=source,
+            stated="no answer",
+            reference=data.value(formula),
+            verdict="unconfirmed",
+            note="The call ran out of time or memory. Audit a sample of the file.",
+        )
+
+
+def _stated(answer: Answer) -> str:
+    """An error's text, or an answer that is not one number, may hold the rows."""
+    if answer.raised:
+        return f"raises {answer.raised.type}"
+    return "not one number" if answers.number(answer) is None else value(answers.stored(answer))
 
 
 def _asked(data: Predictions, by_name: bool) -> set[str]:
@@ -89,17 +110,20 @@ class Comparison:
         claim = Claim(
             formula=self.formula.id,
             source=source,
-            stated=value(answers.stored(answer)),
+            stated=_stated(answer),
             reference=self.data.value(self.formula),
             verdict="right",
         )
         if self._fits(answer, claim.reference, self.data):
             return claim
+        if self._is_from_float32(answer, self.data):
+            return claims.noted(claim, "right", claims.IN_FLOAT32)
         found = self._explanations(answer, self.data)
         small = self._shrunk(
             case, _symptom(answer, claim.reference), found[0].way if found else None
         )
-        return claims.explained(claim, found).model_copy(update={"counterexample": small})
+        shown = {"counterexample": small, "note": "" if small else _PRIVATE}
+        return claims.explained(claim, found).model_copy(update=shown)
 
     def _case(self) -> Case:
         """A library that cuts scores itself is given them, where the file has no labels."""
@@ -128,12 +152,21 @@ class Comparison:
     def _allowed(self, expected: float, data: Predictions) -> Tolerance:
         if not math.isfinite(data.value(self.formula)):
             return Tolerance(0.0, 0.0)
-        return claims.allowed(self.formula, data, expected, self.precision)
+        return allowed(self.formula, data, expected, self.precision)
 
     def _fits(self, answer: Answer, expected: float, data: Predictions) -> bool:
         if (got := answers.number(answer)) is None:
             return bool(answer.raised) and math.isnan(expected)
         return claims.near(got, expected, float(self._allowed(expected, data).passes))
+
+    def _is_from_float32(self, answer: Answer, data: Predictions) -> bool:
+        got = answers.number(answer)
+        if got is None or not is_right_in_float32(self.formula, data, got, 0.0):
+            return False
+        if self.precision == "float32":
+            return True
+        found = claims.explanations(self.formula, data, lambda one: self._fits(answer, one, data))
+        return not claims.names_a_variant(found)
 
     def _explanations(self, answer: Answer, data: Predictions) -> list[Alternative]:
         if (got := answers.number(answer)) is None:
@@ -145,12 +178,16 @@ class Comparison:
         way = "the difference is within what float32 may lose over this many rows"
         return [Alternative(formula=self.formula.id, way=way, value=got)]
 
-    def _shrunk(self, case: Case, symptom: object, way: str | None) -> Counterexample:
+    def _shrunk(self, case: Case, symptom: object, way: str | None) -> Counterexample | None:
+        """None where the difference shows only on the user's own values."""
+
         def differs(smaller: Case) -> bool:
             """In the same way: a tiny input offers many other differences to slide into."""
             data = self._predictions(smaller)
             answer, expected = self.calls.ask(smaller), data.value(self.formula)
             if self._fits(answer, expected, data) or _symptom(answer, expected) != symptom:
+                return False
+            if self._is_from_float32(answer, data):
                 return False
             return way is None or way in (one.way for one in self._explanations(answer, data))
 
@@ -162,9 +199,16 @@ class Comparison:
                 break
             case = half
         case = shrink(case, self.formula, differs)
+        if case.rows > _FEW_ROWS:
+            return None
+        if not is_plain(case):
+            substitute = next(filter(differs, made_up(case)), None)
+            if not substitute:
+                return None
+            case = shrink(substitute, self.formula, differs)
         expected = self._predictions(case).value(self.formula)
         return Counterexample(
-            inputs=case.as_data(self.caller.output_name) if case.rows <= _FEW_ROWS else {},
+            inputs=case.as_data(self.caller.output_name),
             shown=evidence.show(self.caller, case),
             got=answers.stored(self.calls.ask(case)),
             expected=expected,

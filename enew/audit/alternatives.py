@@ -15,6 +15,7 @@ from typing import Any
 
 import numpy as np
 
+from enew.audit.mean_result import AUDITED, MEAN
 from enew.audit.predictions import Predictions, value_on
 from enew.audit.selection import shown
 from enew.estimators.spec.domain import CLASS_SCORES
@@ -28,6 +29,7 @@ Alternatives = Callable[[Predictions, list[Formula]], Found]
 _NEGATED = "the sign is reversed, as scorers such as neg_mean_squared_error do"
 _USUAL = {"k": (20, 50, 100), "n_bins": (20,)}
 _EMPTY = "a query with nothing relevant"
+ROUNDED_INPUTS = "the inputs are rounded to float32"
 
 
 def alternatives(
@@ -95,7 +97,7 @@ def _can_be_tried(mistake: Mistake, data: Predictions) -> bool:
 def _in_words(mistake: Mistake, formula: Formula, data: Predictions) -> str:
     if mistake.id == "negated" and formula.perfect == 0:
         return _NEGATED
-    return mistake.description.replace("class, 0,", f"class, {''.join(data.classes[:1])},")
+    return mistake.description.replace("class, 0,", f"class, {''.join(data.class_names[:1])},")
 
 
 def _variants(formula: Formula) -> Iterator[Mistake]:
@@ -135,12 +137,21 @@ def stand_ins(data: Predictions, formulas: list[Formula]) -> Found:
 def mean_of_folds(data: Predictions, formulas: list[Formula]) -> Found:
     for name, values in by_fold(data, formulas).items():
         yield name, "the mean of the folds is taken", float(np.mean(values))
-        if FORMULAS[name].perfect == 0 and FORMULAS[name].domain.output.holds != "label":
+        if AUDITED[name].perfect == 0 and AUDITED[name].domain.output.holds != "label":
             yield name, f"the mean of the folds is taken, and {_NEGATED}", -float(np.mean(values))
         if np.isnan(values).any() and not np.isnan(values).all():
             how = "the mean of the folds is taken, with undefined ones"
             yield name, f"{how} as 0", float(np.nansum(values) / len(values))
             yield name, f"{how} left out", float(np.nanmean(values))
+
+
+def mean_of_groups(data: Predictions, formulas: list[Formula]) -> Found:
+    """A benchmark's score is often the mean over its subjects, whatever their sizes."""
+    if data.results and data.group is not None and MEAN in formulas:
+        _, result, weight = data.results.arrays()
+        sizes = np.bincount(data.group, weight)
+        totals = np.bincount(data.group, result if weight is None else result * weight)
+        yield MEAN.id, "the mean of the groups' means is taken", float(np.nanmean(totals / sizes))
 
 
 def by_fold(data: Predictions, formulas: list[Formula]) -> dict[str, list[float]]:
@@ -223,21 +234,23 @@ def exponential_gain(data: Predictions, formulas: list[Formula]) -> Found:
 
 
 def in_float32(data: Predictions, formulas: list[Formula]) -> Found:
-    description = "the inputs are rounded to float32"
     if data.scores and np.abs(data.scores.output).max() < 1e38:
-        yield from _on(
-            data.with_scores(data.scores.output.astype("f").astype(float)), formulas, description
-        )
+        rounded = data.with_scores(data.scores.output.astype("f").astype(float))
+        yield from _on(rounded, formulas, ROUNDED_INPUTS)
+    for name in ("class_scores", "queries", "results"):
+        if table := getattr(data, name):
+            tables = {name: table.changed(output=table.output.astype("f").astype(float))}
+            yield from _on(replace(data, **tables).only(name), formulas, ROUNDED_INPUTS)
     if data.targets:
         y, p = data.targets.truth.astype("f"), data.targets.output.astype("f")
         if np.isfinite(y).all() and np.isfinite(p).all():
             rounded = replace(data, targets=data.targets.changed(truth=y, output=p))
-            yield from _on(rounded.only("targets"), formulas, description)
+            yield from _on(rounded.only("targets"), formulas, ROUNDED_INPUTS)
 
 
 def balanced(data: Predictions, formulas: list[Formula]) -> Found:
-    if data.labels:
-        truth, _, weight = data.labels.arrays()
+    if data.classes:
+        truth, _, weight = data.first.arrays()
         totals = np.bincount(truth, weight)
         even = (1 if weight is None else weight) / np.where(totals > 0, totals, 1)[truth]
         reweighed = replace(data, targets=None).each(lambda table: table.changed(weight=even))
@@ -245,7 +258,8 @@ def balanced(data: Predictions, formulas: list[Formula]) -> Found:
 
 
 OF_THE_FILE: tuple[Alternatives, ...] = (
-    *(stand_ins, empty_queries, mean_of_folds, at_threshold, other_column, confidence),
+    *(stand_ins, empty_queries, mean_of_folds, mean_of_groups),
+    *(at_threshold, other_column, confidence),
 )
 OF_THE_TOOL: tuple[Alternatives, ...] = (
     *(over_classes, exponential_gain, declared("*"), other_parameters),

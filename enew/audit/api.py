@@ -16,11 +16,14 @@ if TYPE_CHECKING:
 
 def audit_predictions(
     data: "str | os.PathLike[str] | DataFrame",
-    truth: str,
+    truth: str | None = None,
     *,
     score: str | Sequence[str] = (),
     prediction: str | Sequence[str] = (),
     class_scores: Sequence[str] | Sequence[Sequence[str]] = (),
+    result: str | Sequence[str] = (),
+    model: str | None = None,
+    item: str | None = None,
     positive: object = None,
     threshold: float | None = None,
     weight: str | None = None,
@@ -44,6 +47,9 @@ def audit_predictions(
     and so does a list of lists for ``class_scores``. A claim is text such as "f1=0.84", since its
     digits matter. Files are written only if ``out`` is given.
 
+    A file with no ``truth`` has a ``result``: a mark or a number for each item. Name one such
+    column for each model or, where the models are in rows, the columns of ``model`` and ``item``.
+
     >>> import pandas as pd
     >>> frame = pd.DataFrame({"sick": [0, 0, 1, 1], "risk": [0.1, 0.4, 0.35, 0.8]})
     >>> audit_predictions(frame, "sick", score="risk").values["roc-auc"]
@@ -59,10 +65,12 @@ def audit_predictions(
 
         source = source_of(against, formula, python)
     shared = {"truth": truth, "weight": weight, "fold": fold, "group": group, "query": query}
+    shared |= {"model": model, "item": item}
     columns: dict[str, str | Sequence[str]] = {
         **{option: name for option, name in shared.items() if name is not None},
         "score": _names(score),
         "prediction": _names(prediction),
+        "result": _names(result),
         "class-scores": _class_scores(class_scores),
     }
     found = examine(

@@ -1,41 +1,72 @@
-"""Where an audit's intervals are missing, or are known to cover less than they say."""
+"""What an audit says beside its intervals: how they were found, and why some are missing."""
 
 import math
 from collections.abc import Sequence
 
-from enew.audit.predictions import Predictions
-from enew.properties.records.audit import Measure, PairedDifference
+from enew.audit.comparisons import BONETT_PRICE
+from enew.audit.jackknife import JACKKNIFE
+from enew.audit.medians import WOODRUFF
+from enew.audit.resampling import BUNDLES, Units
+from enew.audit.shares import EXACT, WILSON
+from enew.properties.records.audit import AuditedModel, PairedDifference
 from enew.reports.audit_views import name
+from enew.reports.views import grouped
 from enew.reports.words import listed
 
-_ENOUGH_UNITS = 2000
-_SKEWED = ("mse", "rmse", "mae", "mape")
+_MOST_NAMED = 20
 
 
-def cautions(
-    data: Predictions,
-    units: int,
-    measures: Sequence[Measure],
-    comparisons: Sequence[PairedDifference],
-) -> list[str]:
-    """The coverages are those of benchmarks/audit_coverage.py."""
-    found = []
-    leading = [m for m in measures if m.leads and math.isfinite(m.value)]
-    if without := [name(m.formula) for m in leading if m.interval is None]:
-        found.append(
-            f"There is no interval for {listed(without)}: the bootstrap gives none that can be "
-            "trusted, or would take too long."
+def method(
+    models: Sequence[AuditedModel], comparisons: Sequence[PairedDifference], units: Units
+) -> str:
+    """Names only the methods that gave a leading value, or a difference, its interval."""
+    used: dict[str, list[str]] = {}
+    for measure in (m for model in models for m in model.measures if m.leads and m.interval):
+        used.setdefault(measure.interval_method, []).append(name(measure.formula))
+    for how, some in grouped(comparisons, lambda one: one.interval_method).items():
+        if how:
+            which = "the" if len(some) == len(comparisons) else f"{len(some)} of the"
+            plural = "s" if len(comparisons) > 1 else ""
+            used.setdefault(how, []).append(f"{which} difference{plural}")
+    if not used:
+        return "No leading value has an interval."
+    left_out = f"each {units.noun}"
+    if units.count > BUNDLES:
+        left_out = f"each of {BUNDLES:,} random bundles of {units.plural}"
+    titles = {
+        WILSON: "Wilson's",
+        EXACT: "Clopper and Pearson's",
+        BONETT_PRICE: "Bonett and Price's",
+        WOODRUFF: "Woodruff's",
+        JACKKNIFE: f"the jackknife's, leaving out {left_out} in turn,",
+    }
+    parts = (f"{titles[how]} for {listed(names, _MOST_NAMED)}" for how, names in used.items())
+    text = f"The 95% intervals are {'; '.join(parts)}."
+    if units.inflation > 1:
+        return (
+            f"{text} They take the {units.plural} as independent, and multiply the variance by "
+            f"{units.inflation:g} because the folds' models share their training rows."
         )
-    skewed = [m.formula for m in leading if m.interval and m.formula in _SKEWED]
-    if skewed and units < _ENOUGH_UNITS:
+    return f"{text} They take the {units.plural} as independent and the model as fixed."
+
+
+def cautions(models: Sequence[AuditedModel], comparisons: Sequence[PairedDifference]) -> list[str]:
+    without: dict[str, list[str]] = {}
+    for model in models:
+        for measure in model.measures:
+            if measure.leads and measure.no_interval and math.isfinite(measure.value):
+                without.setdefault(measure.no_interval, []).append(name(measure.formula))
+    for one in comparisons:
+        is_said = name(one.formula) in without.get(one.no_interval, ())
+        if one.no_interval and math.isfinite(one.difference) and not is_said:
+            without.setdefault(one.no_interval, []).append(f"the difference in {name(one.formula)}")
+    found = [
+        f"There is no interval for {listed(names, _MOST_NAMED)}: {why}."
+        for why, names in without.items()
+    ]
+    if len(models) > 2:
         found.append(
-            f"With {units:,} {'rows' if data.group is None else 'groups'}, the intervals of "
-            f"{listed(skewed)} may be too narrow. At 200 rows or 50 groups, that of the MSE covers "
-            "93% of the time with normal errors, and 88% to 91% if large errors are common."
-        )
-    if (tests := sum(one.p_value is not None for one in comparisons)) > 1:
-        found.append(
-            f"The p-values are not adjusted for making {tests} comparisons. They are "
-            "about these fitted models, not about the methods that trained them."
+            f"Each p-value is that of one comparison. A difference is called clear only after "
+            f"Holm's correction for comparing {len(models) - 1} models with the first."
         )
     return found

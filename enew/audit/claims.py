@@ -1,26 +1,31 @@
 """Is a stated number right to its printed digits and, if not, what would give it?"""
 
 import math
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
 from decimal import Decimal
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 
-from enew.audit.alternatives import OF_THE_FILE, OF_THE_TOOL, alternatives
+from enew.audit.alternatives import OF_THE_FILE, OF_THE_TOOL, ROUNDED_INPUTS, alternatives
+from enew.audit.mean_result import AUDITED
 from enew.audit.predictions import Predictions
+from enew.audit.rounding import allowed, is_right_in_float32
 from enew.audit.selection import applicable
 from enew.audit.thresholds import Thresholds, range_in_words
-from enew.estimators.spec.exact import Undecidable
-from enew.estimators.spec.formula import FORMULAS, Formula
-from enew.properties.engine.tolerance import Tolerance, tolerance
+from enew.estimators.spec.formula import Formula
 from enew.properties.records.audit import Alternative, Claim
 from enew.properties.records.errors import UsageError, unknown
-from enew.reports.words import count
+from enew.reports.words import count, number
 
 _TRUNCATED = "the last digit is cut off, not rounded"
+_FINEST_ZERO = 1e-4
+"""A claim of 0 needs this last digit to be confirmed for a value that is not quite 0."""
+_BEYOND_FLOAT32 = 1e-10
+"""A last digit below this share of the value is not matched by chance within float32's rounding."""
+IN_FLOAT32 = "The last digits differ by no more than computing in float32 would make them."
 
 
 @dataclass(frozen=True)
@@ -56,16 +61,19 @@ def parse(claim: str) -> Stated:
     return Stated(_formula(name), text, float(value), unit, model)
 
 
-def allowed(formula: Formula, data: Predictions, expected: float, precision: str) -> Tolerance:
-    """The rounding error that a check would allow on this data."""
-    table = data.table(formula)
-    if not table or not math.isfinite(expected):
-        return Tolerance(0.0, 0.0)
-    try:
-        return tolerance(formula, table, expected, precision, len(table.truth))
-    except Undecidable:  # there are too many rows to work out how well the formula is conditioned
-        plain = replace(formula, conditioning=None)
-        return tolerance(plain, table, expected, precision, table.output.size)
+def is_too_coarse(stated: Stated, formula: Formula, data: Predictions) -> bool:
+    """Whether too many other values round to it: 1 stands for 0.5 as well as for 1.4.
+
+    A formula with a fixed scale needs two decimals, and any other two significant digits.
+    """
+    least, most = formula.bounds or (-math.inf, math.inf)
+    if data.are_marks:
+        least, most = 0, 1
+    if stated.value == least == 0:  # however many zeros follow, it may be any small loss
+        return stated.last_digit > _FINEST_ZERO
+    if math.isfinite(most):
+        return stated.last_digit > 0.01
+    return abs(stated.value) < 9.5 * stated.last_digit
 
 
 class _Held:
@@ -75,12 +83,43 @@ class _Held:
         self.stated, self.data, self.rivals = stated, data, rivals
         self.formula = applicable(stated.formula, data)
         self.reference = data.value(self.formula)
+        self.is_coarse = is_too_coarse(stated, self.formula, data)
+        self.printing = 0.0 if self.is_coarse else stated.last_digit / 2
         rounding = allowed(self.formula, data, self.reference, "float64").passes
-        self.within = stated.last_digit / 2 + float(rounding)
-        self.is_right = self.prints_as(self.reference)
+        self.within = self.printing + float(rounding)
 
     def prints_as(self, value: float) -> bool:
         return near(value, self.stated.value, self.within)
+
+    @cached_property
+    def is_right(self) -> bool:
+        return self.prints_as(self.reference) or self._is_from_float32()
+
+    def _is_from_float32(self) -> bool:
+        if self.is_coarse:
+            return False
+        if not is_right_in_float32(self.formula, self.data, self.stated.value, self.printing):
+            return False
+        has_every_digit = self.stated.last_digit <= _BEYOND_FLOAT32 * abs(self.stated.value)
+        return not (has_every_digit and names_a_variant(self.fitting.values()))
+
+    def verdict(self) -> Claim:
+        """A wrong claim has no explanations yet."""
+        claim = Claim(
+            formula=self.formula.id,
+            model=self.data.name if self.rivals else "",
+            stated=self.stated.text,
+            reference=self.reference,
+            verdict="right" if self.is_right else "unexplained",
+        )
+        if self.is_right:
+            return claim if self.prints_as(self.reference) else noted(claim, "right", IN_FLOAT32)
+        half = self.stated.last_digit / 2
+        if self.is_coarse and near(self.reference, self.stated.value, half + self.within):
+            low, high = number(self.stated.value - half, 6), number(self.stated.value + half, 6)
+            why = f"Any number from {low} to {high} rounds to this claim. State more digits."
+            return noted(claim, "unconfirmed", why)
+        return claim
 
     @cached_property
     def of_the_file(self) -> list[Alternative]:
@@ -101,7 +140,7 @@ class _Held:
     def fitting(self) -> dict[str, Alternative]:
         found = {one.way: one for one in self.offered if self.prints_as(one.value)}
         shortfall = abs(self.reference) - abs(self.stated.value)
-        if 0 < shortfall < self.stated.last_digit and self.reference * self.stated.value > 0:
+        if 0 < shortfall < 2 * self.printing and self.reference * self.stated.value > 0:
             cut_off = Alternative(formula=self.formula.id, way=_TRUNCATED, value=self.reference)
             return {_TRUNCATED: cut_off, **found}
         return found
@@ -114,7 +153,8 @@ class _Held:
     @property
     def has_a_threshold(self) -> bool:
         on_labels = self.formula.domain.output.holds in ("label", "class")
-        return bool(on_labels and self.data.scores and self.formula.resampled)
+        can_be_cut = on_labels and self.data.scores and self.formula.resampled
+        return bool(can_be_cut) and not self.is_coarse
 
 
 def judge(stated: Stated, data: Predictions) -> Claim:
@@ -129,14 +169,10 @@ def judge_together(
     by_threshold = _by_threshold(held)
     judged = []
     for one in held:
-        claim = Claim(
-            formula=one.formula.id,
-            model=data.name if rivals else "",
-            stated=one.stated.text,
-            reference=one.reference,
-            verdict="right",
-        )
-        judged.append(claim if one.is_right else explained(claim, _ranked(one, held, by_threshold)))
+        claim = one.verdict()
+        if claim.verdict == "unexplained":
+            claim = explained(claim, _ranked(one, held, by_threshold))
+        judged.append(claim)
     return judged
 
 
@@ -203,6 +239,16 @@ def explained(claim: Claim, found: list[Alternative]) -> Claim:
     return claim.model_copy(update={"verdict": verdict, "explanations": found})
 
 
+def noted(claim: Claim, verdict: str, note: str) -> Claim:
+    return claim.model_copy(update={"verdict": verdict, "note": note})
+
+
+def names_a_variant(fitting: Iterable[Alternative]) -> bool:
+    """A variant that gives every digit is the cause, though float32 could have come as near."""
+    ways = {one.way for one in fitting} - {_TRUNCATED}
+    return bool(ways) and ROUNDED_INPUTS not in ways
+
+
 def near(first: float, second: float, within: float) -> bool:
     if math.isfinite(first) and math.isfinite(second):
         return abs(first - second) <= within
@@ -210,7 +256,7 @@ def near(first: float, second: float, within: float) -> bool:
 
 
 def _formula(name: str) -> Formula:
-    known = {alias: f for f in FORMULAS.values() for alias in (f.id, *f.aliases)}
+    known = {alias: f for f in AUDITED.values() for alias in (f.id, *f.aliases)}
     formula = known.get(name.lower().replace("_", "-"))
     if not formula:
         raise unknown("formula", name, known)

@@ -17,7 +17,7 @@ def audit(
     file: Annotated[
         Path, typer.Argument(metavar="FILE", help="CSV or TSV (also as .gz), .xlsx or Parquet.")
     ],
-    truth: Annotated[str, _column("The true labels, values or grades.")],
+    truth: Annotated[str | None, _column("The true labels, values or grades.")] = None,
     score: Annotated[
         list[str] | None, _column("The scores of the positive class. Repeat it to compare models.")
     ] = None,
@@ -28,15 +28,21 @@ def audit(
         list[str] | None,
         typer.Option(metavar="COL,COL,...", help="A column for each class, named after it."),
     ] = None,
+    result: Annotated[
+        list[str] | None,
+        _column("With no --truth: each item's mark or number. Repeat it to compare models."),
+    ] = None,
+    model: Annotated[str | None, _column("The model whose --result a row holds.")] = None,
+    item: Annotated[str | None, _column("The item of a row, by which --model is paired.")] = None,
     positive: Annotated[
         str | None, typer.Option(metavar="LABEL", help="The positive class, unless 1, yes or true.")
     ] = None,
     threshold: Annotated[
         float | None,
-        typer.Option(metavar="X", help="A score above it predicts positive. 0.5 by default."),
+        typer.Option(metavar="X", help="A score above it is positive. 0.5 for probabilities."),
     ] = None,
     weight: Annotated[str | None, _column("The weight of each row.")] = None,
-    fold: Annotated[str | None, _column("The fold of each row, for the mean of folds.")] = None,
+    fold: Annotated[str | None, _column("The cross-validation fold of each row.")] = None,
     group: Annotated[
         str | None, _column("Rows that belong together, such as a patient's. For the intervals.")
     ] = None,
@@ -88,6 +94,9 @@ def audit(
         score=score or (),
         prediction=prediction or (),
         class_scores=[names.split(",") for names in class_scores or ()],
+        result=result or (),
+        model=model,
+        item=item,
         positive=positive,
         threshold=threshold,
         weight=weight,

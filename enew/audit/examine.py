@@ -10,21 +10,25 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pyarrow as pa
 
-from enew.audit import claims, intervals, selection
+from enew.audit import claims, selection
 from enew.audit.alternatives import by_fold
 from enew.audit.by_class import by_class
-from enew.audit.cautions import cautions
-from enew.audit.comparisons import Measured, compare
+from enew.audit.cautions import cautions, method
+from enew.audit.comparisons import compare
 from enew.audit.figures import figures
 from enew.audit.hazards import OF_THE_TRUTH, hazards
+from enew.audit.intervals import Measured, measure
+from enew.audit.mean_result import AUDITED
 from enew.audit.models import Wanted
 from enew.audit.options import ReadOptions
 from enew.audit.predictions import QUANTITIES, Predictions
+from enew.audit.privacy import LEAST_ROWS, class_aliases, gives_away_a_score, is_of_one_bin
 from enew.audit.reading import read
-from enew.audit.resampling import Draws
-from enew.audit.trivial import trivial
-from enew.estimators.spec.formula import FORMULAS, Formula
-from enew.properties.records.audit import Audit, AuditedModel, Claim, Hazard, Measure
+from enew.audit.resampling import Units
+from enew.audit.trivial import trivial, trivial_value
+from enew.estimators.spec.domain import LABELS
+from enew.estimators.spec.formula import Formula
+from enew.properties.records.audit import Audit, AuditedModel, Claim, Fold, Hazard, Measure
 from enew.properties.records.errors import UsageError
 from enew.reports.words import listed
 
@@ -48,6 +52,12 @@ def examine(
     loaded = read(source, columns, positive, options)
     pa.default_memory_pool().release_unused()  # the file's text, which Arrow would hold on to
     models, notes = loaded.models, loaded.notes
+    if aliases := class_aliases(models, loaded.row_numbers):
+        models[:] = [replace(data, aliases=aliases) for data in models]
+        notes.append(
+            f"A label that under {LEAST_ROWS} rows have may be private, so a row's number stands "
+            "for it."
+        )
     selection.check_parameters(models[0])
     answers: list[Claim] = []
     if against:
@@ -55,32 +65,34 @@ def examine(
 
         answers = ask_subject(against, models[0], notes)
         notes += [f"--against was given {models[0].name}, the first model."] if models[1:] else []
-    draws = Draws.of(models[0])
+    units = Units.of(models[0])
     models[:] = [data.by_score() for data in models]
     judged = _judged(parsed, models)
-    claimed = [FORMULAS[claim.formula] for claim in judged]
+    claimed = [AUDITED[claim.formula] for claim in judged]
     leaders = selection.leading(max(models, key=lambda data: data.are_probabilities), claimed)
-    measured = [_measured(data, leaders, draws) for data in models]
-    records = [_model(each, leaders, draws) for each in measured]
+    measured = [_measured(data, leaders, claimed, units) for data in models]
+    folds = _folds(models[0], loaded.fold_names, notes)
+    records = [_model(each, leaders, units, bool(folds)) for each in measured]
     data, first = models[0], records[0]
-    if left_out := [f.id for f in selection.fitting(data) if f.id not in first.values]:
-        notes.append(f"Too slow on this file to be computed unless claimed: {listed(left_out)}.")
-    comparisons = list(compare(measured, leaders, draws.units))
+    notes += _left_out(data, first)
+    comparisons = list(compare(measured, leaders, units))
     return Audit(
         values=first.values,
         file=Path(source).name if isinstance(source, str | os.PathLike) else "DataFrame",
         rows=loaded.rows,
         task=_task(data),
         columns=first.columns,
-        classes=list(data.classes),
+        classes=list(data.class_names),
         positive=data.classes[1] if data.binary else None,
-        threshold=data.threshold if data.thresholded else None,
+        threshold=data.threshold if any(model.thresholded for model in models) else None,
         queries=len(data.queries.truth) if data.queries else None,
-        groups=None if data.group is None else draws.units,
+        items=len(data.results.truth) if data.results else None,
+        groups=None if data.group is None else units.count,
+        folds=folds,
         notes=notes,
-        trivial=trivial(data)[1],
-        method=intervals.method(data, draws),
-        cautions=cautions(data, draws.units, first.measures, comparisons),
+        trivial=trivial(max(models, key=lambda model: bool(model.labels)))[1],
+        method=method(records, comparisons, units),
+        cautions=cautions(records, comparisons),
         measures=first.measures,
         models=records,
         comparisons=comparisons,
@@ -104,59 +116,100 @@ def _judged(parsed: list[claims.Stated], models: list[Predictions]) -> list[Clai
     return judged
 
 
-def _measured(data: Predictions, leaders: list[Formula], draws: Draws) -> Measured:
+def _measured(
+    data: Predictions, leaders: list[Formula], claimed: list[Formula], units: Units
+) -> Measured:
     formulas = selection.shown(data, [formula for formula in leaders if data.table(formula)])
-    values = {formula.id: data.value(formula) for formula in formulas}
-    return Measured(data, values, draws.replicates(data, formulas, leaders))
+    formulas = [f for f in formulas if f in claimed or not gives_away_a_score(f, data)]
+    return measure(data, formulas, leaders, units)
 
 
-def _model(measured: Measured, leaders: list[Formula], draws: Draws) -> AuditedModel:
-    data, values, replicates = measured
-    formulas = [FORMULAS[id] for id in values]
-    ends, folds = intervals.intervals(data, values, replicates, draws), by_fold(data, formulas)
-    blind = trivial(data)[0]
-    measures = [
-        Measure(
-            formula=formula.id,
-            title=formula.title,
-            latex=formula.latex,
-            parameters={p.name: data.settings[p.name] for p in formula.parameters},
-            leads=formula in leaders,
-            value=values[formula.id],
-            interval=ends.get(formula.id),
-            trivial=_without_dust(formula, blind.value(formula)),
-            mean_of_folds=float(np.mean(folds[formula.id])) if folds else None,
+def _left_out(data: Predictions, model: AuditedModel) -> Iterator[str]:
+    missing = [formula for formula in selection.fitting(data) if formula.id not in model.values]
+    private = [formula.id for formula in missing if gives_away_a_score(formula, data)]
+    if private:
+        yield (
+            f"Given only if claimed, since a bin of under {LEAST_ROWS} rows could give away a "
+            f"row's score: {listed(private)}."
         )
-        for formula in formulas
-    ]
+    if slow := [formula.id for formula in missing if formula.id not in private]:
+        yield f"Too slow on this file to be computed unless claimed: {listed(slow)}."
+
+
+def _folds(data: Predictions, names: list[str], notes: list[str]) -> list[Fold]:
+    if data.fold is None:
+        return []
+    sizes = np.bincount(data.fold).tolist()
+    if min(sizes) < LEAST_ROWS:
+        notes.append(
+            f"A fold has under {LEAST_ROWS} rows, which its values would give away, so only the "
+            "mean and the standard deviation of the folds are given."
+        )
+        return []
+    return [Fold(name=name, rows=rows) for name, rows in zip(names, sizes, strict=True)]
+
+
+def _model(
+    measured: Measured, leaders: list[Formula], units: Units, shows_folds: bool
+) -> AuditedModel:
+    data, values = measured.data, measured.values
+    formulas = [AUDITED[id] for id in values]
+    folds = by_fold(data, [formula for formula in formulas if not is_of_one_bin(formula)])
+    blind = trivial(data)[0]
+    measures = []
+    for formula in formulas:
+        interval, of_folds = measured.intervals[formula.id], folds.get(formula.id, [])
+        with np.errstate(all="ignore"):  # a fold's value may be infinite
+            mean = float(np.mean(of_folds)) if of_folds else None
+            spread = float(np.std(of_folds, ddof=1)) if of_folds[1:] else None
+        measures.append(
+            Measure(
+                formula=formula.id,
+                title=formula.title,
+                latex=_definition(formula, data),
+                parameters={p.name: data.settings[p.name] for p in formula.parameters},
+                leads=formula in leaders,
+                value=values[formula.id],
+                interval=interval.ends,
+                interval_method=interval.method,
+                no_interval=interval.lacking,
+                trivial=trivial_value(formula, blind),
+                mean_of_folds=mean,
+                sd_of_folds=spread,
+                by_fold=of_folds if shows_folds else [],
+            )
+        )
     return AuditedModel(
         name=data.name,
         columns=dict(data.columns),
         # Whoever asks for mcc should find it, however many classes there are.
         values={**values, **{id.removesuffix(":multiclass"): v for id, v in values.items()}},
         measures=measures,
-        by_class=list(by_class(data)),
+        by_class=list(by_class(data, units)),
     )
 
 
 def _hazards(measured: list[Measured], leaders: list[Formula]) -> Iterator[Hazard]:
     """One that several models share, such as imbalance, is given for the first that has it."""
     seen: set[str] = set()
-    for data, values, _ in measured:
-        formulas = [f for f in map(FORMULAS.__getitem__, values) if f.resampled or f in leaders]
+    for data, values, *_ in measured:
+        formulas = [f for f in map(AUDITED.__getitem__, values) if f.resampled or f in leaders]
         for hazard in hazards(data, formulas, values):
             if hazard.id not in OF_THE_TRUTH & seen:
                 seen.add(hazard.id)
                 yield hazard.model_copy(update={"model": data.name if measured[1:] else ""})
 
 
-def _without_dust(formula: Formula, value: float) -> float:
-    """The mean's R² is 0, not −2e-16. So is the prevalence's calibration error."""
-    expected = formula.no_skill == 0 or formula.id.startswith(("ece", "mce"))
-    return 0.0 if expected and abs(value) < 1e-9 else value
+def _definition(formula: Formula, data: Predictions) -> str:
+    """Among many classes there is no TN, and accuracy is written as its micro average is."""
+    if formula.domain is LABELS and not data.binary:
+        return AUDITED[f"{formula.id}:micro"].latex
+    return formula.latex
 
 
 def _task(data: Predictions) -> str:
+    if data.results:
+        return "results"
     classification = "binary" if data.binary else "multi-class"
-    tasks = {classification: data.labels, "regression": data.targets, "ranking": data.queries}
+    tasks = {classification: data.classes, "regression": data.targets, "ranking": data.queries}
     return " or ".join(task for task, table in tasks.items() if table)

@@ -7,7 +7,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from enew.audit import alternatives as other
+from enew.audit.mistaken_scores import is_confidence
 from enew.audit.predictions import Predictions
+from enew.audit.rounding import MOST_LOST
 from enew.estimators.formulas.curves import sweep
 from enew.estimators.spec.formula import FORMULAS, Formula
 from enew.estimators.spec.table import FloatTable
@@ -78,7 +80,7 @@ def _ties_in_queries(queries: FloatTable) -> str:
 
 
 def _at_threshold(data: Predictions) -> str:
-    rows = int((data.scores.output == data.threshold).sum()) if data.scores else 0
+    rows = int((data.scores.output == data.threshold).sum()) if data.scores and data.labels else 0
     return f"The score is exactly {data.threshold:g} in {count(rows, 'row')}." if rows else ""
 
 
@@ -99,7 +101,7 @@ def _disagreement(data: Predictions) -> str:
         f"No threshold on the score gives the predictions: at best {count(rows, 'row')} would "
         "differ."
     )
-    if _is_confidence(data):
+    if is_confidence(data):
         return (
             f"{text} No score is below 0.5, so the column seems to hold the confidence in the "
             f"predicted class. These values need the score of class {data.classes[1]}."
@@ -109,13 +111,9 @@ def _disagreement(data: Predictions) -> str:
     return f"{text} Do both columns come from the same model?"
 
 
-def _is_confidence(data: Predictions) -> bool:
-    return bool(data.scores and data.are_probabilities and data.scores.output.min() >= 0.5)
-
-
 def _as_meant(data: Predictions, formulas: list[Formula]) -> other.Found:
     """The values if the cause that the description suggests is right."""
-    if _is_confidence(data):
+    if is_confidence(data):
         yield from other.confidence(data, formulas)
     else:
         on_labels = [f for f in formulas if f.domain.output.holds in ("label", "class")]
@@ -136,13 +134,13 @@ def _few(data: Predictions) -> str:
     """Wilson's interval says how little so few rows show, but the value alone does not."""
     advice = "Quote the intervals, not the values alone."
     if data.group is not None and (groups := int(data.group.max()) + 1) < _FEW:
-        return f"There are only {groups} groups, and the intervals may be too narrow."
-    if data.labels and not data.targets:
-        sizes = np.bincount(data.labels.truth)
+        return f"There are only {groups} groups. {advice}"
+    if data.classes and not data.targets:
+        sizes = np.bincount(data.first.truth)
         rarest = int(np.where(sizes, sizes, sizes.max() + 1).argmin())
         if (rows := int(sizes[rarest])) < _FEW:
             return (
-                f"Class {data.classes[rarest]} has only {count(rows, 'row')}, so one row moves "
+                f"Class {data.class_names[rarest]} has only {count(rows, 'row')}, so one row moves "
                 f"its recall by {number(1 / rows, 2)}. {advice}"
             )
     elif (rows := len(data.first.truth)) < _FEW:
@@ -168,10 +166,10 @@ def _out_of_range(data: Predictions) -> str:
         )
     if not data.scores or data.are_probabilities:
         return ""
-    score = data.scores.output
+    rows = int(((data.scores.output < 0) | (data.scores.output > 1)).sum())
     return (
-        f"Scores run from {number(score.min(), 8)} to {number(score.max(), 8)}, so they are not "
-        "probabilities and have no log loss or Brier score. Some tools change them unasked."
+        f"The score is outside [0, 1] in {count(rows, 'row')}, so the scores are not probabilities "
+        "and have no log loss or Brier score. Some tools change them unasked."
     )
 
 
@@ -186,38 +184,38 @@ def _certain(data: Predictions) -> str:
 
 
 def _absent(data: Predictions) -> str:
+    if data.scores and not data.cells and not np.ptp(data.scores.truth):
+        return f"Never true: {data.classes[1 - data.scores.truth[0]]}. Some ratios are 0/0."
     if not data.cells:
         constant = data.targets and not np.ptp(data.targets.truth)
         return "The truth is constant, so R² is undefined." if constant else ""
     sentences = []
     for column, verb in ((data.cells.truth, "true"), (data.cells.output, "predicted")):
         totals = np.bincount(column, data.cells.weight, len(data.classes))
-        if absent := [data.classes[at] for at in np.flatnonzero(totals == 0)]:
+        if absent := [data.class_names[at] for at in np.flatnonzero(totals == 0)]:
             sentences.append(f"Never {verb}: {listed(absent)}.")
     return " ".join([*sentences, "Some ratios are 0/0."]) if sentences else ""
 
 
 def _imbalance(data: Predictions) -> str:
-    if not data.cells:
+    if not data.classes:
         return ""
-    shares = np.bincount(data.cells.truth, data.cells.weight)
+    rows = data.cells or data.first
+    shares = np.bincount(rows.truth, rows.weight)
     shares = np.where(shares > 0, shares / shares.sum(), np.nan)
     rare, common = int(np.nanargmin(shares)), int(np.nanargmax(shares))
     if shares[rare] >= _RARE * shares[common]:
         return ""
+    names = data.class_names
     return (
-        f"Class {data.classes[rare]} is {number(100 * shares[rare])}% of the truth and class "
-        f"{data.classes[common]} is {number(100 * shares[common])}%. Some values depend on the mix."
+        f"Class {names[rare]} is {number(100 * shares[rare])}% of the truth and class "
+        f"{names[common]} is {number(100 * shares[common])}%. Some values depend on the mix."
     )
 
 
 def _beyond_float32(data: Predictions) -> str:
     if data.targets:
-        truth = data.targets.truth
-        return (
-            f"The truth has mean {number(truth.mean(), 6)} and standard deviation "
-            f"{number(truth.std())}, and float32 keeps about 7 digits."
-        )
+        return "The values are large beside their differences, and float32 keeps about 7 digits."
     return "Some scores differ by less than float32 can hold." if data.scores else ""
 
 
@@ -241,7 +239,7 @@ KINDS = (
         "Too fine for float32",
         _beyond_float32,
         (other.in_float32, other.declared("float32")),
-        1e-4,
+        MOST_LOST,
     ),
 )
 OF_THE_TRUTH = {"few-rows", "empty-queries", "imbalance"}

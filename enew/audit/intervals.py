@@ -1,91 +1,107 @@
-"""The 95% interval of each value: Wilson's for a proportion, and otherwise from the bootstrap."""
+"""Each of a model's values with its 95% interval, by the method that fits the formula."""
 
 import math
-from collections.abc import Mapping
-from statistics import NormalDist
+from collections.abc import Callable, Mapping, Sequence
+from typing import NamedTuple
 
 import numpy as np
 
+from enew.audit.jackknife import LEAST_UNITS, NO_BOUNDS, UNDEFINED, Interval, jackknife_interval
+from enew.audit.mean_result import AUDITED
+from enew.audit.medians import MEDIANS, median
 from enew.audit.predictions import Predictions
-from enew.audit.resampling import BUNDLES, RESAMPLES, Draws
-from enew.estimators.formulas.inputs import Floats, Indices
-from enew.estimators.inference.proportions import wilson
-from enew.estimators.spec.formula import FORMULAS, Formula
+from enew.audit.resampling import MOST_RECOMPUTED, Changes, Units
+from enew.audit.shares import Shares
+from enew.estimators.spec.domain import SCORES
+from enew.estimators.spec.formula import Formula
 
-TAIL = 0.025
-Z = NormalDist().inv_cdf(1 - TAIL)
-Interval = tuple[float, float]
+_BINNED = "chance alone raises it in every bin, so an interval around it would lie too high"
+_NO_METHOD = {
+    "ece": _BINNED,
+    "mce": _BINNED,
+    "max-error": "the largest error so far sets no limit to the next",
+    "ks": "it is taken at this file's best threshold, so an interval around it would lie too high",
+    "eer": "it hangs on the few rows at one threshold, which show too little of its spread",
+}
 
 
-def intervals(
-    data: Predictions, values: Mapping[str, float], drawn: Mapping[str, Floats], draws: Draws
-) -> dict[str, Interval]:
-    found: dict[str, Interval | None] = {}
-    for id in (id for id in drawn if math.isfinite(values[id])):
-        if FORMULAS[id].share:
-            found[id] = _proportion(FORMULAS[id], data, values[id], draws.units)
+class Measured(NamedTuple):
+    data: Predictions
+    values: Mapping[str, float]
+    intervals: Mapping[str, Interval]
+    changes: Mapping[str, Changes]
+    same_as: Mapping[str, str]
+    """For each formula, the plainest that is the same quantity, as accuracy is for f1:micro."""
+
+
+def measure(
+    data: Predictions, formulas: Sequence[Formula], leaders: Sequence[Formula], units: Units
+) -> Measured:
+    """A formula that is slow to recompute gets an interval only if it is among ``leaders``."""
+    values = {formula.id: data.value(formula) for formula in formulas}
+    finite = [formula for formula in formulas if math.isfinite(values[formula.id])]
+    recomputed = [f for f in finite if f in leaders and not (_no_method(f) or f.id in MEDIANS)]
+    changes, shares = units.changes(data, finite, recomputed), Shares(data, units)
+    same_as = _same_quantities(values, changes)
+    found = dict.fromkeys(values, UNDEFINED)
+    for formula in (f for f in finite if same_as.get(f.id, f.id) == f.id):
+        id, table = formula.id, data.table(formula)
+        if rows := data.share(formula):
+            found[id] = shares.of_rows(*rows)
+        elif id in changes:
+            found[id] = _by_jackknife(formula, values[id], changes[id], units)
+        elif id in MEDIANS and formula in leaders and table:
+            found[id], of_median = median(id, table, shares)
+            changes |= {id: of_median} if of_median else {}
         else:
-            found[id] = _percentile(FORMULAS[id], values[id], drawn[id], draws.units)
-    if overlap := found.get("jaccard"):  # F1 is 2J/(1 + J), and J is a proportion
-        found["f1"] = 2 * overlap[0] / (1 + overlap[0]), 2 * overlap[1] / (1 + overlap[1])
-    return {id: ends for id, ends in found.items() if ends}
+            found[id] = Interval(lacking=_no_method(formula) or _too_slow(formula in leaders))
+    for id, source, function in (("f1", "jaccard", f1_of_jaccard), ("rmse", "mse", math.sqrt)):
+        if id in found and source in found:
+            found[id] = through(function, found[source])
+    intervals = {id: found[same_as.get(id, id)] for id in values}
+    return Measured(data, values, intervals, changes, same_as)
 
 
-def defined(replicates: Floats) -> Floats | None:
-    """The resamples' values, unless more are undefined than a tail holds, or all are the same."""
-    finite = replicates[1:][np.isfinite(replicates[1:])]
-    enough = len(finite) >= (1 - TAIL) * RESAMPLES
-    return finite if enough and np.ptp(finite) > 1e-12 * np.abs(finite).max() else None
+def through(rising: Callable[[float], float], interval: Interval) -> Interval:
+    """The interval of a quantity that rises with another."""
+    if not interval.ends:
+        return interval
+    return interval._replace(ends=(rising(interval.ends[0]), rising(interval.ends[1])))
 
 
-def student(units: int) -> float:
-    """What stands in place of 1.96 when a spread is estimated from so many units."""
-    from scipy.special import stdtrit
-
-    return float(stdtrit(max(units - 1, 1), 1 - TAIL))
+def f1_of_jaccard(jaccard: float) -> float:
+    """Unlike F1, the Jaccard index is a proportion."""
+    return 2 * jaccard / (1 + jaccard)
 
 
-def standard_error(departures: Floats, weight: Floats, group: Indices | None, units: int) -> float:
-    """Of a weighted mean, from each row's departure from it. Groups, if any, are independent."""
-    parts = np.where(weight > 0, departures, 0) * (weight / weight.sum())
-    totals = parts if group is None else np.bincount(group, parts)
-    return math.sqrt(totals @ totals * units / max(units - 1, 1))
+def _by_jackknife(formula: Formula, value: float, changes: Changes, units: Units) -> Interval:
+    if formula.domain is SCORES and changes.rarest < LEAST_UNITS:
+        return Interval(
+            lacking=f"it needs {LEAST_UNITS} {units.plural} of each class, and one class has "
+            f"{changes.rarest}"
+        )
+    return jackknife_interval(value, changes, units, formula.bounds or NO_BOUNDS)
 
 
-def _percentile(formula: Formula, value: float, replicates: Floats, units: int) -> Interval | None:
-    """Hesterberg's expanded interval, since resamples of few units vary too little."""
-    if (finite := defined(replicates)) is None:
-        return None
-    tail = NormalDist().cdf(-student(units) * math.sqrt(units / (units - 1)))
-    # The shift is 0, but for ranks that were coarsened.
-    ends = np.quantile(finite, [tail, 1 - tail]) + (value - replicates[0])
-    low, high = np.clip(ends, *formula.bounds or (-np.inf, np.inf))
-    return float(low), float(high)
+def _no_method(formula: Formula) -> str:
+    return _NO_METHOD.get(formula.id.partition(":")[0], "")
 
 
-def _proportion(formula: Formula, data: Predictions, share: float, units: int) -> Interval:
-    """With weights or groups, for the number of independent rows that would be as precise."""
-    assert formula.share
-    assert data.labels
-    truth, predicted, weight = data.labels.arrays()
-    counted, among = formula.share(truth, predicted)
-    if weight is None and data.group is None:
-        return wilson(share * int(among.sum()), int(among.sum()), Z)
-    weight = among * (1.0 if weight is None else weight / weight.max())
-    rows = float(weight.sum() ** 2 / (weight @ weight))
-    if 0 < share < 1 and (error := standard_error(counted - share, weight, data.group, units)):
-        rows = min(rows, share * (1 - share) / error**2)
-    elif data.group is not None:
-        rows = min(rows, len(np.unique(data.group[among])))
-    return wilson(share * rows, rows, student(units))
+def _too_slow(leads: bool) -> str:
+    if leads:
+        return f"it would take too long on over {MOST_RECOMPUTED:,} values; audit a sample for one"
+    return "it is slow to compute, so only a --claim of this formula asks for one"
 
 
-def method(data: Predictions, draws: Draws) -> str:
-    unit = "groups" if data.group is not None else "queries" if data.queries else "rows"
-    what = f"the {draws.units:,} {unit}"
-    what = what if draws.units <= BUNDLES else f"{BUNDLES:,} random bundles of {what}"
-    proportions = "Wilson's for proportions, and otherwise " if data.labels else ""
-    return (
-        f"The intervals are {proportions}percentile bootstrap intervals, from {RESAMPLES:,} "
-        f"resamples of {what}. They take the {unit} as independent and the model as fixed."
-    )
+def _same_quantities(values: Mapping[str, float], changes: Mapping[str, Changes]) -> dict[str, str]:
+    """Two formulas are one quantity if they agree on the file, and on each change made to it."""
+
+    def agree(first: str, second: str) -> bool:
+        if not math.isclose(values[first], values[second], rel_tol=1e-12):
+            return False
+        pairs = zip(changes[first][:2], changes[second][:2], strict=True)
+        return all(np.allclose(a, b, rtol=0, atol=1e-12, equal_nan=True) for a, b in pairs)
+
+    on_labels = (id for id in changes if AUDITED[id].domain.output.holds in ("label", "class"))
+    plainest_first = sorted(on_labels, key=lambda id: (not AUDITED[id].share, id != "f1"))
+    return {id: next(one for one in plainest_first if agree(one, id)) for id in plainest_first}

@@ -9,7 +9,7 @@ from enew.properties.records.errors import UsageError
 
 Wanted = Mapping[str, str | Sequence[str]]
 """The columns that each option names. One model's class-scores are joined by commas."""
-_OWN = ("score", "prediction", "class-scores")
+_OWN = ("score", "prediction", "class-scores", "result")
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,6 +30,10 @@ class ModelColumns:
         return "".join(self._keys("prediction"))
 
     @property
+    def result(self) -> str:
+        return "".join(self._keys("result"))
+
+    @property
     def class_scores(self) -> list[str]:
         return self._keys("class-scores")
 
@@ -37,7 +41,8 @@ class ModelColumns:
         """For each option, the columns that it named for this model, as the file spells them."""
         shared = {key: column.name for key, column in columns.items() if " " not in key}
         own = {o: ",".join(columns[key].name for key in self._keys(o)) for o in _OWN}
-        return {"truth": shared["truth"], **{o: name for o, name in own.items() if name}} | shared
+        truth = {"truth": shared["truth"]} if "truth" in shared else {}
+        return truth | {option: name for option, name in own.items() if name} | shared
 
 
 def models_of(wanted: Wanted) -> tuple[dict[str, str], list[ModelColumns]]:
@@ -48,8 +53,9 @@ def models_of(wanted: Wanted) -> tuple[dict[str, str], list[ModelColumns]]:
     if not own:
         raise UsageError(
             "there is nothing to audit. Name a column with --score or --prediction, or one for "
-            "each class with --class-scores."
+            "each class with --class-scores. With no truth column, name the results with --result."
         )
+    _refuse_mixed_layouts(shared, own)
     if "score" in own and "class-scores" in own:
         raise UsageError("give either --score or --class-scores, not both.")
     if len({len(names) for names in own.values()}) > 1:
@@ -72,6 +78,26 @@ def models_of(wanted: Wanted) -> tuple[dict[str, str], list[ModelColumns]]:
         )
         for model, title in enumerate(titles)
     ]
+
+
+def _refuse_mixed_layouts(shared: Mapping[str, str], own: Mapping[str, list[str]]) -> None:
+    given = [*shared, *own]
+    if "result" not in own:
+        if "model" in shared or "item" in shared:
+            raise UsageError("--model and --item describe a column of results. Add --result.")
+        if "truth" not in shared:
+            raise UsageError(
+                "name the column of true labels or values with --truth. If the file holds only a "
+                "mark or a number for each item, name that column with --result."
+            )
+        return
+    for option in ("truth", "score", "prediction", "class-scores", "query"):
+        if option in given:
+            raise UsageError(f"--result is for a file with no truth, so --{option} has no meaning.")
+    if ("model" in shared) != ("item" in shared):
+        raise UsageError("--model and --item go together: the items pair the models' rows.")
+    if "model" in shared and len(own["result"]) > 1:
+        raise UsageError("with --model, all results are in one column. Give --result once.")
 
 
 def _titles(class_scores: list[str]) -> list[str]:

@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from enew.audit.mean_result import RESULTS
 from enew.estimators.formulas.inputs import Flags, Floats, Indices
 from enew.estimators.spec import domain
 from enew.estimators.spec.domain import Domain
@@ -18,7 +19,7 @@ DEFAULTS = {"n_bins": 10}
 DEFAULTS_FOR_QUERIES = {"k": 10}
 QUANTITIES = (domain.TARGETS, domain.POSITIVE_TARGETS, domain.AMOUNTS)
 _ANY_NUMBER_OF_CLASSES = ("accuracy", "error-rate")
-_TABLES = ("labels", "scores", "targets", "class_scores", "queries")
+_TABLES = ("labels", "scores", "targets", "class_scores", "queries", "results")
 _SUM_WITHIN = 0.05
 """Probabilities that were saved with two decimals do not sum to 1 exactly."""
 
@@ -34,7 +35,11 @@ class Predictions:
     class_scores: FloatTable | None = None
     queries: FloatTable | None = None
     """A row for each query. The padding of a short one has the score −∞."""
+    results: FloatTable | None = None
+    """In a file with no truth, each item's mark or number. The table's truth is all 0."""
     classes: tuple[str, ...] = ()
+    aliases: tuple[str, ...] = ()
+    """What a report calls the classes, if some labels are private."""
     has_positive: bool = True
     fold: Indices | None = None
     group: Indices | None = None
@@ -49,8 +54,13 @@ class Predictions:
 
     @property
     def first(self) -> FloatTable:
-        tables = (self.labels, self.scores, self.targets, self.class_scores, self.queries)
+        tables: list[FloatTable | None] = [getattr(self, name) for name in _TABLES]
         return next(filter(None, tables))
+
+    @property
+    def class_names(self) -> tuple[str, ...]:
+        """The classes, for whatever is written into a report."""
+        return self.aliases or self.classes
 
     @property
     def binary(self) -> bool:
@@ -66,6 +76,20 @@ class Predictions:
         if not table or table.output.min() < 0 or table.output.max() > 1:
             return False
         return bool(self.scores or np.abs(table.output.sum(1) - 1).max() <= _SUM_WITHIN)
+
+    @property
+    def are_rows_alike(self) -> bool:
+        """The rows are independent and count the same, so that counting them is enough."""
+        return self.group is None and self.first.weight is None and not self.has_folds
+
+    @property
+    def has_folds(self) -> bool:
+        return self.fold is not None and bool(self.fold.any())
+
+    @cached_property
+    def are_marks(self) -> bool:
+        """The results are right or wrong, as 1 or 0."""
+        return bool(self.results and np.isin(self.results.output, (0, 1)).all())
 
     @cached_property
     def has_relevant(self) -> Flags:
@@ -86,6 +110,7 @@ class Predictions:
             domain.CLASS_SCORES: self.class_scores,
             domain.CLASS_PROBABILITIES: self.class_scores if self.are_probabilities else None,
             domain.GRADES: queries,
+            RESULTS: self.results,
             **dict.fromkeys(QUANTITIES, self.targets),
         }
 
@@ -112,6 +137,14 @@ class Predictions:
         table = self.table(formula)
         has_rows = table and (table.weight is None or table.weight.any())
         return value_on(table, formula) if table and has_rows else np.nan
+
+    def share(self, formula: Formula) -> tuple[Flags, Flags] | None:
+        """For a proportion: the rows that count for it, and the rows that it is a share of."""
+        table = self.table(formula)
+        if not (formula.share and table) or (self.results and not self.are_marks):
+            return None
+        counted, among = formula.share(table.truth, table.output)
+        return counted, among
 
     def each(self, change: Callable[[FloatTable], FloatTable]) -> "Predictions":
         """With ``change`` applied to each table."""

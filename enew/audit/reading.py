@@ -8,30 +8,43 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from enew.audit import whole_numbers
 from enew.audit.class_columns import ClassColumns, class_columns
+from enew.audit.folds import folds_of
 from enew.audit.gaps import complete_rows
 from enew.audit.labels import MAX_CLASSES, Classes, Coded, classes_of, encode, identities, key_of
+from enew.audit.mistaken_scores import refuse_mistaken_scores
 from enew.audit.models import ModelColumns, Wanted, models_of
 from enew.audit.numerals import decimal_mark, is_number, numbers
 from enew.audit.options import ReadOptions
 from enew.audit.predictions import THRESHOLD, Predictions
+from enew.audit.privacy import MOST_PLAIN_CLASSES
 from enew.audit.queries import QueryRows
+from enew.audit.results import by_item, results_of
+from enew.audit.selection import ASK_FOR_THRESHOLD
 from enew.audit.sheet import Sheet, read_sheet, sheet_of_frame
+from enew.audit.text_column import TextColumn
 from enew.estimators.formulas.inputs import Floats
 from enew.estimators.spec.table import FloatTable
 from enew.properties.records.errors import UsageError
 from enew.reports.words import listed, number
 
-_NAMES = ("fold", "group", "query")
+_NAMES = ("fold", "group", "query", "model", "item")
 
 
 @dataclass(frozen=True)
 class Loaded:
     models: list[Predictions]
-    rows: int
+    row_numbers: NDArray[np.int64]
+    """Of the rows that were read, as the user sees them."""
     notes: list[str]
+    fold_names: list[str]
+
+    @property
+    def rows(self) -> int:
+        return len(self.row_numbers)
 
     @property
     def data(self) -> Predictions:
@@ -46,10 +59,14 @@ def read(
     shared, models = models_of(wanted)
     _refuse_contradictions(shared, models[0], positive, options)
     named = shared | {key: name for model in models for key, name in model.names.items()}
+    if models[0].result:  # the readers count a file's rows by the column under this key
+        named["truth"] = named[models[0].result]
     if isinstance(source, str | os.PathLike):
         sheet = read_sheet(Path(source), named, options)
     else:
         sheet = sheet_of_frame(source, named)
+    if models[0].result:
+        sheet = replace(sheet, columns={k: c for k, c in sheet.columns.items() if k != "truth"})
     return _Interpretation(sheet, models, positive, options).loaded()
 
 
@@ -65,6 +82,9 @@ def _refuse_contradictions(
         "--positive": positive is not None,
         "--threshold": options.threshold is not None,
     }
+    if model.result and (task or any(given.values())):
+        option = next((option for option in given if given[option]), "--task")
+        raise UsageError(f"--result is for a file with no truth, so {option} has no meaning.")
     takes = {
         "ranking": ("--query", "--score"),
         "regression": ("--prediction",),
@@ -91,9 +111,50 @@ class _Interpretation:
             sheet.columns, self.mark, options.drop_missing, options.task == "multi-class"
         )
         self.notes = [*sheet.notes, *dropped]
-        self.truth = self.columns["truth"]
+        self.fold_names: list[str] = []
+
+    @property
+    def truth(self) -> TextColumn:
+        return self.columns["truth"]
 
     def loaded(self) -> Loaded:
+        models = self._of_results() if self.models[0].result else self._of_predictions()
+        rows = next(iter(self.columns.values())).rows
+        return Loaded(models, rows, self.notes, self.fold_names)
+
+    def _of_results(self) -> list[Predictions]:
+        by_row = self._by_row()
+        results = {m.name: results_of(self.columns[m.result], self.mark) for m in self.models}
+        columns = {model.name: model.described(self.columns) for model in self.models}
+        if "model" in self.columns:
+            name = self.models[0].name
+            results, by_row, notes = by_item(
+                results[name], by_row, self.columns, self.options.drop_missing
+            )
+            columns = dict.fromkeys(results, columns[name])
+            self.notes += notes
+            self._renumber(by_row)
+        weight = by_row.pop("weight", None)
+        return [
+            Predictions(
+                results=FloatTable(np.zeros(len(column)), column, weight),
+                name=name,
+                columns=columns[name],
+                parameters=self.options.parameters,
+                **by_row,
+            )
+            for name, column in results.items()
+        ]
+
+    def _renumber(self, by_row: dict[str, Any]) -> None:
+        """A group or a fold may have lost all its items."""
+        if "group" in by_row:
+            by_row["group"] = np.unique(by_row["group"], return_inverse=True)[1]
+        if "fold" in by_row:
+            kept, by_row["fold"] = np.unique(by_row["fold"], return_inverse=True)
+            self.fold_names = [self.fold_names[at] for at in kept]
+
+    def _of_predictions(self) -> list[Predictions]:
         by_row = self._by_row()
         queries = QueryRows(self.columns["query"]) if "query" in self.columns else None
         by_row = queries.shared(by_row, self.columns) if queries else by_row
@@ -107,8 +168,7 @@ class _Interpretation:
             )
             for model in self.models
         ]
-        models = self._ranked(models, queries, weight) if queries else self._flat(models, weight)
-        return Loaded(models, len(self.truth.rows), self.notes)
+        return self._ranked(models, queries, weight) if queries else self._flat(models, weight)
 
     def _by_row(self) -> dict[str, Any]:
         found: dict[str, Any] = {}
@@ -119,7 +179,7 @@ class _Interpretation:
             if not found["weight"].any():
                 raise UsageError(f"column {column.name!r}: every weight is 0. Leave out --weight.")
         if column := self.columns.get("fold"):
-            found["fold"] = encode(column, self.mark).codes
+            found["fold"], self.fold_names = folds_of(column, self.mark)
         if column := self.columns.get("group"):
             found["group"] = identities(column)
             if not found["group"].any():
@@ -196,18 +256,28 @@ class _Interpretation:
                 labels = labels or (wide[model].winners if self.options.threshold is None else None)
             if labels:
                 data = replace(data, labels=rows.changed(output=labels.recode(classes.places)))
-            else:
+            elif data.are_probabilities or self.options.threshold is not None:
                 data = data.cut_at(threshold)
+            refuse_mistaken_scores(data)
             found.append(data)
-        if found[0].thresholded:
+        if uncut := [data.name for data in found if not data.labels]:
+            self.notes.append(
+                f"The scores of {listed(uncut)} are not probabilities, so 0.5 is no threshold for "
+                f"them, and values such as accuracy and F1 are left out. {ASK_FOR_THRESHOLD}"
+            )
+        if any(data.thresholded for data in found):
             cut = number(threshold, 15)
             self.notes.append(f"A row counts as predicted positive where its score is above {cut}.")
-        elif not predicted:
+        elif wide and not predicted:
             self.notes.append("A row's predicted class is the first that has its highest score.")
         return found
 
     def _check(self, classes: Classes, winners: list[Coded]) -> None:
-        self.notes += [classes.note] if classes.note else []
+        if classes.note and len(classes.places) > MOST_PLAIN_CLASSES:  # they may be ids or text
+            others = len(classes.places) - 1
+            self.notes.append(f"{classes.names[1]!r} is taken against the {others:,} other labels.")
+        elif classes.note:
+            self.notes.append(classes.note)
         needs_two = {
             "--score": bool(self.models[0].score),
             "--threshold": self.options.threshold is not None,

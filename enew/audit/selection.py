@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from enew.audit.labels import is_whole
+from enew.audit.mean_result import AUDITED, MEAN, RESULTS
 from enew.audit.predictions import QUANTITIES, Predictions
 from enew.estimators.spec import domain
 from enew.estimators.spec.formula import FORMULAS, Formula
@@ -14,6 +15,10 @@ from enew.reports.words import listed
 
 MOST_VALUES = 200_000
 """In a larger table, a formula that is neither quick nor leading is computed only if claimed."""
+ASK_FOR_THRESHOLD = (
+    "Pass --threshold with the score above which a row is positive, such as 50 for percentages or "
+    "0 for logits."
+)
 _MOST_PAIRED_CLASSES = 50
 _LEADING = (
     *("roc-auc", "average-precision", "roc-auc-ovr:macro", "roc-auc-ovo:macro", "log-loss"),
@@ -21,7 +26,7 @@ _LEADING = (
     *("balanced-accuracy", "balanced-accuracy:multiclass", "precision", "tpr", "tnr", "f1", "mcc"),
     *("precision:macro", "tpr:macro", "f1:macro", "f1:weighted", "mcc:multiclass", "cohen-kappa"),
     *("rmse", "mse", "mae", "r2", "mape", "median-absolute-error", "max-error", "pearson"),
-    *("ndcg", "map-at-k", "mrr", "precision-at-k", "recall-at-k", "hit-rate"),
+    *("ndcg", "map-at-k", "mrr", "precision-at-k", "recall-at-k", "hit-rate", "mean"),
 )
 _ORDERED = ("cohen-kappa:linear", "cohen-kappa:quadratic")
 _NEEDS = {
@@ -33,6 +38,7 @@ _NEEDS = {
     domain.CLASS_PROBABILITIES: "--class-scores whose rows sum to 1, for more than two classes",
     domain.GRADES: "--query and --score",
     **dict.fromkeys(QUANTITIES, "numbers in --truth and --prediction"),
+    RESULTS: "--result",
 }
 """What a file must have for the formulas of each domain."""
 
@@ -45,7 +51,7 @@ def fitting(data: Predictions) -> list[Formula]:
             return not data.binary and all(map(is_whole, data.classes))
         return id != "cohen-kappa:binary" and not (data.binary and "multiclass" in id)
 
-    scalars = (formula for formula in FORMULAS.values() if formula.shape == "scalar")
+    scalars = (formula for formula in AUDITED.values() if formula.shape == "scalar")
     return [formula for formula in scalars if data.table(formula) and is_distinct(formula.id)]
 
 
@@ -98,9 +104,17 @@ def applicable(formula: Formula, data: Predictions) -> Formula:
     offered, id = {one.id: one for one in fitting(data)}, formula.id
     forms = [id, f"{id}:multiclass", id.removesuffix(":multiclass")]
     forms += ["cohen-kappa"] if data.binary and id.startswith("cohen-kappa") else []
+    forms += [MEAN.id] if data.are_marks and id == "accuracy" else []
     for name in forms:
         if name in offered:
             return offered[name]
+    if data.results:
+        raise UsageError(f"--claim {id}: a file of results has only their mean, as in mean=0.84.")
+    if data.scores and not data.labels and formula.domain in (domain.LABELS, domain.CLASS_LABELS):
+        raise UsageError(
+            f"--claim {id} needs predicted classes, and the scores of {data.name} are not "
+            f"probabilities. {ASK_FOR_THRESHOLD}"
+        )
     for form in (FORMULAS[name] for name in (id, f"{id}:macro") if name in FORMULAS):
         unset = [p for p in form.parameters if p.name not in data.settings]
         if unset and data.tables.get(form.domain):

@@ -6,6 +6,7 @@ from itertools import count
 import numpy as np
 
 from enew.audit.predictions import Predictions
+from enew.audit.privacy import rounded_inwards
 from enew.estimators.formulas.curves import sweep
 from enew.estimators.formulas.inputs import Flags, Floats
 from enew.estimators.spec.formula import Formula
@@ -44,14 +45,19 @@ class Thresholds:
     def nearest_run(self, chosen: Flags) -> tuple[int, tuple[float, float], int]:
         """Of the runs of chosen cuts, the one nearest the threshold in use.
 
-        Gives one of its cuts, its range of thresholds, and how many other runs there are.
+        Gives one of its cuts, its range of thresholds, and how many other runs there are. The range
+        is rounded inwards, since its ends are two rows' scores.
         """
         edges = np.flatnonzero(np.diff(chosen, prepend=False, append=False))
         starts, ends = edges[0::2], edges[1::2] - 1
         lows, highs = self._lows[ends], np.append(np.inf, self._lows)[starts]
         now = self._data.threshold
         run = int(np.argmin(np.abs(np.clip(now, lows, highs) - now)))
-        return int(starts[run]), (float(lows[run]), float(highs[run])), len(starts) - 1
+        return (
+            int(starts[run]),
+            rounded_inwards(float(lows[run]), float(highs[run])),
+            len(starts) - 1,
+        )
 
 
 def range_in_words(low: float, high: float) -> str:

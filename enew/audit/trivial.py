@@ -4,22 +4,40 @@ from dataclasses import replace
 
 import numpy as np
 
+from enew.audit.medians import MEDIANS
 from enew.audit.predictions import Predictions
+from enew.estimators.spec.formula import Formula
 from enew.reports.words import number
+
+_OF_ONE_ROW = ("max-error", *MEDIANS)
+"""The mean's error in one row would give away that row's truth."""
+
+
+def trivial_value(formula: Formula, blind: Predictions) -> float | None:
+    """``blind`` are the trivial predictions."""
+    if blind.results or formula.id in _OF_ONE_ROW:
+        return None
+    value = blind.value(formula)
+    # The mean's R² is 0, not −2e-16. So is the prevalence's calibration error.
+    is_zero = formula.no_skill == 0 or formula.id.startswith(("ece", "mce"))
+    return 0.0 if is_zero and abs(value) < 1e-9 else value
 
 
 def trivial(data: Predictions) -> tuple[Predictions, str]:
     """Such predictions, and a sentence that says what they are."""
+    if data.results:
+        return data, ""
     says = []
     if rows := data.labels:
         commonest = np.bincount(rows.truth, rows.weight).argmax()
         data = replace(data, labels=rows.changed(output=np.full_like(rows.truth, commonest)))
-        says.append(f"the commonest class, {data.classes[commonest]}")
-    for kind, what in (("scores", "the prevalence as its score"), ("targets", "the mean")):
+        says.append(f"the commonest class, {data.class_names[commonest]}")
+    for kind, what in (("scores", "the prevalence as its score"), ("targets", "the truth's mean")):
         if rows := getattr(data, kind):
             mean = np.average(rows.truth, weights=rows.weight)
             data = replace(data, **{kind: rows.changed(output=np.full(len(rows.truth), mean))})
-            says.append(f"{what}, {number(mean, 4)}")
+            # The mean of few or equal amounts is somebody's own.
+            says.append(f"{what}, {number(mean, 4)}" if kind == "scores" else what)
     if rows := data.class_scores:
         totals = np.bincount(rows.truth, rows.weight, len(data.classes))
         shares = np.broadcast_to(totals / totals.sum(), rows.output.shape)

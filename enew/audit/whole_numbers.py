@@ -65,8 +65,11 @@ def _of_whole_numbers(y: Floats, p: Floats) -> Kinds:
     distinct, wrong = len(np.union1d(y, p)), y != p
     either = "Whole numbers may be classes or quantities"
     both = Kinds(True, True, f"{either}, so both sets of values are given. --task chooses one.")
-    if distinct <= _FEW_VALUES:
-        return _CLASSES if distinct <= 2 else both
+    if distinct <= 2:
+        return _CLASSES
+    # A few prices, none of which is ever predicted exactly, are no classes.
+    if distinct <= _FEW_VALUES and (np.isin(p, y).any() or len(np.unique(y)) <= 2):
+        return both
     if np.mean(~wrong) >= _OFTEN_EXACT:
         values, times = np.unique(y, return_counts=True)
         rare = y != values[times.argmax()]  # counts are often 0, and predicted to be

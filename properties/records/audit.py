@@ -18,9 +18,21 @@ class Measure(Record):
     """It is one of the few that matter most for the task."""
     value: float
     interval: tuple[float, float] | None = None
-    trivial: float
-    """What a predictor scores that always says the same."""
+    interval_method: str = ""
+    no_interval: str = ""
+    """Why there is none."""
+    trivial: float | None
+    """What a predictor scores that always says the same. None where there is no such predictor,
+    or where its score would give away one row's truth."""
     mean_of_folds: float | None = None
+    sd_of_folds: float | None = None
+    by_fold: list[float] = []
+    """In the order of the audit's ``folds``."""
+
+
+class Fold(Record):
+    name: str
+    rows: int
 
 
 class Alternative(Record):
@@ -42,6 +54,9 @@ class ClassValues(Record):
     rows: int
     values: dict[str, float]
     intervals: dict[str, tuple[float, float]] = {}
+    interval_methods: dict[str, str] = {}
+    no_interval: dict[str, str] = {}
+    """For each value that has none, why."""
 
 
 class AuditedModel(Record):
@@ -60,10 +75,15 @@ class PairedDifference(Record):
     second: str
     difference: float
     interval: tuple[float, float] | None = None
+    interval_method: str = ""
+    no_interval: str = ""
+    """Why there is none."""
     test: str = ""
     p_value: float | None = None
     better: str | None = None
     """The model that is better, if the test and the interval both show one to be."""
+    higher: str | None = None
+    """Likewise the one with the higher value. Of plain numbers, nothing says which is better."""
 
 
 class Hazard(Record):
@@ -86,13 +106,15 @@ class Claim(Record):
     """The library and its call. Empty for --claim."""
     stated: str
     reference: float
-    verdict: Literal["right", "explained", "unexplained"]
+    verdict: Literal["right", "explained", "unexplained", "unconfirmed"]
+    note: str = ""
+    """Why it is unconfirmed, or what else there is to know about the verdict."""
     explanations: list[Alternative] = []
     counterexample: Counterexample | None = None
 
 
 class Audit(Record):
-    format_version: Literal[1] = 1
+    format_version: Literal[1, 2] = 2
     values: dict[str, float]
     """Of the first model, as are ``columns`` and ``measures``."""
     file: str
@@ -105,7 +127,11 @@ class Audit(Record):
     threshold: float | None = None
     """If the predicted labels come from the scores."""
     queries: int | None = None
+    items: int | None = None
+    """In a file of results with no truth."""
     groups: int | None = None
+    folds: list[Fold] = []
+    """Empty also where a fold is so small that its values would give away its rows."""
     notes: list[str] = []
     """How the file was read, and what was left out."""
     trivial: str

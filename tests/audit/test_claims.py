@@ -41,7 +41,8 @@ def judge(text, data):
         ("0.666", "explained"),
         ("66.67", "explained"),
         ("0.670", "unexplained"),
-        ("0.66666668", "unexplained"),
+        ("0.66666669", "right"),  # as float32 holds it
+        ("0.66666768", "unexplained"),
         ("nan", "unexplained"),
     ],
 )
@@ -166,7 +167,7 @@ def test_a_second_claim_narrows_the_range_and_rules_out_what_fits_only_one():
         (only,) = claim.explanations
         low, high = only.thresholds
         assert (only.fits, high) == (2, 0.39)
-        assert low == data.scores.output[42:102].max()
+        assert low == np.ceil(1000 * data.scores.output[42:102].max()) / 1000
 
 
 def test_one_mistake_that_fits_every_claim_is_the_only_explanation():

@@ -39,7 +39,7 @@ def test_the_exit_code_is_1_unless_every_claim_is_right(file):
     auc = roc_auc(Y, S)
     right = run(file, "--claim", f"roc-auc={auc:.4f}")
     saved = json.loads((file.parent / "audit.json").read_text("utf-8"))
-    assert (right.exit_code, saved["format_version"], saved["values"]["roc-auc"]) == (0, 1, auc)
+    assert (right.exit_code, saved["format_version"], saved["values"]["roc-auc"]) == (0, 2, auc)
     assert "<blink>[red]x\\x1b[2J" in right.output
     off = run(file, "--claim", f"roc-auc={auc:.4f}", "--claim", f"auc={1 - auc:.4f}")
     assert off.exit_code == 1
@@ -61,7 +61,7 @@ def test_the_page_is_accessible_and_keeps_labels_as_text(file):
     phone = {"width": 375, "height": 700}
     with chromium() as browser, visit(browser, file.parent / "index.html", viewport=phone) as page:
         assert "<blink>" in page.inner_text("#confusion-matrix")
-        assert (page.locator("blink").count(), page.locator(".plot").count()) == (0, 3)
+        assert (page.locator("blink").count(), page.locator(".plot").count()) == (0, 4)
         assert "Tied scores" in page.inner_text("#hazards")
         assert serious_violations(page) == []
         assert not overflows(page)

@@ -5,13 +5,12 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
-from scipy import stats
+from scipy import special, stats
 from sklearn import metrics
 from statsmodels.datasets import grunfeld
 from statsmodels.formula.api import ols
 from statsmodels.stats.contingency_tables import mcnemar
 
-import enew
 from enew import audit_predictions
 from enew.estimators import delong_test
 from enew.properties.records.errors import UsageError
@@ -112,10 +111,12 @@ def test_two_classifiers_are_compared_by_the_tests_that_fit():
         right = [(BINARY[name][rows] > 0.5) == Y[rows] for name in "ab"]
         assert found[id].p_value == pytest.approx(mcnemar(pd.crosstab(*right)).pvalue)
     peer = stats.ttest_rel((BINARY.b - Y) ** 2, (BINARY.a - Y) ** 2)
-    assert found["brier"].interval == pytest.approx(peer.confidence_interval())
+    (low, high), plain = found["brier"].interval, peer.confidence_interval()
+    assert low <= plain.low < plain.high <= high + 1e-12
+    assert high - low < 1.15 * (plain.high - plain.low)
     assert found["brier"].p_value == pytest.approx(peer.pvalue)
     assert {found[id].better for id in ("roc-auc", "brier", "accuracy", "f1")} == {"b"}
-    assert found["f1"].test == "paired bootstrap"
+    assert found["f1"].test == "jackknife t"
 
 
 def test_a_copy_of_a_model_is_no_better_and_a_claim_may_name_either_model():
@@ -159,6 +160,21 @@ def test_a_score_that_is_the_predicted_classs_confidence_is_a_hazard():
     assert {"below-half", "few-rows"} <= hazards.keys()
 
 
+@pytest.mark.parametrize(
+    ("score", "message"),
+    [
+        (np.maximum(BINARY.b, 1 - BINARY.b), "confidence in the predicted class"),
+        (1 - BINARY.b, "seems to be that class's score"),
+    ],
+)
+def test_enough_predictions_show_that_a_column_is_not_the_positive_classs_score(score, message):
+    frame = BINARY.assign(p=BINARY.b > 0.5, s=score)
+    with pytest.raises(UsageError, match=message):
+        audit_predictions(frame, "y", score="s", prediction="p")
+    high = audit_predictions(frame.assign(s=0.5 + BINARY.b / 2), "y", score="s", prediction="p")
+    assert high.values["roc-auc"] == pytest.approx(metrics.roc_auc_score(Y, BINARY.b))
+
+
 def test_predictions_that_some_threshold_gives_do_not_disagree_with_the_score():
     audit = audit_predictions(BINARY.assign(p=BINARY.a > 0.37), "y", score="a", prediction="p")
     assert "disagreement" not in [hazard.id for hazard in audit.hazards]
@@ -186,8 +202,43 @@ def test_what_cannot_be_audited_names_its_cause(frame, options, message):
         audit_predictions(frame, "y", **options)
 
 
-def test_the_output_says_where_an_interval_covers_too_rarely():
-    frame = pd.DataFrame(np.random.default_rng(0).normal(size=(50, 2)), columns=["y", "p"])
-    cautions = " ".join(enew.audit_predictions(frame, "y", prediction="p").cautions)
-    assert "With 50 rows, the intervals of rmse, mse, mae, mape may be too narrow" in cautions
-    assert "no interval for max-error" in cautions
+@pytest.mark.parametrize(("scale", "threshold"), [(lambda p: 100 * p, 50), (special.logit, 0)])
+def test_scores_that_are_not_probabilities_get_no_threshold_by_default(scale, threshold, tmp_path):
+    frame = BINARY.assign(b=scale(BINARY.b))
+    audit = audit_predictions(frame, "y", score="b", out=tmp_path)
+    assert audit.values["roc-auc"] == pytest.approx(metrics.roc_auc_score(Y, BINARY.b))
+    assert not {"accuracy", "f1", "brier"} & audit.values.keys()
+    assert (audit.task, audit.threshold) == ("binary", None)
+    assert "Pass --threshold" in (tmp_path / "index.html").read_text("utf-8")
+    with pytest.raises(UsageError, match=r"are not probabilities\. Pass --threshold"):
+        audit_predictions(frame, "y", score="b", claims="accuracy=0.80")
+    cut = audit_predictions(frame, "y", score="b", threshold=threshold)
+    assert cut.values["accuracy"] == pytest.approx(metrics.accuracy_score(Y, BINARY.b > 0.5))
+    beside_probabilities = audit_predictions(frame, "y", score=["b", "a"], out=tmp_path)
+    assert list(differences(beside_probabilities)) == ["roc-auc", "average-precision"]
+
+
+def test_an_averaged_accuracy_follows_from_the_definition_beside_it():
+    audit = audit_predictions(MANY, "y", class_scores=SHUFFLED)
+    found = {m.formula: (m.latex, pytest.approx(m.value)) for m in audit.measures}
+    matrix = metrics.confusion_matrix(K, P.argmax(1))
+    tp, p = matrix.diagonal(), matrix.sum(1)
+    macro = r"\frac{1}{K}\sum_{k}\frac{\mathrm{%s}_k}{P_k}"
+    assert found["accuracy:macro"] == (macro % "TP", np.mean(tp / p))
+    assert found["error-rate:macro"] == (macro % "FN", np.mean((p - tp) / p))
+    for id in ("accuracy", "accuracy:micro"):
+        assert found[id] == (r"\frac{1}{n}\sum_{k}\mathrm{TP}_k", tp.sum() / len(K))
+
+
+def test_one_broken_fold_is_seen_on_the_page(tmp_path):
+    fold = np.array([3, 1, 4, 2, 5])[np.arange(300) % 5]
+    frame = BINARY.assign(
+        fold=[f"Fold0{k}" for k in fold], b=BINARY.b.mask(fold == 4, 1 - BINARY.b)
+    )
+    audit = audit_predictions(frame, "y", score="b", fold="fold", out=tmp_path)
+    areas = [metrics.roc_auc_score(rows.y, rows.b) for _, rows in frame.groupby("fold")]
+    assert audit.measures[0].by_fold == pytest.approx(areas)
+    assert audit.measures[0].sd_of_folds == pytest.approx(np.std(areas, ddof=1))
+    page = (tmp_path / "index.html").read_text("utf-8")
+    assert f"fold 4</th><td>60</td><td>{areas[3]:.4f}</td>" in page
+    assert f"{min(areas):.4f} to {max(areas):.4f}" in page

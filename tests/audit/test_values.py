@@ -11,11 +11,12 @@ import pytest
 from scipy import stats
 from sklearn import metrics
 
-from enew.audit import claims, intervals, selection
+from enew.audit import claims, selection
 from enew.audit.alternatives import alternatives
 from enew.audit.examine import examine
+from enew.audit.intervals import measure
 from enew.audit.predictions import Predictions, cut
-from enew.audit.resampling import Draws
+from enew.audit.resampling import Units
 from enew.estimators.spec.exact import Undecidable
 from enew.estimators.spec.formula import FORMULAS
 from enew.estimators.spec.table import FloatTable, Table
@@ -54,9 +55,9 @@ def from_totals(data):
 
 
 def intervals_of(data, *ids):
-    formulas, draws = [FORMULAS[id] for id in ids], Draws.of(data)
-    values = {formula.id: data.value(formula) for formula in formulas}
-    return intervals.intervals(data, values, draws.replicates(data, formulas, formulas), draws)
+    formulas = [FORMULAS[id] for id in ids]
+    found = measure(data, formulas, formulas, Units.of(data)).intervals
+    return {id: interval.ends for id, interval in found.items() if interval.ends}
 
 
 @pytest.mark.parametrize(
@@ -108,12 +109,12 @@ def test_weighted_values_folds_and_trivial_scores_agree_with_scikit_learn(tmp_pa
         "accuracy": (metrics.accuracy_score, s > 0.5, np.zeros(90)),
     }
     for name, (peer, output, trivial) in peers.items():
-        (measure,) = (measure for measure in audit.measures if measure.formula == name)
+        (one,) = (each for each in audit.measures if each.formula == name)
         folds = [peer(y[at], output[at], sample_weight=w[at]) for at in fold == np.c_[:3]]
         assert audit.values[name] == pytest.approx(peer(y, output, sample_weight=w), abs=1e-14)
-        assert measure.mean_of_folds == pytest.approx(np.mean(folds), abs=1e-14)
-        assert measure.trivial == pytest.approx(peer(y, trivial, sample_weight=w), abs=1e-14)
-        assert measure.interval[0] < measure.value < measure.interval[1]
+        assert one.mean_of_folds == pytest.approx(np.mean(folds), abs=1e-14)
+        assert one.trivial == pytest.approx(peer(y, trivial, sample_weight=w), abs=1e-14)
+        assert one.interval[0] < one.value < one.interval[1]
     json.dumps(as_data(audit.model_dump()), allow_nan=False)
 
 
@@ -121,20 +122,18 @@ def test_weighted_values_folds_and_trivial_scores_agree_with_scikit_learn(tmp_pa
 @pytest.mark.parametrize(
     "data", generated(25, digits=1) + generated(60, weighted=True) + wide(40) + wide(40, True)
 )
-def test_each_resample_is_the_reference_formula_on_the_resampled_rows(data, grouped):
+def test_each_change_is_that_of_the_reference_formula_without_one_unit(data, grouped):
     rows = np.arange(len(data.first.truth))
     data = replace(data, group=rows % 9 if grouped else None, parameters={"beta": 2, "k": 3})
-    draws = Draws.of(data)
-    found = draws.replicates(data.by_score(), from_totals(data))
-    for resample in range(4):
-        drawn = data.take(rows.repeat(draws.times[resample, draws.bundle].astype(int)))
-        if grouped:
-            assert set(
-                np.bincount(drawn.group) % np.bincount(data.group)[: drawn.group.max() + 1]
-            ) == {0}
+    units = Units.of(data)
+    found = units.changes(data.by_score(), from_totals(data))
+    for bundle in range(4):
+        left_out = rows[units.bundle == bundle]
+        assert set(left_out) == set(rows[rows % 9 == left_out[0] % 9] if grouped else left_out[:1])
+        rest = data.take(np.delete(rows, left_out))
         for formula in from_totals(data):
-            expected = drawn.value(formula)
-            got = found[formula.id][resample]
+            expected = rest.value(formula) - data.value(formula)
+            got = found[formula.id].left_out[bundle]
             assert (
                 got == pytest.approx(expected, abs=1e-12) or not np.isfinite([got, expected]).any()
             )
@@ -145,32 +144,34 @@ def test_grouped_intervals_of_a_large_file_are_as_wide_as_delongs(prevalence):
     rng = np.random.default_rng(1)
     y = (rng.random(50_000) < prevalence).astype(int)
     s = rng.normal(y, 1)
-    data = Predictions(scores=FloatTable(y, s, None))
+    data = Predictions(scores=FloatTable(y, s, None), classes=("0", "1"))
     auc = metrics.roc_auc_score(y, s)
     low, high = intervals_of(data, "roc-auc")["roc-auc"]
     rank = stats.rankdata(s)
     placements = [(rank[y == c] - stats.rankdata(s[y == c])) / (y != c).sum() for c in (0, 1)]
     error = math.sqrt(sum(p.var(ddof=1) / len(p) for p in placements))
-    # 1,000 groups and 1,000 resamples leave the width a standard error of about 4%.
+    # 1,000 bundles leave the width a standard error of about 2%.
     assert high - low == pytest.approx(2 * 1.96 * error, rel=0.15)
     assert (low + high) / 2 == pytest.approx(auc, abs=0.3 * error)
 
 
-def test_a_value_that_resamples_often_lose_has_no_interval():
+def test_an_area_that_rests_on_one_row_has_no_interval():
     scores = FloatTable(np.array([1] + [0] * 19), np.linspace(0.9, 0.1, 20), None)
-    assert list(intervals_of(Predictions(scores=scores), "roc-auc", "brier")) == ["brier"]
+    data = Predictions(scores=scores, classes=("0", "1"))
+    assert list(intervals_of(data, "roc-auc", "brier")) == ["brier"]
 
 
-def test_a_proportion_has_wilsons_interval_and_a_perfect_score_no_interval_of_no_width():
+def test_a_perfect_score_has_an_exact_interval_or_one_with_room_for_unseen_rows():
     truth = np.array([1] * 15 + [0] * 25)
     data = Predictions(scores=FloatTable(truth, truth / 1.0, None), classes=("0", "1")).cut_at(0.5)
     found = intervals_of(data, "tpr", "accuracy", "jaccard", "f1", "mcc", "roc-auc")
     for id, rows in (("tpr", 15), ("accuracy", 40)):
-        assert found[id] == pytest.approx(
-            stats.binomtest(rows, rows).proportion_ci(method="wilson")
-        )
-    assert found["f1"] == pytest.approx((2 * 0.7961 / 1.7961, 1), abs=1e-4)
-    assert not {"mcc", "roc-auc"} & found.keys()
+        assert found[id] == pytest.approx(tuple(stats.binomtest(rows, rows).proportion_ci()))
+    assert found["f1"] == pytest.approx((2 * 0.7820 / 1.7820, 1), abs=1e-4)
+    # 3.7 more rows of either class, tied with the other class.
+    lost = math.hypot(0.5 * 3.7 / 18.7, 0.5 * 3.7 / 28.7)
+    assert found["roc-auc"] == pytest.approx((1 - lost, 1))
+    assert found["mcc"][0] < 0.8
 
 
 def test_repeating_each_row_within_a_group_adds_no_precision():
