@@ -10,7 +10,7 @@ import numpy as np
 from enew.audit.intervals import Measured
 from enew.audit.jackknife import TAIL, Interval, Spread, jackknife_interval
 from enew.audit.mean_result import AUDITED
-from enew.audit.resampling import Changes, Units
+from enew.audit.resampling import Changes, Units, unevenness
 from enew.estimators.formulas.inputs import Flags
 from enew.estimators.inference.delong import auc_difference
 from enew.estimators.inference.discordance import mcnemar
@@ -150,6 +150,8 @@ class _Pair:
 def _less(second: Changes, first: Changes) -> Changes:
     """The changes of a difference. On a made-up unit, each model may say what it likes."""
     unseen = second.unseen[:, :, None] - first.unseen[:, None, :]
+    # It need only be of the mean size, since a large group that is harder is so for both models.
+    unseen /= unevenness(first.sizes)
     return first._replace(
         left_out=second.left_out - first.left_out, unseen=unseen.reshape(len(unseen), -1)
     )

@@ -107,9 +107,7 @@ class Units:
 
         Each is as heavy as a typical row's unit, since large groups may differ from small ones.
         """
-        shares = totals / totals.sum()
-        unevenness = np.count_nonzero(shares) * (shares @ shares)
-        return float(UNSEEN * unevenness / self.holding(totals, rows))
+        return float(UNSEEN * unevenness(totals) / self.holding(totals, rows))
 
     def changes(
         self, data: Predictions, formulas: Iterable[Formula], recomputed: Iterable[Formula] = ()
@@ -125,6 +123,12 @@ class Units:
             with warnings.catch_warnings(action="ignore", category=RuntimeWarning):
                 found |= {f.id: jackknife.changes(f) for f in wanted if data.table(f) is table}
         return found
+
+
+def unevenness(sizes: Floats) -> float:
+    """How many times heavier a typical row's unit is than the mean unit."""
+    shares = sizes / sizes.sum()
+    return float(np.count_nonzero(shares) * (shares @ shares))
 
 
 def is_small(formula: Formula, data: Predictions) -> bool:
