@@ -15,7 +15,7 @@ from enew.estimators.spec.table import FloatTable
 
 LEAST_ROWS = 5
 """A point of a plot, or a fold's value, is a summary of at least so many rows."""
-MOST_PLAIN_CLASSES = 10
+_MOST_PLAIN_CLASSES = 10
 """A column with more labels may hold ids or free text."""
 _LONGEST_CODE = 2
 
@@ -31,7 +31,7 @@ def class_aliases(models: Sequence[Predictions], rows: NDArray[np.int64]) -> tup
         return ()
     columns = [data.labels.truth, *(model.labels.output for model in models if model.labels)]
     sizes = np.array([np.bincount(column, minlength=len(data.classes)) for column in columns])
-    any_may_be_private = len(data.classes) > MOST_PLAIN_CLASSES or bool(data.targets)
+    any_may_be_private = len(data.classes) > _MOST_PLAIN_CLASSES or bool(data.targets)
     private = (sizes.max(0) < LEAST_ROWS) & (any_may_be_private | (sizes[0] == 0))
     private &= [not (is_whole(name) and len(name) <= _LONGEST_CODE) for name in data.classes]
     if data.class_scores or not private.any():  # the labels are then the names of columns

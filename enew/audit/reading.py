@@ -20,7 +20,6 @@ from enew.audit.models import ModelColumns, Wanted, models_of
 from enew.audit.numerals import decimal_mark, is_number, numbers
 from enew.audit.options import ReadOptions
 from enew.audit.predictions import THRESHOLD, Predictions
-from enew.audit.privacy import MOST_PLAIN_CLASSES
 from enew.audit.queries import QueryRows
 from enew.audit.results import by_item, results_of
 from enew.audit.selection import ASK_FOR_THRESHOLD
@@ -273,11 +272,7 @@ class _Interpretation:
         return found
 
     def _check(self, classes: Classes, winners: list[Coded]) -> None:
-        if classes.note and len(classes.places) > MOST_PLAIN_CLASSES:  # they may be ids or text
-            others = len(classes.places) - 1
-            self.notes.append(f"{classes.names[1]!r} is taken against the {others:,} other labels.")
-        elif classes.note:
-            self.notes.append(classes.note)
+        self.notes += [classes.note] if classes.note else []
         needs_two = {
             "--score": bool(self.models[0].score),
             "--threshold": self.options.threshold is not None,
