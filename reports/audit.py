@@ -8,6 +8,7 @@ from enew.properties.records.audit import Audit, Claim, Hazard, Measure
 from enew.properties.records.figures import TextTable
 from enew.reports import audit_views as view
 from enew.reports import explanation, terminal
+from enew.reports.conclusion import Conclusion
 from enew.reports.files import claim, write_atomically, write_json
 from enew.reports.templating import fill
 from enew.reports.terminal import BLANK, STYLES, Line
@@ -16,10 +17,17 @@ from enew.reports.words import count, listed, plain
 
 _MOVES_PRINTED = 4
 _CLASSES_PRINTED = 20
+_FILES = ("audit.json", "index.html")
+_STOPPED = Conclusion(
+    tone="error",
+    headline="The audit could not run",
+    detail="The terminal shows why. The values of the audit before it have been removed.",
+    badge="error",
+)
 
 
 def save(audit: Audit, out: Path) -> None:
-    claim(out, ("audit.json", "index.html"))
+    claim(out, _FILES)
     write_json(out / "audit.json", audit.model_dump())
     page = fill(
         "audit.html",
@@ -31,6 +39,18 @@ def save(audit: Audit, out: Path) -> None:
         typeset=typeset,
     )
     write_atomically(out / "index.html", page)
+
+
+def withdraw(out: Path) -> None:
+    """Leave no earlier audit standing where a new one has stopped.
+
+    The page does not say why, since the message may quote a cell.
+    """
+    if not (out / "audit.json").is_file():
+        return
+    claim(out, _FILES)
+    (out / "audit.json").unlink()
+    write_atomically(out / "index.html", fill("audit_stopped.html", conclusion=_STOPPED))
 
 
 def show(audit: Audit, out: Path) -> None:

@@ -1,7 +1,8 @@
 """``enew.audit_predictions``: the audit's work, for the command and for Python."""
 
 import os
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -55,39 +56,57 @@ def audit_predictions(
     >>> audit_predictions(frame, "sick", score="risk").values["roc-auc"]
     0.75
     """
-    if not (isinstance(data, str | os.PathLike) or hasattr(data, "itertuples")):
-        raise UsageError(f"data must be a pandas DataFrame or a path, not {type(data).__name__}")
-    if (formula or python) and against is None:
-        raise UsageError("--as and --python describe a subject. Name it with --against.")
-    source = None
-    if against is not None:
-        from enew.subjects.sources import source_of
+    with withdrawing_on_error(out):
+        if not (isinstance(data, str | os.PathLike) or hasattr(data, "itertuples")):
+            raise UsageError(
+                f"data must be a pandas DataFrame or a path, not {type(data).__name__}"
+            )
+        if (formula or python) and against is None:
+            raise UsageError("--as and --python describe a subject. Name it with --against.")
+        source = None
+        if against is not None:
+            from enew.subjects.sources import source_of
 
-        source = source_of(against, formula, python)
-    shared = {"truth": truth, "weight": weight, "fold": fold, "group": group, "query": query}
-    shared |= {"model": model, "item": item}
-    columns: dict[str, str | Sequence[str]] = {
-        **{option: name for option, name in shared.items() if name is not None},
-        "score": _names(score),
-        "prediction": _names(prediction),
-        "result": _names(result),
-        "class-scores": _class_scores(class_scores),
-    }
-    found = examine(
-        data,
-        columns,
-        positive=None if positive is None else str(positive),
-        stated=_names(claims),
-        against=source,
-        options=ReadOptions(
-            task_named(task), threshold, parameters or {}, drop_missing, sheet, encoding
-        ),
-    )
+            source = source_of(against, formula, python)
+        shared = {"truth": truth, "weight": weight, "fold": fold, "group": group, "query": query}
+        shared |= {"model": model, "item": item}
+        columns: dict[str, str | Sequence[str]] = {
+            **{option: name for option, name in shared.items() if name is not None},
+            "score": _names(score),
+            "prediction": _names(prediction),
+            "result": _names(result),
+            "class-scores": _class_scores(class_scores),
+        }
+        found = examine(
+            data,
+            columns,
+            positive=None if positive is None else str(positive),
+            stated=_names(claims),
+            against=source,
+            options=ReadOptions(
+                task_named(task), threshold, parameters or {}, drop_missing, sheet, encoding
+            ),
+        )
     if out is not None:
         from enew.reports import audit as documents
 
         documents.save(found, Path(out))
     return found
+
+
+@contextmanager
+def withdrawing_on_error(out: str | os.PathLike[str] | None) -> Iterator[None]:
+    """An exception goes on its way, after an earlier audit in ``out`` has been withdrawn."""
+    try:
+        yield
+    except (Exception, KeyboardInterrupt):
+        if out is not None:
+            from enew.reports import audit as documents
+
+            # The first error is the one to show, and it may be that the files cannot be written.
+            with suppress(UsageError, OSError):
+                documents.withdraw(Path(out))
+        raise
 
 
 def _names(given: object) -> list[str]:

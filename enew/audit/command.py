@@ -15,7 +15,10 @@ def _column(text: str) -> typer.models.OptionInfo:
 
 def audit(
     file: Annotated[
-        Path, typer.Argument(metavar="FILE", help="CSV or TSV (also as .gz), .xlsx or Parquet.")
+        Path,
+        typer.Argument(
+            metavar="FILE", help="CSV, TSV, JSON Lines, .xlsx, Feather, or Parquet (also a folder)."
+        ),
     ],
     truth: Annotated[str | None, _column("The true labels, values or grades.")] = None,
     score: Annotated[
@@ -59,7 +62,7 @@ def audit(
         bool, typer.Option("--drop-missing", help="Leave out incomplete rows, and count them.")
     ] = False,
     sheet: Annotated[
-        str | None, typer.Option(metavar="NAME", help="Of an .xlsx file. The first by default.")
+        str | None, typer.Option(metavar="NAME", help="Of an .xlsx file, if several would fit.")
     ] = None,
     encoding: Annotated[
         str | None, typer.Option(metavar="NAME", help="Of a text file. UTF-8 by default.")
@@ -85,9 +88,11 @@ def audit(
 
     Exits with 1 unless every claim and answer is right, and with 2 if the file cannot be read.
     """
-    from enew.audit.api import audit_predictions
+    from enew.audit.api import audit_predictions, withdrawing_on_error
     from enew.reports import audit as documents
 
+    with withdrawing_on_error(out):
+        parameters = dict(map(_parameter, param or ()))
     found = audit_predictions(
         file,
         truth,
@@ -103,7 +108,7 @@ def audit(
         fold=fold,
         group=group,
         query=query,
-        parameters=dict(map(_parameter, param or ())),
+        parameters=parameters,
         claims=claim or (),
         task=task,
         drop_missing=drop_missing,

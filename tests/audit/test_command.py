@@ -35,6 +35,17 @@ def run(file, *options):
     return CliRunner().invoke(app, [*arguments, "--out", str(file.parent), *options])
 
 
+@pytest.mark.parametrize("bad", [("--weight", "y"), ("--param", "beta")])
+def test_an_audit_that_stops_leaves_no_earlier_one_standing(bad, file):
+    assert run(file).exit_code == 0
+    stopped = run(file, *bad)
+    assert isinstance(stopped.exception, UsageError)
+    page = (file.parent / "index.html").read_text("utf-8")
+    assert "The audit could not run" in page
+    assert "blink" not in page
+    assert not (file.parent / "audit.json").exists()
+
+
 def test_the_exit_code_is_1_unless_every_claim_is_right(file):
     auc = roc_auc(Y, S)
     right = run(file, "--claim", f"roc-auc={auc:.4f}")

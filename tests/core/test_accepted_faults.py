@@ -103,6 +103,19 @@ def test_a_fault_accepted_on_a_few_checks_stays_known_on_all(project):
     assert statuses(check(mae, "mae")) == ["known"]
 
 
+def test_an_accepted_fault_stays_known_where_another_way_of_batching_is_right(project):
+    class LastBatch:
+        def update(self, y, p):
+            self.value = np.mean(abs(y - p))
+
+        def compute(self):
+            return self.value
+
+    options = {"only": ["*/batches/*"], "effort": "quick"}
+    accept(check(LastBatch, "mae", **options))
+    assert statuses(check(LastBatch, "mae", **options)) == ["known"]
+
+
 def test_accepting_again_pins_an_entry_of_format_1_and_keeps_its_reason(project):
     BASELINE.write_text((Path(__file__).parents[1] / "formats/baseline-1.toml").read_text())
     before = baseline.read(BASELINE).finding[0]

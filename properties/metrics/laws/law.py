@@ -72,4 +72,5 @@ def relation(applies: Callable[[Formula], object] = lambda formula: True) -> Cal
 
 def first_broken(*judgements: Judgement | None) -> Judgement | None:
     given = [judgement for judgement in judgements if judgement]
-    return max(given, key=lambda j: (j.severity, j.share), default=None)
+    # An excused failure comes before a right answer, or its check would not go to its finding.
+    return max(given, key=lambda j: (j.severity, bool(j.accepted), j.share), default=None)
