@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from enew.audit.intervals import f1_of_jaccard, measure, through
-from enew.audit.jackknife import Interval
+from enew.audit.jackknife import FoundInterval
 from enew.audit.predictions import Predictions
 from enew.audit.resampling import Units, is_small
 from enew.audit.shares import Shares
@@ -16,7 +16,7 @@ from enew.properties.records.audit import ClassValues
 
 _MOST_AREAS = 20
 """Each interval of an area takes a good part of a second."""
-_Column = list[tuple[float, Interval]]
+_Column = list[tuple[float, FoundInterval]]
 """For each class, a value and its interval."""
 
 
@@ -63,7 +63,7 @@ def _of_scores(data: Predictions, units: Units) -> dict[str, _Column]:
     area, found = FORMULAS["roc-auc"], []
     is_quick = len(data.classes) <= _MOST_AREAS and is_small(FORMULAS["roc-auc-ovr:macro"], data)
     for one in data.against_the_rest():
-        interval = Interval(lacking="it would take too long for so many classes and rows")
+        interval = FoundInterval(lacking="it would take too long for so many classes and rows")
         if is_quick:
             binary = replace(one, classes=("other", "this"))
             interval = measure(binary, [area], [area], units).intervals[area.id]

@@ -8,9 +8,9 @@ from typing import NamedTuple
 import numpy as np
 
 from enew.audit.intervals import Measured
-from enew.audit.jackknife import TAIL, Interval, Spread, jackknife_interval
+from enew.audit.jackknife import TAIL, FoundInterval, Spread, jackknife_interval
 from enew.audit.mean_result import AUDITED
-from enew.audit.resampling import Changes, Units, unevenness
+from enew.audit.resampling import Shifts, Units, unevenness
 from enew.estimators.formulas.inputs import Flags
 from enew.estimators.inference.delong import auc_difference
 from enew.estimators.inference.discordance import mcnemar
@@ -85,7 +85,7 @@ class _Pair:
             p_value=test.p_value,
         )
 
-    def _judged(self, formula: Formula, gain: float) -> tuple[Interval, _Test]:
+    def _judged(self, formula: Formula, gain: float) -> tuple[FoundInterval, _Test]:
         plainest = self.first.same_as.get(formula.id)
         if plainest and plainest == self.second.same_as.get(formula.id):
             formula = AUDITED[plainest]
@@ -96,9 +96,9 @@ class _Pair:
             # A model that is always right shows no spread, though its gain over another may.
             own, changes = model.intervals[formula.id], model.changes.get(formula.id)
             if not changes or (not own.ends and np.ptp(changes.left_out)):
-                return Interval(lacking=own.lacking), _Test()
+                return FoundInterval(lacking=own.lacking), _Test()
         if formula.id.startswith("likelihood-ratio"):
-            return Interval(lacking=_RATIOS), _Test()
+            return FoundInterval(lacking=_RATIOS), _Test()
         changes = _less(self.second.changes[formula.id], self.first.changes[formula.id])
         interval = jackknife_interval(gain, changes, self.units)
         if not interval.ends:
@@ -147,7 +147,7 @@ class _Pair:
         return _by_standard_error("paired t", gain, spread.error, spread.design_freedom)
 
 
-def _less(second: Changes, first: Changes) -> Changes:
+def _less(second: Shifts, first: Shifts) -> Shifts:
     """The changes of a difference. On a made-up unit, each model may say what it likes."""
     unseen = second.unseen[:, :, None] - first.unseen[:, None, :]
     # It need only be of the mean size, since a large group that is harder is so for both models.
@@ -157,12 +157,12 @@ def _less(second: Changes, first: Changes) -> Changes:
     )
 
 
-def _bonett_price(in_a: Flags, in_b: Flags) -> Interval:
+def _bonett_price(in_a: Flags, in_b: Flags) -> FoundInterval:
     rows = len(in_a) + 2
     only_a, only_b = (np.sum(in_a & ~in_b) + 1) / rows, (np.sum(in_b & ~in_a) + 1) / rows
     centre = float(only_b - only_a)
     half = NormalDist().inv_cdf(1 - TAIL) * math.sqrt((only_a + only_b - centre**2) / rows)
-    return Interval((max(centre - half, -1), min(centre + half, 1)), BONETT_PRICE)
+    return FoundInterval((max(centre - half, -1), min(centre + half, 1)), BONETT_PRICE)
 
 
 def _by_standard_error(name: str, gain: float, error: float, freedom: float) -> _Test:

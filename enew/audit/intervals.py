@@ -6,11 +6,17 @@ from typing import NamedTuple
 
 import numpy as np
 
-from enew.audit.jackknife import LEAST_UNITS, NO_BOUNDS, UNDEFINED, Interval, jackknife_interval
+from enew.audit.jackknife import (
+    LEAST_UNITS,
+    NO_BOUNDS,
+    UNDEFINED,
+    FoundInterval,
+    jackknife_interval,
+)
 from enew.audit.mean_result import AUDITED
 from enew.audit.medians import MEDIANS, median
 from enew.audit.predictions import Predictions
-from enew.audit.resampling import MOST_RECOMPUTED, Changes, Units
+from enew.audit.resampling import MOST_RECOMPUTED, Shifts, Units
 from enew.audit.shares import Shares
 from enew.estimators.spec.domain import SCORES
 from enew.estimators.spec.formula import Formula
@@ -28,8 +34,8 @@ _NO_METHOD = {
 class Measured(NamedTuple):
     data: Predictions
     values: Mapping[str, float]
-    intervals: Mapping[str, Interval]
-    changes: Mapping[str, Changes]
+    intervals: Mapping[str, FoundInterval]
+    changes: Mapping[str, Shifts]
     same_as: Mapping[str, str]
     """For each formula, the plainest that is the same quantity, as accuracy is for f1:micro."""
 
@@ -54,7 +60,7 @@ def measure(
             found[id], of_median = median(id, table, shares)
             changes |= {id: of_median} if of_median else {}
         else:
-            found[id] = Interval(lacking=_no_method(formula) or _too_slow(formula in leaders))
+            found[id] = FoundInterval(lacking=_no_method(formula) or _too_slow(formula in leaders))
     for id, source, function in (("f1", "jaccard", f1_of_jaccard), ("rmse", "mse", math.sqrt)):
         if id in found and source in found:
             found[id] = through(function, found[source])
@@ -62,7 +68,7 @@ def measure(
     return Measured(data, values, intervals, changes, same_as)
 
 
-def through(rising: Callable[[float], float], interval: Interval) -> Interval:
+def through(rising: Callable[[float], float], interval: FoundInterval) -> FoundInterval:
     """The interval of a quantity that rises with another."""
     if not interval.ends:
         return interval
@@ -74,9 +80,9 @@ def f1_of_jaccard(jaccard: float) -> float:
     return 2 * jaccard / (1 + jaccard)
 
 
-def _by_jackknife(formula: Formula, value: float, changes: Changes, units: Units) -> Interval:
+def _by_jackknife(formula: Formula, value: float, changes: Shifts, units: Units) -> FoundInterval:
     if formula.domain is SCORES and changes.rarest < LEAST_UNITS:
-        return Interval(
+        return FoundInterval(
             lacking=f"it needs {LEAST_UNITS} {units.plural} of each class, and one class has "
             f"{changes.rarest}"
         )
@@ -93,7 +99,7 @@ def _too_slow(leads: bool) -> str:
     return "it is slow to compute, so only a --claim of this formula asks for one"
 
 
-def _same_quantities(values: Mapping[str, float], changes: Mapping[str, Changes]) -> dict[str, str]:
+def _same_quantities(values: Mapping[str, float], changes: Mapping[str, Shifts]) -> dict[str, str]:
     """Two formulas are one quantity if they agree on the file, and on each change made to it."""
 
     def agree(first: str, second: str) -> bool:

@@ -16,7 +16,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from enew.audit.resampling import Changes, Units
+from enew.audit.resampling import Shifts, Units
 from enew.estimators.formulas.inputs import Floats
 
 TAIL = 0.025
@@ -31,7 +31,7 @@ _ROUNDING = 1e-13
 _LARGEST_EXPONENT = 100
 
 
-class Interval(NamedTuple):
+class FoundInterval(NamedTuple):
     """Two ends and the method that gave them, or else what the data lack."""
 
     ends: tuple[float, float] | None = None
@@ -39,7 +39,7 @@ class Interval(NamedTuple):
     lacking: str = ""
 
 
-UNDEFINED = Interval(lacking="the value is not a finite number")
+UNDEFINED = FoundInterval(lacking="the value is not a finite number")
 
 
 class Spread(NamedTuple):
@@ -74,13 +74,15 @@ class Spread(NamedTuple):
 
 
 def jackknife_interval(
-    value: float, changes: Changes, units: Units, bounds: tuple[float, float] = NO_BOUNDS
-) -> Interval:
+    value: float, changes: Shifts, units: Units, bounds: tuple[float, float] = NO_BOUNDS
+) -> FoundInterval:
     if (holding := int(np.count_nonzero(changes.sizes))) < LEAST_UNITS:
         some = f"1 {units.noun}" if holding == 1 else f"{holding} {units.plural}"
-        return Interval(lacking=f"it rests on {some}, and needs at least {LEAST_UNITS}")
+        return FoundInterval(lacking=f"it rests on {some}, and needs at least {LEAST_UNITS}")
     if not np.isfinite(changes.left_out).all():
-        return Interval(lacking=f"without one {units.noun} it is undefined, so it needs more data")
+        return FoundInterval(
+            lacking=f"without one {units.noun} it is undefined, so it needs more data"
+        )
     spread = Spread.of(changes.left_out, changes.sizes, units.inflation)
     low, high = _ends(value, spread, bounds, has_tails=not changes.unseen.any())
     # What each class may lack is independent of what the other may.
@@ -88,8 +90,10 @@ def jackknife_interval(
     low = max(min(low, value - math.hypot(*unseen.min(1, initial=0))), bounds[0])
     high = min(max(high, value + math.hypot(*unseen.max(1, initial=0))), bounds[1])
     if high - low <= _ROUNDING * abs(value) * len(changes.left_out):
-        return Interval(lacking=f"all {units.plural} give the same value, so they show no spread")
-    return Interval((float(low), float(high)), JACKKNIFE)
+        return FoundInterval(
+            lacking=f"all {units.plural} give the same value, so they show no spread"
+        )
+    return FoundInterval((float(low), float(high)), JACKKNIFE)
 
 
 def _ends(

@@ -9,9 +9,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from enew.audit.jackknife import Interval
+from enew.audit.jackknife import FoundInterval
 from enew.audit.privacy import rounded_outwards
-from enew.audit.resampling import Changes
+from enew.audit.resampling import Shifts
 from enew.audit.shares import Shares
 from enew.estimators.spec.table import FloatTable
 
@@ -24,8 +24,8 @@ MEDIANS: dict[str, Callable[[Any, Any], Any]] = {
 
 
 class Median(NamedTuple):
-    interval: Interval
-    changes: Changes | None = None
+    interval: FoundInterval
+    changes: Shifts | None = None
     """Those of the share, in the unit of the errors. They serve to compare two models."""
 
 
@@ -45,9 +45,9 @@ def median(formula: str, table: FloatTable, shares: Shares) -> Median:
     least, most = np.array(of_share.ends) + 0.5 - below[middle] + np.array([-0.5, 0.5]) / len(order)
     first, last = int(below.searchsorted(least)), int(below.searchsorted(most, "right"))
     if least <= 0 or last >= len(order):
-        return Median(Interval(lacking="there are too few errors on each side of the median"))
+        return Median(FoundInterval(lacking="there are too few errors on each side of the median"))
     low, high = float(errors[order[first]]), float(errors[order[last]])
-    interval = Interval(rounded_outwards(low, high), WOODRUFF)
+    interval = FoundInterval(rounded_outwards(low, high), WOODRUFF)
     changes = shares.changes(*shares.totals(lower_half, every_row))
     slope = -(high - low) / (most - least)  # more rows below a point mean a lower median
     return Median(

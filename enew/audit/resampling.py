@@ -34,7 +34,7 @@ FOLD_VARIANCE = 3.0
 and Bengio's correction for that doubles the variance, which falls short for an unstable learner."""
 
 
-class Changes(NamedTuple):
+class Shifts(NamedTuple):
     """By how much a value changes."""
 
     left_out: Floats
@@ -111,11 +111,11 @@ class Units:
 
     def changes(
         self, data: Predictions, formulas: Iterable[Formula], recomputed: Iterable[Formula] = ()
-    ) -> dict[str, Changes]:
+    ) -> dict[str, Shifts]:
         """Of ``formulas`` that follow from totals, and of ``recomputed`` ones in a small table."""
         wanted = [formula for formula in formulas if formula.resampled]
         wanted += [f for f in recomputed if not f.resampled and is_small(f, data)]
-        bundle, found = self.bundle_of(data), dict[str, Changes]()
+        bundle, found = self.bundle_of(data), dict[str, Shifts]()
         for table in dict.fromkeys(filter(None, map(data.table, wanted))):
             has_classes = bool(data.classes) and table.truth.dtype.kind == "i"
             jackknife = _Jackknife(self, table, bundle, has_classes)
@@ -143,7 +143,7 @@ class _Jackknife:
         self.made_up = self._made_up() if has_classes else None
         self.resamples = self._resamples()
 
-    def changes(self, formula: Formula) -> Changes:
+    def changes(self, formula: Formula) -> Shifts:
         if formula.resampled:
             values = formula.resampled(self.resamples)
         else:
@@ -154,8 +154,8 @@ class _Jackknife:
             rows = int(_weighed(self.table).sum())
             added = self.units.unseen_share(self.sizes, rows)
             unseen = self._to_extremes(formula, values[0]) * added / (1 + added)
-            return Changes(left_out, unseen, self.sizes, int(self.units.holding(self.sizes, rows)))
-        return Changes(left_out, unseen.reshape(2, 2), self.sizes, self.made_up.rarest)
+            return Shifts(left_out, unseen, self.sizes, int(self.units.holding(self.sizes, rows)))
+        return Shifts(left_out, unseen.reshape(2, 2), self.sizes, self.made_up.rarest)
 
     def _to_extremes(self, formula: Formula, value: float) -> Floats:
         """Where there are no classes, a mean's made-up units score as low or as high as can be."""

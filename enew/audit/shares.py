@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from enew.audit.jackknife import UNDEFINED, Interval, jackknife_interval
+from enew.audit.jackknife import UNDEFINED, FoundInterval, jackknife_interval
 from enew.audit.predictions import Predictions
-from enew.audit.resampling import Changes, Units
+from enew.audit.resampling import Shifts, Units
 from enew.estimators.formulas.inputs import Flags, Floats, Indices
 from enew.estimators.inference.proportions import ProportionMethod, proportion_interval
 
@@ -20,7 +20,7 @@ class Shares:
         self._data, self._units = data, units
         self._bundle = units.bundle_of(data)
 
-    def of_rows(self, counted: Flags, among: Flags) -> Interval:
+    def of_rows(self, counted: Flags, among: Flags) -> FoundInterval:
         if self._data.are_rows_alike:
             return _of_counts(np.count_nonzero(counted & among), np.count_nonzero(among))
         return self._of_totals(*self.totals(counted, among))
@@ -32,7 +32,7 @@ class Shares:
         trials = self._units.totals(self._bundle, 0, 1, weight)[0]
         return hits, trials, int(np.count_nonzero(weight))
 
-    def by_class(self, counted: Flags, *among: tuple[Indices, Flags]) -> list[Interval]:
+    def by_class(self, counted: Flags, *among: tuple[Indices, Flags]) -> list[FoundInterval]:
         """For each class, a share of the rows in ``among``: pairs of a column and some of its rows.
 
         A row belongs to the class that it has in that column.
@@ -49,14 +49,14 @@ class Shares:
             return list(map(_of_counts, hits.sum(1).astype(int), rows))
         return list(map(self._of_totals, hits, trials, rows))
 
-    def changes(self, hits: Floats, trials: Floats, rows: int) -> Changes:
+    def changes(self, hits: Floats, trials: Floats, rows: int) -> Shifts:
         share, added = hits.sum() / trials.sum(), self._units.unseen_share(trials, rows)
         with np.errstate(all="ignore"):
             left_out = (hits.sum() - hits) / (trials.sum() - trials) - share
         unseen = np.array([[-share, 1 - share]]) * added / (1 + added)
-        return Changes(left_out, unseen, trials, int(self._units.holding(trials, rows)))
+        return Shifts(left_out, unseen, trials, int(self._units.holding(trials, rows)))
 
-    def _of_totals(self, hits: Floats, trials: Floats, rows: int) -> Interval:
+    def _of_totals(self, hits: Floats, trials: Floats, rows: int) -> FoundInterval:
         if not rows:
             return UNDEFINED
         share = float(hits.sum() / trials.sum())
@@ -67,10 +67,10 @@ class Shares:
         return rows * (1.0 if weight is None else weight)
 
 
-def _of_counts(hits: int | np.integer, rows: int | np.integer) -> Interval:
+def _of_counts(hits: int | np.integer, rows: int | np.integer) -> FoundInterval:
     if not rows:
         return UNDEFINED
     is_exact = min(int(hits), int(rows - hits)) < _LEAST_FOR_WILSON
     method: ProportionMethod = "clopper-pearson" if is_exact else "wilson"
     low, high = proportion_interval(int(hits), int(rows), method=method)
-    return Interval((low, high), EXACT if is_exact else WILSON)
+    return FoundInterval((low, high), EXACT if is_exact else WILSON)
