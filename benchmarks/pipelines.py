@@ -52,7 +52,9 @@ def is_caught(pipeline):
 
 def is_cleared(pipeline, seeds):
     runs, seconds = zip(*(judge(pipeline, seed) for seed in range(seeds)), strict=True)
-    passes = sum(run.exit_code == 0 and not run.findings for run in runs)
+    # A majority vote ignores the features, and is rightly warned of that.
+    due = ["accuracy-estimate/dummy-model"] if "majority_vote" in pipeline.__name__ else []
+    passes = sum(run.exit_code == 0 and [f.id for f in run.findings] == due for run in runs)
     calls = max(run.cases for run in runs)
     print(
         f"| {pipeline.__name__} | {calls} | {max(seconds):.0f} | {passes} of {seeds} pass |",
