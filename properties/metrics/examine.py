@@ -76,13 +76,17 @@ def beside_accepted(
     if all(result.verdict == "pass" for result in results):
         return results
 
+    # A failure that a tested mistake explains says nothing of how far another fault reaches.
+    with_mistakes = [entry for entry in accepted if entry.behaviour and entry.behaviour.mistake]
+    unexplained = oracle.excusing(Excuses(oracle, with_mistakes))
+
     def may_explain(entry: AcceptedFinding) -> bool:
         """A family that was right may fail by the luck of a seed, but not on the same one."""
         assert entry.behaviour
         if entry.behaviour.mistake or family.id not in entry.behaviour.right_on:
             return True
         then = settings.model_copy(update=entry.behaviour.model_dump(include={"seed", "effort"}))
-        return not any(tally.broken for tally in _tallies(oracle, family, laws, then)[0])
+        return not any(tally.broken for tally in _tallies(unexplained, family, laws, then)[0])
 
     # The finding with a tested mistake knows its own failures best.
     accepted = sorted(

@@ -30,9 +30,11 @@ def assert_unchanged(name, run, before):
     now = outcomes(run)
     # The release skipped a size that it predicted to be slow. Now the size is tried.
     changed = {id: now[id] for id, was in before.items() if was not in (now[id], "skip")}
-    assert changed == {}
-    # A replay from the baseline must not stand in for a check that has gone blind.
     # Other types of input are not tried on a function that is wrong on plain arrays.
+    untried = {r.id for r in run.results if "already wrong on plain arrays" in r.summary}
+    assert {id: outcome for id, outcome in changed.items() if id not in untried} == {}
+    assert run.findings or not untried
+    # A replay from the baseline must not stand in for a check that has gone blind.
     replayed = [r for r in run.results if r.id in before and r.finding and not r.cause]
     is_wrong_on_arrays = any(
         was.startswith("fail") for id, was in RECORD[name].items() if "definition/ordinary" in id
