@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from enew.audit.study import study_data
 from enew.findings import baseline as baselines
 from enew.properties.records.run import INTERRUPTED, Effort, Run
 from enew.run import tasks
@@ -13,6 +12,7 @@ from enew.run.aborting import reporting_errors
 from enew.run.runner import Options, run, settings_of
 from enew.scan.recognition import recognised
 from enew.subjects.sources import REFERENCE, source_of
+from enew.tables.study import study_data
 from enew.worker.declarations import DeclaredFormula
 
 if TYPE_CHECKING:

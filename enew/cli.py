@@ -144,11 +144,11 @@ def check(
     Exits with 0 if there is no new failure, 1 if there is, 2 if it could not run, and 3 if
     something was inconclusive.
     """
-    from enew.audit.study import study_data
     from enew.run import runner
     from enew.run.aborting import reporting_errors
     from enew.scan.recognition import recognised
     from enew.subjects.sources import REFERENCE, source_of
+    from enew.tables.study import study_data
 
     with reporting_errors(subjects or [REFERENCE], _command(), out, junit):
         formula, *others = dict.fromkeys(formulas or [""])

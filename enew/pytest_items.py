@@ -12,7 +12,6 @@ from typing import TYPE_CHECKING
 
 import pytest
 
-from enew.audit.study import study_data
 from enew.findings import baseline as baselines
 from enew.properties.engine.selection import selector
 from enew.properties.records.run import Effort, Finding, Result, Run
@@ -21,6 +20,7 @@ from enew.reports import terminal
 from enew.reports.views import views
 from enew.run import runner, tasks
 from enew.subjects.sources import Source, source_of
+from enew.tables.study import study_data
 from enew.worker.declarations import DeclaredFormula, Subject
 
 if TYPE_CHECKING:

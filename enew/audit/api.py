@@ -84,7 +84,12 @@ def audit_predictions(
             stated=_names(claims),
             against=source,
             options=ReadOptions(
-                task_named(task), threshold, parameters or {}, drop_missing, sheet, encoding
+                task=task_named(task),
+                threshold=threshold,
+                parameters=parameters or {},
+                drop_missing=drop_missing,
+                sheet=sheet,
+                encoding=encoding,
             ),
         )
     if out is not None:

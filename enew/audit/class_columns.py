@@ -5,12 +5,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from enew.audit.labels import Coded, key_of, respellings
-from enew.audit.numerals import numbers
-from enew.audit.text_column import TextColumn
 from enew.estimators.formulas.inputs import Floats
 from enew.properties.records.errors import UsageError
 from enew.reports.words import listed
+from enew.tables.labels import Coded, key_of, respellings
+from enew.tables.numerals import numbers
+from enew.tables.text_column import TextColumn
 
 
 class ClassColumns(NamedTuple):

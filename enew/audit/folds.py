@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from enew.audit.labels import encode
-from enew.audit.text_column import TextColumn
 from enew.estimators.formulas.inputs import Indices
+from enew.tables.labels import encode
+from enew.tables.text_column import TextColumn
 
 _NUMBERED = re.compile(r"(?:fold|split|resample|cv)?[ _.-]?(\d{1,4})(?:\.0)?", re.IGNORECASE)
 

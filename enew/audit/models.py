@@ -4,8 +4,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from enew.audit.class_columns import shared_start
-from enew.audit.text_column import TextColumn
 from enew.properties.records.errors import UsageError
+from enew.tables.text_column import TextColumn
 
 Wanted = Mapping[str, str | Sequence[str]]
 """The columns that each option names. One model's class-scores are joined by commas."""

@@ -4,18 +4,16 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from enew.properties.records.errors import UsageError
+from enew.tables.options import FileOptions
 
 TASKS = ("binary", "multi-class", "regression", "ranking")
 
 
 @dataclass(frozen=True)
-class ReadOptions:
+class ReadOptions(FileOptions):
     task: str | None = None
     threshold: float | None = None
     parameters: Mapping[str, float] = field(default_factory=dict)
-    drop_missing: bool = False
-    sheet: str | None = None
-    encoding: str | None = None
     wants_quantities: bool = False
     """A claim is about a regression formula, so whole numbers are quantities too."""
 

@@ -7,11 +7,11 @@ from decimal import ROUND_CEILING, ROUND_FLOOR, Decimal
 import numpy as np
 from numpy.typing import NDArray
 
-from enew.audit.labels import is_whole
 from enew.audit.predictions import Predictions
 from enew.estimators.formulas.inputs import Indices
 from enew.estimators.spec.formula import Formula
 from enew.estimators.spec.table import FloatTable
+from enew.tables.labels import is_whole
 
 LEAST_ROWS = 5
 """A point of a plot, or a fold's value, is a summary of at least so many rows."""

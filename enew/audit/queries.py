@@ -5,10 +5,10 @@ from typing import Any
 
 import numpy as np
 
-from enew.audit.labels import identities
-from enew.audit.text_column import TextColumn
 from enew.estimators.formulas.inputs import Floats
 from enew.properties.records.errors import UsageError
+from enew.tables.labels import identities
+from enew.tables.text_column import TextColumn
 
 MAX_CELLS = 20_000_000
 

@@ -13,22 +13,22 @@ from numpy.typing import NDArray
 from enew.audit import whole_numbers
 from enew.audit.class_columns import ClassColumns, class_columns
 from enew.audit.folds import folds_of
-from enew.audit.gaps import complete_rows
-from enew.audit.labels import MAX_CLASSES, Classes, Coded, classes_of, encode, identities, key_of
 from enew.audit.mistaken_scores import refuse_mistaken_scores
 from enew.audit.models import ModelColumns, Wanted, models_of
-from enew.audit.numerals import decimal_mark, is_number, numbers
 from enew.audit.options import ReadOptions
 from enew.audit.predictions import THRESHOLD, Predictions
 from enew.audit.queries import QueryRows
 from enew.audit.results import by_item, results_of
 from enew.audit.selection import ASK_FOR_THRESHOLD
-from enew.audit.sheet import Sheet, read_sheet, sheet_of_frame
-from enew.audit.text_column import TextColumn
 from enew.estimators.formulas.inputs import Floats
 from enew.estimators.spec.table import FloatTable
 from enew.properties.records.errors import UsageError
 from enew.reports.words import listed, number
+from enew.tables.gaps import complete_rows
+from enew.tables.labels import MAX_CLASSES, Classes, Coded, classes_of, encode, identities, key_of
+from enew.tables.numerals import decimal_mark, is_number, numbers
+from enew.tables.sheet import Sheet, read_sheet, sheet_of_frame
+from enew.tables.text_column import TextColumn
 
 _NAMES = ("fold", "group", "query", "model", "item")
 

@@ -6,13 +6,13 @@ from typing import Any, NamedTuple
 import numpy as np
 import pyarrow.compute as pc
 
-from enew.audit.gaps import PAIRS
-from enew.audit.labels import identities, key_of
-from enew.audit.numerals import is_number, numbers
-from enew.audit.text_column import TextColumn
 from enew.estimators.formulas.inputs import Floats
 from enew.properties.records.errors import UsageError
 from enew.reports.words import count
+from enew.tables.gaps import PAIRS
+from enew.tables.labels import identities, key_of
+from enew.tables.numerals import is_number, numbers
+from enew.tables.text_column import TextColumn
 
 MAX_MODELS = 100
 _WORDS = [*PAIRS, ("incorrect", "correct"), ("wrong", "right"), ("fail", "pass")]

@@ -5,13 +5,13 @@ from dataclasses import replace
 
 import numpy as np
 
-from enew.audit.labels import is_whole
 from enew.audit.mean_result import AUDITED, MEAN, RESULTS
 from enew.audit.predictions import QUANTITIES, Predictions
 from enew.estimators.spec import domain
 from enew.estimators.spec.formula import FORMULAS, Formula
 from enew.properties.records.errors import UsageError, unknown
 from enew.reports.words import listed
+from enew.tables.labels import is_whole
 
 MOST_VALUES = 200_000
 """In a larger table, a formula that is neither quick nor leading is computed only if claimed."""

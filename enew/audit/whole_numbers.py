@@ -5,11 +5,11 @@ from typing import Any, NamedTuple
 import numpy as np
 import pyarrow.compute as pc
 
-from enew.audit.labels import MAX_CLASSES, twin_codes
-from enew.audit.numerals import has_decimals, is_number, numbers, parse, refuse_dressed_numbers
-from enew.audit.text_column import TextColumn
 from enew.estimators.formulas.inputs import Floats
 from enew.properties.records.errors import UsageError
+from enew.tables.labels import MAX_CLASSES, twin_codes
+from enew.tables.numerals import has_decimals, is_number, numbers, parse, refuse_dressed_numbers
+from enew.tables.text_column import TextColumn
 
 _FEW_VALUES = 20
 _OFTEN_EXACT = 0.1

@@ -34,7 +34,7 @@ _READING = """
 import sys
 
 try:
-    from enew.audit.study import study_data
+    from enew.tables.study import study_data
 
     file = sys.argv[1] if sys.argv[1:] else {file!r}
     if not file:

@@ -10,11 +10,11 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 
-from enew.audit import delimited, file_table
 from enew.audit.options import ReadOptions
 from enew.audit.reading import read
-from enew.audit.study import study_data
 from enew.properties.records.errors import UsageError
+from enew.tables import delimited, file_table
+from enew.tables.study import study_data
 
 RNG = np.random.default_rng(0)
 TABLE = pd.DataFrame(

@@ -4,8 +4,8 @@ import pandas as pd
 import pytest
 
 import enew
-from enew.audit.study import study_data
 from enew.properties.records.errors import UsageError
+from enew.tables.study import study_data
 
 TWINS = [("2.1", "2.10"), ("1", "01"), ("20", "2E1"), ("007", "07"), ("2", "2.00001")]
 

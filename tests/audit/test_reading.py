@@ -7,10 +7,10 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 
-from enew.audit import file_table
 from enew.audit.options import ReadOptions
 from enew.audit.reading import read
 from enew.properties.records.errors import UsageError
+from enew.tables import file_table
 
 SCORED = {"truth": "true label", "score": "score"}
 PAIRED = {"truth": "y", "prediction": "p"}

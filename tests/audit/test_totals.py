@@ -6,9 +6,9 @@ import pytest
 
 from enew.audit.options import ReadOptions
 from enew.audit.reading import read
-from enew.audit.sheet import sheet_of_frame
-from enew.audit.study import study_data
 from enew.properties.records.errors import UsageError
+from enew.tables.sheet import sheet_of_frame
+from enew.tables.study import study_data
 
 RNG = np.random.default_rng(0)
 NUMBERS = pd.DataFrame(RNG.normal(0, 50, (30, 2)).round(2), columns=["y", "p"])

@@ -10,8 +10,8 @@ import pandas as pd
 import pytest
 
 import enew
-from enew.audit.study import study_data
 from enew.properties.records.errors import UsageError
+from enew.tables.study import study_data
 from enew.worker.wire import decode, encode
 
 TABLE = subjects.with_days(subjects.with_patients(subjects.table()))

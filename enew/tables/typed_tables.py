@@ -8,9 +8,9 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from enew.audit.file_table import FileTable, Request, refuse_too_many
-from enew.audit.text_column import TextColumn, tidied
 from enew.properties.records.errors import UsageError
+from enew.tables.file_table import FileTable, Request, refuse_too_many
+from enew.tables.text_column import TextColumn, tidied
 
 
 def read_parquet(path: Path, request: Request) -> FileTable:

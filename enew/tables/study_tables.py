@@ -12,9 +12,11 @@ import pyarrow.compute as pc
 from pandas.api.types import infer_dtype
 from pandas.tseries.api import guess_datetime_format
 
-from enew.audit.gaps import marks_a_gap, refuse_empty
-from enew.audit.labels import encode, refuse_near_twins, twin_codes
-from enew.audit.numerals import (
+from enew.properties.records.errors import UsageError
+from enew.reports.words import listed
+from enew.tables.gaps import marks_a_gap, refuse_empty
+from enew.tables.labels import encode, refuse_near_twins, twin_codes
+from enew.tables.numerals import (
     decimal_mark,
     has_a_unit,
     is_money,
@@ -22,10 +24,8 @@ from enew.audit.numerals import (
     parse,
     refuse_dressed_numbers,
 )
-from enew.audit.sheet import read_sheet, sheet_of_frame
-from enew.audit.text_column import TextColumn
-from enew.properties.records.errors import UsageError
-from enew.reports.words import listed
+from enew.tables.sheet import read_sheet, sheet_of_frame
+from enew.tables.text_column import TextColumn
 
 _GAPS_IN_TEXT = ("", "NA", "N/A", "n/a", "NaN", "nan", "NULL", "null", "<NA>", "#N/A")
 _GLANCE = 2000

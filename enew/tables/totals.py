@@ -7,11 +7,11 @@ from collections.abc import Sequence
 import numpy as np
 import pyarrow.compute as pc
 
-from enew.audit.header import names_an_id
-from enew.audit.numerals import LARGEST, is_number, numbers_or_nan, parse
-from enew.audit.text_column import TextColumn
 from enew.estimators.formulas.inputs import Floats
 from enew.properties.records.errors import UsageError
+from enew.tables.header import names_an_id
+from enew.tables.numerals import LARGEST, is_number, numbers_or_nan, parse
+from enew.tables.text_column import TextColumn
 
 _WORD = re.compile(
     r"((grand|sub|overall|macro|micro|weighted) ?)?"

@@ -11,12 +11,12 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from enew.audit.gaps import PAIRS
-from enew.audit.numerals import is_number, parse
-from enew.audit.text_column import TextColumn
 from enew.estimators.formulas.inputs import Indices
 from enew.properties.records.errors import UsageError
 from enew.reports.words import listed
+from enew.tables.gaps import PAIRS
+from enew.tables.numerals import is_number, parse
+from enew.tables.text_column import TextColumn
 
 MAX_CLASSES = 1000
 _PLAIN_WHOLE = re.compile(r"[-+−]?(0|[1-9][^eE%]*)?([.,]0*)?([eE][-+−]\d+)?")

@@ -7,11 +7,11 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from enew.audit.numerals import is_number
-from enew.audit.text_column import TextColumn
 from enew.estimators.formulas.inputs import Flags
 from enew.properties.records.errors import UsageError
 from enew.reports.words import count, listed
+from enew.tables.numerals import is_number
+from enew.tables.text_column import TextColumn
 
 PAIRS = [
     ("0", "1"),

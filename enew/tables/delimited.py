@@ -12,11 +12,11 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.csv as arrow_csv
 
-from enew.audit.body import Block, blocks_of, table_under
-from enew.audit.file_table import FileTable, Request
-from enew.audit.header import HEADER_WITHIN, best_header
-from enew.audit.text_file import count_lines, is_compressed, open_text
 from enew.properties.records.errors import UsageError
+from enew.tables.body import Block, blocks_of, table_under
+from enew.tables.file_table import FileTable, Request
+from enew.tables.header import HEADER_WITHIN, best_header
+from enew.tables.text_file import count_lines, is_compressed, open_text
 
 _DELIMITERS = ",;\t|"
 _BLOCK_BYTES = 2**22

@@ -11,11 +11,11 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from enew.audit.file_table import FileTable, Request
-from enew.audit.header import Header, name_key, names_an_id
-from enew.audit.text_column import TextColumn, tidied
 from enew.properties.records.errors import UsageError
 from enew.reports.words import count
+from enew.tables.file_table import FileTable, Request
+from enew.tables.header import Header, name_key, names_an_id
+from enew.tables.text_column import TextColumn, tidied
 
 _ROWS_AT_ONCE = 4000
 

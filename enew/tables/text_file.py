@@ -5,8 +5,8 @@ import gzip
 from pathlib import Path
 from typing import IO
 
-from enew.audit.file_table import refuse_too_many
-from enew.audit.header import HEADER_WITHIN
+from enew.tables.file_table import refuse_too_many
+from enew.tables.header import HEADER_WITHIN
 
 _CHARACTERS_AT_ONCE = 2**22
 

@@ -13,11 +13,11 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from enew.audit.file_table import FileTable, Request
-from enew.audit.text_column import TextColumn, tidied
-from enew.audit.text_file import count_lines, open_text
 from enew.properties.records.errors import UsageError
 from enew.reports.words import listed
+from enew.tables.file_table import FileTable, Request
+from enew.tables.text_column import TextColumn, tidied
+from enew.tables.text_file import count_lines, open_text
 
 _KEYS_WITHIN = 1000
 """A wanted key must occur in so many of the first lines."""

@@ -4,10 +4,10 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from enew.audit.header import locate
-from enew.audit.options import ReadOptions
-from enew.audit.text_column import TextColumn
 from enew.properties.records.errors import UsageError
+from enew.tables.header import locate
+from enew.tables.options import FileOptions
+from enew.tables.text_column import TextColumn
 
 MAX_ROWS = 10_000_000
 MAX_BYTES = 2 * 2**30
@@ -18,7 +18,7 @@ _LEADING_COLUMNS = 3
 class Request:
     wanted: Mapping[str, str]
     """The name of the column for each option."""
-    options: ReadOptions = field(default_factory=ReadOptions)
+    options: FileOptions = field(default_factory=FileOptions)
     with_others: bool = False
     """The columns that no option names are needed too."""
 

@@ -7,11 +7,11 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from enew.audit.body import blocks_of, table_under
-from enew.audit.file_table import FileTable, Request, refuse_too_many
-from enew.audit.header import HEADER_WITHIN, Header, best_header, locate
 from enew.properties.records.errors import UsageError
 from enew.reports.words import listed
+from enew.tables.body import blocks_of, table_under
+from enew.tables.file_table import FileTable, Request, refuse_too_many
+from enew.tables.header import HEADER_WITHIN, Header, best_header, locate
 
 
 def read_workbook(path: Path, request: Request) -> FileTable:

@@ -10,16 +10,16 @@ from zipfile import BadZipFile
 
 import pyarrow as pa
 
-from enew.audit.delimited import read_delimited
-from enew.audit.file_table import FileTable, Request, refuse_too_many
-from enew.audit.header import locate
-from enew.audit.json_lines import read_json_lines
-from enew.audit.options import ReadOptions
-from enew.audit.text_column import TextColumn
-from enew.audit.totals import refuse_totals
-from enew.audit.typed_tables import read_feather, read_frame, read_parquet
-from enew.audit.workbook import read_workbook
 from enew.properties.records.errors import UsageError
+from enew.tables.delimited import read_delimited
+from enew.tables.file_table import FileTable, Request, refuse_too_many
+from enew.tables.header import locate
+from enew.tables.json_lines import read_json_lines
+from enew.tables.options import FileOptions
+from enew.tables.text_column import TextColumn
+from enew.tables.totals import refuse_totals
+from enew.tables.typed_tables import read_feather, read_frame, read_parquet
+from enew.tables.workbook import read_workbook
 
 Reader = Callable[[Path, Request], FileTable]
 
@@ -55,11 +55,11 @@ class Sheet:
 def read_sheet(
     path: Path,
     wanted: Mapping[str, str],
-    options: ReadOptions | None = None,
+    options: FileOptions | None = None,
     with_others: bool = False,
 ) -> Sheet:
     """``wanted`` maps options to the names of columns."""
-    request, read = Request(wanted, options or ReadOptions(), with_others), _reader_for(path)
+    request, read = Request(wanted, options or FileOptions(), with_others), _reader_for(path)
     if request.options.sheet and read is not read_workbook:
         raise UsageError(f"--sheet is for an .xlsx file, and {path} is none.")
     try:

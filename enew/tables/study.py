@@ -24,7 +24,7 @@ def study_data(
         return None
     if truth is None:
         raise UsageError("--data needs --truth, the column of labels or targets")
-    from enew.audit import study_tables
+    from enew.tables import study_tables
 
     if isinstance(data, str | os.PathLike):
         file, table = os.path.abspath(data), study_tables.from_file(Path(data), wanted)

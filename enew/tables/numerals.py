@@ -6,8 +6,8 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from enew.audit.text_column import TextColumn
 from enew.estimators.formulas.inputs import Flags, Floats
+from enew.tables.text_column import TextColumn
 
 LARGEST = 1e100
 """Beyond it, a sum of squares could overflow."""

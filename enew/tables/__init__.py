@@ -1,0 +1,1 @@
+"""Reads users' files and DataFrames, for the audit and for --data."""
