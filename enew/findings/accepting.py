@@ -85,10 +85,13 @@ def _updated(run: Run, reason: str, path: Path, only: Sequence[str]) -> tuple[st
             entries[index]["verdict"] = entry.verdict
             if entry.counterexample:
                 entries[index]["counterexample"] = _as_toml(entry.counterexample)
+            if entry.behaviour:
+                entries[index]["behaviour"] = _as_toml(entry.behaviour)
         if (entry.subject, entry.id) in settled:
             del entries[index]
         elif finding and (
-            not entry.behaviour or (finding.subject, finding.parts.implementation) in altered
+            not (entry.behaviour and entry.behaviour.right_on)
+            or (finding.subject, finding.parts.implementation) in altered
         ):
             # A new fault beside it changes the answers that were pinned.
             kept = entry.behaviour and entry.behaviour.model_copy(update={"answers": ()})

@@ -69,9 +69,6 @@ class Accepted:
         """With the id of the finding that it belongs to."""
         if result.verdict not in ("fail", "warn") or result.finding:
             return result
-        former = self._entries.get(finding_id(result.parts, result.former_cause))
-        if former and not former.behaviour:
-            return result.model_copy(update={"finding": former.id})
         id = finding_id(result.parts, result.cause or result.law)
         entry = self._entries.get(id)
         # Had the accepted fault explained this failure, the check would have said so.
@@ -89,31 +86,27 @@ class Accepted:
         numbered = (str(parts._replace(law=f"{parts.law}-{n}")) for n in count(2))
         return next(other for other in numbered if other not in self._entries)
 
-    def _under_former_ids(self, results: list[Result]) -> list[Result]:
-        """An entry with no behaviour may name a cause that better evidence has since replaced.
+    def _recognised(self, results: list[Result]) -> list[Result]:
+        """A finding that is shown on the very input and value of an entry is that entry.
 
-        The finding is then named after its kind of input, or is shown on the very same input. It
-        is the same finding if its value is.
+        Only an entry with no pinned behaviour needs this, and only if its cause has another name.
         """
-        found = {result.finding for result in results}
-        by_check = {e.check: e for e in self._entries.values() if not e.behaviour}
-        former = {
-            result.finding: entry.id
-            for result in results
-            if (entry := by_check.get(result.id))
-            and (result.cause == result.family or _has_the_input_of(entry, result))
-            and entry.id not in found
-            and result.finding not in self._entries
-            and is_unchanged(entry, self._replayed(entry))
-        }
+        renamed = {}
+        for entry in self._entries.values():
+            for result in results if entry.counterexample and not entry.behaviour else ():
+                now = result.counterexample if result.id == entry.check else None
+                is_alike = (
+                    now and entry.counterexample and now.inputs == entry.counterexample.inputs
+                )
+                if is_alike and result.finding not in self._entries and is_unchanged(entry, now):
+                    renamed[result.finding] = entry.id
         return [
-            r.model_copy(update={"finding": former[r.finding]}) if r.finding in former else r
-            for r in results
+            r.model_copy(update={"finding": renamed.get(r.finding, r.finding)}) for r in results
         ]
 
     def with_replays(self, results: list[Result]) -> list[Result]:
         """A stored input that still fails, or fails in another way, fails its check."""
-        results = self._under_former_ids(results)
+        results = self._recognised(results)
         by_id = {result.id: result for result in results}
         found = {result.finding for result in results}
         for entry in self._entries.values():
@@ -168,11 +161,6 @@ class Accepted:
             for id, entry in self._entries.items()
             if id in left and (self._now[id] is None or is_unchanged(entry, self._now[id]))
         ]
-
-
-def _has_the_input_of(entry: AcceptedFinding, result: Result) -> bool:
-    before, now = entry.counterexample, result.counterexample
-    return bool(result.finding and before and now and before.inputs == now.inputs)
 
 
 def is_unchanged(entry: AcceptedFinding, now: Counterexample | None) -> bool:

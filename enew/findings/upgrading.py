@@ -1,6 +1,17 @@
 """Brings a baseline of an earlier format up to the present one, with all that it accepted."""
 
-from enew.properties.records.accepted import AcceptedFinding
+import math
+import re
+import tomllib
+from collections.abc import Collection
+from contextlib import suppress
+from pathlib import Path
+
+from enew.estimators.spec.formula import FORMULAS, Formula
+from enew.properties.metrics.case import Case
+from enew.properties.metrics.columns import type_of
+from enew.properties.metrics.hints import HINTS, hazards
+from enew.properties.records.accepted import AcceptedFinding, PinnedFault
 from enew.properties.records.check_id import CheckId
 
 Pins = dict[str, dict[str, dict[str, str]]]
@@ -13,18 +24,88 @@ _NOW_FAILURES = (
     "if-probability-0-for-the-true-class",
 )
 """The causes that were warnings up to format 2, and can now be failures."""
+_FAULTS_OF = {"changes-input": ("mutation",), "invalid-input": ("invalid",)}
+_OF_CALLS = ("batches", "merge", "reset", "compute", "count-overflow", "zero-division")
 _MOVED = "its prediction before the change"
 
 
 def entry(old: AcceptedFinding) -> AcceptedFinding:
+    new = old.model_copy(update={"behaviour": _behaviour(old)})
     if CheckId.of(old.id).law.startswith(_NOW_FAILURES):
-        return old.model_copy(update={"verdict": "fail"})
+        return new.model_copy(update={"verdict": "fail"})
     example = old.counterexample
     if example and example.working == _MOVED and isinstance(example.got, str):
         # The names of a study's classes are no longer stored.
         nameless = example.model_copy(update={"got": "another class", "expected": "one class"})
-        return old.model_copy(update={"counterexample": nameless})
-    return old
+        return new.model_copy(update={"counterexample": nameless})
+    return new
+
+
+def _behaviour(old: AcceptedFinding) -> PinnedFault | None:
+    if old.behaviour:
+        return old.behaviour.model_copy(update={"mistake": _mistake_id(old.behaviour.mistake)})
+    check = CheckId.of(old.check)
+    if check.topic not in FORMULAS or check.law == "convention":
+        return None
+    return _read_from_its_name(CheckId.of(old.id).law, _hazards_of(old, FORMULAS[check.topic]))
+
+
+def _mistake_id(sentence: str) -> str:
+    """Empty for a sentence that no release wrote, so that the rest of the behaviour decides."""
+    sentence = sentence.partition(". If that is meant")[0]
+    table = tomllib.loads(Path(__file__).with_name("format-2-mistakes.toml").read_text("utf-8"))
+    for pattern, id in table.items():
+        if found := re.fullmatch(re.escape(pattern).replace(r"\{\}", r"(\S+)"), sentence):
+            return str(id).format(*(detail.replace(",", "") for detail in found.groups()))
+    return ""
+
+
+def _hazards_of(old: AcceptedFinding, formula: Formula) -> list[str]:
+    """A damaged counterexample has none here, and is reported when it is replayed."""
+    with suppress(TypeError, KeyError, ValueError, IndexError):
+        if old.counterexample:
+            case = Case.from_data(old.counterexample.inputs, formula)
+            return hazards(case, type_of(formula.domain))
+    return []
+
+
+def _read_from_its_name(cause: str, hard_features: list[str]) -> PinnedFault:
+    """Format 1 stores no behaviour. It names a finding by its fault and what that needs."""
+    fault, _, name = cause.partition("-")
+    faults: tuple[str, ...] = (fault,)
+    if fault not in ("crash", "refusal"):
+        faults, name = _FAULTS_OF.get(cause, ("value", "undefined")), cause
+    needs, mistake = "", ""
+    if name in (*HINTS, *_OF_CALLS) or name.startswith(("as-", "if-")):
+        needs = name
+    elif hard_features and name != "everyday-input" and cause not in _FAULTS_OF:
+        # Its name may be that of a mistake which fitted by luck. What survived shrinking did not.
+        needs = hard_features[0]
+    else:
+        mistake = name
+    return PinnedFault(
+        faults=faults,
+        largest_error=math.inf,
+        needs=needs,
+        mistake=mistake,
+        seed=0,
+        effort="standard",
+    )
+
+
+def with_planned_checks(entry: AcceptedFinding, planned: Collection[str]) -> AcceptedFinding:
+    """Checks come and go between releases. A stored one goes to the nearest of those that run."""
+
+    def nearest(stored: str) -> str:
+        check = CheckId.of(stored)
+        alike = check, check._replace(family="mixed"), check._replace(law="definition")
+        return next((str(each) for each in alike if str(each) in planned), stored)
+
+    behaviour = entry.behaviour
+    if behaviour:
+        answers = (a.model_copy(update={"check": nearest(a.check)}) for a in behaviour.answers)
+        behaviour = behaviour.model_copy(update={"answers": tuple(answers)})
+    return entry.model_copy(update={"check": nearest(entry.check), "behaviour": behaviour})
 
 
 def pins(old: Pins) -> Pins:

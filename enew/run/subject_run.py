@@ -7,7 +7,7 @@ from itertools import groupby
 
 from enew import repro
 from enew.estimators.spec.formula import FORMULAS
-from enew.findings import grouping, statuses
+from enew.findings import grouping, statuses, upgrading
 from enew.findings.baseline import Baseline
 from enew.findings.known import Listed
 from enew.properties.records.accepted import AcceptedFinding
@@ -124,7 +124,9 @@ class SubjectRun:
 
     def entries(self, baseline: Baseline) -> list[AcceptedFinding]:
         name = baseline.name_for(self.plan.info)
-        return [entry for entry in baseline.finding if entry.subject == name]
+        planned = {check for unit in self.plan.work for check in unit.checks}
+        own = (entry for entry in baseline.finding if entry.subject == name)
+        return [upgrading.with_planned_checks(entry, planned) for entry in own]
 
     def pinned(self, baseline: Baseline, owner: str) -> list[AcceptedFinding]:
         """The entries whose behaviour one implementation's checks are to allow for."""

@@ -168,6 +168,7 @@ def _remotes(
         if "reference" in code and "sample_weight" not in code["reference"].capabilities.takes:
             takes = tuple(name for name in takes if name != "sample_weight")
         update = {"takes": takes, "adapted": offer.adapted or not native, **source.declared}
+        update["is_reference"] = source.is_reference
         remote = Remote(offer.model_copy(update=update), send, greeting.features, native)
         remote.users_code = code
         if source.formula in (None, remote.capabilities.formula):

@@ -33,7 +33,7 @@ from enew.estimators.formulas.ratio import (
 from enew.estimators.spec.domain import CLASS_LABELS, LABELS
 from enew.estimators.spec.exact import Number, Scalar, Undefined, ratio
 from enew.estimators.spec.formula import FORMULAS, Convention, Formula, Variant
-from enew.estimators.spec.mistakes import Definition, instead, naming
+from enew.estimators.spec.mistakes import Definition, instead
 from enew.estimators.spec.resamples import Resamples
 from enew.estimators.spec.table import Table
 
@@ -215,7 +215,7 @@ _KAPPA = Formula(
     constant=lambda _: Fraction(0),
     no_skill=Fraction(0),
     conditioning=_kappa_conditioning,
-    mistakes=naming(instead("scott", "the two margins are pooled, which is Scott's π", _scott)),
+    mistakes=(instead("scott", "the two margins are pooled, which is Scott's π", _scott),),
 ).declare()
 replace(
     _KAPPA,

@@ -3,6 +3,7 @@
 import math
 from bisect import bisect_left
 from collections.abc import Callable, Mapping
+from dataclasses import replace
 from fractions import Fraction
 from functools import partial
 from itertools import pairwise
@@ -17,9 +18,16 @@ from enew.estimators.formulas.area_forms import PR_AREAS, Area, of_table, resamp
 from enew.estimators.formulas.curves import Cut, cuts, missing_class, rising, show_scores, sweep
 from enew.estimators.formulas.inputs import Flags, Floats
 from enew.estimators.spec.domain import SCORES
-from enew.estimators.spec.exact import Number, Scalar, Undecidable, Undefined, ratio, text
+from enew.estimators.spec.exact import Exact, Number, Scalar, Undecidable, Undefined, ratio, text
 from enew.estimators.spec.formula import Ask, Convention, Formula, Variant
-from enew.estimators.spec.mistakes import Mistake, instead, naming, on_input, on_output, on_value
+from enew.estimators.spec.mistakes import (
+    Definition,
+    Mistake,
+    instead,
+    on_input,
+    on_output,
+    on_value,
+)
 from enew.estimators.spec.table import Table
 
 __all__ = ["average_precision", "roc_auc"]
@@ -155,10 +163,20 @@ def _ties_broken(id: str, description: str, by: Callable[[Any], Any]) -> Mistake
     return on_input(id, description, untied)
 
 
-_BY_ROW = (
-    _ties_broken("ties-by-row", "ties are broken by row order", lambda y: np.arange(len(y))),
-    _ties_broken("ties-by-row", "ties are broken by row order", lambda y: -np.arange(len(y))),
-)
+def _by_row(sign: int) -> Mistake:
+    untied = _ties_broken(
+        "ties-by-row", "ties are broken by row order", lambda y: sign * np.arange(len(y))
+    )
+
+    def compute(right: Definition, table: Table) -> Exact:
+        if table.counts:  # the table does not know the order of the rows
+            raise Undecidable
+        return untied.compute(right, table)
+
+    return replace(untied, compute=compute)
+
+
+_BY_ROW = (_by_row(1), _by_row(-1))
 
 
 def _near_ties(id: str, within: str, close: Callable[[Any], Any]) -> Mistake:
@@ -305,13 +323,11 @@ Formula(
         Variant({"direction": "by the class medians"}, _higher_median_positive, "if declared"),
     ),
     mistakes=(
-        *naming(
-            _ties_broken("ties-as-0", "ties count as 0", lambda y: 1 - y),
-            _ties_broken("ties-as-1", "ties count as 1", lambda y: y),
-            *_BY_ROW,
-            instead("lowest-ranks", "ties get their lowest rank", of_table(_lowest_rank_sum)),
-            on_output("hard-labels", "scores are cut at 0.5 first", lambda s: 1.0 * (s > 0.5)),
-        ),
+        _ties_broken("ties-as-0", "ties count as 0", lambda y: 1 - y),
+        _ties_broken("ties-as-1", "ties count as 1", lambda y: y),
+        *_BY_ROW,
+        instead("lowest-ranks", "ties get their lowest rank", of_table(_lowest_rank_sum)),
+        on_output("hard-labels", "scores are cut at 0.5 first", lambda s: 1.0 * (s > 0.5)),
         on_value("gini", "the Gini coefficient, 2·AUC − 1, is given", lambda auc: 2 * auc - 1),
         instead("pr-area", "average precision is taken", _pr(PR_AREAS["step"])),
         *_NEAR_TIES,
@@ -344,7 +360,7 @@ Formula(
         *(variant for n in _THRESHOLDS for variant in _binned(PR_AREAS, n, needs_negatives=False)),
     ),
     mistakes=(
-        *naming(*_BY_ROW),
+        *_BY_ROW,
         _ties_broken("ties-as-0", "tied negatives are ranked first", lambda y: 1 - y),
         _ties_broken("ties-as-1", "tied positives are ranked first", lambda y: y),
         instead("roc-area", "the area under the ROC curve is taken", _by_trapezoids),

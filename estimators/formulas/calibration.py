@@ -19,7 +19,6 @@ from enew.estimators.spec.mistakes import (
     Definition,
     Mistake,
     instead,
-    naming,
     on_input,
     on_parameter,
 )
@@ -187,7 +186,10 @@ def _declare(
         "perfect": None if summary is _points else 0,
         "conventions": (Convention("edges", sides, on_edges, parameters={"n_bins": 2}),),
         "variants": (Variant({"edges": "up"}, defined(_EDGES["up"])),),
-        "mistakes": naming(*wrong, *mistakes),
+        "mistakes": (
+            *wrong,
+            *mistakes,
+        ),
     }
     Formula(**common | declaration).declare()
 

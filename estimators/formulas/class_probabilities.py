@@ -21,7 +21,7 @@ from enew.estimators.spec.domain import CLASS_PROBABILITIES
 from enew.estimators.spec.exact import Exact, Scalar, Undefined, log, text
 from enew.estimators.spec.formula import FORMULAS, Ask, Convention, Formula, Variant, like
 from enew.estimators.spec.lift import CLASSES, MeanOfParts
-from enew.estimators.spec.mistakes import Definition, Mistake, instead, naming, on_output, times
+from enew.estimators.spec.mistakes import Definition, Mistake, instead, on_output, times
 from enew.estimators.spec.resamples import mean_of
 from enew.estimators.spec.table import Table
 
@@ -226,7 +226,7 @@ Formula(
     fast=log_loss_multiclass,
     resampled=mean_of(lambda y, p: -np.log(p[np.arange(len(y)), y])),
     bounds=(0, math.inf),
-    mistakes=naming(
+    mistakes=(
         in_base(2),
         in_base(10),
         instead("binary-columns", "each column gets a binary log loss", _as_binary_columns),
@@ -236,8 +236,8 @@ Formula(
             "probabilities are taken for logits, and put through softmax",
             lambda s: np.exp(s) / np.exp(s).sum(1, keepdims=True),
         ),
-    )
-    + tuple(map(_clipped, USUAL_CLIPS)),
+        *map(_clipped, USUAL_CLIPS),
+    ),
     **_with_log_loss(lambda loss: loss, float),
     **_LOSS,
 ).declare()
@@ -256,12 +256,12 @@ Formula(
         Variant({"classes": "halved"}, lambda table: _brier(table) / 2),
         Variant({"classes": "averaged"}, lambda t: _brier(t) / t.classes, "if declared"),
     ),
-    mistakes=naming(
+    mistakes=(
         instead(
             "true-class-only",
             "only the true class's probability is scored",
             lambda t: t.mean_by_row(lambda y, scores: (1 - Fraction(scores[y])) ** 2),
-        )
+        ),
     ),
     **_LOSS,
 ).declare()

@@ -14,7 +14,7 @@ from enew.estimators.formulas.averaging import Average
 from enew.estimators.formulas.inputs import Flags
 from enew.estimators.spec.formula import FORMULAS, Formula
 from enew.estimators.spec.lift import CLASSES, PAIRS, WEIGHTED_PAIRS, Lifting, MeanOfParts, lift
-from enew.estimators.spec.mistakes import Mistake, instead, naming, on_output
+from enew.estimators.spec.mistakes import Mistake, instead, on_output
 
 __all__ = ["average_precision_ovr", "roc_auc_ovo", "roc_auc_ovr"]
 
@@ -107,8 +107,8 @@ AVERAGED = {
 
 
 def other_averages(flat: Formula, liftings: dict[str, Lifting], right: str) -> tuple[Mistake, ...]:
-    return naming(
-        *(
+    return tuple(
+        (
             instead(
                 f"{name}-average",
                 f"the {name} average is taken",
@@ -121,12 +121,12 @@ def other_averages(flat: Formula, liftings: dict[str, Lifting], right: str) -> t
 
 
 _AUC, _AP = FORMULAS["roc-auc"], FORMULAS["average-precision"]
-_WINNER = naming(
+_WINNER = (
     on_output(
         "winning-class",
         "only the winning class of each row is used",
         lambda s: np.eye(s.shape[1])[s.argmax(1)],
-    )
+    ),
 )
 for _flat, _stem, _title, _fast in (
     (_AUC, "roc-auc-ovr", "ROC-AUC", roc_auc_ovr),

@@ -31,7 +31,7 @@ from enew.estimators.formulas.ratio import (
 from enew.estimators.spec.domain import CLASS_LABELS, LABELS
 from enew.estimators.spec.exact import Scalar, Undefined, ratio
 from enew.estimators.spec.formula import FORMULAS, Convention, Formula, Variant
-from enew.estimators.spec.mistakes import instead, naming
+from enew.estimators.spec.mistakes import instead
 from enew.estimators.spec.table import Table
 
 __all__ = ["accuracy", "balanced_accuracy", "error_rate", "misclassification"]
@@ -258,7 +258,7 @@ _binary_balanced = Formula(
         Variant({"one-class": "the other has recall 0"}, _absent_class_as("0")),
         Variant({"one-class": "the other has recall 1"}, _absent_class_as("1")),
     ),
-    mistakes=naming(_UNBALANCED),
+    mistakes=(_UNBALANCED,),
 ).declare()
 replace(
     _binary_balanced,
@@ -271,7 +271,7 @@ replace(
     constant=_one_class_recalled,
     identity=None,
     variants=_binary_balanced.variants[:1],
-    mistakes=naming(
+    mistakes=(
         _UNBALANCED,
         instead(
             "predicted-only-class",

@@ -23,7 +23,7 @@ from enew.estimators.formulas.residuals import (
 from enew.estimators.spec.domain import TARGETS
 from enew.estimators.spec.exact import Number, Scalar, Undecidable, Undefined, ratio, sqrt, text
 from enew.estimators.spec.formula import Convention, Formula, Variant
-from enew.estimators.spec.mistakes import instead, naming, on_input, on_value, times
+from enew.estimators.spec.mistakes import instead, on_input, on_value, times
 from enew.estimators.spec.table import Table
 
 __all__ = ["concordance", "kendall", "pearson", "spearman"]
@@ -248,7 +248,7 @@ Formula(
     definition=_pearson,
     fast=pearson,
     conditioning=_pearson_conditioning,
-    mistakes=naming(
+    mistakes=(
         on_value("squared", "the correlation is squared", lambda r: r * r),
         times("divisor", _MIXED, lambda t: Fraction(t.total, t.total - 1 or 1)),
         times("divisor", _MIXED, lambda t: Fraction(t.total - 1, t.total)),
@@ -263,7 +263,7 @@ Formula(
     source="Spearman (1904), The proof and measurement of association between two things",
     definition=lambda table: _pearson(_ranked(table, _mid)),
     fast=spearman,
-    mistakes=naming(
+    mistakes=(
         instead(
             "no-ties-formula", "1 − 6Σd²/(n³ − n) is taken, which needs untied data", _shortcut
         ),
@@ -289,7 +289,7 @@ Formula(
         Convention("variant", _TAUS, ([1.0, 2.0, 3.0, 3.0, 4.0], [1.0, 1.0, 2.0, 3.0, 2.0])),
     ),
     variants=tuple(Variant({"variant": v}, partial(_kendall, variant=v)) for v in list(_TAUS)[1:]),
-    mistakes=naming(on_input("ties-by-row", "ties are ranked in row order", _by_position)),
+    mistakes=(on_input("ties-by-row", "ties are ranked in row order", _by_position),),
     **_OF_RANKS,
 ).declare()
 Formula(

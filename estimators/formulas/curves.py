@@ -13,7 +13,7 @@ from enew.estimators.formulas.inputs import Flags, Floats, Indices
 from enew.estimators.spec.domain import SCORES
 from enew.estimators.spec.exact import ExactCurve, Number, Point, Undefined, text
 from enew.estimators.spec.formula import Convention, Formula, Variant
-from enew.estimators.spec.mistakes import instead, naming
+from enew.estimators.spec.mistakes import instead
 from enew.estimators.spec.table import Table
 
 __all__ = ["PrCurve", "RocCurve", "pr_curve", "roc", "threshold"]
@@ -197,9 +197,7 @@ Formula(
     fast=roc,
     working=show_scores,
     traits=frozenset({"rank-based"}),
-    mistakes=naming(
-        instead("swapped-axes", "TPR and FPR change places", _with_columns(_roc, "yx"))
-    ),
+    mistakes=(instead("swapped-axes", "TPR and FPR change places", _with_columns(_roc, "yx")),),
 ).declare()
 Formula(
     id="pr-curve",

@@ -15,7 +15,7 @@ from enew.estimators.formulas.residuals import ERROR
 from enew.estimators.spec.domain import AMOUNTS, POSITIVE_TARGETS, Parameter
 from enew.estimators.spec.exact import Scalar, Undefined, precisely, sqrt
 from enew.estimators.spec.formula import Convention, Formula, Variant, like
-from enew.estimators.spec.mistakes import Definition, naming, on_input, on_value
+from enew.estimators.spec.mistakes import Definition, on_input, on_value
 from enew.estimators.spec.table import Table
 
 __all__ = ["gamma_deviance", "msle", "poisson_deviance", "rmsle", "tweedie_deviance"]
@@ -187,7 +187,7 @@ for _fast, _title, _latex in (
         variants=(
             Variant({"negative-values": "raised to 0"}, partial(_msle, root=_root, floor=0)),
         ),
-        mistakes=naming(on_input("plain-log", "ln y is taken, not ln(1 + y)", _without_the_1)),
+        mistakes=(on_input("plain-log", "ln y is taken, not ln(1 + y)", _without_the_1),),
         **like(_OF_AMOUNTS, traits=frozenset({"symmetric", "relative"})),
     ).declare()
 
@@ -212,7 +212,7 @@ def _declare_deviance(power: Callable[[Table], float], **declaration: Any) -> No
             *declaration.pop("variants", ()),
             Variant({"rows": "summed"}, total, "if declared"),
         ),
-        "mistakes": naming(on_value("half", "the factor 2 is missing", lambda value: value / 2)),
+        "mistakes": (on_value("half", "the factor 2 is missing", lambda value: value / 2),),
     }
     Formula(**_OF_AMOUNTS | common | declaration).declare()
 

@@ -24,7 +24,7 @@ from enew.estimators.formulas.robust_errors import pinball
 from enew.estimators.spec.domain import AMOUNTS, TARGETS
 from enew.estimators.spec.exact import Scalar, Undefined
 from enew.estimators.spec.formula import FORMULAS, Formula, like
-from enew.estimators.spec.mistakes import Definition, instead, naming
+from enew.estimators.spec.mistakes import Definition, instead
 from enew.estimators.spec.table import Table
 
 __all__ = ["d2_absolute_error", "d2_pinball", "d2_tweedie", "explained_variance"]
@@ -194,12 +194,12 @@ Formula(
     definition=_against(_pinball, _quantile),
     fast=d2_pinball,
     conditioning=_pinball_conditioning,
-    mistakes=naming(
+    mistakes=(
         instead(
             "interpolated-quantile",
             "the baseline is an interpolated quantile, which is not the best constant",
             _against(_pinball, lambda t: np.quantile(t.truth, t.parameters["alpha"])),
-        )
+        ),
     ),
     **like(_SCORE, traits=frozenset({"shift-invariant", "one-sided"})),
 ).declare()
@@ -212,8 +212,8 @@ Formula(
     definition=_against(mean_absolute, _quantile),
     fast=d2_absolute_error,
     conditioning=_pinball_conditioning,
-    mistakes=naming(
-        instead("mean-baseline", "the baseline is the mean", _against(mean_absolute, _mean))
+    mistakes=(
+        instead("mean-baseline", "the baseline is the mean", _against(mean_absolute, _mean)),
     ),
     **_SCORE,
 ).declare()

@@ -24,7 +24,7 @@ from enew.estimators.formulas.ratio import (
 from enew.estimators.spec.domain import Parameter
 from enew.estimators.spec.exact import Scalar, Undecidable, Undefined, ratio, sqrt
 from enew.estimators.spec.formula import FORMULAS, Convention, Variant
-from enew.estimators.spec.mistakes import Mistake, instead, naming, on_parameter, times
+from enew.estimators.spec.mistakes import Mistake, instead, on_parameter, times
 from enew.estimators.spec.resamples import Resamples
 from enew.estimators.spec.table import Table
 
@@ -129,7 +129,7 @@ def _declare(*mistakes: Mistake, **declaration: Any) -> None:
         identity_statement="The count form equals the harmonic form wherever TP > 0.",
         conventions=(_FORM,),
         variants=(Variant({"form": "harmonic"}, of_positives(_from_rates)),),
-        mistakes=naming(*mistakes),
+        mistakes=tuple(mistakes),
         **declaration,
     )
     # The harmonic form may be undefined at TP = 0, but may neither drop that true 0 nor make it 1.

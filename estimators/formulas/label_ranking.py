@@ -17,7 +17,7 @@ from enew.estimators.spec.domain import SCORES
 from enew.estimators.spec.exact import Scalar, Undefined, ratio
 from enew.estimators.spec.formula import FORMULAS, Convention, Formula, Variant
 from enew.estimators.spec.lift import ROWS, lift
-from enew.estimators.spec.mistakes import Definition, naming, on_output
+from enew.estimators.spec.mistakes import Definition, on_output
 from enew.estimators.spec.table import Table
 
 __all__ = ["coverage_error", "lrap", "ranking_loss"]
@@ -108,7 +108,7 @@ _OF_A_ROW: dict[str, Any] = {
     "domain": SCORES,
     "working": str,
     "traits": frozenset({"rank-based"}),
-    "mistakes": naming(on_output("ascending", "the lowest score is ranked first", np.negative)),
+    "mistakes": (on_output("ascending", "the lowest score is ranked first", np.negative),),
 }
 lift(
     Formula(

@@ -20,7 +20,7 @@ from enew.estimators.spec.domain import LABEL_COLUMNS
 from enew.estimators.spec.exact import Exact, Undefined
 from enew.estimators.spec.formula import FORMULAS, Formula, Variant, like
 from enew.estimators.spec.lift import COLUMNS, ROWS, Lifting, MeanOfParts, lift
-from enew.estimators.spec.mistakes import Definition, Mistake, instead, naming
+from enew.estimators.spec.mistakes import Definition, Mistake, instead
 from enew.estimators.spec.table import Table
 
 __all__ = ["confusion_matrix_multilabel", "hamming_loss", "multilabel", "subset_accuracy"]
@@ -143,8 +143,10 @@ Formula(
     definition=lambda table: table.mean_by_row(lambda y, p: int(y == p)),
     fast=subset_accuracy,
     perfect=1,
-    mistakes=naming(
-        instead("cells", "right cells are counted", lambda t: 1 - _wrong_cells(t) / len(t.truth[0]))
+    mistakes=(
+        instead(
+            "cells", "right cells are counted", lambda t: 1 - _wrong_cells(t) / len(t.truth[0])
+        ),
     ),
     **_LABELS,
 ).declare()
@@ -156,7 +158,7 @@ Formula(
     definition=lambda table: _wrong_cells(table) / len(table.truth[0]),
     fast=hamming_loss,
     perfect=0,
-    mistakes=naming(instead("distance", "it is not divided by the number of labels", _wrong_cells)),
+    mistakes=(instead("distance", "it is not divided by the number of labels", _wrong_cells),),
     **_LABELS,
 ).declare()
 Formula(

@@ -21,7 +21,6 @@ from enew.estimators.spec.mistakes import (
     LONE_CLASS,
     Definition,
     instead,
-    naming,
     on_input,
     on_output,
     on_parameter,
@@ -162,7 +161,7 @@ Formula(
     fast=hinge,
     working=show_scores,
     bounds=(0, math.inf),
-    mistakes=naming(
+    mistakes=(
         LONE_CLASS,
         instead("squared", "each row's loss is squared", partial(_hinge, power=2)),
         instead(
@@ -186,7 +185,7 @@ Formula(
     traits=frozenset({"class-blind"}),
     bounds=(0, math.inf),
     conditioning=lambda table, error: error * float(np.abs(table.output).max()) / 8,
-    mistakes=naming(
+    mistakes=(
         on_input("rival-floor", "a rival's score is never below 0", _rivals_above_0),
         instead(
             "all-rivals",
@@ -220,7 +219,7 @@ for _macro in (False, True):
         ),
         # Counting every class that ties for the k-th place is a published rule, so it only warns.
         variants=tuple(doubting(_others, {"in favour": "approximate"})),
-        mistakes=naming(
+        mistakes=(
             on_parameter("k-off-by-one", "k + 1 classes are counted", "k", lambda k: k + 1),
             on_parameter("k-off-by-one", "k − 1 classes are counted", "k", lambda k: k - 1),
             on_parameter("k-ignored", "only the best class is counted", "k", lambda k: 1),

@@ -26,7 +26,7 @@ from enew.estimators.formulas.cells import (
 from enew.estimators.spec.domain import CLASS_LABELS, LABELS
 from enew.estimators.spec.exact import Matrix, Number, Scalar, Undefined, sqrt
 from enew.estimators.spec.formula import Convention, Formula, Rows, Variant
-from enew.estimators.spec.mistakes import Mistake, instead, naming
+from enew.estimators.spec.mistakes import Mistake, instead
 from enew.estimators.spec.table import Table
 
 __all__ = ["confusion_matrix", "mcc"]
@@ -213,7 +213,10 @@ _binary_mcc = Formula(
     identity=_correlation,
     identity_statement="It is Pearson's correlation of the two columns.",
     conditioning=_mcc_conditioning,
-    mistakes=naming(_wrapped(64), _wrapped(32)),
+    mistakes=(
+        _wrapped(64),
+        _wrapped(32),
+    ),
 ).declare()
 replace(
     _binary_mcc,

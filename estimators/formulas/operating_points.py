@@ -17,7 +17,7 @@ from enew.estimators.formulas.inputs import Floats
 from enew.estimators.spec.domain import SCORES, Parameter
 from enew.estimators.spec.exact import Exact, ExactCurve, Matrix, Undecidable
 from enew.estimators.spec.formula import FORMULAS, Convention, Formula, Variant, like
-from enew.estimators.spec.mistakes import Definition, instead, naming
+from enew.estimators.spec.mistakes import Definition, instead
 from enew.estimators.spec.table import Table
 
 __all__ = ["DetCurve", "confusion_matrix_at_thresholds", "det", "eer", "ks", "partial_auc"]
@@ -223,12 +223,10 @@ Formula(
         for scale in list(_SCALES)[1:]
     ),
     mistakes=(
-        *naming(
-            instead(
-                "not-interpolated",
-                "the area ends at the last point before max_fpr",
-                _on_the_curve(_uninterpolated),
-            )
+        instead(
+            "not-interpolated",
+            "the area ends at the last point before max_fpr",
+            _on_the_curve(_uninterpolated),
         ),
         *_TIES,
     ),
@@ -247,7 +245,7 @@ replace(
     source="Martin and others (1997), The DET curve in assessment of detection task performance",
     definition=_det,
     fast=det,
-    mistakes=naming(instead("roc", "TPR is given in place of FNR", _ROC.definition)),
+    mistakes=(instead("roc", "TPR is given in place of FNR", _ROC.definition),),
 ).declare()
 Formula(
     id="eer",

@@ -14,7 +14,7 @@ from enew.estimators.spec.domain import Parameter
 from enew.estimators.spec.exact import Scalar, sqrt
 from enew.estimators.spec.formula import FORMULAS, Convention, Formula, Variant
 from enew.estimators.spec.lift import COLUMNS, MeanOfParts, Parts, lift
-from enew.estimators.spec.mistakes import instead, naming, on_parameter
+from enew.estimators.spec.mistakes import instead, on_parameter
 from enew.estimators.spec.table import Table
 
 __all__ = ["multioutput"]
@@ -87,7 +87,7 @@ def _declare(id: str, *others: Variant) -> None:
     lift(
         flat,
         _OUTPUTS,
-        naming(
+        (
             on_parameter(
                 "output-weight", "output_weight is ignored", "output_weight", lambda _: None
             ),

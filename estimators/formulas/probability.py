@@ -16,7 +16,6 @@ from enew.estimators.spec.mistakes import (
     LONE_CLASS,
     Mistake,
     instead,
-    naming,
     on_input,
     on_output,
     on_value,
@@ -177,7 +176,7 @@ Formula(
         ),
     ),
     mistakes=(
-        *naming(in_base(2)),
+        in_base(2),
         in_base(10),
         *map(_clipped, USUAL_CLIPS),
         on_input("positives-only", "the negatives' term is left out", _without_negatives),
@@ -202,8 +201,8 @@ Formula(
     conventions=(Convention("classes-summed", _SUMMED, ([0, 1], [0.25, 0.5])),),
     variants=(Variant({"classes-summed": "both"}, lambda table: 2 * _brier(table)),),
     mistakes=(
-        *naming(LONE_CLASS),
+        LONE_CLASS,
         on_output("hard-labels", "probabilities are cut at 0.5 first", lambda p: 1.0 * (p > 0.5)),
-        instead("absolute", "errors are not squared", lambda t: t.mean(lambda y, p: abs(p - y))),
+        instead("not-squared", "errors are not squared", lambda t: t.mean(lambda y, p: abs(p - y))),
     ),
 ).declare()

@@ -20,7 +20,6 @@ from enew.estimators.spec.mistakes import (
     Definition,
     Mistake,
     instead,
-    naming,
     on_input,
     on_output,
     on_parameter,
@@ -197,7 +196,7 @@ def _declare(
         "conditioning": _sum_of_ranks,
         "conventions": (*by, ties, *graded),
         "variants": tuple(variants[1:]),
-        "mistakes": naming(
+        "mistakes": (
             on_parameter("k-ignored", "k is ignored", "k", lambda _: 10**6),
             on_parameter("k-off-by-one", "k + 1 items are counted", "k", lambda k: k + 1),
             *mistakes,

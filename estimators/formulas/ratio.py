@@ -31,7 +31,7 @@ from enew.estimators.formulas.cells import (
 from enew.estimators.spec.domain import CLASS_LABELS, LABELS
 from enew.estimators.spec.exact import Scalar, ratio
 from enew.estimators.spec.formula import Convention, Formula, Variant
-from enew.estimators.spec.mistakes import Mistake, instead, naming
+from enew.estimators.spec.mistakes import Mistake, instead
 from enew.estimators.spec.resamples import Resamples
 from enew.estimators.spec.table import Table, Term
 
@@ -166,7 +166,7 @@ def declare_averages(
             conventions=tuple(each for each in conventions if each.name in default.choices),
             variants=tuple(variants),
             mistakes=(
-                *naming(*_other_averages(per_class, average, "0")),
+                *_other_averages(per_class, average, "0"),
                 *(_in_each_class(each, binary, average) for each in binary.mistakes),
                 *_other_averages(per_class, average, "left out", "1"),
                 instead("positive-class", "only class 1 is scored", binary.definition),

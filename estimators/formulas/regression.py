@@ -25,7 +25,7 @@ from enew.estimators.formulas.residuals import (
 from enew.estimators.spec.domain import TARGETS
 from enew.estimators.spec.exact import Scalar, Undecidable, Undefined, ratio, sqrt, text
 from enew.estimators.spec.formula import Formula, like
-from enew.estimators.spec.mistakes import Mistake, instead, naming, on_value
+from enew.estimators.spec.mistakes import Mistake, instead, on_value
 from enew.estimators.spec.resamples import Resamples, mean_of
 from enew.estimators.spec.table import Table
 
@@ -187,7 +187,7 @@ Formula(
     degree=2,
     identity=_bias_and_variance,
     identity_statement="It is the squared mean of the residuals plus their variance.",
-    mistakes=naming(
+    mistakes=(
         *wrapping(_wrapped_mse),
         on_value("root", "the square root is taken", sqrt),
         instead("sum", "errors are summed, not averaged", lambda t: mean_square(t) * t.total),
@@ -208,10 +208,8 @@ Formula(
     degree=1,
     mistakes=(
         *wrapping(lambda t: sqrt(max(_wrapped_mse(t), Fraction(0)))),
-        *naming(
-            instead("no-root", "the square root is not taken", mean_square),
-            instead("root-per-row", "the root is taken row by row", mean_absolute),
-        ),
+        instead("no-root", "the square root is not taken", mean_square),
+        instead("root-per-row", "the root is taken row by row", mean_absolute),
         instead("divisor", "the divisor is n − 1", _root_over_n_less_1),
     ),
     **ERROR,
@@ -231,7 +229,7 @@ Formula(
             lambda t: t.mean(lambda y, p: abs(wrapped(p - y, t))),
             lambda t: t.mean(lambda y, p: abs(wrapped(y - p, t))),
         ),
-        *naming(instead("signed", "errors cancel", lambda t: abs(t.mean(lambda y, p: p - y)))),
+        instead("signed", "errors cancel", lambda t: abs(t.mean(lambda y, p: p - y))),
         instead("median", "the median is taken, not the mean", _median_error),
     ),
     **ERROR,
@@ -255,13 +253,11 @@ Formula(
     conditioning=_r2_conditioning,
     mistakes=(
         *wrapping(lambda t: share_removed(t, _wrapped_mse)),
-        *naming(
-            instead("correlation", "the squared correlation is taken", _squared_correlation),
-            instead(
-                "explained-variance",
-                "a bias goes unpunished",
-                lambda t: share_removed(t, residual_variance),
-            ),
+        instead("correlation", "the squared correlation is taken", _squared_correlation),
+        instead(
+            "explained-variance",
+            "a bias goes unpunished",
+            lambda t: share_removed(t, residual_variance),
         ),
         instead("float32", "the variance is found in one pass, in float32", _one_pass_in_float32),
         instead(

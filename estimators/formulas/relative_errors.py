@@ -21,7 +21,7 @@ from enew.estimators.formulas.residuals import (
 )
 from enew.estimators.spec.exact import Number, Scalar, Undecidable, Undefined, ratio
 from enew.estimators.spec.formula import Ask, Convention, Formula, Variant, like
-from enew.estimators.spec.mistakes import Definition, instead, naming
+from enew.estimators.spec.mistakes import Definition, instead
 from enew.estimators.spec.resamples import mean_of
 from enew.estimators.spec.table import Table, Term
 
@@ -120,7 +120,7 @@ Formula(
         for scale, name in _SCALES.items()
         for zero in _ZERO_TARGET
     ),
-    mistakes=naming(
+    mistakes=(
         instead(
             "signed-target",
             "the target keeps its sign",
@@ -273,12 +273,12 @@ Formula(
         for name, factor in _RANGES.items()
         for zero in _ZERO_TARGET
     ),
-    mistakes=naming(
+    mistakes=(
         instead(
             "signed-sum",
             "it divides by |y + ŷ|, where |y| + |ŷ| is due",
             lambda t: t.mean(lambda y, p: 2 * abs(p - y) / (abs(y + p) + (y + p == 0))),
-        )
+        ),
     ),
     **like(_SHARE, traits=frozenset({"symmetric"}), bounds=(0, 2)),
 ).declare()
@@ -293,12 +293,12 @@ Formula(
     fast=wape,
     conventions=(_SCALE,),
     variants=_in_both_scales(Variant({}, _wape)),
-    mistakes=naming(
+    mistakes=(
         instead(
             "signed-target",
             "the targets keep their signs in the sum",
             _share_of(lambda t: t.mean(lambda y, _: y), ""),
-        )
+        ),
     ),
     **_SHARE,
 ).declare()

@@ -10,7 +10,7 @@ from enew.estimators.formulas.inputs import Floats
 from enew.estimators.spec.domain import TARGETS
 from enew.estimators.spec.exact import Number, Undecidable, text
 from enew.estimators.spec.formula import Convention
-from enew.estimators.spec.mistakes import Definition, Mistake, instead, naming
+from enew.estimators.spec.mistakes import Definition, Mistake, instead
 from enew.estimators.spec.table import Table, Term
 
 
@@ -43,7 +43,7 @@ def wrapped(value: Fraction, table: Table) -> Fraction:
 
 
 def wrapping(*definitions: Definition) -> tuple[Mistake, ...]:
-    return naming(*(instead("integer-wrap-around", "integers wrap around", d) for d in definitions))
+    return tuple(instead("integer-wrap-around", "integers wrap around", d) for d in definitions)
 
 
 def show_residuals(table: Table) -> str:

@@ -19,7 +19,7 @@ from enew.estimators.formulas.residuals import (
 from enew.estimators.spec.domain import Parameter
 from enew.estimators.spec.exact import precisely
 from enew.estimators.spec.formula import Ask, Convention, Formula, Variant, like
-from enew.estimators.spec.mistakes import Definition, instead, naming, on_parameter, on_value
+from enew.estimators.spec.mistakes import Definition, instead, on_parameter, on_value
 from enew.estimators.spec.table import Table, Term
 
 __all__ = ["huber", "log_cosh", "max_error", "median_absolute_error", "pinball"]
@@ -67,11 +67,9 @@ Formula(
     # Written as αe + max(−e, 0), it cancels to a share of the absolute error.
     conditioning=lambda table, error: error * float(mean_absolute(table)),
     mistakes=(
-        *naming(
-            on_value("doubled", "the loss is doubled", lambda loss: 2 * loss),
-            instead("alpha-ignored", "α is taken as ½", lambda t: mean_absolute(t) / 2),
-            instead("sum", "losses are summed, not averaged", lambda t: _pinball(t) * t.total),
-        ),
+        on_value("doubled", "the loss is doubled", lambda loss: 2 * loss),
+        instead("alpha-ignored", "α is taken as ½", lambda t: mean_absolute(t) / 2),
+        instead("sum", "losses are summed, not averaged", lambda t: _pinball(t) * t.total),
     ),
     **like(ERROR, traits=ERROR["traits"] - {"symmetric"} | {"one-sided"}),
 ).declare()
@@ -187,12 +185,12 @@ Formula(
         Variant({"even-split": even}, partial(_median_error, even=even))
         for even in ("lower", "upper")
     ),
-    mistakes=naming(
+    mistakes=(
         instead(
             "signed",
             "the sign is dropped after the median is taken",
             lambda t: abs(exact_median(t, lambda y, p: p - y)),
-        )
+        ),
     ),
     **ERROR,
 ).declare()
@@ -205,7 +203,7 @@ Formula(
     definition=_largest(lambda y, p: abs(p - y)),
     fast=max_error,
     degree=1,
-    mistakes=naming(
+    mistakes=(
         instead("signed", "only predictions that are too high count", _largest(lambda y, p: p - y)),
         instead("signed", "only predictions that are too low count", _largest(lambda y, p: y - p)),
     ),
@@ -229,7 +227,7 @@ Formula(
         ),
     ),
     variants=(Variant({"form": "pseudo-Huber"}, _pseudo_huber, "if declared"),),
-    mistakes=naming(
+    mistakes=(
         on_parameter("delta-ignored", "δ is taken as 1", "delta", lambda _: 1),
         instead(
             "smooth-l1",
@@ -253,6 +251,6 @@ Formula(
             "small-errors", {"kept": "small errors keep their digits"}, ([0.0], [1e-9]), _cancelling
         ),
     ),
-    mistakes=naming(on_value("offset", "ln 2 is not subtracted", Fraction(math.log(2)).__add__)),
+    mistakes=(on_value("offset", "ln 2 is not subtracted", Fraction(math.log(2)).__add__),),
     **ERROR,
 ).declare()

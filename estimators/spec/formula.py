@@ -31,6 +31,7 @@ Trait = Literal[
     "relative",  # rounding error is judged against the value itself, however small
     "total",  # grows with the data, where most formulas are averages
     "per-row",  # gives one value a row, and takes no weights
+    "users",  # a user declared it, so its reference may itself be wrong
     "laws-only",  # has no definition, so only its laws can be checked
     "counts",  # gives whole numbers unless rows have weights, so nothing rounds
     "multiplies-counts",  # so float32 may round it, though it holds the counts exactly
@@ -116,7 +117,7 @@ class Formula:
     constant: Callable[[Table], Scalar] | None = None
     """The value for a predictor that always says the same."""
     no_skill: Fraction | None = None
-    """What such a predictor may not exceed, even where the formula is undefined."""
+    """The value that means no skill, which an audit sets a model against."""
     degree: int | None = None
     """Scaling truth and prediction by c scales the value by c to this power."""
     identity: Definition | None = None
@@ -154,9 +155,8 @@ class Formula:
 
     @property
     def every_mistake(self) -> list[Mistake]:
-        """Its own and the general ones. Those that name findings are tried first."""
-        listed = (*self.mistakes, *self.domain.mistakes, *ANY_FORMULA)
-        return sorted(listed, key=lambda mistake: not mistake.names_findings)
+        """Its own, which are the likelier, and then the general ones."""
+        return [*self.mistakes, *self.domain.mistakes, *ANY_FORMULA]
 
     def value(self, table: FloatTable) -> float:
         """By the fast body."""

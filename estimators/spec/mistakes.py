@@ -16,12 +16,10 @@ Definition = Callable[[Table], Exact]
 @dataclass(frozen=True)
 class Mistake:
     id: str
+    """KIND or KIND=DETAIL. Baselines store it, and its kind names the finding."""
     description: str
     compute: Callable[[Definition, Table], Exact]
     """Gets the right formula: its exact body in a check, and its fast one in an audit."""
-    names_findings: bool = False
-    """Its id becomes the finding's. Never set it on a released formula: baselines hold the ids
-    that those findings already have."""
 
 
 def instead(id: str, description: str, other: Definition) -> Mistake:
@@ -68,11 +66,6 @@ def on_parameter(id: str, description: str, name: str, change: Callable[[Any], A
     )
 
 
-def naming(*mistakes: Mistake) -> tuple[Mistake, ...]:
-    """These mistakes, set to give their ids to findings."""
-    return tuple(replace(mistake, names_findings=True) for mistake in mistakes)
-
-
 def _flipped(*names: str) -> Callable[[Table], Table]:
     def flip(table: Table) -> Table:
         flipped = table.changed(**{name: 1 - np.asarray(getattr(table, name)) for name in names})
@@ -88,30 +81,18 @@ def _sigmoid(dtype: type) -> Callable[[Any], Any]:
     return lambda scores: (1 / (1 + np.exp((-scores).astype(dtype)))).astype(float)
 
 
-SWAPPED, OTHER_CLASS, OTHER_CLASS_SCORES, *ANY_FORMULA = naming(
-    on_input(
-        "swapped-arguments",
-        "truth and prediction are swapped",
-        lambda table: replace(table, truth=table.output, output=table.truth),
-    ),
-    on_input(
-        "other-class", "the other class, 0, is taken as positive", _flipped("truth", "output")
-    ),
-    on_input(
-        "other-class",
-        "the other class, 0, is taken as positive but the scores are not reversed",
-        _flipped("truth"),
-    ),
-    on_input(
-        "weights-ignored",
-        "the weights are ignored",
-        lambda table: table.changed(weight=np.ones(len(table.truth), int)),
-    ),
-    on_value("complement", "1 minus the value is given", lambda value: 1 - value),
-    on_value("negated", "the sign is reversed", lambda value: -value),
-    on_value("percent", "the value is given as a percentage", lambda value: 100 * value),
-    on_value("absolute", "the sign is dropped", abs),
-    on_value("floored", "negative values become 0", lambda value: max(value, Fraction(0))),
+SWAPPED = on_input(
+    "swapped-arguments",
+    "truth and prediction are swapped",
+    lambda table: replace(table, truth=table.output, output=table.truth),
+)
+OTHER_CLASS = on_input(
+    "other-class", "the other class, 0, is taken as positive", _flipped("truth", "output")
+)
+OTHER_CLASS_SCORES = on_input(
+    "other-class",
+    "the other class, 0, is taken as positive but the scores are not reversed",
+    _flipped("truth"),
 )
 
 
@@ -140,7 +121,17 @@ def _renumbered(description: str, change: Callable[[Table], dict[str, Any]]) -> 
     return on_input("order-of-arrival", description, renumber)
 
 
-ANY_FORMULA += [
+ANY_FORMULA = [
+    on_input(
+        "weights-ignored",
+        "the weights are ignored",
+        lambda table: table.changed(weight=np.ones(len(table.truth), int)),
+    ),
+    on_value("complement", "1 minus the value is given", lambda value: 1 - value),
+    on_value("negated", "the sign is reversed", lambda value: -value),
+    on_value("percent", "the value is given as a percentage", lambda value: 100 * value),
+    on_value("absolute", "the sign is dropped", abs),
+    on_value("floored", "negative values become 0", lambda value: max(value, Fraction(0))),
     times(
         "weights-not-normalised",
         "the weighted sum is divided by the number of rows",

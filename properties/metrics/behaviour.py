@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from enew.estimators.spec.exact import Undefined
 from enew.properties.metrics import answers
+from enew.properties.metrics.assumptions import undefined_name
 from enew.properties.metrics.case import Case, flat
 from enew.properties.metrics.diagnosis import Cause
 from enew.properties.metrics.feeds import feed_of
@@ -23,6 +24,10 @@ _NO_BOUND = 0.01
 def _features(oracle: Oracle, judgement: Judgement) -> set[str]:
     case = judgement.case
     found = {*hazards(case, oracle.column), f"as-{case.form}", feed_of(case).cause}
+    if isinstance(judgement.expected, Undefined):
+        found.add(undefined_name(judgement.expected.cause))
+    if case.zero_division is not None:
+        found.add("zero-division")
     return found | ({"batches"} if case.feed else set())
 
 
@@ -37,7 +42,7 @@ def described(
     return Behaviour(
         faults=tuple(sorted({_kind(judgement) for judgement in failed})),
         largest_error=max(judgement.error for judgement in failed),
-        mistake=mistake.description if mistake and explained else "",
+        mistake=mistake.id if mistake and explained else "",
         needs=needs if all(needs in _features(oracle, j) for j in failed) else "",
         answers=tuple(_pinned(oracle, check, case) for case in dict.fromkeys(spread)),
     )
@@ -74,7 +79,7 @@ class Excuses:
     def __init__(self, oracle: Oracle, accepted: Sequence[AcceptedFinding]) -> None:
         self._oracle, self._accepted = oracle, accepted
         named = {entry.behaviour.mistake for entry in accepted if entry.behaviour} - {""}
-        self._mistakes = [s for s in suspects(oracle) if s.description in named] if named else []
+        self._mistakes = [s for s in suspects(oracle) if s.id in named] if named else []
 
     def __call__(self, judgement: Judgement) -> str:
         return next((e.id for e in self._accepted if self._explains(e, judgement)), "")
@@ -83,7 +88,7 @@ class Excuses:
         pinned = entry.behaviour
         if not pinned or (entry.verdict, judgement.verdict) == ("warn", "fail"):
             return False
-        mistakes = [each for each in self._mistakes if each.description == pinned.mistake]
+        mistakes = [each for each in self._mistakes if each.id == pinned.mistake]
         fitting = {fits(self._oracle, mistake, judgement.case) for mistake in mistakes}
         if fitting - {None}:
             return True in fitting

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from enew.estimators.spec.formula import Formula
 from enew.properties.metrics.families.representations import FORMS
 from enew.properties.metrics.hints import HINTS
+from enew.properties.metrics.suspects import GENERAL_MISTAKES
 
 _GENERAL = {
     "everyday-input": "it is wrong on everyday input",
@@ -36,9 +37,11 @@ def described(cause: str, formulas: Sequence[Formula]) -> str:
 
 
 def _clause(cause: str, formulas: Sequence[Formula]) -> str:
-    mistakes = (m for formula in formulas for m in formula.every_mistake if m.names_findings)
+    mistakes = (m for formula in formulas for m in formula.every_mistake)
     if named := dict.fromkeys(mistake.description for mistake in mistakes if mistake.id == cause):
         return f"the answers match this mistake: {', or '.join(named)}"
+    if cause in GENERAL_MISTAKES:
+        return f"the answers match this mistake: {GENERAL_MISTAKES[cause]}"
     if cause in HINTS:
         return f"the fault shows on input with {HINTS[cause]}"
     kind, _, name = cause.partition("-")

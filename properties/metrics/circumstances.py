@@ -35,8 +35,8 @@ def wrong_on_everyday_input(oracle: Oracle, feed: str | None = None) -> list[Jud
     return wrong if 3 * len(wrong) > len(judged) else []
 
 
-def as_it_looks(oracle: Oracle, judgement: Judgement) -> Circumstance:
-    """What stands out about the input. Baselines of format 1 name their findings by this."""
+def _at_first_sight(oracle: Oracle, judgement: Judgement) -> Circumstance | None:
+    """What the failure needs, where the calls that found it already show that."""
     case, found = judgement.case, hazards(judgement.case, oracle.column)
     if case.form:
         words = (
@@ -53,7 +53,7 @@ def as_it_looks(oracle: Oracle, judgement: Judgement) -> Circumstance:
         return Circumstance(undefined_name(cause), f"The formula has no value here ({cause}).")
     if wrong_on_everyday_input(oracle):
         return Circumstance(EVERYDAY, "The error shows even on everyday input.")
-    return Circumstance(found[0] if found else "plain-input")
+    return None
 
 
 def _of_the_feed(case: Case) -> Circumstance:
@@ -65,7 +65,7 @@ def _of_the_feed(case: Case) -> Circumstance:
 
 def tested(oracle: Oracle, judgement: Judgement, others: list[Case]) -> Circumstance:
     """``others`` are the further inputs on which the same check failed."""
-    case, looks = judgement.case, as_it_looks(oracle, judgement)
+    case = judgement.case
     if case.feed and not wrong_on_everyday_input(oracle):
         for feed in ("uneven", *([case.feed] if case.feed != "long" else [])):
             if wrong_on_everyday_input(oracle, feed):
@@ -79,8 +79,8 @@ def tested(oracle: Oracle, judgement: Judgement, others: list[Case]) -> Circumst
     undefined = isinstance(judgement.expected, Undefined)
     if undefined and judgement.fault == "crash" and of_its_size(oracle, case):
         return Circumstance("plain-input")
-    if looks.sentence:
-        return looks
+    if plain_to_see := _at_first_sight(oracle, judgement):
+        return plain_to_see
     present = hazards(case, oracle.column)
     for name in present:
         near = (case.with_rows(min(case.rows, 40)), *simpler_cases(case, oracle.formula))

@@ -25,8 +25,6 @@ class Cause(NamedTuple):
     cause: str
     """The stable name."""
     sentence: str
-    former_cause: str = ""
-    """The name that a baseline of format 1 may hold."""
     mistake: Suspect | None = None
 
 
@@ -44,12 +42,11 @@ def diagnose(oracle: Oracle, judgement: Judgement, others: list[Case]) -> Cause:
     if _is_within_float32(oracle, case):
         return Cause("convention-precision", "It computes in float32, but declares float64.")
     prefix = f"{fault}-" if fault in ("crash", "refusal") else ""
-    former = prefix + circumstances.as_it_looks(oracle, judgement).name
     if fault == "refusal" and oracle.refuses_the_size(case):
         words = (
             f"It takes fewer rows, but refuses {case.rows:,}. If that is meant, declare max_rows."
         )
-        return Cause("refusal-size", words, former)
+        return Cause("refusal-size", words)
     found = circumstances.tested(oracle, judgement, others)
     cause, sentences = prefix + found.name, [found.sentence]
     if (raised := oracle.ask(case).raised) and raised.fatal:
@@ -59,10 +56,10 @@ def diagnose(oracle: Oracle, judgement: Judgement, others: list[Case]) -> Cause:
             else ""
         )
         size = circumstances.of_its_size(oracle, case) if found.name == "plain-input" else ""
-        return Cause(cause, " ".join(filter(None, [found.sentence, limit, size])), former)
-    naming, mistake, words = _mistakes(oracle, case, others[:_MOST_OTHERS])
-    if naming and naming.finding and not (case.form or case.feed):
-        cause = former = naming.finding
+        return Cause(cause, " ".join(filter(None, [found.sentence, limit, size])))
+    mistake, words = _mistakes(oracle, case, others[:_MOST_OTHERS])
+    if mistake and not (case.form or case.feed):
+        cause = mistake.kind
     if raised:
         sentences.append(
             circumstances.of_its_size(oracle, case) if found.name == "plain-input" else ""
@@ -76,7 +73,7 @@ def diagnose(oracle: Oracle, judgement: Judgement, others: list[Case]) -> Cause:
     elif not isinstance(judgement.expected, Undefined):
         sentences += circumstances.further_facts(oracle, case, others)
         sentences += [] if case.form else [_of_an_epsilon(oracle) or _NO_MISTAKE]
-    return Cause(cause, " ".join(filter(None, sentences)), former, mistake)
+    return Cause(cause, " ".join(filter(None, sentences)), mistake)
 
 
 def _of_lost_digits(oracle: Oracle, case: Case) -> str:
@@ -132,10 +129,8 @@ def _wrong_kind(oracle: Oracle, judgement: Judgement) -> str:
     return "" if got.size == due else f"It returns {got.size} values, where the formula has {due}."
 
 
-def _mistakes(
-    oracle: Oracle, case: Case, others: list[Case]
-) -> tuple[Suspect | None, Suspect | None, str]:
-    """The first that fits here and on every probe, the first with good evidence, and its words."""
+def _mistakes(oracle: Oracle, case: Case, others: list[Case]) -> tuple[Suspect | None, str]:
+    """The first that fits here and on every probe with good evidence, and a sentence on it."""
     fed = case.feed if case.feed in ("uneven", "rows") else None
     if case.rows > 50 and not case.feed:  # a shrunk case is just large enough, and proves little
         larger = (
@@ -146,7 +141,7 @@ def _mistakes(
     everyday, every = _probes(oracle, fed)
     wrong = [c for c in every if (judgement := oracle.judge(c)) and not judgement.holds]
     on_everyday_input = not set(wrong).isdisjoint(everyday)
-    naming = partly = None
+    partly = None
     for suspect in suspects(oracle):
         if on_everyday_input and not _never_misses(oracle, suspect, everyday):
             continue
@@ -155,14 +150,13 @@ def _mistakes(
             continue
         shown = [each for each in wrong if fits(oracle, suspect, each)]
         if here and _never_misses(oracle, suspect, every):
-            naming = naming or suspect
             proven = _is_evidence(oracle, shown) or _explains_all(oracle, suspect, [case, *others])
             if proven and not _errs_alone(oracle, suspect):
-                return naming, suspect, f"The answers match this mistake: {suspect.description}."
+                return suspect, f"The answers match this mistake: {suspect.description}."
         elif len(shown := [c for c in shown if c in everyday]) > 3 and _is_evidence(oracle, shown):
             partly = partly or suspect
     words = partly and f"On everyday input the answers match this mistake: {partly.description}."
-    return naming, None, words or ""
+    return None, words or ""
 
 
 @kept_with_its_argument

@@ -16,7 +16,7 @@ from enew.properties.metrics.case import Case, parameter_settings
 from enew.properties.metrics.columns import CaseDraw
 from enew.properties.metrics.diagnosis import Cause, diagnose, why_a_law_is_broken
 from enew.properties.metrics.families import corpus
-from enew.properties.metrics.families.family import MetricFamily
+from enew.properties.metrics.families.family import MetricFamily, families_for
 from enew.properties.metrics.laws.law import MetricLaw, Test
 from enew.properties.metrics.laws.values import fails_on_plain_arrays
 from enew.properties.metrics.oracle import Judgement, Oracle
@@ -138,9 +138,12 @@ def _tallies(
         if family.searched:
             _search(oracle, family, source, settings, judge)
         else:
-            for item in corpus.items(
-                family, source.type, source.single, settings.seed, settings.effort
-            ):
+            drawn_for = source.type, source.single, settings.seed, settings.effort
+            if "mixed" in family.tags:
+                items = corpus.mixed(families_for(oracle.formula, oracle.capabilities), *drawn_for)
+            else:
+                items = iter(corpus.items(family, *drawn_for))
+            for item in items:
                 judge(*item)
     except TooSlow as reason:
         stopped = reason
@@ -238,7 +241,6 @@ def _failure(oracle: Oracle, tally: Tally, case: Case, judgement: Judgement) -> 
         "summary": _summary(shown),
         "counterexample": evidence.counterexample(oracle, shown),
         "cause": diagnosis.cause,
-        "former_cause": diagnosis.former_cause,
         "diagnosis": diagnosis.sentence,
         "behaviour": described(oracle, tally.id, tally.judged, diagnosis),
     }

@@ -94,11 +94,6 @@ def _causes(
                 yield value.cause
 
 
-def ever_undefined(formula: Formula) -> bool:
-    tiny = _tiny(type_of(formula.domain)) if formula.shape == "scalar" else ()
-    return any(_causes(formula, [formula.definition], tiny))
-
-
 def undefined_causes(formula: Formula) -> list[str]:
     """Every cause for which some accepted definition has no value on a probe."""
     definitions = [formula.definition, *(variant.definition for variant in formula.variants)]

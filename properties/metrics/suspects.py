@@ -24,13 +24,31 @@ _CHUNKS = sorted(
 )
 
 
+GENERAL_MISTAKES = {
+    "another-formula": "another formula is computed",
+    "sum": "the sum is taken, not the mean",
+    "rounded-value": "the value is rounded",
+    "cut-value": "the value is cut after some decimals",
+    "multiplied": "the value is multiplied by a constant",
+    "added": "a constant is added to the value",
+    "cut-inputs": "the inputs are cut to whole numbers",
+    "rounded-inputs": "the inputs are rounded",
+    "batches-combined": "the batches' values are combined, in place of their rows",
+    "rows-left-out": "some rows are left out",
+}
+"""The kinds that are made below, for any formula."""
+
+
 class Suspect(NamedTuple):
+    id: str
     description: str
     predict: Callable[[Case], Exact | None]
-    finding: str = ""
-    """The name that it gives to a finding, if any."""
     telling: tuple[Case, ...] = ()
     """Inputs that set it apart from mistakes very like it."""
+
+    @property
+    def kind(self) -> str:
+        return self.id.partition("=")[0]
 
 
 @kept_with_its_argument
@@ -44,21 +62,20 @@ def _of_the_table(oracle: Oracle) -> Iterator[Suspect]:
     for mistake in formula.every_mistake:
         right = formula if mistake in formula.mistakes else variant
         predict = partial(oracle.evaluate, partial(mistake.compute, right.definition))
-        finding = mistake.id if mistake.names_findings else ""
-        yield Suspect(mistake.description, predict, finding, _telling(oracle, mistake))
+        yield Suspect(mistake.id, mistake.description, predict, _telling(oracle, mistake))
     for mistake in (*_other_formulas(oracle), *_of_the_value(oracle), *_of_the_inputs(oracle)):
         predict = partial(oracle.evaluate, partial(mistake.compute, variant.definition))
-        yield Suspect(mistake.description, predict, telling=_telling(oracle, mistake))
+        yield Suspect(mistake.id, mistake.description, predict, _telling(oracle, mistake))
 
 
 def _telling(oracle: Oracle, mistake: Mistake) -> tuple[Case, ...]:
     """Ranks show how close scores may be before they tie only if they are about that close."""
-    name, _, places = mistake.id.partition("=")
-    start, width = {
-        "decimals": (0, 10.0 ** (1 - int(places if name == "decimals" else 0)) / 2),
-        "near-ties": (0, 5e-8),
-        "relative-near-ties": (0.5, 2e-5),
-    }.get(name, (0, 0))
+    start, width = {"near-ties": (0.0, 5e-8), "relative-near-ties": (0.5, 2e-5)}.get(
+        mistake.id, (0.0, 0.0)
+    )
+    kind, _, places = mistake.id.partition("=")
+    if kind == "rounded-inputs" and places.isdigit():
+        width = 10.0 ** (1 - int(places)) / 2
     if not width or "rank-based" not in oracle.formula.traits:
         return ()
     return tuple(
@@ -81,23 +98,29 @@ def _other_formulas(oracle: Oracle) -> Iterator[Mistake]:
     for other in FORMULAS.values():
         alike = other.domain is own.domain and other.shape == own.shape == "scalar"
         if alike and other.id != own.id and not other.parameters:
-            yield instead("", f"another formula is computed: {other.id}", other.definition)
+            yield instead(
+                f"another-formula={other.id}",
+                f"another formula is computed: {other.id}",
+                other.definition,
+            )
 
 
 def _of_the_value(oracle: Oracle) -> Iterator[Mistake]:
-    yield times("", "the sum is taken, not the mean", lambda table: table.total)
+    yield times("sum", "the sum is taken, not the mean", lambda table: table.total)
     for places in range(13):
         for verb, whole in (("rounded", round), ("cut", floor)):
             words = f"the value is {verb} to {places} decimals"
             if verb == "rounded" and places > 1:
                 words += f". If that is meant, declare a tolerance of 1e-{places}"
-            yield on_value("", words, partial(_to_places, places, whole))
+            yield on_value(f"{verb}-value={places}", words, partial(_to_places, places, whole))
     for case in map(oracle.prepare, probes.ordinary(oracle.formula)):
         got, exact = answers.number(oracle.ask(case)), oracle.exact(case)
         if got and np.isfinite(got) and isinstance(exact, Fraction) and exact:
             factor, term = (Fraction(f"{x:.4g}") for x in (got / exact, got - exact))
-            yield on_value("", f"the value is multiplied by {float(factor):g}", factor.__mul__)
-            yield on_value("", f"{float(term):g} is added to the value", term.__add__)
+            times_it, plus = f"{float(factor):g}", f"{float(term):g}"
+            words = f"the value is multiplied by {times_it}"
+            yield on_value(f"multiplied={times_it}", words, factor.__mul__)
+            yield on_value(f"added={plus}", f"{plus} is added to the value", term.__add__)
             return
 
 
@@ -114,15 +137,17 @@ def _of_the_inputs(oracle: Oracle) -> Iterator[Mistake]:
 
     if "float64" not in oracle.column.dtypes:
         return
-    yield on_input("", "the inputs are cut to whole numbers", changing(np.trunc))
+    yield on_input("cut-inputs", "the inputs are cut to whole numbers", changing(np.trunc))
     for name in ("float16", "float32"):
         yield on_input(
-            "", f"the inputs are rounded to {name}", changing(partial(np.array, dtype=name))
+            f"rounded-inputs={name}",
+            f"the inputs are rounded to {name}",
+            changing(partial(np.array, dtype=name)),
         )
     for places in range(13):
         rounded = changing(partial(np.round, decimals=places))
         words = f"the inputs are rounded to {places} decimals"
-        yield on_input(f"decimals={places}", words, rounded)
+        yield on_input(f"rounded-inputs={places}", words, rounded)
 
 
 def _to_places(places: int, whole: Callable[[Fraction], int], value: Fraction) -> Fraction:
@@ -156,18 +181,20 @@ def _of_batches(oracle: Oracle) -> Iterator[Suspect]:
             return None
         return sum(w * value for w, value in values) / sum(w for w, _ in values)  # type: ignore[operator, return-value, misc]
 
-    ways: dict[str, Callable[[list[int]], list[int]]] = {
-        "the mean of the batches' values is taken": lambda sizes: [1] * len(sizes),
-        "the batches' values are averaged, weighted by their sizes": lambda sizes: sizes,
-        "only the last batch counts": lambda sizes: [0] * (len(sizes) - 1) + [1],
-        "only the first batch counts": lambda sizes: [1] + [0] * (len(sizes) - 1),
-    }
-    for description, shares in ways.items() if oracle.capabilities.methods else ():
-        yield Suspect(description, partial(predict, shares))
+    if not oracle.capabilities.methods:
+        return
+    ways: list[tuple[str, str, Callable[[list[int]], list[int]]]] = [
+        ("mean", "the mean of the batches' values is taken", lambda sizes: [1] * len(sizes)),
+        ("weighted", "the batches' values are averaged, weighted by their sizes", list),
+        ("last", "only the last batch counts", lambda sizes: [0] * (len(sizes) - 1) + [1]),
+        ("first", "only the first batch counts", lambda sizes: [1] + [0] * (len(sizes) - 1)),
+    ]
+    for way, description, shares in ways:
+        yield Suspect(f"batches-combined={way}", description, partial(predict, shares))
 
 
 def _of_rows(oracle: Oracle) -> Iterator[Suspect]:
-    def keeping(description: str, rows: Callable[[int], slice]) -> Suspect:
+    def keeping(which: str, description: str, rows: Callable[[int], slice]) -> Suspect:
         def predict(case: Case) -> Exact | None:
             kept = rows(case.rows)
             if case.feed == "long":
@@ -175,18 +202,21 @@ def _of_rows(oracle: Oracle) -> Iterator[Suspect]:
             whole = len(range(case.rows)[kept]) == case.rows
             return oracle.exact(case) if whole else _value_of(oracle, _part(case, kept))
 
-        return Suspect(description, predict)
+        return Suspect(f"rows-left-out={which}", description, predict)
 
     def whole_chunks(size: int, rows: int) -> slice:
         return slice(rows // size * size or None)
 
-    yield keeping("the last row is left out", lambda rows: slice(-1))
-    yield keeping("the first row is left out", lambda rows: slice(1, None))
+    def first(size: int, rows: int) -> slice:
+        return slice(size)
+
+    def last(size: int, rows: int) -> slice:
+        return slice(-size, None)
+
+    yield keeping("last", "the last row is left out", lambda rows: slice(-1))
+    yield keeping("first", "the first row is left out", lambda rows: slice(1, None))
     for size in _CHUNKS:
-        yield keeping(f"only the first {size:,} rows count", partial(lambda n, _: slice(n), size))
-        yield keeping(
-            f"only the last {size:,} rows count", partial(lambda n, _: slice(-n, None), size)
-        )
-        yield keeping(
-            f"rows after the last whole chunk of {size:,} are left out", partial(whole_chunks, size)
-        )
+        yield keeping(f"after-{size}", f"only the first {size:,} rows count", partial(first, size))
+        yield keeping(f"but-{size}", f"only the last {size:,} rows count", partial(last, size))
+        words = f"rows after the last whole chunk of {size:,} are left out"
+        yield keeping(f"chunk-{size}", words, partial(whole_chunks, size))

@@ -79,7 +79,7 @@ class Behaviour(Record):
     largest_error: float
     """As a share of the right value or of 1, whichever is larger."""
     mistake: str = ""
-    """One that gives every wrong answer."""
+    """The id of one that gives every wrong answer."""
     needs: str = ""
     """What every failing input has, such as "ties"."""
     answers: tuple[PinnedAnswer, ...] = ()
@@ -151,8 +151,6 @@ class Result(Record):
     where a size was out of the subject's reach."""
     diagnosis: str = ""
     """The likely cause, as a sentence."""
-    former_cause: SkipJsonSchema[str] = Field(default="", exclude=True)
-    """The name that a baseline of format 1 may hold for it."""
     private_text: SkipJsonSchema[str] = Field(default="", exclude=True, repr=False)
     """What an exception said on the user's own data. It is shown in the terminal, never stored."""
     behaviour: Behaviour | None = None

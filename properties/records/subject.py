@@ -73,6 +73,8 @@ class Capabilities(Record):
     """Its weights have no default, so without any it gets ones."""
     adapted: bool = False
     """It goes through an adapter, which takes the blame if every call ends the worker."""
+    is_reference: bool = False
+    """It is enew's own, which shares its author with the definition that judges it."""
 
     @property
     def key(self) -> str:

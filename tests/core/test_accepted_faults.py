@@ -124,7 +124,7 @@ def test_accepting_again_pins_an_entry_of_format_1_and_keeps_its_reason(project)
     accepting.accept(run, "another", BASELINE)
     after = baseline.read(BASELINE).finding[0]
     assert (after.id, after.reason) == (before.id, before.reason)
-    assert after.behaviour.mistake == "ties count as 0"
+    assert after.behaviour.mistake == "ties-as-0"
 
 
 def test_a_finding_belongs_to_its_own_file(project):
@@ -203,7 +203,7 @@ def test_what_a_library_documents_is_a_warning(project):
         formula = "mae"
         call = "np.median(abs(y_true - y_pred))"
         [[known]]
-        findings = ["mae/everyday-input"]
+        findings = ["mae/median"]
         releases = ">1"
         documented = true
         reason = "It says so."

@@ -52,7 +52,9 @@ def test_a_stored_audit_opens(path):
 def test_a_stored_baseline_still_covers_its_findings(path, project):
     stored = tomllib.loads(path.read_text())
     jsonschema.validate(stored, schema("baseline"))
-    assert holds(baseline.read(path).model_dump(), stored)
+    # A mistake's sentence has become its id.
+    upgraded = tomllib.loads(path.read_text().replace('= "ties count as 0"', '= "ties-as-0"'))
+    assert holds(baseline.read(path).model_dump(), upgraded)
     project.write_auc(tie=0)
     run = enew.check("metrics.py:auc", "roc-auc", baseline=path, effort="quick", jobs=1)
     newer = {"roc-auc/invalid-input", "roc-auc/as-shuffled-series"} - {

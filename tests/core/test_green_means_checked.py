@@ -128,7 +128,7 @@ def test_the_time_of_a_worker_s_children_counts():
     assert limits.processor_seconds(os.getpid()) > 0
 
 
-@pytest.mark.parametrize("only", ["*/range", "*/inputs-unchanged/ordinary", "*/as-lists"])
+@pytest.mark.parametrize("only", ["*/definition", "*/inputs-unchanged/mixed", "*/as-lists"])
 def test_a_function_that_always_raises_passes_nothing(only):
     def typo(y, p):
         return numpy.mean(y == p)  # noqa: F821
@@ -140,9 +140,9 @@ def test_a_function_that_always_raises_passes_nothing(only):
 
 
 def test_a_call_that_raised_passes_no_law():
-    only = ["*/range/large-scale", "*/inputs-unchanged/large-scale"]
-    found = results(refusing(lambda y: abs(y).max() > 6), "mae", only)
-    assert {result.verdict for result in found if result.law != "definition"} == {"skip"}
+    formula = enew.formula("any-error", "targets", bounds=(0, np.inf))
+    found = results(refusing(lambda y: abs(y).max() > 6), formula, "*/range/large-scale")
+    assert {result.verdict for result in found} == {"skip"}
 
 
 WORKER = """
@@ -163,7 +163,7 @@ for line in sys.stdin:
 )
 def test_inputs_unchanged_needs_the_worker_s_word(more, expected, project):
     project.write("w.py", WORKER.replace("MORE", repr(more)))
-    assert verdict(f"exec:{sys.executable} w.py", None, "*/inputs-unchanged/ordinary") == expected
+    assert verdict(f"exec:{sys.executable} w.py", None, "*/inputs-unchanged/mixed") == expected
 
 
 PREAMBLE = """
@@ -214,7 +214,7 @@ test_c = conformance(wrong, "mae", only=ONLY)
 
 def test_a_pytest_run_of_skips_alone_is_not_green(project):
     project.write("w.py", WORKER.replace("MORE", "{}"))
-    code = f"test_a = conformance('exec:{sys.executable} w.py', only='*/inputs-unchanged/ordinary')"
+    code = f"test_a = conformance('exec:{sys.executable} w.py', only='*/inputs-unchanged/mixed')"
     done = pytest_on(project, code)
     assert done.returncode == 1
     assert "every check was skipped" in done.stdout

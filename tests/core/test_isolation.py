@@ -231,8 +231,6 @@ def test_the_r_example():
 def test_the_node_example():
     if not succeeds("node", "-e", "require('ml-confusion-matrix')"):
         pytest.skip("needs Node.js with ml-confusion-matrix on NODE_PATH")
-    run = findings_of(
-        f"node {EXAMPLES / 'confusion-matrix.cjs'}", "f1/*/ordinary", "npv/*/ordinary"
-    )
+    run = findings_of(f"node {EXAMPLES / 'confusion-matrix.cjs'}", "f1/*/ordinary", "npv/*/mixed")
     assert {r.law for r in run.results if r.verdict != "pass"} == {"inputs-unchanged"}
     assert run.subjects[0].name == "ml-confusion-matrix"

@@ -1,11 +1,15 @@
 """Every law fails on a planted fault, and passes on correct code written another way."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from core import correct
 from core.correct import CORRECT, cells, sweep
 
 import enew
+from enew.estimators.spec.formula import FORMULAS
+from enew.properties import catalogue
 from enew.properties.metrics.families.family import FAMILIES
 from enew.properties.metrics.laws.law import LAWS
 
@@ -119,7 +123,7 @@ PLANTED = {
         "ordinary",
         "accuracy_in_plain_python",
     ),
-    "inputs-unchanged": (mse_that_overwrites, "mse", "ordinary", "mse_in_a_naive_loop"),
+    "inputs-unchanged": (mse_that_overwrites, "mse", "mixed", "mse_in_a_naive_loop"),
     "undefined": (precision_with_two_stand_ins, "precision", "exhaustive", "precision_that_raises"),
     "identity": (lambda y, p: np.mean(y * p), "f1", "ordinary", "f1_harmonic"),
     "perfect": (lambda y, p: np.abs(y - p).mean() + 1e-9, "mae", "ordinary", "mae_in_fractions"),
@@ -172,28 +176,59 @@ PLANTED = {
     "any-order-of-calls": (CachesPastAMerge, "accuracy", "call-sequences", "StreamingR2"),
     "counts-survive": (Float32Counts, "accuracy", "past-2-to-the-24", "StreamingAccuracy"),
 }
-WARNINGS = {"undefined", "no-skill", "representation", "invalid-input"}
+ON_THE_REFERENCE = (
+    *("range", "identity", "perfect", "constant", "row-order", "replication", "symmetry"),
+    *("weights-as-repetition", "relabelling", "column-order", "increasing-map", "complement"),
+    *("shift", "scale"),
+)
+WARNINGS = {"representation", "invalid-input"}
+OF_UNDEFINED_VALUES = ("undefined", "no-skill")
+"""Faults that only the answer on input without a value shows. The definition's check warns."""
 
 
 def test_every_law_has_a_planted_fault():
-    assert set(PLANTED) == set(LAWS)
+    assert set(PLANTED) - set(OF_UNDEFINED_VALUES) == set(LAWS)
 
 
-@pytest.mark.parametrize("law", PLANTED)
-def test_a_law_catches_its_fault(law):
+def checked(function, formula, law, family, monkeypatch):
+    """A law that follows from the definition is tried on the reference alone."""
+    if law not in ON_THE_REFERENCE:
+        return enew.check(function, formula, only=f"*/{law}/{family}").results
+    id = catalogue.formula_id(formula)
+    monkeypatch.setitem(FORMULAS, id, replace(FORMULAS[id], fast=function))
+    run = enew.check("reference", formula, only=f"*/{law}/mixed", jobs=1)
+    return [result for result in run.results if result.law == law]
+
+
+@pytest.mark.parametrize("law", LAWS)
+def test_a_law_catches_its_fault(law, monkeypatch):
     faulty, formula, family, _ = PLANTED[law]
-    (result,) = enew.check(faulty, formula, only=f"*/{law}/{family}").results
+    (result,) = checked(faulty, formula, law, family, monkeypatch)
     assert result.verdict == ("warn" if law in WARNINGS else "fail")
     assert result.counterexample.inputs
 
 
-@pytest.mark.parametrize("law", PLANTED)
+@pytest.mark.parametrize("law", [*ON_THE_REFERENCE, *OF_UNDEFINED_VALUES])
+@pytest.mark.one_in(2)
+def test_the_definition_alone_catches_what_a_law_that_follows_from_it_would(law):
+    faulty, formula, _, _ = PLANTED[law]
+    run = enew.check(faulty, formula, only="*/definition", effort="quick")
+    assert ("warn" if law in OF_UNDEFINED_VALUES else "fail") in run.counts
+
+
+@pytest.mark.parametrize("law", [law for law in LAWS if law not in ON_THE_REFERENCE])
 @pytest.mark.one_in(2)
 def test_a_law_passes_correct_code(law):
     _, _, family, twin = PLANTED[law]
     (result,) = enew.check(*CORRECT[twin], only=f"*/{law}/{family}").results
     assert result.verdict == "pass"
     assert result.cases + result.searched
+
+
+@pytest.mark.parametrize("law", ON_THE_REFERENCE)
+def test_a_law_that_follows_from_the_definition_passes_the_reference(law):
+    run = enew.check("reference", PLANTED[law][1], only=f"*/{law}/mixed", jobs=1)
+    assert [(r.verdict, r.cases > 0) for r in run.results] == [("pass", True)]
 
 
 @pytest.mark.parametrize("name", CORRECT)
@@ -240,6 +275,13 @@ def ap_forgetting_the_top_tie(y, s):
 
 # family: faulty code that is right on ordinary input, and its formula
 HIDDEN = {
+    "perfect-predictions": (lambda y, p: np.abs(y - p).mean() or 1.0, "mae"),
+    "sorted-rows": (
+        lambda y, s: correct.auc_by_mid_ranks(
+            np.sort(y) if len(y) > 4 and (np.diff(s) > 0).all() else y, s
+        ),
+        "roc-auc",
+    ),
     "tied-at-the-top": (ap_forgetting_the_top_tie, "average-precision"),
     "all-tied": (lambda y, s: auc_of(lambda s: s)(y, s) * (np.ptp(s) > 0), "roc-auc"),
     "tiny-gaps": (auc_of(lambda s: s.round(9)), "roc-auc"),
@@ -293,18 +335,44 @@ def f_beta_unsquared(y, p, beta):
     return (1 + beta) * tp / ((1 + beta) * tp + beta * fn + fp)
 
 
-NAMED = [
-    (auc_with_ties_as(0), "roc-auc", "roc-auc/ties-as-0", "ties count as 0"),
-    (lambda y, p: np.mean(p[y == 1]), "precision", "precision/swapped-arguments", "swapped"),
-    (f_beta_unsquared, "f-beta", "f-beta/beta-unsquared", "β is not squared"),
-    (mcc_in_int64, "mcc", "mcc/integer-wrap-around", "64-bit"),
-    (lambda y, p: np.mean(y == p), "f1:macro", "f1/micro-average", "micro average"),
-    (lambda y, p: (y @ p) / (y.sum() + 1e-9), "recall", "tpr/everyday-input", "an ε"),
-    (lambda y, p: round(np.mean(y == p), 9), "accuracy", "accuracy/everyday-input", "rounded to 9"),
-]
+NAMED = {
+    "roc-auc/ties-as-0": (auc_with_ties_as(0), "roc-auc", "roc-auc/ties-as-0", "ties count as 0"),
+    "precision/swapped-arguments": (
+        lambda y, p: np.mean(p[y == 1]),
+        "precision",
+        "precision/swapped-arguments",
+        "swapped",
+    ),
+    "f-beta/beta-unsquared": (
+        f_beta_unsquared,
+        "f-beta",
+        "f-beta/beta-unsquared",
+        "β is not squared",
+    ),
+    "mcc/integer-wrap-around": (mcc_in_int64, "mcc", "mcc/integer-wrap-around", "64-bit"),
+    "f1/micro-average": (
+        lambda y, p: np.mean(y == p),
+        "f1:macro",
+        "f1/micro-average",
+        "micro average",
+    ),
+    "tpr/everyday-input": (
+        lambda y, p: (y @ p) / (y.sum() + 1e-9),
+        "recall",
+        "tpr/everyday-input",
+        "an ε",
+    ),
+    "accuracy/everyday-input": (
+        lambda y, p: round(np.mean(y == p), 9),
+        "accuracy",
+        "accuracy/rounded-value",
+        "rounded to 9",
+    ),
+}
+"""By the name that a stored baseline has for each."""
 
 
-@pytest.mark.parametrize(("faulty", "formula", "finding", "words"), NAMED)
+@pytest.mark.parametrize(("faulty", "formula", "finding", "words"), NAMED.values())
 @pytest.mark.one_in(3)
 def test_the_failures_of_one_cause_are_one_named_finding(faulty, formula, finding, words):
     (found,) = (f for f in enew.check(faulty, formula).findings if f.verdict == "fail")
@@ -360,5 +428,5 @@ def test_a_function_that_refuses_everything_is_not_a_pass():
 def test_rounded_scores_are_blamed_with_their_own_number_of_decimals(places):
     rounded = auc_of(lambda s: s.round(places))
     (finding,) = enew.check(rounded, "roc-auc", only="*/definition/tiny-gaps").findings
-    assert finding.id == "roc-auc/tiny-gaps"
+    assert finding.id == "roc-auc/rounded-inputs"
     assert f"rounded to {places} decimals" in finding.diagnosis

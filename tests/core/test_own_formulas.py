@@ -231,7 +231,7 @@ def test_a_named_law_needs_no_reference(law, tmp_path):
 
 def test_only_the_named_laws_are_checked_and_the_run_says_so():
     run = enew.check(slow_bias, enew.formula("mine", "targets", laws=["row-order"]), only=SMALL)
-    assert {r.law for r in run.results} == {"row-order", "inputs-unchanged", "representation"}
+    assert {r.law for r in run.results} == {"row-order", "representation"}
     assert "not its values" in run.subjects[0].not_tested[-1]
 
 
@@ -242,7 +242,7 @@ def test_a_value_that_vanishes_when_the_rows_move_breaks_the_law():
 
 def test_a_law_that_the_reference_breaks_too_is_put_down_to_the_formula():
     formula = enew.formula("mine", "targets", reference=slow_bias, laws=["symmetry"])
-    (finding,) = failures(slow_bias, formula, only="*/ordinary")
+    (finding,) = failures(slow_bias, formula, only="*/mixed")
     assert "Your reference gives the same answers" in finding.diagnosis
 
 

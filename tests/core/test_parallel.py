@@ -34,8 +34,8 @@ def test_results_do_not_depend_on_processes_or_selection(project):
     one, two = (enew.check(subjects, only=FORMULAS, jobs=jobs) for jobs in (1, 2))
     assert any(result.intervals for result in one.results)
     assert (one.results, one.findings) == (two.results, two.findings)
-    filtered = enew.check("mine.py:MINE", only="*/row-order/tied-scores", jobs=1).results
-    assert filtered[0].law == "row-order"
+    filtered = enew.check("mine.py:MINE", only="*/definition/tied-scores", jobs=1).results
+    assert filtered[0].family == "tied-scores"
     assert all(result in one.results for result in filtered)
 
 
@@ -43,7 +43,9 @@ def test_a_seed_pins_the_search_whatever_constants_the_user_s_code_holds(project
     code = """
         import enew
         seen = []
-        enew.check(lambda y, p: seen.append((y, p)) or 0, "mae", only="*/range/search")
+        enew.check(
+            lambda y, p: seen.append((y, p)) or abs(y - p).mean(), "mae", only="*/search"
+        )
         print(len(seen), seen)
     """
     project.write("constants.py", f"NUMBERS = {list(range(-300, 3000, 7))}")

@@ -2,7 +2,7 @@ TEST = """
 from enew import conformance
 from metrics import auc
 
-ONLY = ["*/definition/*tied*", "*/range/ordinary", "*/as-signs"]
+ONLY = ["*/definition/*tied*", "*/definition/ordinary", "*/as-signs"]
 test_auc = conformance(auc, "roc-auc", only=ONLY)
 """
 PYTEST = ("-m", "pytest", "-q", "-p", "no:cacheprovider", "-W", "error")

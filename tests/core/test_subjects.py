@@ -4,7 +4,7 @@ import sys
 import numpy as np
 import pytest
 from core import correct
-from core.test_laws import PLANTED
+from core.test_laws import LAWS, PLANTED, checked
 
 import enew
 from enew import subjects
@@ -26,7 +26,7 @@ def test_scikit_learn_s_findings_are_known_and_their_scripts_show_them():
         "sklearn",
         only=["r2/definition", "r2/*/ordinary", "roc-auc/*/tied-scores", "f1:macro/*/zero-weights"],
     )
-    assert run.counts["pass"] > 25
+    assert run.counts["pass"] > 15
     for finding in run.findings:
         assert finding.id == "r2/if-constant-target"
         shown = subprocess.run([sys.executable, "-c", finding.script], capture_output=True)
@@ -42,19 +42,20 @@ def exit_code(script, subject):
 
 
 @pytest.mark.filterwarnings("ignore")
-@pytest.mark.parametrize("law", PLANTED)
+@pytest.mark.parametrize("law", LAWS)
 @pytest.mark.one_in(3)
-def test_a_script_shows_the_fault_and_clears_a_mended_subject(law):
+def test_a_script_shows_the_fault_and_clears_a_mended_subject(law, monkeypatch):
     faulty, formula, family, _ = PLANTED[law]
-    (result,) = enew.check(faulty, formula, only=f"*/{law}/{family}").results
+    mended = FORMULAS[formula].fast
+    (result,) = checked(faulty, formula, law, family, monkeypatch)
     callee = Callee(faulty, formula, None)
     capabilities = Capabilities(formula=formula, takes=callee.takes, methods=callee.methods)
     script = metrics.script(
         Caller(FORMULAS[capabilities.formula], capabilities), result.counterexample
     )
     assert exit_code(script, faulty) == 1
-    mended = correct.StreamingAccuracy if callee.methods else FORMULAS[formula].fast
+    mended = correct.StreamingAccuracy if callee.methods else mended
     if law == "many-batches":
         mended = correct.StoringAuc
-    if law not in ("options", "undefined"):  # these are about conventions that the twin lacks
+    if law != "options":  # it is about a convention that the twin lacks
         assert exit_code(script, mended) == 0

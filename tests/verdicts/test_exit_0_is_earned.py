@@ -71,7 +71,7 @@ def right(y, p):
 """
 
 
-@pytest.mark.parametrize("only", ["*/definition", "*/row-order/ordinary"])
+@pytest.mark.parametrize("only", ["*/definition", "*/inputs-unchanged/mixed"])
 def test_no_filter_hides_a_convention_that_is_not_allowed(only, project):
     project.write("m.py", MACRO_F1)
     assert project.check("m.py:of_means", "f1:macro", "--only", only).returncode == 1

@@ -46,7 +46,8 @@ class Real(ColumnType):
     def hazards(self, case: Case) -> dict[str, bool]:
         values = np.array([*case.truth, *case.output])
         largest, spread = np.abs(values).max(), np.ptp(values)
-        error = np.abs(np.subtract(case.truth, case.output)).max()
+        errors = np.abs(np.subtract(case.truth, case.output))
+        error = min(errors[errors > 0], default=0)
         deviation = np.std(case.truth) if np.ptp(case.truth) else spread
         truth_spread = np.ptp(case.truth) or spread
         return {

@@ -1,6 +1,7 @@
 """A family's seeded cases."""
 
 import math
+from collections.abc import Iterator
 from dataclasses import replace
 from functools import lru_cache
 from typing import NamedTuple
@@ -46,6 +47,18 @@ def items(
         *(Item(family.case(extreme), i % 4 == 1) for i in range(draws // 2)),
         *(Item(family.case(end), thorough=False) for end in (least, utmost)),
     ]
+
+
+def mixed(
+    families: list[MetricFamily], column: ColumnType, single: bool, seed: int, effort: Effort
+) -> Iterator[Item]:
+    """Each family's first cases and its most extreme ones, and one large case."""
+    for family in families:
+        if family.draw:
+            first, second, *_, least, utmost = items(family, column, single, seed, "standard")
+            yield from (first, second._replace(thorough=effort != "quick"), least, utmost)
+        elif family.id == "many-rows":
+            yield items(family, column, single, seed, effort)[0]._replace(thorough=False)
 
 
 def _listed(family: MetricFamily, source: CaseDraw, effort: Effort) -> list[Case]:

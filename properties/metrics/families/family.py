@@ -10,7 +10,8 @@ from enew.properties.metrics.columns import CaseDraw, ColumnType, type_of
 from enew.properties.records.subject import Capabilities
 
 Tag = Literal[
-    "relations",  # the laws that transform an input start from these
+    "everyday",  # the laws of streaming methods start from these
+    "mixed",  # its cases are a few of every other family's
     "narrow",  # one change to ordinary input, which half as many draws cover
     "broad",  # a fault may show on few of its draws, so it gets three times as many
     "large",  # too costly to search, or to repeat
@@ -66,6 +67,16 @@ class MetricFamily:
 
 
 FAMILIES: dict[str, MetricFamily] = {}
+
+
+def families_for(formula: Formula, capabilities: Capabilities) -> list[MetricFamily]:
+    """Those whose inputs an implementation has to get right."""
+    return [
+        each
+        for each in FAMILIES.values()
+        if each.meets(formula, capabilities)
+        and capabilities.why_excluded("definition", each.id) is None
+    ]
 
 
 def family(

@@ -9,7 +9,7 @@ from enew.estimators.spec.formula import Formula
 from enew.properties.engine.draws import digits_of
 from enew.properties.metrics.case import Case, flat, mapped
 from enew.properties.metrics.columns import CaseDraw
-from enew.properties.metrics.families.family import FAMILIES, MetricFamily, family
+from enew.properties.metrics.families.family import FAMILIES, families_for, family
 from enew.properties.metrics.feeds import INSTANCES
 from enew.properties.records.subject import Capabilities
 
@@ -47,19 +47,10 @@ def _joined(first: Case, second: Case) -> Case:
     return replace(first, truth=first.truth + second.truth, output=first.output + second.output)
 
 
-def _usable(formula: Formula, capabilities: Capabilities) -> list[MetricFamily]:
-    return [
-        each
-        for each in FAMILIES.values()
-        if each.meets(formula, capabilities)
-        and capabilities.why_excluded("definition", each.id) is None
-    ]
-
-
-@family(kind="searched", tags=("relations",))
+@family(kind="searched", tags=("everyday",))
 def search(d: CaseDraw, formula: Formula, capabilities: Capabilities) -> Case:
     """Hypothesis combines the other families' hazards, and steers towards the largest error."""
-    usable = _usable(formula, capabilities)
+    usable = families_for(formula, capabilities)
     drawn = [each for each in usable if each.draw]
     weighted = [each for each in drawn if each.needs == "sample_weight"]
     plain = [each for each in drawn if each not in weighted] or [FAMILIES["ordinary"]]

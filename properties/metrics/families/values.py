@@ -16,7 +16,7 @@ from enew.properties.metrics.columns import (
     SCORE,
     CaseDraw,
 )
-from enew.properties.metrics.families.family import family
+from enew.properties.metrics.families.family import FAMILIES, MetricFamily, family
 
 
 @family(kind="listed")
@@ -25,10 +25,30 @@ def exhaustive(d: CaseDraw) -> Iterator[Case]:
     return d.type.tables()
 
 
-@family(tags=("relations",))
+@family(tags=("everyday",))
 def ordinary(d: CaseDraw) -> Case:
     """Everyday input: every class present, no ties, moderate values."""
     return d.type.everyday(d)
+
+
+@family(tags=("narrow",))
+def perfect_predictions(d: CaseDraw) -> Case:
+    """Every prediction is right."""
+    return d.type.perfect(d.ordinary())
+
+
+@family(tags=("narrow",))
+def sorted_rows(d: CaseDraw) -> Case:
+    """The rows are in the order of their truth or of their prediction, rising or falling."""
+    case = d.ordinary()
+    keys = d.choice([case.output, case.truth])
+    rows = sorted(range(len(keys)), key=keys.__getitem__, reverse=d.choice([False, True]))
+    return case.take(rows)
+
+
+FAMILIES["mixed"] = MetricFamily(
+    "mixed", "A few inputs of every other family.", (), tags=("mixed",)
+)
 
 
 def _with_scores(d: CaseDraw, levels: Values) -> Case:
@@ -36,7 +56,7 @@ def _with_scores(d: CaseDraw, levels: Values) -> Case:
     return Case(d.every_label(2, n), d.choices(levels, n))
 
 
-@family(SCORE, tags=("relations",))
+@family(SCORE, tags=("everyday",))
 def tied_scores(d: CaseDraw) -> Case:
     """Scores with only a few distinct values."""
     return _with_scores(d, tuple(k / 16 for k in d.distinct(d.integer(2, 4), 15)))
@@ -188,7 +208,7 @@ def _weighted(d: CaseDraw, levels: Values) -> Case:
     return replace(case, weights=d.choices(levels, len(case.truth)))
 
 
-@family(needs="sample_weight", tags=("relations",))
+@family(needs="sample_weight", tags=("everyday",))
 def whole_weights(d: CaseDraw) -> Case:
     """Weights of 1 to 5, which mean the same as repeated rows."""
     return _weighted(d, (1.0, 2.0, 3.0, 4.0, 5.0))

@@ -2,9 +2,14 @@
 
 from dataclasses import replace
 
+from enew.estimators.spec.formula import Formula
 from enew.properties.metrics.case import Case, Values, flat, mapped
-from enew.properties.metrics.laws.law import first_broken, law, relation
+from enew.properties.metrics.families.family import MetricFamily
+from enew.properties.metrics.laws.law import beside_the_definition, first_broken, law, relation
 from enew.properties.metrics.oracle import Judgement, Oracle
+from enew.properties.records.subject import Capabilities
+
+_SMALL_WHOLE_WEIGHTS = range(1, 10)
 
 
 @relation(lambda formula: "per-row" not in formula.traits)
@@ -26,10 +31,16 @@ def replication(oracle: Oracle, case: Case) -> Judgement | None:
     return oracle.related(case, thrice, "repeating each row three times", lambda x: x * factor)
 
 
-@law(lambda formula, capabilities, family: family.id == "whole-weights", costly=True)
+def _takes_weights(formula: Formula, capabilities: Capabilities, family: MetricFamily) -> bool:
+    has_whole_weights = family.id == "whole-weights" or "mixed" in family.tags
+    takes_them = "sample_weight" in capabilities.takes and "per-row" not in formula.traits
+    return has_whole_weights and takes_them and beside_the_definition(formula, capabilities, family)
+
+
+@law(_takes_weights, costly=True)
 def weights_as_repetition(oracle: Oracle, case: Case) -> Judgement | None:
     """A row of weight w counts as w rows."""
-    if not case.weights or any(w % 1 or not w for w in case.weights):
+    if not case.weights or any(w not in _SMALL_WHOLE_WEIGHTS for w in case.weights):
         return None
     rows = [row for row, weight in enumerate(case.weights) for _ in range(int(weight))]
     repeated = replace(case.take(rows), weights=None)

@@ -49,16 +49,27 @@ def law(applies: Scope, *, costly: bool = False, id: str = "") -> Callable[[Test
 
 
 def on_base_domain(family: MetricFamily) -> bool:
-    return not family.form and "streams" not in family.tags
+    return not family.form and "streams" not in family.tags and "mixed" not in family.tags
+
+
+def beside_the_definition(
+    formula: Formula, capabilities: Capabilities, family: MetricFamily
+) -> bool:
+    """The scope of a law that follows from the definition.
+
+    A subject that meets an exact definition cannot break such a law, so it is spared. The law
+    tests the definitions themselves, on the reference, and stands in where there is none.
+    """
+    if "laws-only" in formula.traits:
+        return on_base_domain(family)
+    return "mixed" in family.tags and (capabilities.is_reference or "users" in formula.traits)
 
 
 def relation(applies: Callable[[Formula], object] = lambda formula: True) -> Callable[[Test], Test]:
-    """Declare a law that transforms an everyday input, for the formulas with some trait."""
+    """Declare a law that transforms an input, for the formulas with some trait."""
 
-    def in_scope(formula: Formula, _: Capabilities, family: MetricFamily) -> object:
-        # With a definition, other inputs would only repeat what that law finds.
-        everywhere = "laws-only" in formula.traits and on_base_domain(family)
-        return ("relations" in family.tags or everywhere) and applies(formula)
+    def in_scope(formula: Formula, capabilities: Capabilities, family: MetricFamily) -> object:
+        return beside_the_definition(formula, capabilities, family) and applies(formula)
 
     def declare(test: Test) -> Test:
         @wraps(test)

@@ -28,7 +28,7 @@ def _fed(oracle: Oracle, case: Case, *feeds: str, after: str | None = None) -> J
 
 def _has(method: str) -> Scope:
     return lambda formula, capabilities, family: (
-        method in capabilities.methods and "relations" in family.tags
+        method in capabilities.methods and "everyday" in family.tags
     )
 
 

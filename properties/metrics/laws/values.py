@@ -7,10 +7,16 @@ import numpy as np
 
 from enew.estimators.spec.exact import ExactCurve, Undefined
 from enew.estimators.spec.table import kept_with_its_argument
-from enew.properties.metrics import answers, curve_points, probes
+from enew.properties.metrics import answers, curve_points
 from enew.properties.metrics.case import Case
 from enew.properties.metrics.circumstances import wrong_on_everyday_input
-from enew.properties.metrics.laws.law import first_broken, law, on_base_domain, relation
+from enew.properties.metrics.laws.law import (
+    beside_the_definition,
+    first_broken,
+    law,
+    on_base_domain,
+    relation,
+)
 from enew.properties.metrics.oracle import Judgement, Oracle, Requirement
 from enew.properties.records.base import as_data
 
@@ -23,7 +29,12 @@ def definition(oracle: Oracle, case: Case) -> Judgement | None:
     return oracle.judge(case)
 
 
-@law(lambda formula, capabilities, family: formula.bounds and on_base_domain(family), id="range")
+@law(
+    lambda formula, capabilities, family: (
+        formula.bounds and beside_the_definition(formula, capabilities, family)
+    ),
+    id="range",
+)
 def within_range(oracle: Oracle, case: Case) -> Judgement | None:
     """The answer lies in the formula's range."""
     judgement, got = oracle.judge(case), answers.floats(oracle.ask(case).value)
@@ -43,24 +54,13 @@ def within_range(oracle: Oracle, case: Case) -> Judgement | None:
     return replace(judgement, note=f"the answer must lie between {low:g} and {high:g}")
 
 
-@law(lambda formula, capabilities, family: on_base_domain(family))
+@law(lambda formula, capabilities, family: "mixed" in family.tags)
 def inputs_unchanged(oracle: Oracle, case: Case) -> Judgement | None:
     """The call leaves its arguments as they were."""
     answer, expected = oracle.ask(case), Undefined("the arguments as they were")
     if answer.mutated:
         return Judgement("fail", case, expected, fault="mutation", note=", ".join(answer.mutated))
     return None if answer.mutated is None or answer.raised else Judgement("pass", case, expected)
-
-
-@law(
-    lambda formula, capabilities, family: (
-        family.id == "exhaustive" and probes.ever_undefined(formula)
-    )
-)
-def undefined(oracle: Oracle, case: Case) -> Judgement | None:
-    """Wherever the formula has no value for one cause, the answer follows one convention."""
-    literal = oracle.evaluate(oracle.formula.definition, case)
-    return oracle.judge(case) if isinstance(literal, Undefined) else None
 
 
 @relation(lambda formula: formula.identity)
@@ -91,23 +91,6 @@ def constant(oracle: Oracle, case: Case) -> Judgement | None:
     cases = _constant(case, min(case.output)), _constant(case, max(case.output))
     values = [oracle.evaluate(oracle.formula.constant, each) for each in cases]
     return first_broken(*map(oracle.predicts, cases, values))
-
-
-@law(
-    lambda formula, capabilities, family: (
-        formula.no_skill is not None and family.id in ("ordinary", "constant-predictions")
-    ),
-    costly=True,
-)
-def no_skill(oracle: Oracle, case: Case) -> Judgement | None:
-    """A constant predictor shows no skill, even where the formula has no value."""
-    case = _constant(case, case.output[0])
-    judgement, got = oracle.judge(case), answers.number(oracle.ask(case))
-    if judgement is None or len(set(case.truth)) < 2 or (got is None and not judgement.holds):
-        return None
-    if judgement.holds or got is None or not got > (oracle.formula.no_skill or 0):
-        return replace(judgement, verdict="pass")
-    return replace(judgement, note="a constant predictor is credited with skill")
 
 
 @law(

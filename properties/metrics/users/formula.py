@@ -92,11 +92,10 @@ def _out_of_reach(*arguments: object, **options: object) -> NoReturn:
 def formula_from(declared: Declaration) -> UserFormula:
     _validate(declared)
     exempt = {law: "the formula does not name it" for law in NAMED_LAWS if law not in declared.laws}
-    exempt["undefined"] = "inputs without a value are not judged"
     exempt["invalid-input"] = "enew cannot know what is invalid for it"
     exempt["options"] = "only a built-in formula knows what zero_division should do"
     exempt["counts-survive"] = "it would take a single call on 25 million rows"
-    traits: set[Trait] = {"relative", "one-sided"}
+    traits: set[Trait] = {"users", "relative", "one-sided"}
     traits |= {trait for law in declared.laws if (trait := NAMED_LAWS[law][0])}
     if not declared.reference:
         traits.add("laws-only")
