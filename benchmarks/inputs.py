@@ -19,9 +19,11 @@ from enew.estimators.spec.formula import FORMULAS
 from enew.properties import catalogue, metrics
 from enew.properties.engine.calls import TooSlow
 from enew.properties.metrics.case import parameter_settings
+from enew.properties.metrics.examiner import broken_on
 from enew.properties.metrics.families import corpus
 from enew.properties.metrics.families.family import FAMILIES, MetricFamily
-from enew.properties.metrics.laws.law import LAWS, laws_on
+from enew.properties.metrics.laws import LAWS
+from enew.properties.metrics.laws.scope import laws_on
 from enew.properties.metrics.oracle import Oracle
 from enew.subjects.connection import connect
 from enew.subjects.sources import source_of
@@ -55,17 +57,17 @@ def catches(oracle: Oracle, seed: int) -> Iterator[tuple[str, Catch]]:
     """Each input on which a law is broken, with the verdict."""
     formula, single = oracle.formula, oracle.conventions.precision == "float32"
     values = parameter_settings(formula)
-    for family in (each for each in FAMILIES.values() if not each.searched):
+    for family in (each for each in FAMILIES.values() if each.draw or each.listed):
         laws = laws_on(family, LAWS.values(), formula, oracle.capabilities)
         items = corpus.items(family, oracle.column, single, seed, "standard") if laws else []
         for (case, _), needs, parameters in zip(items, places(family), cycle(values)):
             case = replace(case, form=family.form, parameters=case.parameters or parameters)
             for law in laws:
                 try:
-                    found = law.test(oracle, oracle.prepare(case))
+                    found = broken_on(oracle, law, oracle.prepare(case))
                 except TooSlow:
                     continue
-                if found and not found.holds:
+                if found:
                     yield found.verdict, Catch(family.id, law.id, needs)
 
 

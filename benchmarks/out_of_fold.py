@@ -20,10 +20,10 @@ from enew.properties.procedures.pipelines import label_causes
 
 MOST_CALLS = 40
 CAUSES = {
-    "carried": label_causes.CARRIED_MODEL,
-    "gaps": label_causes.FILLED_GAPS,
-    "categories": label_causes.ENCODED_CATEGORIES,
-    "trained on": label_causes.FOLLOWS_LABEL,
+    "carried": label_causes.CARRIED_MODEL.advice,
+    "gaps": label_causes.FILLED_GAPS.advice,
+    "categories": label_causes.ENCODED_CATEGORIES.advice,
+    "trained on": label_causes.FOLLOWS_LABEL.advice,
 }
 BOTH = ("binary", "quantity")
 PAIRS = [

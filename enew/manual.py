@@ -10,7 +10,7 @@ from enew.estimators.spec.formula import FORMULAS, Formula, aliases
 from enew.properties import catalogue
 from enew.properties.metrics import causes
 from enew.properties.metrics.families.family import FAMILIES
-from enew.properties.metrics.laws.law import laws_on
+from enew.properties.metrics.laws.scope import laws_on
 from enew.properties.metrics.users.formula import NAMED_LAWS, UserFormula, laws_of
 from enew.properties.records.check_id import CheckId
 from enew.properties.records.errors import UsageError, unknown
@@ -108,7 +108,7 @@ def _from_the_catalogue(id: str) -> Iterator[str]:
 def _second_part(topic: str, name: str, formulas: list[Formula]) -> str:
     """Of a claim's check, a law, or a finding."""
     if claim := CLAIMS.get(f"{topic}/{name}"):
-        return f"Check {name} ({claim.method}): {claim.summary}"
+        return f"Check {name} ({claim.method}): {claim.claim}"
     if formulas and (cause := causes.described(name, formulas)):
         return f"Finding {name}: {cause}"
     if law := catalogue.laws().get(name):

@@ -19,7 +19,8 @@ from enew.pytest_plugin import OUTCOME, SESSIONS, SessionState
 from enew.reports import terminal
 from enew.reports.views import views
 from enew.run import runner, tasks
-from enew.subjects.sources import Source, source_of
+from enew.subjects.source import Source
+from enew.subjects.sources import source_of
 from enew.tables.study import study_data
 from enew.worker.declarations import DeclaredFormula, Subject
 

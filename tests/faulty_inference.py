@@ -10,7 +10,7 @@ import correct_inference as right
 import numpy as np
 from scipy import special
 
-from enew.properties.procedures.broken import UNEXPLAINED
+from enew.properties.engine.law import UNEXPLAINED
 
 
 def wilson_with_one_tail(successes, n, confidence):
@@ -157,7 +157,9 @@ def weights_swapped(*arguments):
 
 def out_of_bag_alone(learner, *others):
     """It fits a learner that keeps no record, as if in another process."""
-    return right.bootstrap_terms(type(learner).__base__(), *others)[1]
+    kind = type(learner)
+    plain = kind.__base__() if hasattr(kind.__base__, "fit") else learner
+    return right.bootstrap_terms(plain, *others)[1]
 
 
 def accuracy_for_error(*arguments):

@@ -9,7 +9,7 @@ import correct_splitters as right
 import numpy as np
 from correct_splitters import by_fold, numbered
 
-from enew.properties.procedures.broken import UNEXPLAINED
+from enew.properties.engine.law import UNEXPLAINED
 
 
 def shuffled(n, seed):

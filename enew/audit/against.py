@@ -25,7 +25,7 @@ from enew.properties.records.run import Counterexample
 from enew.properties.records.subject import Answer, Implementation
 from enew.reports.words import listed, number, value
 from enew.subjects.connection import connect
-from enew.subjects.sources import Source
+from enew.subjects.source import Source
 
 MAX_ROWS = 1_000_000
 _PATIENCE = 20.0
@@ -208,7 +208,7 @@ class Comparison:
             case = shrink(substitute, self.formula, differs)
         expected = self._predictions(case).value(self.formula)
         return Counterexample(
-            inputs=case.as_data(self.caller.output_name),
+            inputs=self.caller.stored(case),
             shown=evidence.show(self.caller, case),
             got=answers.stored(self.calls.ask(case)),
             expected=expected,

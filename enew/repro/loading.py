@@ -1,7 +1,9 @@
 """The start of a script that reproduces a finding: how to get hold of the subject."""
 
+import ast
 import inspect
 import os
+import re
 import sys
 from pathlib import Path
 from typing import Any
@@ -11,9 +13,11 @@ from enew.properties import catalogue
 from enew.properties.procedures.pipelines.declarations import context_of, is_pipeline
 from enew.properties.records.subject import Capabilities
 from enew.subjects import adapters
-from enew.subjects.sources import Source
+from enew.subjects.source import Source
 from enew.worker.declarations import Subject
 from enew.worker.loading import module_name, within
+
+_MODULES = ("copy", "importlib.util", "json", "operator", "subprocess", "sys")
 
 
 def loading_code(source: Source, capabilities: Capabilities, version: str) -> str | None:
@@ -22,7 +26,8 @@ def loading_code(source: Source, capabilities: Capabilities, version: str) -> st
         for snippets in adapter.each():
             same = (snippets.formula, snippets.label) == (capabilities.formula, capabilities.label)
             if same and within(version, snippets.since, snippets.until):
-                return f"{adapter.preamble}\n\n{adapters.source(snippets, 'subject')}"
+                call = adapters.source(snippets, "subject")
+                return f"{_used_part(adapter.setup, call)}\n\n{call}"
     if source.is_reference:
         return None
     if source.target is None:
@@ -38,19 +43,32 @@ def loading_code(source: Source, capabilities: Capabilities, version: str) -> st
     return _import_prelude(target, capabilities, source.folder)
 
 
+def _used_part(setup: str, call: str) -> str:
+    """A subject's setup, without the functions and classes that this call does not need."""
+    statements = ast.parse(setup).body
+    defined = {s.name: s for s in statements if isinstance(s, ast.FunctionDef | ast.ClassDef)}
+    kept = [statement for statement in statements if statement not in defined.values()]
+    for user in (pending := [ast.parse(call), *kept]):  # it grows by each definition that is used
+        for node in ast.walk(user):
+            if isinstance(node, ast.Name) and node.id in defined:
+                pending.append(defined.pop(node.id))
+    return "\n".join(ast.unparse(statement) for statement in statements if statement in pending)
+
+
+def imports_for(code: str) -> str:
+    used = [name for name in _MODULES if re.search(rf"(?<![\w.]){name.partition('.')[0]}\.", code)]
+    return "".join(f"import {name}\n" for name in [*used, "numpy as np"])
+
+
 def stand_in_for_enew(source: Source) -> str:
     """Python that lets a user's file import enew where the subject's environment lacks it."""
     elsewhere = [s for s in (source, *source.own) if s.target and "source" not in s.target]
     if all(each.command[:1] in ((), (os.path.abspath(sys.executable),)) for each in elsewhere):
         return ""
-    return f"""import importlib.util
-import sys
-
-if importlib.util.find_spec("enew") is None:
+    return f"""if importlib.util.find_spec("enew") is None:
     spec = importlib.util.spec_from_file_location("enew", {inspect.getfile(Subject)!r})
     sys.modules["enew"] = importlib.util.module_from_spec(spec)
     spec.loader.exec_module(sys.modules["enew"])
-
 """
 
 
@@ -73,12 +91,6 @@ def import_lines(variable: str, target: dict[str, Any], folder: str) -> list[str
             "spec.loader.exec_module(module)",
         ]
     return [
-        "import importlib.util",
-        "import operator",
-        "import sys",
-        "",
-        "import numpy as np",
-        "",
         f"sys.path[:0] = ['.', {folder!r}]",
         *loading,
         f"{variable} = operator.attrgetter({target['name']!r})(module)",
@@ -110,13 +122,7 @@ def _exec_prelude(source: Source, capabilities: Capabilities) -> str | None:
     if is_pipeline(capabilities.formula):
         names[2:2] = context_of(capabilities)
     call = {"id": 2, "op": "call", "formula": capabilities.formula, "label": capabilities.label}
-    return f"""import json
-import subprocess
-
-import numpy as np
-
-
-def subject(*args, **options):
+    return f"""def subject(*args, **options):
     given = {{**dict(zip({names!r}, args)), **options}}
     call = {call!r}
     call["arguments"] = {{name: np.asarray(value).tolist() for name, value in given.items()}}

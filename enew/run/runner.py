@@ -25,7 +25,7 @@ from enew.run import tasks
 from enew.run.executors import TaskRunner, WorkersLost, task_runner
 from enew.run.subject_run import SubjectRun
 from enew.run.tasks import Plan, PlannedUnit
-from enew.subjects.sources import Source
+from enew.subjects.source import Source
 
 _WARM_UP_SECONDS = 3
 """After so long, the pace so far says more of the remaining work than the estimates do."""

@@ -16,7 +16,7 @@ from enew.properties.records.errors import UsageError
 from enew.properties.records.run import Counterexample, Finding, Result, Settings, SubjectInfo
 from enew.run import tasks
 from enew.run.tasks import Plan, PlannedUnit
-from enew.subjects.sources import Source
+from enew.subjects.source import Source
 
 
 @dataclass
@@ -79,15 +79,15 @@ class SubjectRun:
         selected = [statuses.pinned(result, pins) for result in self.checks.values() if result]
         others = [statuses.pinned(result, pins) for result in self.unselected]
         hidden = [result for result in others if result.verdict == "fail"]
-        self._hold_against(baseline, selected, replay, settings)
+        self._hold_against(baseline, selected, replay)
         if hidden and not any(finding.is_new_failure for finding in self.findings):
             as_selected = self.results, self.findings
-            self._hold_against(baseline, selected + hidden, replay, settings)
+            self._hold_against(baseline, selected + hidden, replay)
             if not any(finding.is_new_failure for finding in self.findings):
                 self.results, self.findings = as_selected
 
     def _hold_against(
-        self, baseline: Baseline, results: list[Result], replay: statuses.Replay, settings: Settings
+        self, baseline: Baseline, results: list[Result], replay: statuses.Replay
     ) -> None:
         """Group the results into findings, and give each its status."""
         info = self.plan.info
@@ -101,10 +101,7 @@ class SubjectRun:
         self.findings = []
         for finding in grouping.group(self.results, info.calls):
             capabilities = self.plan.offers.get(finding.parts.implementation)
-            if finding.counterexample and finding.counterexample.inputs:
-                finding = repro.with_script(
-                    finding, self.source, capabilities, info.version, settings.data
-                )
+            finding = repro.with_script(finding, self.source, capabilities, info.version)
             finding = accepted.with_status(finding)
             self.findings.append(
                 listed.with_status(finding) if finding.status == "new" else finding

@@ -5,6 +5,7 @@ import traceback
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import cache
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -20,7 +21,7 @@ from enew.properties.records.check_id import CheckId
 from enew.properties.records.run import Counterexample, Result, Settings, SubjectInfo
 from enew.properties.records.subject import Capabilities
 from enew.subjects.connection import Connection, connect
-from enew.subjects.sources import Source
+from enew.subjects.source import Source
 
 THEORY = ""
 """In place of an implementation's key: the claims, which only the reference has."""
@@ -116,8 +117,13 @@ def run(
     source: Source, batch: list[PlannedUnit], settings: Settings, entries: list[AcceptedFinding]
 ) -> Done:
     """The units of a batch have one owner, and ``entries`` are its accepted findings."""
+
+    @cache
+    def accepted() -> list[AcceptedFinding]:
+        return [entry for entry in entries if _is_still_there(source, entry, settings)]
+
     if implementation := _load(source).connection.implementations.get(batch[0].owner):
-        implementation.accepted = [e for e in entries if _is_still_there(source, e, settings)]
+        implementation.accepted = accepted
     results = [result for work in batch for result in _run(source, work, settings)]
     return Done(results, {batch[0].owner: implementation.new_inputs()} if implementation else {})
 

@@ -11,7 +11,7 @@ from pathlib import Path
 from enew.properties.records.errors import UsageError
 from enew.properties.records.run import Result
 from enew.reports.files import write_atomically
-from enew.reports.terminal import plain
+from enew.reports.words import plain
 from enew.scan.recognition import Recognition, recognise_all
 from enew.scan.subject_file import subject_file
 from enew.subjects.source import Source, python_worker

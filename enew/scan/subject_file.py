@@ -2,7 +2,7 @@
 
 import tomlkit
 
-from enew.reports.terminal import plain
+from enew.reports.words import plain
 from enew.scan.recognition import Recognition
 
 

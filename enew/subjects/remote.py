@@ -3,7 +3,7 @@
 import pickle
 import time
 import zlib
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -34,7 +34,7 @@ class Remote:
             update={"formula": catalogue.formula_id(capabilities.formula)}
         )
         self.native = native
-        self.accepted: Sequence[AcceptedFinding] = ()
+        self.accepted: Callable[[], Sequence[AcceptedFinding]] = tuple
         self.users_code: dict[str, Remote] = {}
         self._address = {"formula": capabilities.formula, "label": capabilities.label}
         self._send, self._batches = send, "calls" in features
@@ -60,6 +60,12 @@ class Remote:
 
     def _note(self, given: Arguments) -> None:
         self._not_yet_told.add(_digest(given))
+
+    def spelled(self) -> Mapping[str, Sequence[str]]:
+        if not self.native:
+            return {}
+        reply = self._send({**self._address, "op": "spell"}, self._patience + _WARM_UP_SECONDS)
+        return dict(reply.get("value") or {})
 
     def call(self, arguments: Arguments, *, timeout: float | None = None) -> Answer:
         self._note(arguments)

@@ -19,7 +19,7 @@ import numpy as np
 
 from .loading import LoadError
 from .names import WEIGHTS, takes_predictions_first
-from .procedures import adapt, resolve
+from .procedures import adapt, listed, resolve
 
 _OPTIONAL = (
     "sample_weight",
@@ -54,6 +54,7 @@ class Callee:
         own = list(signature or [])
         if tuple(own) == _PIPELINE:
             own[2:2] = row_context(self.target)
+        self.signature = own
         # These take the rows: the function itself, or update() without its self.
         rows = (
             list(named_parameters(kind.update))[1:]
@@ -89,6 +90,12 @@ class Callee:
             name: getattr(self, name)
             for name in ("takes", "methods", "swapped", "keywords", "needs_weights")
         }
+
+    def spelled(self) -> dict[str, list[str]]:
+        """The call as Python, for a script that has the inputs by their names."""
+        call = f"subject({listed(*self._with_rows({name: name for name in self.signature}))})"
+        spell = getattr(self.target, "__dict__", {}).get("spell")
+        return dict(spell(call)) if spell else {"ask": [f"answer = {call}"]}
 
     def _require(self, names: list[str], formula: str, signature: list[str]) -> None:
         optional = [
@@ -172,16 +179,16 @@ class Callee:
 
 def named_parameters(function: Any) -> list[inspect.Parameter]:
     try:
-        listed = inspect.signature(function).parameters.values()
+        every = inspect.signature(function).parameters.values()
     except ValueError:
         return []
-    return [p for p in listed if p.kind not in (p.VAR_POSITIONAL, p.VAR_KEYWORD)]
+    return [p for p in every if p.kind not in (p.VAR_POSITIONAL, p.VAR_KEYWORD)]
 
 
 def parameters(function: Any) -> dict[str, int | None]:
     """Each named parameter's position, or None if it is keyword-only."""
-    listed = enumerate(named_parameters(function))
-    return {p.name: None if p.kind == p.KEYWORD_ONLY else place for place, p in listed}
+    placed = enumerate(named_parameters(function))
+    return {p.name: None if p.kind == p.KEYWORD_ONLY else place for place, p in placed}
 
 
 def row_context(pipeline: Any) -> list[str]:

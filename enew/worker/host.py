@@ -25,6 +25,8 @@ class Host:
         if request["op"] == "evaluate":
             return scanning.evaluate(self._namespace, request)
         callee: Callee = self._callees[request["formula"], request["label"]]
+        if request["op"] == "spell":
+            return attempt(callee.spelled)
         if request["op"] == "stream":
             return callee.stream(request["options"], request["steps"])
         if request["op"] == "calls":

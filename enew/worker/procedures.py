@@ -13,7 +13,7 @@ from typing import Any
 
 import numpy as np
 
-__all__ = ["adapt", "resolve"]
+__all__ = ["adapt", "listed", "resolve"]
 
 SETTINGS = {
     "k": ("n_splits", "n_folds", "k"),
@@ -28,13 +28,9 @@ SPLIT_DATA = ("n", "y", "groups", "start", "end", "seed")
 
 def adapt(formula: str, target: object, signature: list[str]) -> object:
     """``target`` as a plain function with the formula's signature."""
-    wrap = adapter_for(formula, signature)
-    return wrap(target, signature) if wrap else target
-
-
-def adapter_for(formula: str, signature: list[str]) -> Callable[[Any, list[str]], Any] | None:
     is_splitter = signature and set(signature) <= {*SETTINGS, *SPLIT_DATA}
-    return adapt_splitter if is_splitter else ADAPTERS.get(formula)
+    wrap = adapt_splitter if is_splitter else ADAPTERS.get(formula)
+    return wrap(target, signature) if wrap else target
 
 
 def adapt_splitter(target: Any, signature: list[str]) -> Any:
@@ -47,20 +43,45 @@ def adapt_splitter(target: Any, signature: list[str]) -> Any:
         return target
     gives_one = "test_fraction" in signature or signature == ["n", "seed"]
 
+    seen: list[Any] = []
+
+    def spell(call: str) -> dict[str, list[str]]:
+        """A script does what ``split`` does. Only an object that was made shows how to use it."""
+        if not seen:
+            return {"ask": [f"answer = {getattr(make, 'spelled', call)}"]}
+        rows = "n" if "n" in signature else f"len({signature[0]})"
+        names = {"X": f"np.arange({rows})[:, None]", **{name: name for name in signature}}
+        names.update({"groups": "np.arange(n)"} if "n" in signature else {})
+        uses = {
+            method: f"splitter.{method}({listed(*data_for(getattr(seen[0], method), names))})"
+            for method in ("split", "get_n_splits")
+            if hasattr(seen[0], method)
+        }
+        made = f"splitter = {getattr(make, 'spelled', call)}"
+        splits = f"next(iter({uses['split']}), None)" if gives_one else f"list({uses['split']})"
+        return {
+            "ask": [made, f"answer = {splits}"],
+            "make": [made, "return splitter"],
+            "use": [f"return [np.hstack(pair).tolist() for pair in {uses['split']}]"],
+            "count": [f"return {uses.get('get_n_splits')}"],
+        }
+
     def split(*args: Any, earlier: Any = None, **kwargs: Any) -> Any:
         made = make(*args, **kwargs)
         if not hasattr(made, "split") or hasattr(made, "__getitem__"):  # tensors have split() too
             return made if earlier is None else None
         given = dict(zip(signature, args), **kwargs)
+        seen[:] = [made]
         if earlier is None:
             splits = iter(on_data(made.split, given))
             return next(splits, None) if gives_one else list(splits)
         list(on_data(made.split, dict(zip(signature, earlier))))
-        listed = list(on_data(made.split, given))
+        every = list(on_data(made.split, given))
         declared = on_data(made.get_n_splits, given) if hasattr(made, "get_n_splits") else None
-        answer = next(iter(listed), None) if gives_one else listed
-        return {"answer": answer, "given": len(listed), "declared": declared}
+        answer = next(iter(every), None) if gives_one else every
+        return {"answer": answer, "given": len(every), "declared": declared}
 
+    vars(split)["spell"] = spell
     with contextlib.suppress(ValueError):  # written in C, with no signature to read
         extra = inspect.Parameter("earlier", inspect.Parameter.KEYWORD_ONLY, default=None)
         parameters = [*inspect.signature(make).parameters.values(), extra]
@@ -71,25 +92,31 @@ def adapt_splitter(target: Any, signature: list[str]) -> Any:
 @functools.lru_cache(maxsize=8)
 def parameters_of(function: Any, bound: int = 1) -> dict[str, inspect.Parameter]:
     """Without its self. To read a signature takes longer than most splits do."""
-    listed = list(inspect.signature(function).parameters.values())
-    skipped = bound if listed and listed[0].kind != listed[0].VAR_POSITIONAL else 0
-    return {each.name: each for each in listed[skipped:]}
+    every = list(inspect.signature(function).parameters.values())
+    skipped = bound if every and every[0].kind != every[0].VAR_POSITIONAL else 0
+    return {each.name: each for each in every[skipped:]}
 
 
 def on_data(method: Any, given: dict[str, Any]) -> Any:
     """Calls split() or get_n_splits() as scikit-learn does. X holds the rows' numbers."""
-    names = parameters_of(method.__func__) if inspect.ismethod(method) else parameters_of(method, 0)
     rows = np.arange(given["n"] if "n" in given else len(next(iter(given.values()))))
-    data = {"groups": rows, **given} if "n" in given else given  # each moment is its own group
-    named = {
-        name: data[name] for name in ("groups", "start", "end") if name in data and name in names
-    }
+    each_moment = {"groups": rows} if "n" in given else {}  # is its own group
+    args, kwargs = data_for(method, {"X": rows[:, None], **each_moment, **given})
+    return method(*args, **kwargs)
+
+
+def data_for(method: Any, data: dict[str, Any]) -> tuple[list[Any], dict[str, Any]]:
+    names = parameters_of(method.__func__) if inspect.ismethod(method) else parameters_of(method, 0)
+    by_name = ("groups", "start", "end")
+    named = {name: data[name] for name in by_name if name in data and name in names}
     takes_any = any(each.kind == each.VAR_POSITIONAL for each in names.values())
-    leading = [rows[:, None], given.get("y"), given.get("groups")]
-    return method(
-        *leading[: 3 if takes_any else min(2, len(set(names) - {"groups", "start", "end"}))],
-        **named,
-    )
+    leading = [data["X"], data.get("y"), None if "n" in data else data.get("groups")]
+    return leading[: 3 if takes_any else min(2, len(set(names) - set(by_name)))], named
+
+
+def listed(args: list[Any], kwargs: dict[str, Any]) -> str:
+    """Pieces of Python, as the arguments of a call."""
+    return ", ".join([*map(str, args), *(f"{name}={text}" for name, text in kwargs.items())])
 
 
 def builder(splitter: Any, signature: list[str]) -> Callable[..., Any]:
@@ -113,11 +140,18 @@ def builder(splitter: Any, signature: list[str]) -> Callable[..., Any]:
     seed_names = ("random_state", "random_seed", "seed") if options.get("shuffle", True) else ()
     aliases = {**SETTINGS, "seed": seed_names, "start": ("start",), "end": ("end",)}
 
-    def build(*arguments: Any) -> Any:
+    def chosen(arguments: Any) -> dict[str, Any]:
         given = dict(zip(signature, arguments))
-        chosen = {name: given[a] for a in given for name in aliases.get(a, ()) if name in names}
-        return kind(**{**options, **chosen})
+        return {name: given[a] for a in given for name in aliases.get(a, ()) if name in names}
 
+    def build(*arguments: Any) -> Any:
+        return kind(**{**options, **chosen(arguments)})
+
+    as_text = {
+        name: repr(options[name]) if splitter is kind else f"subject.{name}" for name in options
+    }
+    constructor = "subject" if splitter is kind else "type(subject)"
+    vars(build)["spelled"] = f"{constructor}({listed([], {**as_text, **chosen(signature)})})"
     return build
 
 
@@ -133,6 +167,12 @@ def adapt_stream(kind: Any, signature: list[str]) -> Any:
             bootstrap.update(x[start : start + batch_size])
         return bootstrap.compute()
 
+    loop = [
+        "for start in range(0, len(x), batch_size):",
+        "    stream.update(x[start:][:batch_size])",
+    ]
+    lines = ["stream = subject(n_resamples, seed)", *loop, "answer = stream.compute()"]
+    vars(feed)["spell"] = lambda call: {"ask": lines}
     return feed
 
 
@@ -163,7 +203,14 @@ def without_sizes(target: Any, signature: list[str]) -> Any:
     try:
         inspect.signature(target).bind(*signature)
     except TypeError:
-        return (lambda differences, *sizes: target(differences)) if callable(target) else target
+        if not callable(target):
+            return target
+
+        def on_differences(differences: Any, *sizes: int) -> Any:
+            return target(differences)
+
+        vars(on_differences)["spell"] = lambda call: {"ask": ["answer = subject(differences)"]}
+        return on_differences
     return target
 
 

@@ -13,13 +13,24 @@ from enew.estimators.spec.table import Table
 Definition = Callable[[Table], Exact]
 
 
+def _not_of_a_formula(right: Definition, table: Table) -> Exact:
+    raise Undecidable
+
+
 @dataclass(frozen=True)
 class Mistake:
     id: str
     """KIND or KIND=DETAIL. Baselines store it, and its kind names the finding."""
     description: str
-    compute: Callable[[Definition, Table], Exact]
-    """Gets the right formula: its exact body in a check, and its fast one in an audit."""
+    compute: Callable[[Definition, Table], Exact] = _not_of_a_formula
+    """Gets the right formula: its exact body in a check, and its fast one in an audit. A mistake
+    in a procedure has none, and is tested by the law that suspects it."""
+    advice: str = ""
+    """Sentences on what was seen and what to change, where the description would not do."""
+
+    @property
+    def kind(self) -> str:
+        return self.id.partition("=")[0]
 
 
 def instead(id: str, description: str, other: Definition) -> Mistake:

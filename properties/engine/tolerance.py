@@ -15,6 +15,16 @@ UNIT_ROUNDOFF: dict[str, float] = {"float64": 2.0**-53, "float32": 2.0**-24}
 _FIXED_UNITS = 32
 _FEW_ROWS = 4096  # its square is the last count that float32 holds exactly
 
+# A procedure is also allowed the rounded constants that textbooks print.
+ROUNDED_CONSTANTS = 1e-3
+"""As a share of a value or of an interval's width: 1.96 stands for 1.95996…."""
+ROUNDED_WEIGHT = 2e-4
+"""0.632 stands for 1 − 1/e, which moves an estimate of the error by up to 1.3·10⁻⁴."""
+LOST_BELOW_1 = 1e-12
+"""A p-value that is computed as 1 minus a probability has no digits much below this."""
+OF_CLAIMS = 1e-11
+"""For the theory, as a share of the largest expected value or of 1, whichever is greater."""
+
 
 @dataclass(frozen=True)
 class Tolerance:

@@ -8,14 +8,18 @@ from enew.estimators.spec.domain import DOMAINS
 from enew.estimators.spec.formula import FORMULAS
 from enew.properties.engine.calls import TooSlow
 from enew.properties.engine.effort import EFFORTS
+from enew.properties.engine.examiner import SingleCase
+from enew.properties.engine.loop import Checks, examine
 from enew.properties.engine.plan import Unit
 from enew.properties.metrics import convention_check, evidence
 from enew.properties.metrics.calls import MetricCalls
 from enew.properties.metrics.case import Case
-from enew.properties.metrics.examine import beside_accepted, examine
+from enew.properties.metrics.convention_check import convention
+from enew.properties.metrics.examiner import MetricExaminer, broken_on
 from enew.properties.metrics.families.family import FAMILIES, MetricFamily
 from enew.properties.metrics.identification import identify
-from enew.properties.metrics.laws.law import MetricLaw, first_broken, laws_on
+from enew.properties.metrics.laws.scope import laws_on
+from enew.properties.metrics.laws.values import definition
 from enew.properties.metrics.oracle import Oracle
 from enew.properties.metrics.users import oracles as user_oracles
 from enew.properties.metrics.users.formula import UserFormula, laws_of
@@ -23,16 +27,17 @@ from enew.properties.records.check_id import CheckId
 from enew.properties.records.run import Counterexample, Effort, Result, Settings, Topic
 from enew.properties.records.subject import Implementation
 
-# Importing a module of families or laws declares them, in the order in which they run.
+# Importing a module of families declares them, in the order in which they run.
 for _name in ("values", "rows", "representations", "searches"):
     import_module(f"{__name__}.families.{_name}")
-for _name in ("invariances", "streams", "values"):
-    import_module(f"{__name__}.laws.{_name}")
+
+_COSTLY_SECONDS, _CHEAP_SECONDS = 0.3, 0.03
+_NOT_OF_THE_VALUE = ("inputs-unchanged", "thresholds", "invalid-input")
 
 
 def law_claims() -> dict[str, str]:
     laws = {id: law for formula in FORMULAS.values() for id, law in laws_of(formula).items()}
-    return {"convention": convention_check.CLAIM} | {id: law.claim for id, law in laws.items()}
+    return {law.id: law.claim for law in (convention, *laws.values())}
 
 
 def family_descriptions() -> dict[str, str]:
@@ -74,32 +79,26 @@ def units(implementation: Implementation, settings: Settings) -> list[Unit]:
     capabilities = implementation.capabilities
     formula = FORMULAS[capabilities.formula]
     convention_check.require_known_conventions(formula, capabilities)
-    convention = capabilities.check("convention", "probes")
 
-    def name_conventions() -> list[Result]:
-        return [convention_check.check(oracle_for(implementation, settings.effort), convention)]
+    def oracle() -> Oracle:
+        return oracle_for(implementation, settings.effort)
 
-    def run(family: MetricFamily, checks: dict[str, MetricLaw]) -> list[Result]:
-        oracle = oracle_for(implementation, settings.effort)
-        if problem := convention_check.out_of_reach(oracle):
-            return [Result(id=id, verdict="error", summary=problem) for id in checks]
-        if family.needs and family.needs not in (*oracle.capabilities.takes, *formula.signature):
-            name = capabilities.keywords["sample_weight"]
-            reason = f"weights were not tried: its argument {name} is not a weight for each row"
-            return [Result(id=id, verdict="skip", summary=reason) for id in checks]
-        if family.searched and not EFFORTS[settings.effort].searched:
-            reason = f"Hypothesis does not search at --effort {settings.effort}"
-            return [Result(id=id, verdict="skip", summary=reason) for id in checks]
-        if accepted := [e for e in implementation.accepted if e.behaviour]:
-            return beside_accepted(oracle, family, checks, settings, accepted)
-        return examine(oracle, family, checks, settings)
+    def name_conventions(check: str) -> list[Result]:
+        examiner = SingleCase(settings, oracle)
+        examiner.method = oracle().method
+        return examine(examiner, {check: convention})
 
-    planned = [Unit((convention,), name_conventions)]
+    def run(family: MetricFamily, checks: Checks) -> list[Result]:
+        return examine(MetricExaminer(oracle(), family, settings), checks)
+
+    first = capabilities.check(convention.id, "probes")
+    planned = [Unit((first,), partial(name_conventions, first))]
     for family in FAMILIES.values():
         laws = laws_on(family, laws_of(formula).values(), formula, capabilities)
         checks = {capabilities.check(law.id, family.id): law for law in laws}
         if checks and (implementation.native or not family.form):
-            seconds = 0.3 if "large" in family.tags or family.searched else 0.03
+            is_costly = "large" in family.tags or family.searched
+            seconds = _COSTLY_SECONDS if is_costly else _CHEAP_SECONDS
             planned.append(Unit(tuple(checks), partial(run, family, checks), seconds=seconds))
     return planned
 
@@ -109,19 +108,22 @@ def replay(
 ) -> Counterexample | None:
     """What a stored counterexample gives now, or None if it no longer fails."""
     oracle, name = oracle_for(implementation, settings.effort), CheckId.of(check).law
-    if name == "convention":
-        return convention_check.check(oracle, check).counterexample
+    if name == convention.id:
+        named = examine(SingleCase(settings, lambda: oracle), {check: convention})
+        return named[0].counterexample
     stored = Case.from_data(counterexample.inputs, oracle.formula)
     case = oracle.prepare(replace(stored, series=None))
     # A stored case is the one with the wrong value, unless its law judges something else.
-    by_law = name in ("inputs-unchanged", "thresholds", "invalid-input") or oracle.method != "exact"
-    tests = [laws_of(oracle.formula)[name].test] if by_law else []
-    tests += [Oracle.judge] if not by_law or oracle.method != "exact" else []
+    laws = laws_of(oracle.formula)
+    if oracle.method != "exact":
+        deciding = [laws[name], definition]
+    else:
+        deciding = [laws[name] if name in _NOT_OF_THE_VALUE else definition]
     try:
-        judgement = first_broken(*(test(oracle, case) for test in tests))
+        wrong = next(filter(None, (broken_on(oracle, law, case) for law in deciding)), None)
     except TooSlow:
         return counterexample
-    return evidence.counterexample(oracle, judgement) if judgement and not judgement.holds else None
+    return evidence.counterexample(oracle, wrong) if wrong else None
 
 
 def answer_to(implementation: Implementation, counterexample: Counterexample) -> object:

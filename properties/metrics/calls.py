@@ -6,6 +6,7 @@ from typing import Any, get_args
 
 import numpy as np
 from numpy.typing import NDArray
+from pydantic import JsonValue
 
 from enew.estimators.formulas.averaging import Average
 from enew.estimators.spec.formula import Formula
@@ -77,6 +78,10 @@ class Caller:
         if "thresholding" in self.formula.traits:
             del arrays["y_true"]
         return arrays
+
+    def stored(self, case: Case) -> dict[str, JsonValue]:
+        """The case as a record holds it."""
+        return case.as_data(self.output_name)
 
     def fits_its_form(self, case: Case) -> bool:
         """Shrinking may bring in a value that an integer type would change."""

@@ -8,28 +8,28 @@ from typing import get_args
 from enew.estimators.spec.exact import Undefined
 from enew.estimators.spec.formula import Formula
 from enew.properties.engine.conventions import first_breach, require_known
+from enew.properties.engine.law import Broken, CannotRun, Evidence, NotApplicable, law
 from enew.properties.metrics import answers, evidence, probes
 from enew.properties.metrics.assumptions import undefined_name
 from enew.properties.metrics.case import Case
 from enew.properties.metrics.identification import probe_cases
 from enew.properties.metrics.oracle import Oracle, completed
-from enew.properties.records.run import Counterexample, FoundConvention, Result
+from enew.properties.metrics.scripts import with_script
+from enew.properties.records.run import Counterexample, FoundConvention
 from enew.properties.records.subject import Capabilities, Precision, Raised
-
-CLAIM = "The implementation follows one accepted definition, and the one that it declares."
 
 
 def witness(oracle: Oracle, name: str) -> Case:
     """An input on which the choices for this convention give different answers."""
     formula = oracle.formula
-    for convention in formula.conventions:
-        if convention.name == name:
-            usual = probes.witness(formula, convention.witness, **convention.parameters)
-            measured = oracle.conventions.variant.witness if convention.measure else None
+    for each in formula.conventions:
+        if each.name == name:
+            usual = probes.witness(formula, each.witness, **each.parameters)
+            measured = oracle.conventions.variant.witness if each.measure else None
             # Subjects can be compared only on one input, so the usual one serves where it can.
             if not measured or _shows_a_departure(oracle, usual):
                 return usual
-            return probes.witness(formula, measured, **convention.parameters)
+            return probes.witness(formula, measured, **each.parameters)
     if name == "weights":
         return probes.drawn(oracle.column, "fractional-weights", 6)[0]
     if name in probes.INTERFACE_WITNESSES:
@@ -81,8 +81,9 @@ def named(oracle: Oracle, name: str, choice: str) -> FoundConvention:
 
 
 def _meaning(oracle: Oracle, name: str, choice: str) -> str:
-    for convention in (each for each in oracle.formula.conventions if each.name == name):
-        return convention.meaning(choice)
+    for each in oracle.formula.conventions:
+        if each.name == name:
+            return each.meaning(choice)
     for cause in (c for c in oracle.conventions.undefined if undefined_name(c) == name):
         does = "it raises an error" if choice == "raises" else f"it returns {choice}"
         return f"{does} where undefined ({cause})"
@@ -115,18 +116,18 @@ def require_known_conventions(formula: Formula, capabilities: Capabilities) -> N
     require_known(capabilities, known)
 
 
-def out_of_reach(oracle: Oracle) -> str:
-    """Why nothing can be judged, if no everyday input gets as far as a comparison."""
+def require_within_reach(oracle: Oracle) -> None:
+    """Nothing can be judged unless some everyday input gets as far as a comparison."""
     everyday = list(map(oracle.prepare, probes.ordinary(oracle.formula)))
     everyday = list(filter(oracle.is_in_its_domain, everyday))
     if not everyday:
         domain = " and ".join(oracle.capabilities.domain)
-        return f"enew has no everyday input within the declared domain, {domain}"
+        raise CannotRun(f"enew has no everyday input within the declared domain, {domain}")
     if raised := _always_raises(oracle, everyday):
-        return f"no call succeeds: it {raised}" + (f" ({raised.where})" if raised.where else "")
+        place = f" ({raised.where})" if raised.where else ""
+        raise CannotRun(f"no call succeeds: it {raised}{place}")
     if oracle.method != "exact" and not any(map(oracle.is_defined, everyday)):
-        return f"no everyday input has a value: {oracle.why_nothing_was_judged()}"
-    return ""
+        raise CannotRun(f"no everyday input has a value: {oracle.why_nothing_was_judged()}")
 
 
 def _always_raises(oracle: Oracle, cases: list[Case]) -> Raised | None:
@@ -139,34 +140,29 @@ def _always_raises(oracle: Oracle, cases: list[Case]) -> Raised | None:
     return raised
 
 
-def check(oracle: Oracle, id: str) -> Result:
-    if problem := out_of_reach(oracle):
-        return Result(id=id, verdict="error", summary=problem)
+@law()
+def convention(oracle: Oracle) -> Evidence:
+    """The implementation follows one accepted definition, and the one that it declares."""
+    require_within_reach(oracle)
     if "laws-only" in oracle.formula.traits:
-        return Result(id=id, verdict="skip", summary="the formula has no reference to compare with")
-    choices, promised = oracle.conventions.choices, declared(oracle)
-    result = Result(
-        id=id,
-        verdict="pass",
-        method=oracle.method,
-        cases=len(probe_cases(oracle.calls)),
-        conventions=[named(oracle, name, choice) for name, choice in choices.items()],
-    )
-    variant = oracle.conventions.variant
-    if breach := first_breach(promised, result.conventions):
-        return _broken(oracle, result, "fail", breach.name, breach.summary, breach.promised)
+        raise NotApplicable("the formula has no reference to compare with")
+    variant, promised = oracle.conventions.variant, declared(oracle)
+    found = [named(oracle, name, choice) for name, choice in oracle.conventions.choices.items()]
+    seen = Evidence(cases=len(probe_cases(oracle.calls)), conventions=found)
+    if breach := first_breach(promised, found):
+        raise _broken(oracle, seen, breach.name, breach.summary, breach.promised)
     unusual = list(oracle.formula.departures(variant))
     if variant.standing != "accepted":
         name, why = variant.objection or (unusual[-1], "Its value is then not the formula's own.")
         if name not in promised:
             summary = f"{_in_words(oracle, name)}. {why}"
-            verdict = "warn" if variant.standing == "approximate" else "fail"
-            return _broken(oracle, result, verdict, name, summary, oracle.formula.choices[name])
+            broken = _broken(oracle, seen, name, summary, oracle.formula.choices[name])
+            raise broken.as_warning() if variant.standing == "approximate" else broken
     if variant.caution and unusual[0] not in promised:
         name = unusual[0]
         summary = f"{_in_words(oracle, name)}. {variant.caution}"
-        return _broken(oracle, result, "warn", name, summary, oracle.formula.choices[name])
-    return result
+        raise _broken(oracle, seen, name, summary, oracle.formula.choices[name]).as_warning()
+    return seen
 
 
 def _in_words(oracle: Oracle, name: str) -> str:
@@ -175,23 +171,15 @@ def _in_words(oracle: Oracle, name: str) -> str:
     return f"It behaves as {name} = {choice}" + (f": {meaning}" if meaning else "")
 
 
-def _broken(
-    oracle: Oracle, result: Result, verdict: str, name: str, summary: str, right: str
-) -> Result:
-    convention = named(oracle, name, right)
-    case = oracle.prepare(witness(oracle, name))
-    counterexample = Counterexample(
-        inputs=case.as_data(oracle.caller.output_name),
-        shown=convention.witness,
-        got=convention.answer,
+def _broken(oracle: Oracle, seen: Evidence, name: str, summary: str, right: str) -> Broken:
+    due = named(oracle, name, right)
+    example = Counterexample(
+        inputs=oracle.caller.stored(oracle.prepare(witness(oracle, name))),
+        shown=due.witness,
+        got=due.answer,
         expected={"convention": name},
         exact=f"the value under {name} = {right}",
     )
-    update = {
-        "verdict": verdict,
-        "summary": summary,
-        "cause": f"convention-{name}",
-        "diagnosis": f"If that is meant, declare {name} = {oracle.conventions.choices.get(name)}.",
-        "counterexample": counterexample,
-    }
-    return result.model_copy(update=update)
+    seen.counterexample = with_script(oracle.caller, example)
+    advice = f"If that is meant, declare {name} = {oracle.conventions.choices.get(name)}."
+    return Broken(f"convention-{name}", summary, due.answer, right).explained(advice).having(seen)

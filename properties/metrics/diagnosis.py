@@ -8,8 +8,10 @@ from typing import NamedTuple
 import numpy as np
 
 from enew.estimators.spec.exact import ExactCurve, Undefined
+from enew.estimators.spec.mistakes import Mistake
 from enew.estimators.spec.table import kept_with_its_argument
 from enew.properties.engine.calls import TooSlow
+from enew.properties.engine.law import UNEXPLAINED, blamed
 from enew.properties.metrics import answers, circumstances, narrowing, probes
 from enew.properties.metrics.case import Case
 from enew.properties.metrics.identification import probe_cases
@@ -18,14 +20,13 @@ from enew.properties.metrics.suspects import Suspect, fits, suspects
 from enew.properties.records.conditions import parse
 
 _MOST_OTHERS = 8
-_NO_MISTAKE = "No mistake that enew knows gives these answers."
 
 
 class Cause(NamedTuple):
     cause: str
     """The stable name."""
     sentence: str
-    mistake: Suspect | None = None
+    mistake: Mistake | None = None
 
 
 def diagnose(oracle: Oracle, judgement: Judgement, others: list[Case]) -> Cause:
@@ -72,7 +73,7 @@ def diagnose(oracle: Oracle, judgement: Judgement, others: list[Case]) -> Cause:
         sentences.append(words)
     elif not isinstance(judgement.expected, Undefined):
         sentences += circumstances.further_facts(oracle, case, others)
-        sentences += [] if case.form else [_of_an_epsilon(oracle) or _NO_MISTAKE]
+        sentences += [] if case.form else [_of_an_epsilon(oracle) or UNEXPLAINED]
     return Cause(cause, " ".join(filter(None, sentences)), mistake)
 
 
@@ -129,7 +130,7 @@ def _wrong_kind(oracle: Oracle, judgement: Judgement) -> str:
     return "" if got.size == due else f"It returns {got.size} values, where the formula has {due}."
 
 
-def _mistakes(oracle: Oracle, case: Case, others: list[Case]) -> tuple[Suspect | None, str]:
+def _mistakes(oracle: Oracle, case: Case, others: list[Case]) -> tuple[Mistake | None, str]:
     """The first that fits here and on every probe with good evidence, and a sentence on it."""
     fed = case.feed if case.feed in ("uneven", "rows") else None
     if case.rows > 50 and not case.feed:  # a shrunk case is just large enough, and proves little
@@ -152,9 +153,9 @@ def _mistakes(oracle: Oracle, case: Case, others: list[Case]) -> tuple[Suspect |
         if here and _never_misses(oracle, suspect, every):
             proven = _is_evidence(oracle, shown) or _explains_all(oracle, suspect, [case, *others])
             if proven and not _errs_alone(oracle, suspect):
-                return suspect, f"The answers match this mistake: {suspect.description}."
+                return suspect.mistake, blamed(suspect.mistake)
         elif len(shown := [c for c in shown if c in everyday]) > 3 and _is_evidence(oracle, shown):
-            partly = partly or suspect
+            partly = partly or suspect.mistake
     words = partly and f"On everyday input the answers match this mistake: {partly.description}."
     return None, words or ""
 

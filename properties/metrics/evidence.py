@@ -14,6 +14,7 @@ from enew.properties.metrics.case import Case
 from enew.properties.metrics.families.representations import FORMS, INVALID
 from enew.properties.metrics.feeds import feed_of
 from enew.properties.metrics.oracle import Judgement, Oracle, as_floats
+from enew.properties.metrics.scripts import with_script
 from enew.properties.records.base import as_data
 from enew.properties.records.run import Counterexample
 
@@ -21,11 +22,15 @@ _MOST_SHOWN = 24
 
 
 def counterexample(oracle: Oracle, judgement: Judgement) -> Counterexample:
+    return with_script(oracle.caller, _recorded(oracle, judgement))
+
+
+def _recorded(oracle: Oracle, judgement: Judgement) -> Counterexample:
     case = replace(judgement.case, series=oracle.calls.only_series or None)
     expected = judgement.expected
     caller = oracle.caller
     given: dict[str, Any] = {
-        "inputs": case.as_data(caller.output_name),
+        "inputs": caller.stored(case),
         "shown": show(caller, case),
         "tolerance": judgement.tolerance,
     }

@@ -389,7 +389,7 @@ class Oracle:
         judgement = replace(judgement, note=note)
         if wrong:
             return judgement
-        data = {"after": other.as_data(self.caller.output_name), "plus": change(0)}
+        data = {"after": self.caller.stored(other), "plus": change(0)}
         data["times"] = change(1) - change(0)
         text = f"{due} after {how}"
         return replace(judgement, case=case, requirement=Requirement(text, data, second))

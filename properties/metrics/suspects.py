@@ -40,15 +40,10 @@ GENERAL_MISTAKES = {
 
 
 class Suspect(NamedTuple):
-    id: str
-    description: str
+    mistake: Mistake
     predict: Callable[[Case], Exact | None]
     telling: tuple[Case, ...] = ()
     """Inputs that set it apart from mistakes very like it."""
-
-    @property
-    def kind(self) -> str:
-        return self.id.partition("=")[0]
 
 
 @kept_with_its_argument
@@ -62,10 +57,10 @@ def _of_the_table(oracle: Oracle) -> Iterator[Suspect]:
     for mistake in formula.every_mistake:
         right = formula if mistake in formula.mistakes else variant
         predict = partial(oracle.evaluate, partial(mistake.compute, right.definition))
-        yield Suspect(mistake.id, mistake.description, predict, _telling(oracle, mistake))
+        yield Suspect(mistake, predict, _telling(oracle, mistake))
     for mistake in (*_other_formulas(oracle), *_of_the_value(oracle), *_of_the_inputs(oracle)):
         predict = partial(oracle.evaluate, partial(mistake.compute, variant.definition))
-        yield Suspect(mistake.id, mistake.description, predict, _telling(oracle, mistake))
+        yield Suspect(mistake, predict, _telling(oracle, mistake))
 
 
 def _telling(oracle: Oracle, mistake: Mistake) -> tuple[Case, ...]:
@@ -190,7 +185,7 @@ def _of_batches(oracle: Oracle) -> Iterator[Suspect]:
         ("first", "only the first batch counts", lambda sizes: [1] + [0] * (len(sizes) - 1)),
     ]
     for way, description, shares in ways:
-        yield Suspect(f"batches-combined={way}", description, partial(predict, shares))
+        yield Suspect(Mistake(f"batches-combined={way}", description), partial(predict, shares))
 
 
 def _of_rows(oracle: Oracle) -> Iterator[Suspect]:
@@ -202,7 +197,7 @@ def _of_rows(oracle: Oracle) -> Iterator[Suspect]:
             whole = len(range(case.rows)[kept]) == case.rows
             return oracle.exact(case) if whole else _value_of(oracle, _part(case, kept))
 
-        return Suspect(f"rows-left-out={which}", description, predict)
+        return Suspect(Mistake(f"rows-left-out={which}", description), predict)
 
     def whole_chunks(size: int, rows: int) -> slice:
         return slice(rows // size * size or None)

@@ -1,20 +1,27 @@
 """Judging the procedures around a metric: splitters, resamplers, decompositions and pipelines."""
 
+from functools import partial
+from typing import Any
+
 from pydantic import JsonValue
 
-from enew.properties.engine.calls import OutOfTime, TooSlow
+from enew.properties.engine.calls import TooSlow
 from enew.properties.engine.conventions import require_known
+from enew.properties.engine.examiner import SingleCase, Trial
+from enew.properties.engine.law import Broken, CannotRun, Undecided
+from enew.properties.engine.loop import Checks, attempt, examine
 from enew.properties.engine.plan import Unit
-from enew.properties.procedures import behaviour, judging
-from enew.properties.procedures.broken import Broken
-from enew.properties.procedures.caller import ProcedureCalls
+from enew.properties.procedures import evidence
+from enew.properties.procedures.caller import Tested
 from enew.properties.procedures.catalogue import FAMILIES, LAWS, PROCEDURES, SECTIONS
+from enew.properties.procedures.conventions import ProbedConventions, convention
+from enew.properties.procedures.examiner import Called, ProcedureExaminer, require_an_answer
 from enew.properties.procedures.pipelines import planning
 from enew.properties.procedures.pipelines.declarations import is_pipeline
-from enew.properties.procedures.pipelines.probing import NotTried, Undecided
-from enew.properties.procedures.stored import law_behind
+from enew.properties.procedures.procedure import Family, Procedure, Search
 from enew.properties.records.base import as_data
-from enew.properties.records.run import Counterexample, Settings, Topic
+from enew.properties.records.check_id import CheckId
+from enew.properties.records.run import Counterexample, Result, Settings, Topic
 from enew.properties.records.subject import Implementation
 
 __all__ = ["FAMILIES", "LAWS", "PROCEDURES", "replay", "topics", "units"]
@@ -36,48 +43,76 @@ def topics() -> dict[str, Topic]:
 
 
 def units(implementation: Implementation, settings: Settings) -> list[Unit]:
-    procedure = PROCEDURES[implementation.capabilities.formula]
-    require_known(
-        implementation.capabilities, {each.name: each.choices for each in procedure.probes}
-    )
+    """One for the conventions, and one for each family."""
+    capabilities = implementation.capabilities
+    procedure = PROCEDURES[capabilities.formula]
+    require_known(capabilities, {each.name: each.choices for each in procedure.probes})
     if is_pipeline(procedure.id):
-        return planning.plan(implementation, settings)
-    return judging.plan(procedure, implementation, settings)
+        return planning.units(implementation, settings)
+
+    def name_conventions(check: str) -> list[Result]:
+        return examine(_of_conventions(procedure, implementation, settings), {check: convention})
+
+    def run(family: Family | Search, checks: Checks) -> list[Result]:
+        return examine(ProcedureExaminer(procedure, implementation, family, settings), checks)
+
+    first = capabilities.check(convention.id, "probes")
+    planned = [Unit((first,), partial(name_conventions, first))] if procedure.probes else []
+    for family in procedure.families:
+        checks = {capabilities.check(law.id, family.name): law for law in family.laws}
+        slots = sum(law.method != "exact" for law in family.laws)
+        planned.append(Unit(tuple(checks), partial(run, family, checks), slots, family.seconds))
+    return planned
+
+
+def _of_conventions(
+    procedure: Procedure, implementation: Implementation, settings: Settings
+) -> SingleCase:
+    def probed() -> ProbedConventions:
+        require_an_answer(implementation, procedure, settings)
+        return ProbedConventions(Tested(implementation, procedure.signature, settings), procedure)
+
+    return SingleCase(settings, probed)
 
 
 def replay(
     implementation: Implementation, check: str, counterexample: Counterexample, settings: Settings
 ) -> Counterexample | None:
     """What a stored counterexample gives now, or None if it no longer fails."""
-    procedure = PROCEDURES[implementation.capabilities.formula]
-    law = law_behind(procedure, check, counterexample.inputs)
-    f = ProcedureCalls(implementation, procedure.signature, settings)
+    procedure, id = PROCEDURES[implementation.capabilities.formula], CheckId.of(check)
 
-    def got_now() -> JsonValue:
-        """None if the law holds."""
-        f.blocks.clear()
-        try:
-            if is_pipeline(procedure.id):
-                planning.run_again(law, implementation, counterexample.inputs, settings)
-            else:
-                law(f, **counterexample.inputs)
-        except Broken as broken:
-            return as_data(broken.got)
-        return None
+    def tried_again() -> Trial[Any]:
+        inputs = counterexample.inputs
+        if is_pipeline(procedure.id):
+            return planning.tried_again(implementation, id, inputs, settings)
+        if id.law == convention.id:
+            return attempt(_of_conventions(procedure, implementation, settings), convention, None)
+        family = {each.name: each for each in procedure.families}[id.family]
+        law = {each.id: each for each in family.laws}[id.law]
+        return attempt(ProcedureExaminer(procedure, implementation, family, settings), law, inputs)
 
     try:
-        got = got_now()
-        growth = _growth_of_the_error(got, counterexample)
-        # A subject with randomness that no seed reaches gives another mean each time.
-        if growth is not None and (growth <= (counterexample.tolerance or 0) or got_now() != got):
+        trial = tried_again()
+        if isinstance(trial.problem, Undecided | CannotRun):  # which does not show that it is fixed
             return counterexample
-    except (Undecided, NotTried, OutOfTime, TooSlow):  # which does not show that it is fixed
+        got = _wrong_value(trial)
+        growth = _growth_of_the_error(got, counterexample)
+        if growth is not None:
+            is_no_worse = growth <= (counterexample.tolerance or 0)
+            # A subject with randomness that no seed reaches gives another mean each time.
+            if is_no_worse or _wrong_value(tried_again()) != got:
+                return counterexample
+    except TooSlow:
         return counterexample
     if got is None:
         return None
-    if behaviour.is_outline(counterexample.got):
-        got = behaviour.outline(got, next(iter(f.heard), None))
+    if evidence.is_outline(counterexample.got) and isinstance(trial.evidence, Called):
+        got = evidence.outline(got, trial.evidence.answer)
     return counterexample.model_copy(update={"got": got})
+
+
+def _wrong_value(trial: Trial[Any]) -> JsonValue:
+    return as_data(trial.problem.got) if isinstance(trial.problem, Broken) else None
 
 
 def _growth_of_the_error(now: object, before: Counterexample) -> float | None:

@@ -1,40 +1,93 @@
 """An Implementation, dressed as the plain function that laws expect."""
 
 import pickle
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import numpy as np
 
 from enew.properties.engine.calls import Budget, CachedCalls, OutOfTime, PastItsLimit
 from enew.properties.engine.effort import EFFORTS
-from enew.properties.procedures.broken import Array, Broken
+from enew.properties.procedures.answers import Array, no_answer
 from enew.properties.records.run import Settings
-from enew.properties.records.subject import Answer, Implementation, Raised
+from enew.properties.records.subject import Answer, Implementation
 
 Call = tuple[Any, ...]
 
+_DECLARE_THE_DOMAIN = (
+    "This input is valid. If the function is not meant for it, declare its domain,"
+    ' as in --domain "k <= 10".'
+)
 
-class ProcedureCalls(CachedCalls[Call]):
-    """Remembers single calls, so that the laws of one family share them."""
+
+class Tested(CachedCalls[Call]):
+    """The function under test. An exception in it arrives as NoAnswer.
+
+    It remembers single calls, so that the laws of one family share them.
+    """
 
     def __init__(
         self, implementation: Implementation, signature: Sequence[str], settings: Settings
     ) -> None:
         super().__init__(implementation, EFFORTS[settings.effort].call_seconds)
-        self.signature = signature
-        self.blocks: dict[Any, Array] = {}
+        self.signature, self.settings = signature, settings
+        self.blocks: dict[int, Array] = {}
+        """Samples already drawn, which the laws of one family share."""
+        self.has_failed = False
+        """A law has been broken on those samples, so more are not worth their time."""
         self.has_answered = False
-        self.heard: list[Any] = []
-        """The first answer since this was cleared."""
+        self.first: tuple[Call, Answer] | None = None
+        """The first call whose answer was read since this was cleared."""
+        self.latest: Call = ()
 
     def __call__(self, *arguments: Any) -> Any:
         self._require_inside(arguments)
-        return self._heard(_value(self.ask(arguments)))
+        return self._read(arguments, self.ask(arguments))
 
-    def _heard(self, value: Any) -> Any:
-        self.heard = self.heard or [value]
-        return value
+    def each(self, calls: Sequence[Call]) -> Iterator[Any]:
+        """The answers to many calls, none of them remembered."""
+        for arguments in calls:
+            self._require_inside(arguments)
+        answers = self.implementation.call_each(list(map(self._named, calls)))
+        self.has_answered |= not all(answer.raised for answer in answers)
+        return map(self._read, calls, answers)
+
+    def afresh(self, *arguments: Any) -> Any:
+        """One new call, in place of the answer that is remembered."""
+        return next(self.each([arguments]))
+
+    def changes(self, *arguments: Any) -> bool:
+        """The call alters one of its arguments."""
+        self._require_inside(arguments)
+        answer = self.ask(arguments)
+        # A call that raised has shown nothing, unless it changed them first.
+        self._read(arguments, Answer() if answer.mutated else answer)
+        return bool(answer.mutated)
+
+    def reused(self, arguments: Call, earlier: Call) -> Any:
+        """What a splitter object does after it has split ``earlier``, or None for a function.
+
+        That is its "answer", and the numbers of splits that it has "declared" and "given".
+        """
+        if not self.implementation.native:
+            return None
+        self._require_inside(arguments)
+        self._require_inside(earlier)
+        answer = self.implementation.call(self._named(arguments) | {"earlier": list(earlier)})
+        return self._read(arguments, answer)
+
+    def within(self, budget: Budget, arguments: Call) -> Answer:
+        answer = self.implementation.call(self._named(arguments), timeout=budget.left() + 1)
+        if answer.raised and answer.raised.type == "Timeout":
+            raise OutOfTime
+        return answer
+
+    def _read(self, arguments: Call, answer: Answer) -> Any:
+        self.first, self.latest = self.first or (arguments, answer), arguments
+        if answer.raised:
+            broken = no_answer(answer.raised, f"It {answer.raised}")
+            raise broken.explained(_DECLARE_THE_DOMAIN if answer.raised.refusal else "")
+        return answer.value
 
     def _require_inside(self, arguments: Call) -> None:
         capabilities = self.implementation.capabilities
@@ -43,33 +96,6 @@ class ProcedureCalls(CachedCalls[Call]):
             if not all(condition.holds(values) for condition in capabilities.conditions):
                 domain = " and ".join(capabilities.domain)
                 raise PastItsLimit(f"not tried outside the declared domain, {domain}")
-
-    def each(self, calls: Sequence[Call]) -> list[Any]:
-        for arguments in calls:
-            self._require_inside(arguments)
-        answers = self.implementation.call_each(list(map(self._named, calls)))
-        self.has_answered |= not all(answer.raised for answer in answers)
-        return [self._heard(_value(answer)) for answer in answers]
-
-    def changes(self, *arguments: Any) -> bool:
-        self._require_inside(arguments)
-        answer = self.ask(arguments)
-        if not answer.mutated:
-            _value(answer)  # a call that raised has shown nothing
-        return bool(answer.mutated)
-
-    def reused(self, arguments: Call, earlier: Call) -> Any:
-        if not self.implementation.native:
-            return None
-        self._require_inside(arguments)
-        self._require_inside(earlier)
-        return _value(self.implementation.call(self._named(arguments) | {"earlier": list(earlier)}))
-
-    def within(self, budget: Budget, arguments: Call) -> Answer:
-        answer = self.implementation.call(self._named(arguments), timeout=budget.left() + 1)
-        if answer.raised and answer.raised.type == "Timeout":
-            raise OutOfTime
-        return answer
 
     def send(self, arguments: Call, timeout: float | None) -> Answer:
         answer = self.implementation.call(self._named(arguments), timeout=timeout)
@@ -93,14 +119,3 @@ class ProcedureCalls(CachedCalls[Call]):
 
     def _named(self, arguments: Call) -> dict[str, Any]:
         return dict(zip(self.signature, arguments, strict=True))
-
-
-def _value(answer: Answer) -> Any:
-    if answer.raised:
-        raise as_broken(answer.raised, f"It {answer.raised}")
-    return answer.value
-
-
-def as_broken(raised: Raised, summary: str) -> Broken:
-    cause = "refuses" if raised.refusal else f"raises-{raised.type}"
-    return Broken(cause, summary, f"raises {raised.type}", "an answer")

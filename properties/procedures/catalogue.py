@@ -1,6 +1,7 @@
 """Every procedure, and the sentences that its laws and families declare."""
 
 from enew.properties.procedures import pipelines
+from enew.properties.procedures.conventions import convention
 from enew.properties.procedures.decomposition import DECOMPOSITION
 from enew.properties.procedures.inference.delong import AUC_INTERVAL, DELONG_TEST, DELONG_VARIANCE
 from enew.properties.procedures.inference.mcnemar import MCNEMAR
@@ -15,7 +16,8 @@ from enew.properties.procedures.inference.t_tests import (
     FIVE_BY_TWO_T,
     RESAMPLED_T,
 )
-from enew.properties.procedures.pipelines.scenarios import PIPELINES
+from enew.properties.procedures.pipelines import planning
+from enew.properties.procedures.pipelines.declarations import PIPELINES
 from enew.properties.procedures.resamplers.blocks import BLOCK_BOOTSTRAP
 from enew.properties.procedures.resamplers.clusters import CLUSTER_BOOTSTRAP
 from enew.properties.procedures.resamplers.intervals import BOOTSTRAP_INTERVAL
@@ -81,9 +83,9 @@ _FAMILIES = [family for procedure in PROCEDURES.values() for family in procedure
 
 # Where laws share a name, the first of them states the claim for all.
 LAWS = {
-    "convention": "It follows an accepted definition, and the one that it declares.",
-    **{law.name: law.claim for family in reversed(_FAMILIES) for law in family.laws},
-    **pipelines.LAWS,
+    convention.id: convention.claim,
+    **{law.id: law.claim for family in reversed(_FAMILIES) for law in family.laws},
+    **{law.id: law.claim for law in planning.LAWS},
 }
 FAMILIES = {
     "probes": "Fixed inputs that tell the accepted definitions apart.",

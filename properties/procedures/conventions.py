@@ -1,93 +1,116 @@
 """Naming the conventions that a subject follows, and holding it to those it declares."""
 
-from collections.abc import Callable
-from typing import Any
+from typing import NamedTuple
 
 from enew.properties.engine.calls import PastItsLimit
 from enew.properties.engine.conventions import first_breach
-from enew.properties.procedures.broken import Broken, Tested
-from enew.properties.procedures.findings import failure
+from enew.properties.engine.law import Broken, Evidence, NotApplicable, law
+from enew.properties.engine.script import literal
+from enew.properties.procedures import evidence, scripts
+from enew.properties.procedures.answers import read_as, refused_or
+from enew.properties.procedures.caller import Call, Tested
 from enew.properties.procedures.procedure import Probe, Procedure
+from enew.properties.procedures.recorded_fits import answer_alone
 from enew.properties.records.base import as_data
-from enew.properties.records.run import FoundConvention, Result
-from enew.properties.records.subject import Capabilities
-
-_OUT_OF_REACH = "its conventions show only on input outside its declared domain or max_rows"
+from enew.properties.records.run import FoundConvention
 
 
-def convention_holds(
-    f: Tested, identify: Callable[[Tested], tuple[str, Any]], convention: str, declared: str
-) -> None:
-    """Repeat a probe whose answer broke a declared convention."""
-    found = identify(f)[0]
-    if declared and found != declared:
-        summary = f"{convention} is declared as {declared!r}, but it behaves as {found!r}."
-        raise Broken(f"convention-{convention}", summary, found, declared)
+class _Probed(NamedTuple):
+    """A choice with the answer that shows it, or why there is none."""
+
+    choice: str = ""
+    answer: object = None
+    broken: Broken | None = None
+    call: Call = ()
 
 
 class ProbedConventions:
     """A subject's choices, probed on first use."""
 
-    def __init__(self, f: Tested, procedure: Procedure, capabilities: Capabilities) -> None:
-        self.f, self.capabilities = f, capabilities
+    def __init__(self, f: Tested, procedure: Procedure) -> None:
+        self.f, self.procedure, self.capabilities = f, procedure, f.implementation.capabilities
         self.probes = {probe.name: probe for probe in procedure.probes}
         self.breach: Broken | None = None
         """A convention that was asked for and does not hold. It explains other failures."""
-        self._found: dict[str, tuple[str, Any] | Broken | None] = {}
+        self._probed: dict[str, _Probed] = {}
 
     def choice(self, name: str) -> str:
         """What laws should expect: the declared choice, or else the one found."""
         if name == "precision" and self.capabilities.precision:
             return self.capabilities.precision
-        probe, found = self.probes[name], self._identify(name)
-        declared = self.capabilities.conventions.get(name)
-        if found is None or isinstance(found, Broken):
-            return declared or next(iter(probe.choices))
-        self.breach = self.breach or self._breach(probe)
-        return declared or found[0]
+        probed = self.probed(name)
+        if probed.choice:
+            self.breach = self.breach or probed.broken
+        usual = next(iter(self.probes[name].choices))
+        return self.capabilities.conventions.get(name) or probed.choice or usual
 
-    def result(self, check: str) -> Result:
-        named, sentences, failures = [], [], []
-        for name, probe in self.probes.items():
-            found, declared = self._identify(name), self.capabilities.conventions.get(name, "")
-            if broken := self._breach(probe):
-                inputs = {"convention": name, "declared": declared}
-                failures.append(failure(check, broken, inputs, shown=probe.witness))
-            if found and not isinstance(found, Broken):
-                choice, answer = found
-                sentences.append(probe.choices[choice].format(answer))
-                named.append(
-                    FoundConvention(
-                        name=name,
-                        choice=choice,
-                        meaning=sentences[-1].removesuffix("."),
-                        declared=declared == choice,
-                        witness=probe.witness,
-                        answer=as_data(answer),
-                    )
-                )
-        passed = Result(id=check, verdict="pass", summary=" ".join(filter(None, sentences)))
-        if not named:
-            passed = Result(id=check, verdict="skip", summary=_OUT_OF_REACH)
-        result = min(failures, key=lambda found: found.verdict != "fail", default=passed)
-        return result.model_copy(update={"conventions": named, "cases": len(self.probes)})
-
-    def _identify(self, name: str) -> tuple[str, Any] | Broken | None:
-        """None where the subject has declared that it does not take the probe's input."""
-        if name not in self._found:
+    def probed(self, name: str) -> _Probed:
+        if name not in self._probed:
             try:
-                self._found[name] = self.probes[name].identify(self.f)
+                self._probed[name] = self._probe(self.probes[name])
             except Broken as broken:
-                self._found[name] = broken
-            except PastItsLimit:
-                self._found[name] = None
-        return self._found[name]
+                self._probed[name] = _Probed(broken=broken, call=self.f.latest)
+            except PastItsLimit:  # it has declared that it does not take the probe's input
+                self._probed[name] = _Probed()
+        return self._probed[name]
 
-    def _breach(self, probe: Probe) -> Broken | None:
-        found = self._identify(probe.name)
-        if found is None or isinstance(found, Broken):
-            return found
+    def _probe(self, probe: Probe) -> _Probed:
+        choice, answer = probe.identify(self.f)
         declared = self.capabilities.conventions.get(probe.name)
-        named = [FoundConvention(name=probe.name, choice=found[0])]
-        breach = first_breach({probe.name: declared} if declared else {}, named)
-        return breach and Broken(f"convention-{probe.name}", breach.summary, found[0], declared)
+        found = [FoundConvention(name=probe.name, choice=choice)]
+        breach = first_breach({probe.name: declared} if declared else {}, found)
+        if not breach:
+            return _Probed(choice, answer)
+        broken = Broken(f"convention-{probe.name}", breach.summary, choice, declared)
+        broken.explained(f"If that is meant, declare {probe.name} = {choice}.")
+        broken.asserting("ask()", self._has_changed())
+        return _Probed(choice, answer, broken, self.f.latest)
+
+    def _has_changed(self) -> str:
+        """A convention shows in many calls. A script holds the last, and the answer that it got."""
+        call = self.f.latest
+        answer = refused_or(self.f, *call)
+        if answer is None:
+            return "True"
+        if self.procedure.gives in ("splits", "split", "rows"):
+            return f"got != {literal(read_as(self.procedure.gives, answer, self.f.rows(call)))}"
+        numbers = literal(read_as(self.procedure.gives, answer_alone(answer), 0))
+        return f"not np.allclose(got, {numbers}, 1e-9, 0, equal_nan=True)"
+
+
+@law()
+def convention(conventions: ProbedConventions) -> Evidence:
+    """It follows an accepted definition, and the one that it declares."""
+    seen, sentences = Evidence(cases=len(conventions.probes)), []
+    declared = conventions.capabilities.conventions
+    for name, probe in conventions.probes.items():
+        choice, answer, _, _ = conventions.probed(name)
+        if choice:
+            sentences.append(probe.choices[choice].format(answer))
+            found = FoundConvention(
+                name=name,
+                choice=choice,
+                meaning=sentences[-1].removesuffix("."),
+                declared=declared.get(name) == choice,
+                witness=probe.witness,
+                answer=as_data(answer),
+            )
+            seen.conventions.append(found)
+    for name, probe in conventions.probes.items():
+        _, _, broken, call = conventions.probed(name)
+        if broken:
+            setup = []
+            if broken.assertion:
+                setup = scripts.setup(conventions.procedure, conventions.f, call, broken.assertion)
+            broken.shown, inputs = (
+                probe.witness,
+                {"convention": name, "declared": declared.get(name, "")},
+            )
+            seen.counterexample = evidence.counterexample(broken, inputs, setup)
+            raise broken.explained(broken.diagnosis).having(seen)
+    if not seen.conventions:
+        raise NotApplicable(
+            "its conventions show only on input outside its declared domain or max_rows"
+        )
+    seen.summary = " ".join(filter(None, sentences))
+    return seen

@@ -10,33 +10,21 @@ from typing import Any
 
 import numpy as np
 
+from enew.estimators.spec.mistakes import Mistake
+from enew.properties.engine.law import Broken, Suspects, law
+from enew.properties.engine.script import quoted
 from enew.properties.montecarlo.decision import Target
-from enew.properties.procedures.broken import (
-    Array,
-    Broken,
-    Inputs,
-    Tested,
-    behaves_like,
-    finite,
-    parts,
-)
-from enew.properties.procedures.procedure import (
-    Context,
-    Experiment,
-    Family,
-    Law,
-    Probe,
-    Procedure,
-    experiment,
-    near,
-)
-from enew.properties.procedures.replicates import averages, drawn, seeds
+from enew.properties.procedures.answers import Array, Inputs, finite, parts
+from enew.properties.procedures.caller import Tested
+from enew.properties.procedures.experiments import statistical
+from enew.properties.procedures.procedure import Context, Family, Probe, Procedure
+from enew.properties.procedures.replicates import averages, drawn, experiment, near, seeds
 from enew.properties.procedures.resamplers.precision import statistic_error
 
 TERMS = ("error", "bias", "variance")
 LABELS = ("the error", "bias²", "the variance")
 SETS = 20
-ROOTED = "the square root of bias² is reported"
+ROOTED = Mistake("rooted-bias", "the square root of bias² is reported")
 
 
 def terms(answer: Any) -> list[float]:
@@ -81,17 +69,22 @@ def require_terms(f: Tested, arguments: Sequence[Any], miss: Array, noise_in_bia
         if_cut = np.mean((np.trunc(f_test + miss) - y_test) ** 2)
         cut = abs(got[0] - if_cut) <= tolerance < abs(got[0] - error)
         rooted = wrong == [LABELS[1]] and abs(got[1] ** 2 - expected[1]) <= tolerance
-        mistakes = {"predictions are cut to integers": cut, ROOTED: rooted}
+        mistakes = {
+            Mistake("cut-to-integers", "predictions are cut to integers"): cut,
+            ROOTED: rooted,
+        }
         broken = Broken("wrong-terms", summary, got, expected)
-        raise broken.explained(behaves_like(mistakes), tolerance)
+        raise broken.within(tolerance).asserting("ask()").suspecting(lambda: mistakes)
 
 
+@law()
 def perfect_learner(f: Tested, x_test: Sequence[float], slope: float) -> None:
     """Least squares on a noise-free line has no error, no bias and no variance."""
     x = np.array(x_test)
     require_terms(f, on_a_line("least-squares", slope, x, 0 * x), 0 * x, "excluded")
 
 
+@law()
 def fixed_learner(f: Tested, **case: Any) -> None:
     """A learner that ignores its training set has no variance, and a bias that can be read off."""
     x, slope = np.array(case["x_test"]), case["slope"]
@@ -99,6 +92,7 @@ def fixed_learner(f: Tested, **case: Any) -> None:
     require_terms(f, arguments, x - slope * x, case["noise_in_bias"])
 
 
+@law()
 def column_targets(f: Tested, **case: Any) -> None:
     """Test targets of shape (n, 1) give the same terms as flat ones, or an exception."""
     x = np.array(case["x_test"])
@@ -116,9 +110,12 @@ def column_targets(f: Tested, **case: Any) -> None:
         )
         all_pairs = np.mean((x - flat[4][:, None]) ** 2)
         broadcast = np.isclose(got, all_pairs) | np.isclose(got, len(x) * all_pairs)
-        mistakes = {"the column is broadcast against the predictions": broadcast.any()}
-        diagnosis = f"The same targets as a flat array get other terms. {behaves_like(mistakes)}"
-        raise Broken("column-misread", summary, got, expected).explained(diagnosis).as_warning()
+        mistakes = {
+            Mistake("broadcast", "the column is broadcast against the predictions"): broadcast.any()
+        }
+        broken = Broken("column-misread", summary, got, expected).suspecting(lambda: mistakes)
+        broken.asserting("ask(y_test=y_test[:, None])", "np.allclose(got, ask())", may_raise=True)
+        raise broken.explained("The same targets as a flat array get other terms.").as_warning()
 
 
 def simulate(rng: np.random.RandomState, learner: str, n: int) -> tuple[Array, ...]:
@@ -168,15 +165,20 @@ def term_targets(term: int, case: Inputs) -> list[Target]:
     return [near(LABELS[term], truth, case["margin"] * max(1.0, truth), reach=reach)]
 
 
-def why_wrong_terms(f: Tested, case: Inputs) -> str:
+def term_spelled(term: int, case: Inputs) -> list[str]:
+    problem = f"simulate(rng, {case['learner']!r}, {case['n']})"
+    return ["\n".join([*quoted(simulate), f"ask(Learner(), *{problem}, seed)[{term}]"])]
+
+
+def why_wrong_terms(f: Tested, case: Inputs) -> Suspects:
     _, bias, variance = drawn(f).T
     right = [term_targets(term, case)[0].centre or 0.0 for term in range(3)]
-    return behaves_like(
-        {
-            ROOTED: right[1] > 1 and averages(bias**2, right[1]),
-            "the predictions never vary, as with a single fit": not variance.any(),
-        }
-    )
+    return {
+        ROOTED: right[1] > 1 and averages(bias**2, right[1]),
+        Mistake(
+            "single-fit", "the predictions never vary, as with a single fit"
+        ): not variance.any(),
+    }
 
 
 def _lines(context: Context) -> Iterator[Inputs]:
@@ -203,14 +205,15 @@ _SETS = {
     "bootstrap": f"It trains on bootstrap samples of one set: {_SIZES}",
 }
 _TERM_LAWS = tuple(
-    Experiment(
+    statistical(
         f"{name}-term",
         sample_terms,
         each_term,
         partial(term_targets, term),
+        partial(term_spelled, term),
         "wrong-terms",
-        explain=why_wrong_terms,
-        about=f"On average, {LABELS[term]} has its closed-form value.",
+        suspects=why_wrong_terms,
+        claim=f"On average, {LABELS[term]} has its closed-form value.",
     )
     for term, name in enumerate(TERMS)
 )
@@ -220,14 +223,15 @@ DECOMPOSITION = Procedure(
     "Bias–variance decomposition tool",
     "The expected squared error of a learner, its bias² and its variance, from refitting it.",
     ("learner", "X_sets", "y_sets", "X_test", "y_test", "f_test", "seed"),
+    TERMS,
     [
         Family(
             "lines",
             _lines,
             (
-                Law("perfect-learner", perfect_learner),
-                Law("fixed-learner", fixed_learner),
-                Law("column-targets", column_targets),
+                perfect_learner,
+                fixed_learner,
+                column_targets,
             ),
             about="Targets on a straight line, with and without noise.",
         ),

@@ -1,19 +1,51 @@
-"""Running an Experiment under the decision rule, or by betting."""
+"""A law about the means of outcomes, weighed by the decision rule or by betting."""
 
 import sys
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
 from enew.properties.engine.calls import Budget, OutOfTime
 from enew.properties.engine.effort import EFFORTS
+from enew.properties.engine.law import Broken, Evidence, Law, Suspects, Undecided, claim_of
+from enew.properties.engine.script import block, literal
 from enew.properties.montecarlo import betting
 from enew.properties.montecarlo.decision import STANDARD, Looks, Outcome, Target, combine, decide
-from enew.properties.procedures.broken import UNEXPLAINED, Array, Broken, Inputs, Tested
-from enew.properties.procedures.findings import failure
-from enew.properties.procedures.procedure import Experiment
-from enew.properties.procedures.replicates import draw
-from enew.properties.records.run import Interval, Result, Settings
+from enew.properties.procedures.answers import Array, Inputs
+from enew.properties.procedures.caller import Tested
+from enew.properties.procedures.replicates import Observe, Sample, consecutive_seeds, draw
+from enew.properties.records.run import Interval, Settings
+
+_FEWEST_IN_A_SCRIPT = 200
+
+
+@dataclass(frozen=True, eq=False)
+class Experiment:
+    sample: Sample
+    observe: Observe
+    targets: Callable[[Inputs], Sequence[Target]]
+    """On the outcomes' own scale, each with the true value as its centre."""
+    spelled: Callable[[Inputs], Sequence[str]]
+    """For each target, Python that gives one outcome from ``ask``, a ``seed`` and an ``rng``."""
+    cause: str
+    per_outcome: int = 1
+    """Replicates that go into one outcome. Their seeds are consecutive."""
+    by_betting: bool = False
+    suspects: Callable[[Tested, Inputs], Suspects] | None = None
+    warns: bool = False
+
+    def __call__(self, f: Tested, **case: Any) -> Evidence:
+        if "outcome" in case:
+            return _repeated(f, self, case)
+        return _weighed(f, self, case)
+
+
+def statistical(id: str, *declared: Any, claim: str = "", **more: Any) -> Law:
+    """The law of an Experiment with these fields. By default ``observe`` states its claim."""
+    experiment = Experiment(*declared, **more)
+    return Law(id, claim or claim_of(experiment.observe), experiment, "Monte Carlo")
 
 
 class _Outcomes:
@@ -41,37 +73,34 @@ class _Outcomes:
         return outcomes
 
 
-def run_experiment(
-    f: Tested,
-    check: str,
-    experiment: Experiment,
-    case: Inputs,
-    settings: Settings,
-    *,
-    reuse_only: bool,
-) -> Result:
-    """A ``reuse_only`` run makes do with the replicates that other laws have drawn."""
-    seconds = settings.budget or EFFORTS[settings.effort].budget_seconds
+def _weighed(f: Tested, experiment: Experiment, case: Inputs) -> Evidence:
+    seconds = f.settings.budget or EFFORTS[f.settings.effort].budget_seconds
     outcomes = _Outcomes(f, experiment, case, seconds)
-    if reuse_only:
+    if f.has_failed:  # make do with the replicates that other laws have drawn
         outcomes.most = len(f.blocks) * case["block"] // experiment.per_outcome
     targets = experiment.targets(case)
     weigh = _bet if experiment.by_betting else _look
     try:
-        intervals = weigh(outcomes, targets, settings)
+        intervals = weigh(outcomes, targets, f.settings)
     except OutOfTime:
         summary = f"Undecided when the budget of {seconds:g} s ran out. Raise it with --budget."
-        result = Result(id=check, verdict="inconclusive", summary=summary)
+        raise Undecided(summary).having(Evidence(cases=outcomes.replicates)) from None
     except Broken as broken:
-        first = {
-            "outcome": targets[0].label,
-            "truth": _truth(targets[0]),
-            "accept": [-1e300, 1e300],
-        }
-        result = failure(check, broken, {**case, **first, "replicates": outcomes.reached})
-    else:
-        result = _result(f, check, experiment, case, intervals)
-    return result.model_copy(update={"method": "Monte Carlo", "cases": outcomes.replicates})
+        # One answer is at fault, so no mean is to be held against a limit.
+        any_mean = {"truth": _truth(targets[0]), "accept": [-1e300, 1e300]}
+        broken.inputs = {"outcome": targets[0].label, **any_mean, "replicates": outcomes.reached}
+        raise broken.having(Evidence(cases=outcomes.replicates)) from None
+    return _concluded(f, experiment, case, intervals, outcomes.replicates)
+
+
+def _repeated(f: Tested, experiment: Experiment, case: Inputs) -> Evidence:
+    """Draw a stored failure's replicates again, and see whether the mean is still far off."""
+    replicates = draw(f, experiment.sample, case, 0, case["replicates"])
+    mean = float(np.mean(experiment.observe(replicates, case)[case["outcome"]]))
+    if not case["accept"][0] <= mean <= case["accept"][1]:
+        summary = f"{case['outcome']}: {mean:.4g} on average, where {case['truth']:.4g} is right."
+        raise Broken(experiment.cause, summary, mean, case["truth"])
+    return Evidence()
 
 
 def _look(outcomes: _Outcomes, targets: Sequence[Target], settings: Settings) -> list[Interval]:
@@ -82,10 +111,8 @@ def _look(outcomes: _Outcomes, targets: Sequence[Target], settings: Settings) ->
         outcomes.take(looks.first)
         return stuck
     # The laws of a family share their replicates, so the rule's own stream goes unused.
-    name = outcomes.experiment.name
-    return decide(
-        name, lambda _, n: outcomes.take(n), targets, seed=settings.seed, looks=looks
-    ).intervals
+    decision = decide("", lambda _, n: outcomes.take(n), targets, seed=settings.seed, looks=looks)
+    return decision.intervals
 
 
 def _stuck(first: Mapping[str, Array], targets: Sequence[Target], seed: int) -> list[Interval]:
@@ -168,16 +195,9 @@ def _truth(target: Target) -> float:
     return target.region[0] if target.centre is None else target.centre
 
 
-def _diagnosis(f: Tested, experiment: Experiment, case: Inputs) -> str:
-    try:
-        return experiment.explain(f, case) if experiment.explain else UNEXPLAINED
-    except Broken:
-        return UNEXPLAINED
-
-
-def _result(
-    f: Tested, check: str, experiment: Experiment, case: Inputs, intervals: list[Interval]
-) -> Result:
+def _concluded(
+    f: Tested, experiment: Experiment, case: Inputs, intervals: list[Interval], replicates: int
+) -> Evidence:
     verdict = combine(interval.verdict for interval in intervals)
     targets = experiment.targets(case)
     truths = {target.label: _truth(target) for target in targets}
@@ -195,19 +215,42 @@ def _result(
     if len(truths) > 1:
         summary += f" Of the {len(truths)} such numbers that were measured, it is the furthest off."
     shown = _as_shown(worst, next(target for target in targets if target.label == worst.label))
-    if verdict != "fail":
-        return Result(id=check, verdict=verdict, summary=summary, intervals=[shown])
+    seen = Evidence(summary=summary, cases=replicates, intervals=[shown])
+    if verdict == "pass":
+        return seen
+    if verdict == "inconclusive":
+        raise Undecided(summary).having(seen)
     # A replay finds the fault while the mean is nearer to this one than to the region.
     low, high = worst.region
     accept = [min(low, (low + worst.mean) / 2), max(high, (high + worst.mean) / 2)]
-    replicates = worst.replicates * experiment.per_outcome
-    inputs = {"outcome": worst.label, "truth": truth, "accept": accept, "replicates": replicates}
-    broken = Broken(experiment.cause, summary, round(worst.mean, 4), truth).explained(
-        _diagnosis(f, experiment, case), (high - low) / 2
+    broken = Broken(experiment.cause, summary, round(worst.mean, 4), truth).within((high - low) / 2)
+    drawn = worst.replicates * experiment.per_outcome
+    broken.inputs = {"outcome": worst.label, "truth": truth, "accept": accept, "replicates": drawn}
+    outcome = experiment.spelled(case)[list(truths).index(worst.label)]
+    broken.asserting(
+        _mean_of(outcome, worst, experiment.per_outcome, case),
+        f"{literal(accept[0])} <= got <= {literal(accept[1])}",
     )
+    if experiment.suspects:
+        broken.suspecting(experiment.suspects, f, case)
     if worst.label in one_sided:
         broken.as_limit("at least")
-    return failure(check, broken, {**case, **inputs}).model_copy(update={"intervals": [shown]})
+    broken.warns = experiment.warns
+    raise broken.having(seen)
+
+
+def _mean_of(outcome: str, failed: Interval, per_outcome: int, case: Inputs) -> str:
+    """A script draws other replicates, so it takes twice as many as have shown the fault."""
+    *steps, last = outcome.splitlines()
+    function = block("def outcome(seed)", [f"# For {failed.label}", *steps, f"return {last}"])
+    seeds = f"rng.randint(2**30, size={max(2 * failed.replicates, _FEWEST_IN_A_SCRIPT)})"
+    if per_outcome > 1:  # whether neighbours are related may depend on the very seeds
+        blocks = range(failed.replicates * per_outcome // case["block"])
+        rngs = (np.random.RandomState([case["stream"], number]) for number in blocks)
+        firsts = [consecutive_seeds(rng, case).start for rng in rngs]
+        seeds = f"np.add.outer({firsts}, range(0, {case['block']}, {per_outcome})).ravel()"
+    mean = f"np.mean([outcome(int(seed)) for seed in {seeds}])"
+    return "\n".join(["rng = np.random.RandomState(0)", *function, mean])
 
 
 def _as_shown(interval: Interval, target: Target) -> Interval:

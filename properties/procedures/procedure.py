@@ -1,18 +1,17 @@
-"""The declaration of a procedure: its conventions, families, laws and experiments."""
+"""The declaration of a procedure: its conventions, its families and their laws."""
 
-import inspect
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 
 from enew.properties.engine.draws import Draw
 from enew.properties.engine.effort import EFFORTS
-from enew.properties.montecarlo.decision import Target
-from enew.properties.procedures.broken import Inputs, Tested
-from enew.properties.procedures.replicates import Observe, Sample
-from enew.properties.records.run import Effort, Method
+from enew.properties.engine.law import Law
+from enew.properties.procedures.answers import Inputs
+from enew.properties.procedures.caller import Tested
+from enew.properties.records.run import Effort
 
 
 @dataclass(frozen=True)
@@ -48,61 +47,13 @@ class Context:
         return int(self.rng.integers(2**31 - 1))
 
 
-class NotApplicable(Exception):
-    """A family's laws say nothing about a subject with these conventions."""
-
-
-@dataclass(frozen=True)
-class Law:
-    """``check(f, ...)`` takes the entries of a case that it names, and raises Broken.
-
-    It may return how near it came to that, from 0 to 1, which a search climbs. Or it may return a
-    sentence on why the case says nothing, and that case is then not counted as a pass.
-    """
-
-    name: str
-    check: Callable[..., float | str | None]
-    method: Method = "exact"
-
-    @property
-    def claim(self) -> str:
-        return _first_paragraph(self.check)
-
-
-@dataclass(frozen=True)
-class Experiment:
-    """A claim about the means of outcomes, for the decision rule."""
-
-    name: str
-    sample: Sample
-    observe: Observe
-    targets: Callable[[Inputs], Sequence[Target]]
-    """On the outcomes' own scale, each with the true value as its centre."""
-    cause: str
-    per_outcome: int = 1
-    """Replicates that go into one outcome."""
-    by_betting: bool = False
-    explain: Callable[[Tested, Inputs], str] | None = None
-    """After a failure, names the known mistake that reproduces the subject's answers."""
-    about: str = ""
-    """The claim, where the docstring of ``observe`` is not it."""
-
-    @property
-    def claim(self) -> str:
-        return self.about or _first_paragraph(self.observe)
-
-
-def _first_paragraph(function: Callable[..., Any]) -> str:
-    text = inspect.getdoc(getattr(function, "func", function)) or ""
-    return " ".join(text.partition("\n\n")[0].split())
-
-
 @dataclass(frozen=True)
 class Family:
     name: str
     cases: Callable[[Context], Iterable[Inputs]]
     """Simplest first. A family for experiments has a single case."""
-    laws: Sequence[Law | Experiment]
+    laws: Sequence[Law]
+    """Each is called with the subject, and the entries of a case that it names."""
     seconds: float = 0.1
     about: str = ""
     """A sentence on its inputs. Families that share a name need it only once."""
@@ -124,24 +75,16 @@ class Search:
     about = "Inputs that Hypothesis chooses, steering towards the largest error."
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Procedure:
     id: str
     title: str
     statement: str
     signature: tuple[str, ...]
+    gives: Literal["splits", "split", "rows", "number"] | tuple[str, ...]
+    """The form of its answer. A tuple names the parts of one that is several numbers."""
     families: Sequence[Family | Search] = ()
     probes: Sequence[Probe] = field(default=())
     latex: str = ""
     reference: Callable[..., Any] | None = None
     """enew's own implementation. It is one more subject, and no law calls it."""
-
-
-def near(label: str, truth: float, margin: float, *, reach: tuple[float, float] = (0, 0)) -> Target:
-    """The mean is ``truth`` ± ``margin``, plus the ``reach`` of accepted variants on each side."""
-    return Target(label, (truth - reach[0] - margin, truth + reach[1] + margin), centre=truth)
-
-
-def experiment(context: Context, block: int, **inputs: Any) -> list[Inputs]:
-    """The single case of a Monte Carlo family."""
-    return [{"margin": context.margin, **inputs, "block": block, "stream": context.seed()}]

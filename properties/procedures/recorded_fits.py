@@ -7,7 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from enew.properties.procedures.broken import UNEXPLAINED, Array, Broken
+from enew.properties.engine.law import Broken
+from enew.properties.procedures.answers import Array
 
 NO_RECORD = "Not tested: its fits could not be recorded, as when they run in another process."
 
@@ -16,8 +17,11 @@ def answer_alone(answer: Any) -> Any:
     return answer["answer"] if isinstance(answer, dict) and "fits" in answer else answer
 
 
-def read_fits(answer: Any, x: Array, y: Array) -> list[tuple[Array, Array]]:
-    """For each fit, the rows of x that it was trained on, and its predictions."""
+def read_fits(answer: Any, x: Array, y: Array, names: tuple[str, str]) -> list[tuple[Array, Array]]:
+    """For each fit, the rows of x that it was trained on, and its predictions.
+
+    ``names`` are those of x and y in the signature.
+    """
     row_of = {value: row for row, value in enumerate(x.tolist())}
     fits = []
     for inputs, labels, predictions in answer["fits"] if answer_alone(answer) is not answer else []:
@@ -26,6 +30,11 @@ def read_fits(answer: Any, x: Array, y: Array) -> list[tuple[Array, Array]]:
             what = "inputs that are no training rows" if (rows < 0).any() else "other rows' labels"
             summary = f"The learner is trained on {what}."
             broken = Broken("wrong-training-set", summary, what, "training rows with their labels")
-            raise broken.explained(UNEXPLAINED)
+            steps = [
+                "ask()",
+                f"label_of = dict(zip({names[0]}.ravel(), {names[1]}.ravel()))",
+                "sum(label_of.get(x) != y for fit in fits for x, y in zip(fit.X_[:, 0], fit.y_))",
+            ]
+            raise broken.asserting("\n".join(steps), "got == 0")
         fits.append((rows, np.asarray(predictions)))
     return fits

@@ -1,11 +1,13 @@
-"""Monte Carlo replicates that a script can draw again from one stored seed."""
+"""Monte Carlo replicates, which a baseline can draw again from one stored seed."""
 
 from collections.abc import Callable, Mapping
-from typing import Any
 
 import numpy as np
 
-from enew.properties.procedures.broken import Array, Broken, Inputs, Tested
+from enew.properties.montecarlo.decision import Target
+from enew.properties.procedures.answers import Array, Inputs
+from enew.properties.procedures.caller import Tested
+from enew.properties.procedures.procedure import Context
 
 Sample = Callable[[Tested, np.random.RandomState, Inputs], Array]
 """Calls the subject for one block of ``case["block"]`` independent replicates."""
@@ -46,10 +48,11 @@ def averages(values: Array, predicted: float) -> bool:
     return bool(abs(np.mean(values) - predicted) <= 4 * error + 0.02 * size and error < size / 16)
 
 
-def mean_is_right(f: Tested, sample: Sample, observe: Observe, **case: Any) -> None:
-    """Repeat an experiment that failed, and see whether its mean is still far from the truth."""
-    outcomes = observe(draw(f, sample, case, 0, case["replicates"]), case)[case["outcome"]]
-    mean = float(np.mean(outcomes))
-    if not case["accept"][0] <= mean <= case["accept"][1]:
-        summary = f"{case['outcome']}: {mean:.4g} on average, where {case['truth']:.4g} is right."
-        raise Broken("wrong-mean", summary, mean, case["truth"])
+def near(label: str, truth: float, margin: float, *, reach: tuple[float, float] = (0, 0)) -> Target:
+    """The mean is ``truth`` ± ``margin``, plus the ``reach`` of accepted variants on each side."""
+    return Target(label, (truth - reach[0] - margin, truth + reach[1] + margin), centre=truth)
+
+
+def experiment(context: Context, block: int, **inputs: object) -> list[Inputs]:
+    """The single case of a Monte Carlo family."""
+    return [{"margin": context.margin, **inputs, "block": block, "stream": context.seed()}]

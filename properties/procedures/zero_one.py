@@ -11,21 +11,22 @@ from typing import Any
 import numpy as np
 
 from enew import estimators as est
+from enew.estimators.spec.mistakes import Mistake
+from enew.estimators.spec.table import kept_with_its_argument
 from enew.properties.engine.draws import Draw
-from enew.properties.procedures.broken import (
-    Array,
-    Broken,
-    Inputs,
-    Tested,
-    behaves_like,
-    finite,
-    parts,
-)
-from enew.properties.procedures.procedure import Context, Family, Law, Probe, Procedure, Search
+from enew.properties.engine.law import Broken, NotApplicable, law
+from enew.properties.procedures.answers import Array, Inputs, finite, parts
+from enew.properties.procedures.caller import Tested
+from enew.properties.procedures.procedure import Context, Family, Probe, Procedure, Search
 from enew.properties.procedures.recorded_fits import NO_RECORD, answer_alone, read_fits
 
 SETS, ROWS = 21, 8
 NAMES = ("loss", "bias", "variance")
+_TRAINING_SETS = ("X_sets", "y_sets")
+
+
+Forms = dict[str | Mistake, list[float]]
+"""The three terms under each accepted form of the variance, and under each mistake."""
 
 
 def call_on(learner: str, classes: int, n_test: int, seed: int) -> tuple[Any, ...]:
@@ -43,7 +44,7 @@ def terms(answer: Any) -> list[float]:
     return [finite(term) for term in parts(answer_alone(answer), NAMES)]
 
 
-def forms(predictions: Array, y: Array) -> dict[str, Any]:
+def forms(predictions: Array, y: Array) -> Forms:
     """Loss = bias + net variance. There are none where a row has two main predictions."""
     votes = np.array([(predictions == label).sum(axis=0) for label in range(predictions.max() + 1)])
     if ((votes == votes.max(axis=0)).sum(axis=0) > 1).any():
@@ -54,75 +55,111 @@ def forms(predictions: Array, y: Array) -> dict[str, Any]:
     return {
         "unsigned": [loss, bias, differs.mean()],
         "net": [loss, bias, np.mean(differs * np.where(main == y, 1.0, -1.0 * (predictions == y)))],
-        "all variance on a wrong main prediction is subtracted, which holds only for two classes": [
+        Mistake(
+            "as-two-classes",
+            "all variance on a wrong main prediction is subtracted, which holds only for two"
+            " classes",
+        ): [
             loss,
             bias,
             np.mean(differs * np.where(main == y, 1, -1)),
         ],
-        "the main prediction is the rounded mean of the class codes": [
+        Mistake("mean-of-codes", "the main prediction is the rounded mean of the class codes"): [
             loss,
             np.mean(rounded != y),
             np.mean(predictions != rounded),
         ],
-        "the variance is that of the class codes": [loss, bias, predictions.var(axis=0).mean()],
-        "the loss is reported as bias plus variance": [bias + differs.mean(), bias, differs.mean()],
+        Mistake("variance-of-codes", "the variance is that of the class codes"): [
+            loss,
+            bias,
+            predictions.var(axis=0).mean(),
+        ],
+        Mistake("loss-as-sum", "the loss is reported as bias plus variance"): [
+            bias + differs.mean(),
+            bias,
+            differs.mean(),
+        ],
     }
 
 
-def recorded(f: Tested, call: tuple[Any, ...]) -> tuple[list[float], dict[str, Any] | None]:
+def recorded(f: Tested, call: tuple[Any, ...]) -> tuple[list[float], Forms | None]:
     answer = f(*call)
-    fits = read_fits(answer, call[1].ravel(), call[2].ravel())
+    fits = read_fits(answer, call[1].ravel(), call[2].ravel(), _TRAINING_SETS)
     return terms(answer), forms(np.array([guess for _, guess in fits]), call[4]) if fits else None
 
 
-def fitting(f: Tested) -> list[str]:
-    """The forms that give the subject's answers for two classes and for three."""
+@kept_with_its_argument
+def fitting(f: Tested) -> list[Mistake]:
+    """The mistakes that give the subject's answers for two classes and for three."""
     found = [recorded(f, call_on("nearest-label", 2 + seed % 2, 6, seed)) for seed in range(1, 17)]
     judged = [(got, values) for got, values in found if values]
-    names = list(judged[0][1]) if judged else []
+    names = [name for name in judged[0][1] if isinstance(name, Mistake)] if judged else []
     return [n for n in names if all(np.allclose(got, each[n], 0, 1e-6) for got, each in judged)]
 
 
-def definition(
-    f: Tested, learner: str, classes: int, n_test: int, seed: int, follows: str
-) -> str | None:
+@law()
+def definition(f: Tested, learner: str, classes: int, n_test: int, seed: int, follows: str) -> None:
     """Loss, bias and variance are those of the fits that it made, none of them on a test row."""
     got, values = recorded(f, call_on(learner, classes, n_test, seed))
     if not values:
-        return NO_RECORD if values is None else "A test row has two main predictions."
+        raise NotApplicable(NO_RECORD if values is None else "A test row has two main predictions.")
     if np.allclose(got, values[follows], 0, 1e-6):
-        return None
+        return
     wrong = [name for name, a, b in zip(NAMES, got, values[follows]) if abs(a - b) > 1e-6]
     summary = f"Loss, bias and variance are {np.round(got, 4).tolist()}. Wrong: {', '.join(wrong)}."
-    mistakes = {name: np.allclose(got, values[name], 0, 1e-6) for name in fitting(f) if " " in name}
-    raise Broken("wrong-terms", summary, got, values[follows]).explained(behaves_like(mistakes))
+    broken = Broken("wrong-terms", summary, got, values[follows]).asserting(
+        *_from_its_fits(follows)
+    )
+    raise broken.suspecting(lambda: {m: np.allclose(got, values[m], 0, 1e-6) for m in fitting(f)})
 
 
+def _from_its_fits(variance: str) -> tuple[str, str]:
+    """The definition as Python."""
+    sign = (
+        "1" if variance == "unsigned" else "np.where(main == y_test, 1, -1 * (guesses == y_test))"
+    )
+    steps = [
+        "terms = ask()",
+        "guesses = np.array([fit.predict(X_test) for fit in fits]).astype(int)",
+        "main = np.array([np.bincount(column).argmax() for column in guesses.T])",
+        f"variance = np.mean((guesses != main) * {sign})",
+        "terms",
+    ]
+    due = "[np.mean(guesses != y_test), np.mean(main != y_test), variance]"
+    return "\n".join(steps), f"np.allclose(got, {due}, 0, tolerance)"
+
+
+@law()
 def fixed_learner(f: Tested, classes: int, n_test: int, seed: int) -> None:
     """A learner that always says 0 has no variance, and its loss is all bias."""
     call = call_on("always-0", classes, n_test, seed)
     got, loss = terms(f(*call)), float(np.mean(call[4] != 0))
     if not np.allclose(got, [loss, loss, 0], 0, 1e-6):
         summary = f"For a learner that always says 0, its terms are {np.round(got, 4).tolist()}."
-        mistakes = {name: True for name in fitting(f) if " " in name}
-        raise Broken("wrong-terms", summary, got, [loss, loss, 0]).explained(behaves_like(mistakes))
+        broken = Broken("wrong-terms", summary, got, [loss, loss, 0]).asserting("ask()")
+        raise broken.suspecting(lambda: dict.fromkeys(fitting(f), True))
 
 
-def varied_fits(f: Tested, classes: int, n_test: int, seed: int) -> str | None:
+@law()
+def varied_fits(f: Tested, classes: int, n_test: int, seed: int) -> None:
     """The learner is fitted to different training sets, each of the size that was given."""
     call = call_on("nearest-label", classes, n_test, seed)
-    sets = [sorted(rows) for rows, _ in read_fits(f(*call), call[1].ravel(), call[2].ravel())]
+    sets = [
+        sorted(rows)
+        for rows, _ in read_fits(f(*call), call[1].ravel(), call[2].ravel(), _TRAINING_SETS)
+    ]
     if not sets:
-        return NO_RECORD
+        raise NotApplicable(NO_RECORD)
     sizes = {len(rows) for rows in sets} - {ROWS}
     if sizes or all(rows == sets[0] for rows in sets):
         what = f"{min(sizes)} rows, not {ROWS}" if sizes else "the same rows every time"
         summary = f"The learner is trained on {what}."
         broken = Broken("wrong-training-set", summary, what, f"different sets of {ROWS} rows")
+        different = "ask()\n{tuple(np.sort(fit.X_[:, 0])) for fit in fits}"
+        broken.asserting(different, f"len(got) > 1 and set(map(len, got)) == {{{ROWS}}}")
         raise broken.explained(
             "The terms are then not those of this learner on such training sets."
         )
-    return None
 
 
 def variance(f: Tested) -> tuple[str, Any]:
@@ -133,7 +170,7 @@ def variance(f: Tested) -> tuple[str, Any]:
 
 def training_sets(f: Tested) -> tuple[str, Any]:
     call = call_on("nearest-label", 2, 6, 2)
-    fits = read_fits(f(*call), call[1].ravel(), call[2].ravel())
+    fits = read_fits(f(*call), call[1].ravel(), call[2].ravel(), _TRAINING_SETS)
     used = len({row // ROWS for rows, _ in fits for row in rows.tolist()})
     return ("unknown", "bootstrap", "fresh")[min(used, 2)], used
 
@@ -167,9 +204,9 @@ def _on_each_set(
 
 
 _LAWS = (
-    Law("definition", definition),
-    Law("fixed-learner", fixed_learner),
-    Law("varied-fits", varied_fits),
+    definition,
+    fixed_learner,
+    varied_fits,
 )
 _VARIANCES = {
     "unsigned": "Its variance has no sign, so bias and variance do not add up to the loss.",
@@ -187,6 +224,7 @@ ZERO_ONE_DECOMPOSITION = Procedure(
     "A classifier's mean 0–1 loss, how often its main prediction is wrong (bias), and how often a"
     " fit departs from that prediction (variance).",
     ("learner", "X_sets", "y_sets", "X_test", "y_test", "seed"),
+    NAMES,
     [
         Family(
             "two-classes",

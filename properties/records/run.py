@@ -63,6 +63,8 @@ class Counterexample(Record):
     working: str = ""
     """How the expected value comes about, such as "one pair, tied"."""
     tolerance: float | None = None
+    script: SkipJsonSchema[str] = Field(default="", exclude=True, repr=False)
+    """Python that shows it, once the subject has been loaded. It is stored with the finding."""
 
 
 class PinnedAnswer(Record):

@@ -156,9 +156,12 @@ class Implementation(Protocol):
     def users_code(self) -> Mapping[str, "Implementation"]:
         """For a user's formula: its "reference", and each of its own laws by id."""
 
-    @property
     def accepted(self) -> Sequence[AcceptedFinding]:
-        """Its findings in the baseline."""
+        """Its findings in the baseline that are still there. To find that out takes calls."""
+
+    def spelled(self) -> Mapping[str, Sequence[str]]:
+        """How a script calls a procedure: the body of ``ask`` and, for a splitter object that has
+        been called, of ``make``, ``use`` and ``count``. Empty where it is not Python."""
 
     def call(self, arguments: Arguments, *, timeout: float | None = None) -> Answer: ...
 

@@ -5,7 +5,7 @@ from importlib import import_module
 
 from enew.properties.engine.plan import Unit
 from enew.properties.records.run import Result, Settings, Topic
-from enew.properties.theory.registry import CLAIMS, SECTIONS, TOPICS
+from enew.properties.theory.registry import CLAIMS, SECONDS, SECTIONS, TOPICS, result_of
 
 __all__ = ["topics", "units"]
 
@@ -36,11 +36,11 @@ def units(settings: Settings) -> list[Unit]:
             (claim.id,),
             partial(_run, claim.id, settings),
             int(claim.method == "Monte Carlo"),
-            claim.seconds,
+            SECONDS[claim.id],
         )
         for claim in CLAIMS.values()
     ]
 
 
 def _run(check_id: str, settings: Settings) -> list[Result]:
-    return [CLAIMS[check_id].run(settings)]
+    return [result_of(CLAIMS[check_id], settings)]

@@ -8,21 +8,16 @@ from typing import Any, Literal
 import numpy as np
 
 from enew.properties.engine.effort import EFFORTS
+from enew.properties.engine.law import Broken, Evidence
 from enew.properties.engine.plan import stream
+from enew.properties.engine.tolerance import OF_CLAIMS
 from enew.properties.montecarlo.decision import STANDARD, Decision, Draw, Looks, Target, decide
 from enew.properties.records.base import as_data
 from enew.properties.records.figures import Figure, Panel, TextTable
-from enew.properties.records.run import Counterexample, Interval, Settings
+from enew.properties.records.run import Counterexample, Settings
 
 Rng = np.random.Generator
 Draws = dict[str, Any]
-
-TOLERANCE = 1e-11
-"""For rounding, relative to the largest expected value or to 1, whichever is greater."""
-
-
-class ClaimBroken(Exception):
-    """The claim does not hold. Its evidence is on the Check."""
 
 
 class Check:
@@ -32,11 +27,7 @@ class Check:
         self.id = check_id
         self.settings = settings
         self.rng = stream(settings.seed, f"{check_id} inputs")
-        self.cases = 0
-        self.worst_error: float | None = None
-        self.counterexample: Counterexample | None = None
-        self.intervals: list[Interval] = []
-        self.figures: list[Figure] = []
+        self.evidence = Evidence(cases=0)
 
     def repeat(self, times: int) -> range:
         """Rounds of a random search, more or fewer according to the effort."""
@@ -47,11 +38,11 @@ class Check:
         return range(least, (deep if self.settings.effort == "deep" else most) + 1)
 
     def equal(
-        self, got: Any, expected: Any, /, tolerance: float = TOLERANCE, **inputs: Any
+        self, got: Any, expected: Any, /, tolerance: float = OF_CLAIMS, **inputs: Any
     ) -> None:
         """Numbers or arrays agree, up to rounding. NaN agrees only with NaN."""
         error = _error(got, expected) / tolerance
-        self.worst_error = max(self.worst_error or 0.0, error) if error < np.inf else None
+        self.evidence.closeness = max(self.evidence.closeness or 0.0, error)
         self._require(error <= 1, got, expected, inputs)
 
     def same(self, got: Any, expected: Any, /, **inputs: Any) -> None:
@@ -60,20 +51,20 @@ class Check:
 
     def below(self, low: Any, high: Any, /, **inputs: Any) -> None:
         """low < high throughout, by more than rounding."""
-        self._require(bool(np.all(_room(low, high) > TOLERANCE)), low, high, inputs, "below ")
+        self._require(bool(np.all(_room(low, high) > OF_CLAIMS)), low, high, inputs, "below ")
 
     def at_most(self, low: Any, high: Any, /, **inputs: Any) -> None:
         """low ≤ high throughout, up to rounding."""
-        self._require(bool(np.all(_room(low, high) >= -TOLERANCE)), low, high, inputs, "at most ")
+        self._require(bool(np.all(_room(low, high) >= -OF_CLAIMS)), low, high, inputs, "at most ")
 
     def witness(
         self, got: Any, side: Literal["<", ">"], against: Any, working: str, /, **inputs: Any
     ) -> None:
         """Keep for the report an example that bounds the claim: ``got`` lies on that side."""
         low, high = (got, against) if side == "<" else (against, got)
-        holds = bool(np.all(_room(low, high) > TOLERANCE))
+        holds = bool(np.all(_room(low, high) > OF_CLAIMS))
         self._require(holds, got, against, inputs, "below " if side == "<" else "above ")
-        self.counterexample = _counterexample(got, against, inputs, working)
+        self.evidence.counterexample = _counterexample(got, against, inputs, working)
 
     def rejects(
         self,
@@ -86,44 +77,51 @@ class Check:
         for case in cases:
             value = exact(**case)
             self.equal(reference(**case), value, **case)
-            if self.counterexample is None and _error(wrong(**case), value) > TOLERANCE:
+            if self.evidence.counterexample is None and _error(wrong(**case), value) > OF_CLAIMS:
                 side: Any = "<" if wrong(**case) < value else ">"
                 words = "the wrong form against the right one"
                 self.witness(wrong(**case), side, value, words, **case)
-        self.same("rejected" if self.counterexample else "accepted", "rejected")
+        self.same("rejected" if self.evidence.counterexample else "accepted", "rejected")
 
     def simulate(self, draw: Draw, *targets: Target, looks: Looks = STANDARD) -> Decision:
         """Apply the decision rule. A check does so once, since it holds one slot of the budget."""
         decision = self.observe(draw, *targets, looks=looks)
         if decision.verdict == "fail":
-            raise ClaimBroken
+            raise self.broken()
         return decision
 
     def observe(self, draw: Draw, *targets: Target, looks: Looks = STANDARD) -> Decision:
         """Apply the decision rule, and leave its verdict to the caller."""
-        if self.intervals:
+        if self.evidence.intervals:
             raise RuntimeError(f"{self.id} has already used its share of the error budget")
         scaled = [
             _with_margin(target, EFFORTS[self.settings.effort].claim_margin) for target in targets
         ]
         decision = decide(self.id, draw, scaled, seed=self.settings.seed, looks=looks)
-        self.intervals = decision.intervals
-        self.cases += decision.replicates
+        self.evidence.intervals = decision.intervals
+        self.count(decision.replicates)
         return decision
 
     def show(self, *parts: Panel | TextTable, **described: Any) -> None:
         """Add to the report a figure made of these plots and tables, with Figure's other fields."""
         panels = [part for part in parts if isinstance(part, Panel)]
         tables = [part for part in parts if isinstance(part, TextTable)]
-        self.figures.append(Figure(panels=panels, tables=tables, **described))
+        self.evidence.figures.append(Figure(panels=panels, tables=tables, **described))
 
     def _require(
         self, holds: bool, got: Any, expected: Any, inputs: Mapping[str, Any], relation: str = ""
     ) -> None:
-        self.cases += 1
+        self.count(1)
         if not holds:
-            self.counterexample = _counterexample(got, expected, inputs, relation=relation)
-            raise ClaimBroken
+            self.evidence.counterexample = _counterexample(got, expected, inputs, relation=relation)
+            raise self.broken()
+
+    def count(self, cases: int) -> None:
+        """Add cases that were checked in bulk."""
+        self.evidence.cases = (self.evidence.cases or 0) + cases
+
+    def broken(self) -> Broken:
+        return Broken(self.id.replace("/", "-"), "", None, None).having(self.evidence)
 
 
 def _with_margin(target: Target, factor: float) -> Target:

@@ -3,61 +3,54 @@
 import inspect
 import warnings
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import replace
 from functools import partial, partialmethod
 from typing import Any
 
+from enew.properties.engine.examiner import SingleCase
+from enew.properties.engine.law import Broken, Evidence, Law, Undecided
+from enew.properties.engine.loop import examine
 from enew.properties.montecarlo.decision import combine
-from enew.properties.records.run import Method, Result, Settings, Topic, Verdict
-from enew.properties.theory.check import Check, ClaimBroken
+from enew.properties.records.run import Method, Result, Settings, Topic
+from enew.properties.theory.check import Check
 
 Test = Callable[[Check], None]
 """Its docstring says what it shows, and becomes the result's summary."""
 
 
-@dataclass(frozen=True)
-class ClaimCheck:
-    id: str
-    method: Method
-    test: Test
-    seconds: float
-    expects_refusal: bool = False
-    """Its simulation is meant to end undecided, and the test itself judges that."""
+def as_law(check_id: str, method: Method, test: Test, expects_refusal: bool = False) -> Law:
+    """With ``expects_refusal`` its simulation is to end undecided, and the test judges that."""
+    claim = " ".join((inspect.getdoc(test) or "").split())
 
-    @property
-    def summary(self) -> str:
-        return " ".join((inspect.getdoc(self.test) or "").split())
-
-    def run(self, settings: Settings) -> Result:
-        check = Check(self.id, settings)
-        verdict: Verdict = "pass"
+    def holds(check: Check) -> Evidence:
         try:
             # Claims try degenerate data on purpose, of which the estimators warn their users.
             with warnings.catch_warnings(action="ignore", category=RuntimeWarning):
-                self.test(check)
-        except ClaimBroken:
-            verdict = "fail"
-        if verdict == "pass" and not self.expects_refusal:
-            verdict = combine(interval.verdict for interval in check.intervals)
-        prefix = {"fail": "This does not hold: ", "inconclusive": "Undecided: "}.get(verdict, "")
-        return Result(
-            id=self.id,
-            verdict=verdict,
-            summary=prefix + self.summary,
-            method=self.method,
-            cases=check.cases,
-            worst_error=check.worst_error,
-            counterexample=check.counterexample,
-            cause=self.id.replace("/", "-") if verdict == "fail" else "",
-            intervals=check.intervals,
-            figures=check.figures,
-        )
+                test(check)
+            verdict = combine(interval.verdict for interval in check.evidence.intervals)
+            if verdict == "fail" and not expects_refusal:
+                raise check.broken()
+        except Broken as broken:
+            broken.summary = f"This does not hold: {claim}"
+            raise
+        if verdict == "inconclusive" and not expects_refusal:
+            raise Undecided(f"Undecided: {claim}").having(check.evidence)
+        return replace(check.evidence, summary=claim)
+
+    return Law(check_id, claim, holds, method)
+
+
+def result_of(claim: Law, settings: Settings) -> Result:
+    examiner = SingleCase(settings, partial(Check, claim.id, settings))
+    return examine(examiner, {claim.id: claim})[0]
 
 
 SECTIONS: list[str] = []
 """The headings, in reading order: the order in which they are made below."""
 TOPICS: dict[str, Topic] = {}
-CLAIMS: dict[str, ClaimCheck] = {}
+CLAIMS: dict[str, Law] = {}
+SECONDS: dict[str, float] = {}
+"""The rough cost of each claim."""
 
 
 def _declare(
@@ -66,7 +59,8 @@ def _declare(
     def register(test: Test) -> Test:
         if check_id in CLAIMS:
             raise ValueError(f"the check {check_id} is declared twice")
-        CLAIMS[check_id] = ClaimCheck(check_id, method, test, seconds, expects_refusal)
+        CLAIMS[check_id] = as_law(check_id, method, test, expects_refusal)
+        SECONDS[check_id] = seconds
         return test
 
     return register

@@ -72,7 +72,7 @@ def simulated_errors(learner: est.Learner, problem: est.Problem, n: int, **how: 
 def every(c: Check, values: Sequence[Any], n: int) -> Any:
     """Every sequence of n of the values, as a stack. Repeat a value to make it likelier."""
     outcomes = np.array(list(product(values, repeat=n)))
-    c.cases += len(outcomes)
+    c.count(len(outcomes))
     return outcomes
 
 

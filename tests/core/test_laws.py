@@ -11,7 +11,7 @@ import enew
 from enew.estimators.spec.formula import FORMULAS
 from enew.properties import catalogue
 from enew.properties.metrics.families.family import FAMILIES
-from enew.properties.metrics.laws.law import LAWS
+from enew.properties.metrics.laws import LAWS
 
 
 def auc_with_ties_as(value):

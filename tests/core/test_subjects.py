@@ -9,9 +9,6 @@ from core.test_laws import LAWS, PLANTED, checked
 import enew
 from enew import subjects
 from enew.estimators.spec.formula import FORMULAS
-from enew.properties.metrics.calls import Caller
-from enew.properties.records.subject import Capabilities
-from enew.repro import metrics
 from enew.subjects import adapters
 from enew.worker.calling import Callee
 
@@ -39,6 +36,8 @@ def exit_code(script, subject):
             exec(script, {"np": np, "subject": subject})
     except SystemExit as stop:
         return int(stop.code)
+    except ZeroDivisionError:  # the subject's own, which ends a script with 1
+        return 1
 
 
 @pytest.mark.filterwarnings("ignore")
@@ -49,10 +48,8 @@ def test_a_script_shows_the_fault_and_clears_a_mended_subject(law, monkeypatch):
     mended = FORMULAS[formula].fast
     (result,) = checked(faulty, formula, law, family, monkeypatch)
     callee = Callee(faulty, formula, None)
-    capabilities = Capabilities(formula=formula, takes=callee.takes, methods=callee.methods)
-    script = metrics.script(
-        Caller(FORMULAS[capabilities.formula], capabilities), result.counterexample
-    )
+    script = result.counterexample.script
+    assert len(script.splitlines()) < 50
     assert exit_code(script, faulty) == 1
     mended = correct.StreamingAccuracy if callee.methods else mended
     if law == "many-batches":

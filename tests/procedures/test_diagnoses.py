@@ -7,7 +7,7 @@ from correct_procedures import PoissonStream, plug_in_decomposition
 
 import enew
 from enew.properties import procedures
-from enew.properties.procedures.broken import UNEXPLAINED
+from enew.properties.engine.law import UNEXPLAINED
 
 
 def stretched(factor):
@@ -195,6 +195,6 @@ def test_a_law_that_compared_nothing_is_not_a_pass():
 def test_every_law_and_family_has_a_sentence():
     families = [family for each in procedures.PROCEDURES.values() for family in each.families]
     assert all(procedures.FAMILIES[family.name].endswith(".") for family in families)
-    assert all(procedures.LAWS[law.name].endswith(".") for f in families for law in f.laws)
+    assert all(procedures.LAWS[law.id].endswith(".") for f in families for law in f.laws)
     described = {(family.name, family.about) for family in families if family.about}
     assert len(described) == len(dict(described)), "a family's name has two meanings"

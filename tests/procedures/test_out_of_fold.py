@@ -11,8 +11,8 @@ import pytest
 from out_of_fold_subjects import table, with_days, with_patients
 
 import enew
-from enew.properties.procedures import pipelines
-from enew.repro.pipelines import script
+from enew.properties.procedures.pipelines import planning
+from enew.repro.loading import imports_for
 
 OWN = {"data": table(), "truth": "y"}
 CLASSES = {"data": table("classes"), "truth": "y"}
@@ -75,7 +75,7 @@ def test_planted_leak_is_found_with_its_cause(pipeline, options, law, verdict, c
 
 def test_every_law_has_a_planted_fault():
     elsewhere = {"no-optimism", "follows-signal", "repeatable"}  # with the scores, and below
-    assert {row[2] for row in PLANTED} | elsewhere == set(pipelines.LAWS)
+    assert {row[2] for row in PLANTED} | elsewhere == {law.id for law in planning.LAWS}
 
 
 def sorted_by_its_own_clock(X, y, time, seed):
@@ -207,12 +207,14 @@ def test_unreadable_answer_is_an_error_that_says_what_to_return(answer, problem)
 )
 def test_script_shows_the_leak_until_it_is_cured(leak, cure, capsys):
     (finding,) = judged(leak, SIMULATED).findings
-    code = script(finding.check, finding.counterexample, None)
+    code = imports_for(finding.counterexample.script) + finding.counterexample.script
+    assert len(code.splitlines()) <= 50
     ast.parse(code, feature_version=(3, 7))
     with pytest.raises(SystemExit, match="1"):
         exec(code, {"subject": leak})
-    exec(code, {"subject": cure})
-    assert capsys.readouterr().out == f"{finding.summary}\nThe fault is gone.\n"
+    with pytest.raises(SystemExit, match="0"):
+        exec(code, {"subject": cure})
+    assert "got:" in capsys.readouterr().out
 
 
 def test_few_distinct_rows_and_a_slow_series_raise_no_warning():

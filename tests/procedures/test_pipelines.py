@@ -14,7 +14,7 @@ from enew.cli import accept
 from enew.estimators import kfold, roc_auc, stratified_kfold
 from enew.properties.records.errors import UsageError
 from enew.reports.explanation import expected_label
-from enew.repro.pipelines import script as write_script
+from enew.repro.loading import imports_for
 
 
 def best_features(X, y):
@@ -116,12 +116,12 @@ def test_failure_states_the_score_and_has_a_script(capsys):
     )
     assert expected_label(failed.counterexample) == "expected"
     assert [interval.low > 0.51 for interval in failed.intervals] == [True, True]
-    script = write_script(failed.id, failed.counterexample, None)
+    script = imports_for(failed.counterexample.script) + failed.counterexample.script
     ast.parse(script, feature_version=(3, 7))
     with pytest.raises(SystemExit, match="1"):
         exec(script, {"subject": selected_before_split})
-    exec(script, {"subject": selected_inside_folds})
-    assert capsys.readouterr().out.endswith("The fault is gone.\n")
+    with pytest.raises(SystemExit, match="0"):
+        exec(script, {"subject": selected_inside_folds})
 
 
 def test_chance_for_auc_is_one_half():

@@ -13,11 +13,12 @@ from correct_procedures import CORRECT, holdout_of_each_class
 
 import enew
 from enew.properties import procedures
-from enew.properties.procedures import pipelines
+from enew.properties.procedures.pipelines import planning
 from enew.properties.records.run import Counterexample, Settings
-from enew.repro.procedures import script as write_script
+from enew.repro.loading import imports_for
 from enew.subjects.connection import connect
 from enew.subjects.sources import source_of
+from enew.worker.procedures import adapt
 
 PLANTED = [
     ("kfold/partition/small", faults.drops_remainder, "not-a-partition"),
@@ -127,16 +128,19 @@ RIGHT = dict(reversed([*CORRECT, *correct_splitters.CORRECT, *correct_inference.
 pytestmark = pytest.mark.filterwarnings("ignore::RuntimeWarning")
 
 
+MOST_LINES = 49
+"""With the ten that load the subject, a script stays under 60."""
+
+
 def implementation_of(subject, formula):
     return connect(source_of(subject, formula)).implementations[formula]
 
 
 def exit_code(script, subject):
     try:
-        exec(script, {"subject": subject, "__name__": "__main__"})
+        exec(imports_for(script) + script, {"subject": subject, "__name__": "__main__"})
     except SystemExit as stop:
         return stop.code
-    return 0
 
 
 @pytest.mark.parametrize(
@@ -159,19 +163,28 @@ def test_fault_is_caught_and_shown_again(check, fault, cause, words, capsys):
     if result.cases <= 1024:  # longer runs are left to the script, which holds the same law
         assert procedures.replay(faulty, check, stored, Settings()).got == stored.got
 
-    script = write_script(procedures.PROCEDURES[formula], check, stored)
+    script = result.counterexample.script
+    assert len(script.splitlines()) <= MOST_LINES
     ast.parse(script, feature_version=(3, 7))
     assert "enew" not in script
     assert not re.search(r"strict=|math\.(comb|prod|lcm)|NormalDist|removeprefix|scipy", script)
     assert exit_code(script, fault) == 1
     assert "right:" in capsys.readouterr().out
-    if result.cases <= 1024 and "follows" not in stored.inputs:  # others' conventions may differ
+    if "follows" not in stored.inputs:  # others' conventions may differ
         right = holdout_of_each_class if "uneven" in check else RIGHT[formula]
+        # A script calls the subject in its own form, so the right one must have that form.
+        if isinstance(fault, type):
+            right = fault.__base__ if fault.__base__ is not object else right
+        elif isinstance(right, type):
+            right = adapt(formula, right, list(procedures.PROCEDURES[formula].signature))
         assert exit_code(script, right) == 0
 
 
 def test_every_law_has_a_planted_fault():
-    elsewhere = {*pipelines.LAWS, "unbiased-error"}  # the pipelines' tests, test_conventions.py
+    elsewhere = {
+        *(law.id for law in planning.LAWS),
+        "unbiased-error",
+    }  # the pipelines' tests, test_conventions.py
     assert {check.split("/")[1] for check, *_ in PLANTED + DIAGNOSED} | elsewhere == set(
         procedures.LAWS
     )

@@ -8,6 +8,7 @@ from sample_runs import interval, run_of
 import enew
 from enew.properties.montecarlo import decision
 from enew.properties.records.run import Settings
+from enew.properties.theory import registry
 from enew.properties.theory.registry import CLAIMS
 from enew.reports.page import page
 from enew.reports.quantities import quantity
@@ -30,7 +31,7 @@ def test_every_row_holds_the_mean_of_its_own_replicates(id, monkeypatch):
         return judge(target, moments, *more)
 
     monkeypatch.setattr(decision, "judge", judge)
-    result = CLAIMS[id].run(Settings(effort="quick"))
+    result = registry.result_of(CLAIMS[id], Settings(effort="quick"))
     html = page([run_of([result.model_copy(update={"figures": []})])])
     assert cells(html, "Measured") == pytest.approx(list(means.values()), rel=1e-3, abs=1e-12)
     rows = zip(targets.values(), cells(html, "Expected"), cells(html, "Difference"), strict=True)
@@ -41,7 +42,7 @@ def test_every_row_holds_the_mean_of_its_own_replicates(id, monkeypatch):
 
 
 def test_the_noise_is_shown_as_1_and_not_as_its_deviation():
-    result = CLAIMS["bias-variance/three-fits"].run(Settings(effort="quick"))
+    result = registry.result_of(CLAIMS["bias-variance/three-fits"], Settings(effort="quick"))
     noise = next(quantity(each) for each in result.intervals if each.label == "noise")
     assert (round(float(noise.measured), 1), noise.expected) == (1, "1")
     assert noise.allowed == "0.98 to 1.02"

@@ -10,11 +10,12 @@ import pytest
 from latex2mathml.converter import convert
 
 from enew.properties import theory
+from enew.properties.engine.law import Broken
 from enew.properties.montecarlo.decision import Looks, equal, positive, rate
 from enew.properties.records.run import Result, Settings
-from enew.properties.theory import oracles
-from enew.properties.theory.check import Check, ClaimBroken
-from enew.properties.theory.registry import CLAIMS, ClaimCheck
+from enew.properties.theory import oracles, registry
+from enew.properties.theory.check import Check
+from enew.properties.theory.registry import CLAIMS
 
 QUICK = Settings(effort="quick")
 FORMULAS = """misclassification squared-error confusion-matrix fpr tnr tpr fnr precision fdr npv
@@ -38,7 +39,7 @@ X-origin X-both X-srm X-bias-estimable"""
 
 @cache
 def result_of(check_id):
-    return CLAIMS[check_id].run(QUICK)
+    return registry.result_of(CLAIMS[check_id], QUICK)
 
 
 @pytest.mark.parametrize("check_id", CLAIMS)
@@ -84,7 +85,10 @@ def test_units_fit_the_budget_and_survive_a_process_boundary():
     (unit,) = (u for u in units if u.checks == ("gap-nonnegative/least-squares",))
     assert unit.slots == 1
     assert pickle.loads(pickle.dumps(unit)).run() == [result_of(unit.checks[0])]
-    assert CLAIMS[unit.checks[0]].run(Settings(seed=1)).intervals != unit.run()[0].intervals
+    assert (
+        registry.result_of(CLAIMS[unit.checks[0]], Settings(seed=1)).intervals
+        != unit.run()[0].intervals
+    )
 
 
 @pytest.mark.parametrize(
@@ -147,9 +151,9 @@ def test_the_oracles_give_the_independently_computed_values():
 )
 def test_a_false_comparison_breaks_the_check(method, arguments):
     check = Check("id", QUICK)
-    with pytest.raises(ClaimBroken):
+    with pytest.raises(Broken):
         getattr(check, method)(*arguments)
-    assert check.counterexample
+    assert check.evidence.counterexample
 
 
 def noise(rng, n):
@@ -157,13 +161,12 @@ def noise(rng, n):
 
 
 def test_an_undecided_simulation_is_not_a_pass():
-    claim = ClaimCheck(
+    claim = registry.as_law(
         "id",
         "Monte Carlo",
         lambda c: c.simulate(noise, positive("d"), looks=Looks(largest=1024)),
-        1,
     )
-    assert claim.run(QUICK).verdict == "inconclusive"
+    assert registry.result_of(claim, QUICK).verdict == "inconclusive"
 
 
 def test_a_check_cannot_spend_the_budget_twice():
@@ -179,4 +182,7 @@ def test_a_check_cannot_spend_the_budget_twice():
 def test_effort_sets_the_search_and_the_margin(effort, rounds, margin):
     check = Check("id", Settings(effort=effort))
     check.simulate(noise, equal("d", 0, scale=1, margin=0.5))
-    assert (len(check.repeat(40)), check.intervals[0].region) == (rounds, (-margin, margin))
+    assert (len(check.repeat(40)), check.evidence.intervals[0].region) == (
+        rounds,
+        (-margin, margin),
+    )

@@ -25,6 +25,7 @@ from enew.estimators.resampling import (
 )
 from enew.estimators.simulation import curves, decomposition, errors, problems
 from enew.properties.records.run import Settings
+from enew.properties.theory import registry
 from enew.properties.theory.registry import CLAIMS
 
 
@@ -392,7 +393,7 @@ def fault_for(check_id):
 def test_the_check_fails_on_its_planted_fault(check_id, monkeypatch):
     FAULTS[fault_for(check_id)][0](monkeypatch)
     with np.errstate(all="ignore"):
-        result = CLAIMS[check_id].run(Settings(effort="quick"))
+        result = registry.result_of(CLAIMS[check_id], Settings(effort="quick"))
     assert result.verdict == "fail", fault_for(check_id)
     assert result.counterexample or any(i.verdict == "fail" for i in result.intervals)
     assert result.cause

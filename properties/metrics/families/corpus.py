@@ -54,7 +54,7 @@ def mixed(
 ) -> Iterator[Item]:
     """Each family's first cases and its most extreme ones, and one large case."""
     for family in families:
-        if family.draw:
+        if family.draw and family.needs != "threshold":
             first, second, *_, least, utmost = items(family, column, single, seed, "standard")
             yield from (first, second._replace(thorough=effort != "quick"), least, utmost)
         elif family.id == "many-rows":

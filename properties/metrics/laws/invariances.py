@@ -3,32 +3,40 @@
 from dataclasses import replace
 
 from enew.estimators.spec.formula import Formula
+from enew.properties.engine.law import Evidence, NotApplicable, law
 from enew.properties.metrics.case import Case, Values, flat, mapped
 from enew.properties.metrics.families.family import MetricFamily
-from enew.properties.metrics.laws.law import beside_the_definition, first_broken, law, relation
-from enew.properties.metrics.oracle import Judgement, Oracle
+from enew.properties.metrics.laws.scope import (
+    beside_the_definition,
+    relation,
+)
+from enew.properties.metrics.oracle import Oracle
+from enew.properties.metrics.wrong_answers import require
 from enew.properties.records.subject import Capabilities
 
 _SMALL_WHOLE_WEIGHTS = range(1, 10)
 
 
 @relation(lambda formula: "per-row" not in formula.traits)
-def row_order(oracle: Oracle, case: Case) -> Judgement | None:
+def row_order(oracle: Oracle, case: Case) -> Evidence:
     """The order of the rows does not matter."""
     rows = list(range(len(case.truth)))
     by_output = sorted(rows, key=lambda i: (case.output[i], case.truth[i]))
-    return first_broken(
+    return require(
+        oracle,
         oracle.related(case, case.take(rows[::-1]), "reversing the rows"),
         oracle.related(case, case.take(by_output), "sorting the rows"),
     )
 
 
 @relation(lambda formula: "per-row" not in formula.traits)
-def replication(oracle: Oracle, case: Case) -> Judgement | None:
+def replication(oracle: Oracle, case: Case) -> Evidence:
     """Repeating every row leaves an average as it is, and multiplies a count."""
     factor = 3 if "total" in oracle.formula.traits else 1
     thrice = case.take(list(range(len(case.truth))) * 3)
-    return oracle.related(case, thrice, "repeating each row three times", lambda x: x * factor)
+    return require(
+        oracle, oracle.related(case, thrice, "repeating each row three times", lambda x: x * factor)
+    )
 
 
 def _takes_weights(formula: Formula, capabilities: Capabilities, family: MetricFamily) -> bool:
@@ -37,33 +45,38 @@ def _takes_weights(formula: Formula, capabilities: Capabilities, family: MetricF
     return has_whole_weights and takes_them and beside_the_definition(formula, capabilities, family)
 
 
-@law(_takes_weights, costly=True)
-def weights_as_repetition(oracle: Oracle, case: Case) -> Judgement | None:
+@law(applies=_takes_weights, costly=True)
+def weights_as_repetition(oracle: Oracle, case: Case) -> Evidence:
     """A row of weight w counts as w rows."""
     if not case.weights or any(w not in _SMALL_WHOLE_WEIGHTS for w in case.weights):
-        return None
+        raise NotApplicable
     rows = [row for row, weight in enumerate(case.weights) for _ in range(int(weight))]
     repeated = replace(case.take(rows), weights=None)
-    return oracle.related(repeated, case, "giving a row the weight w in place of w copies")
+    return require(
+        oracle, oracle.related(repeated, case, "giving a row the weight w in place of w copies")
+    )
 
 
 @relation(lambda formula: "symmetric" in formula.traits)
-def symmetry(oracle: Oracle, case: Case) -> Judgement | None:
+def symmetry(oracle: Oracle, case: Case) -> Evidence:
     """Truth and prediction may change places."""
     swapped = replace(case, truth=case.output, output=case.truth)
-    return oracle.related(case, swapped, "swapping the arguments")
+    return require(oracle, oracle.related(case, swapped, "swapping the arguments"))
 
 
 @relation(lambda formula: "class-blind" in formula.traits)
-def relabelling(oracle: Oracle, case: Case) -> Judgement | None:
+def relabelling(oracle: Oracle, case: Case) -> Evidence:
     """The names of the classes do not matter."""
-    return oracle.related(*oracle.column.relabelled(case), "renaming the classes")
+    return require(oracle, oracle.related(*oracle.column.relabelled(case), "renaming the classes"))
 
 
 @relation(lambda formula: "order-blind" in formula.traits)
-def column_order(oracle: Oracle, case: Case) -> Judgement | None:
+def column_order(oracle: Oracle, case: Case) -> Evidence:
     """The order of the columns, or of a query's items, does not matter."""
-    return oracle.related(*oracle.column.relabelled(case), "moving the first column to the end")
+    return require(
+        oracle,
+        oracle.related(*oracle.column.relabelled(case), "moving the first column to the end"),
+    )
 
 
 def _ranks(scores: Values) -> Values:
@@ -73,34 +86,39 @@ def _ranks(scores: Values) -> Values:
 
 
 @relation(lambda formula: "rank-based" in formula.traits)
-def increasing_map(oracle: Oracle, case: Case) -> Judgement | None:
+def increasing_map(oracle: Oracle, case: Case) -> Evidence:
     """Only the order of the scores matters."""
     squared = mapped(lambda rank: rank**2, _ranks(case.output))
-    return oracle.related(
-        case, replace(case, output=squared), "changing the scores but not their order"
+    return require(
+        oracle,
+        oracle.related(
+            case, replace(case, output=squared), "changing the scores but not their order"
+        ),
     )
 
 
 @relation(lambda formula: "complement" in formula.traits)
-def complement(oracle: Oracle, case: Case) -> Judgement | None:
+def complement(oracle: Oracle, case: Case) -> Evidence:
     """Reversing the order of the scores gives 1 less the value."""
     backwards = replace(case, output=mapped(lambda rank: 1 - rank, _ranks(case.output)))
-    return oracle.related(case, backwards, "reversing the scores", lambda x: 1 - x)
+    return require(oracle, oracle.related(case, backwards, "reversing the scores", lambda x: 1 - x))
 
 
 @relation(lambda formula: "shift-invariant" in formula.traits)
-def shift(oracle: Oracle, case: Case) -> Judgement | None:
+def shift(oracle: Oracle, case: Case) -> Evidence:
     """Adding a constant to truth and prediction changes nothing."""
     case = case.with_values(lambda value: round(value * 8) / 8)  # eighths shift without rounding
     if max(map(abs, flat(case.truth + case.output))) > 2**49:
-        return None
-    return oracle.related(case, case.with_values(lambda value: value - 37), "subtracting 37")
+        raise NotApplicable
+    return require(
+        oracle, oracle.related(case, case.with_values(lambda value: value - 37), "subtracting 37")
+    )
 
 
 @relation(lambda formula: formula.degree is not None)
-def scale(oracle: Oracle, case: Case) -> Judgement | None:
+def scale(oracle: Oracle, case: Case) -> Evidence:
     """Scaling truth and prediction by c scales the value by a fixed power of |c|."""
     keeps_signs = "one-sided" in oracle.formula.traits or oracle.capabilities.domain
     c = 4 if keeps_signs else -4
     scaled, factor = case.with_values(lambda value: c * value), 4 ** (oracle.formula.degree or 0)
-    return oracle.related(case, scaled, f"scaling by {c}", lambda x: x * factor)
+    return require(oracle, oracle.related(case, scaled, f"scaling by {c}", lambda x: x * factor))

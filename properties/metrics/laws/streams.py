@@ -3,13 +3,19 @@
 from dataclasses import replace
 
 from enew.estimators.spec.exact import Undefined
+from enew.properties.engine.law import Evidence, NotApplicable, law
 from enew.properties.metrics import probes
 from enew.properties.metrics.case import Case
-from enew.properties.metrics.laws.law import Scope, first_broken, law, on_base_domain
-from enew.properties.metrics.oracle import Judgement, Oracle
+from enew.properties.metrics.laws.scope import (
+    Scope,
+    on_base_domain,
+)
+from enew.properties.metrics.oracle import Oracle
+from enew.properties.metrics.wrong_answers import require
 
 _MOST_SINGLE_ROWS = 16
 _MOST_ROWS = 40_000
+_FEW_BATCHES, _MANY_BATCHES = 64, 1025
 _PLAINEST_USE = {
     "update": "uneven",
     "compute": "compute-between",
@@ -18,12 +24,12 @@ _PLAINEST_USE = {
 }
 
 
-def _fed(oracle: Oracle, case: Case, *feeds: str, after: str | None = None) -> Judgement | None:
+def _fed(oracle: Oracle, case: Case, *feeds: str, after: str | None = None) -> Evidence:
     """Judge the feeds only where a simpler one is right, so that a failure has one cause."""
     simpler = oracle.judge(replace(case, feed=after)) if case.rows <= _MOST_ROWS else None
     if not simpler or not simpler.holds or isinstance(simpler.expected, Undefined):
-        return None
-    return first_broken(*(oracle.judge(replace(case, feed=feed)) for feed in feeds))
+        raise NotApplicable
+    return require(oracle, *(oracle.judge(replace(case, feed=feed)) for feed in feeds))
 
 
 def _has(method: str) -> Scope:
@@ -33,53 +39,61 @@ def _has(method: str) -> Scope:
 
 
 @law(
-    lambda formula, capabilities, family: capabilities.methods and on_base_domain(family),
+    applies=lambda formula, capabilities, family: capabilities.methods and on_base_domain(family),
     costly=True,
 )
-def batches(oracle: Oracle, case: Case) -> Judgement | None:
+def batches(oracle: Oracle, case: Case) -> Evidence:
     """Any split into batches gives the value of the whole data."""
     feeds = ["uneven", "rows"] if case.rows <= _MOST_SINGLE_ROWS else ["uneven"]
     return _fed(oracle, case, *feeds)
 
 
-@law(lambda formula, capabilities, family: capabilities.methods and family.id == "awkward-sizes")
-def many_batches(oracle: Oracle, case: Case) -> Judgement | None:
+@law(
+    applies=lambda formula, capabilities, family: (
+        capabilities.methods and family.id == "awkward-sizes"
+    )
+)
+def many_batches(oracle: Oracle, case: Case) -> Evidence:
     """The first of a thousand batches counts as much as the last."""
-    return _fed(oracle, case, "rows") if case.rows <= 64 or case.rows == 1025 else None
+    if case.rows > _FEW_BATCHES and case.rows != _MANY_BATCHES:
+        raise NotApplicable
+    return _fed(oracle, case, "rows")
 
 
-@law(_has("compute"), costly=True)
-def repeatable(oracle: Oracle, case: Case) -> Judgement | None:
+@law(applies=_has("compute"), costly=True)
+def repeatable(oracle: Oracle, case: Case) -> Evidence:
     """compute() changes nothing: it can be called between batches, and twice."""
     return _fed(oracle, case, "compute-between", after="uneven")
 
 
-@law(_has("reset"), costly=True)
-def reset(oracle: Oracle, case: Case) -> Judgement | None:
+@law(applies=_has("reset"), costly=True)
+def reset(oracle: Oracle, case: Case) -> Evidence:
     """After reset(), earlier rows leave no trace."""
     return _fed(oracle, case, "reset", after="uneven")
 
 
-@law(_has("merge"), costly=True)
-def merge(oracle: Oracle, case: Case) -> Judgement | None:
+@law(applies=_has("merge"), costly=True)
+def merge(oracle: Oracle, case: Case) -> Evidence:
     """Merging two instances gives the value of all their rows, even if one is empty."""
     return _fed(oracle, case, "merge", "merge-into-empty", "merge-empty", after="uneven")
 
 
-@law(lambda formula, capabilities, family: family.id == "call-sequences")
-def any_order_of_calls(oracle: Oracle, case: Case) -> Judgement | None:
+@law(applies=lambda formula, capabilities, family: family.id == "call-sequences")
+def any_order_of_calls(oracle: Oracle, case: Case) -> Evidence:
     """After any calls, compute() gives the value of the rows that were added and not reset."""
     # A method that fails its own law would fail here again, under another name.
     feeds = [feed for method, feed in _PLAINEST_USE.items() if f".{method}" in (case.feed or "")]
     for each in map(oracle.prepare, probes.ordinary(oracle.formula)[:6]):
-        plainest = first_broken(*(oracle.judge(replace(each, feed=feed)) for feed in feeds))
-        if plainest and not plainest.holds:
-            return None
+        plainest = (oracle.judge(replace(each, feed=feed)) for feed in feeds)
+        if any(judgement and not judgement.holds for judgement in plainest):
+            raise NotApplicable
     return _fed(oracle, case, case.feed or "uneven", after="uneven")
 
 
-@law(lambda formula, capabilities, family: "long" in family.tags)
-def counts_survive(oracle: Oracle, case: Case) -> Judgement | None:
+@law(applies=lambda formula, capabilities, family: "long" in family.tags)
+def counts_survive(oracle: Oracle, case: Case) -> Evidence:
     """Single rows still count after 2²⁴ others."""
     small = oracle.judge(replace(case.scaled_to(50), feed="uneven"))
-    return oracle.judge(replace(case, feed="long")) if small and small.holds else None
+    if not (small and small.holds):
+        raise NotApplicable
+    return require(oracle, oracle.judge(replace(case, feed="long")))

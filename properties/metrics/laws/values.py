@@ -7,77 +7,85 @@ import numpy as np
 
 from enew.estimators.spec.exact import ExactCurve, Undefined
 from enew.estimators.spec.table import kept_with_its_argument
+from enew.properties.engine.law import Evidence, NotApplicable, law
 from enew.properties.metrics import answers, curve_points
 from enew.properties.metrics.case import Case
 from enew.properties.metrics.circumstances import wrong_on_everyday_input
-from enew.properties.metrics.laws.law import (
+from enew.properties.metrics.laws.scope import (
     beside_the_definition,
-    first_broken,
-    law,
     on_base_domain,
     relation,
 )
 from enew.properties.metrics.oracle import Judgement, Oracle, Requirement
+from enew.properties.metrics.wrong_answers import require
 from enew.properties.records.base import as_data
 
 _REPEATS = 3
 
 
-@law(lambda formula, capabilities, family: on_base_domain(family))
-def definition(oracle: Oracle, case: Case) -> Judgement | None:
+@law(applies=lambda formula, capabilities, family: on_base_domain(family))
+def definition(oracle: Oracle, case: Case) -> Evidence:
     """The answer is the exact value up to rounding or, where there is none, a known stand-in."""
-    return oracle.judge(case)
+    return require(oracle, oracle.judge(case))
 
 
 @law(
-    lambda formula, capabilities, family: (
+    applies=lambda formula, capabilities, family: (
         formula.bounds and beside_the_definition(formula, capabilities, family)
     ),
     id="range",
 )
-def within_range(oracle: Oracle, case: Case) -> Judgement | None:
+def within_range(oracle: Oracle, case: Case) -> Evidence:
     """The answer lies in the formula's range."""
     judgement, got = oracle.judge(case), answers.floats(oracle.ask(case).value)
     low, high = oracle.formula.bounds or (-np.inf, np.inf)
     if judgement is None or got is None or oracle.ask(case).raised:
-        return None
+        raise NotApplicable
     if np.isnan(got).any() and not judgement.holds:
-        return None
+        raise NotApplicable
     beyond = (got < low - (judgement.tolerance or 0)) | (got > high + (judgement.tolerance or 0))
     # An accepted variant may have another range.
     if not beyond.any() or (judgement.holds and not oracle.conventions.is_reference):
-        return replace(judgement, verdict="pass", share=0.0)
+        return require(oracle, replace(judgement, verdict="pass", share=0.0))
     if judgement.holds:
         data = {"between": as_data([low, high])}
         within = Requirement(f"from {low:g} to {high:g}", data, answers.stored(oracle.ask(case)))
         judgement = replace(judgement, verdict="fail", requirement=within)
-    return replace(judgement, note=f"the answer must lie between {low:g} and {high:g}")
+    return require(
+        oracle, replace(judgement, note=f"the answer must lie between {low:g} and {high:g}")
+    )
 
 
-@law(lambda formula, capabilities, family: "mixed" in family.tags)
-def inputs_unchanged(oracle: Oracle, case: Case) -> Judgement | None:
+@law(applies=lambda formula, capabilities, family: "mixed" in family.tags)
+def inputs_unchanged(oracle: Oracle, case: Case) -> Evidence:
     """The call leaves its arguments as they were."""
     answer, expected = oracle.ask(case), Undefined("the arguments as they were")
     if answer.mutated:
-        return Judgement("fail", case, expected, fault="mutation", note=", ".join(answer.mutated))
-    return None if answer.mutated is None or answer.raised else Judgement("pass", case, expected)
+        names = ", ".join(answer.mutated)
+        return require(oracle, Judgement("fail", case, expected, fault="mutation", note=names))
+    if answer.raised:
+        raise NotApplicable
+    if answer.mutated is None:
+        raise NotApplicable("the worker does not report whether a call changes its arguments")
+    return require(oracle, Judgement("pass", case, expected))
 
 
 @relation(lambda formula: formula.identity)
-def identity(oracle: Oracle, case: Case) -> Judgement | None:
+def identity(oracle: Oracle, case: Case) -> Evidence:
     """The answer equals the same quantity, worked out from other formulas."""
     assert oracle.formula.identity
     judgement = oracle.predicts(case, oracle.evaluate(oracle.formula.identity, case))
-    return judgement and replace(judgement, note=oracle.formula.identity_statement.rstrip("."))
+    note = oracle.formula.identity_statement.rstrip(".")
+    return require(oracle, judgement and replace(judgement, note=note))
 
 
 @relation(lambda formula: formula.perfect is not None)
-def perfect(oracle: Oracle, case: Case) -> Judgement | None:
+def perfect(oracle: Oracle, case: Case) -> Evidence:
     """A predictor that is always right gets the best value."""
     assert oracle.formula.perfect is not None
     best = Fraction(oracle.formula.perfect)
     expected = (best,) * case.rows if "per-row" in oracle.formula.traits else best
-    return oracle.predicts(oracle.column.perfect(case), expected)
+    return require(oracle, oracle.predicts(oracle.column.perfect(case), expected))
 
 
 def _constant(case: Case, output: float) -> Case:
@@ -85,44 +93,48 @@ def _constant(case: Case, output: float) -> Case:
 
 
 @relation(lambda formula: formula.constant)
-def constant(oracle: Oracle, case: Case) -> Judgement | None:
+def constant(oracle: Oracle, case: Case) -> Evidence:
     """A predictor that always says the same gets the value that chance gives."""
     assert oracle.formula.constant
     cases = _constant(case, min(case.output)), _constant(case, max(case.output))
     values = [oracle.evaluate(oracle.formula.constant, each) for each in cases]
-    return first_broken(*map(oracle.predicts, cases, values))
+    return require(oracle, *map(oracle.predicts, cases, values))
 
 
 @law(
-    lambda formula, capabilities, family: (
+    applies=lambda formula, capabilities, family: (
         "zero_division" in capabilities.takes and family.id == "exhaustive"
     ),
 )
-def options(oracle: Oracle, case: Case) -> Judgement | None:
+def options(oracle: Oracle, case: Case) -> Evidence:
     """An option for undefined values, such as zero_division, never changes a defined one."""
     every_class_seen = len({*case.truth, *case.output}) == case.classes
     if isinstance(oracle.evaluate(oracle.formula.definition, case), Undefined):
-        return None
+        raise NotApplicable
     usual = oracle.judge(case)
     if not (usual and usual.holds and every_class_seen):
-        return None
-    return first_broken(*(oracle.judge(replace(case, zero_division=value)) for value in (1, 0)))
+        raise NotApplicable
+    return require(oracle, *(oracle.judge(replace(case, zero_division=value)) for value in (1, 0)))
 
 
-@law(lambda formula, capabilities, family: formula.shape == "curve" and on_base_domain(family))
-def thresholds(oracle: Oracle, case: Case) -> Judgement | None:
+@law(
+    applies=lambda formula, capabilities, family: (
+        formula.shape == "curve" and on_base_domain(family)
+    )
+)
+def thresholds(oracle: Oracle, case: Case) -> Evidence:
     """Each point of the curve is the confusion matrix at the threshold returned with it."""
     exact, answer = oracle.exact(case), oracle.ask(case)
     if not isinstance(exact, ExactCurve) or answer.raised:
-        return None
+        raise NotApplicable
     points, cuts = oracle.read_curve(answer, exact) or (None, None)
     if points is None or cuts is None:
-        return None
+        raise NotApplicable
     logits = not all(0 <= score <= 1 for score in case.output)
     if logits and oracle.conventions.interface.get("outside-0-1") == "sigmoid":
-        return None
+        raise NotApplicable
     judgement = oracle.grade(case, exact, curve_points.threshold_distance(points, cuts, exact))
-    return replace(judgement, note="a point does not belong to its threshold")
+    return require(oracle, replace(judgement, note="a point does not belong to its threshold"))
 
 
 @kept_with_its_argument
@@ -139,28 +151,37 @@ def _answers_alike_each_time(oracle: Oracle, case: Case) -> bool:
     return all(answers.stored(oracle.calls.ask_again(case)) == first for _ in range(_REPEATS))
 
 
-@law(lambda formula, capabilities, family: "representation" in family.tags)
-def representation(oracle: Oracle, case: Case) -> Judgement | None:
+@law(applies=lambda formula, capabilities, family: "representation" in family.tags)
+def representation(oracle: Oracle, case: Case) -> Evidence:
     """Another representation of the same data gives the same value, or an exception."""
     if fails_on_plain_arrays(oracle):
-        return None
+        raise NotApplicable(
+            "other types of input were not tried: the function is already wrong on plain arrays"
+        )
     plain = replace(case, form=None)
     usual = oracle.judge(plain)
     if not usual or not usual.holds or usual.accepted or isinstance(usual.expected, Undefined):
-        return None
+        raise NotApplicable
     judgement = oracle.judge(case)
     if judgement is None or judgement.holds or oracle.ask(case).fatal:
-        return judgement
+        return require(oracle, judgement)
     is_steady = _answers_alike_each_time(oracle, plain) and _answers_alike_each_time(oracle, case)
-    return judgement if is_steady else None
+    return require(oracle, judgement if is_steady else None)
 
 
-@law(lambda formula, capabilities, family: "invalid" in family.tags and formula.shape == "scalar")
-def invalid_input(oracle: Oracle, case: Case) -> Judgement | None:
+@law(
+    applies=lambda formula, capabilities, family: (
+        "invalid" in family.tags and formula.shape == "scalar"
+    )
+)
+def invalid_input(oracle: Oracle, case: Case) -> Evidence:
     """Invalid input gives an exception, a warning or NaN, and never a plausible number."""
     if oracle.ask(replace(case, form=None)).raised or case.rows < 3:
-        return None
+        raise NotApplicable
     answer, expected = oracle.ask(case), Undefined("invalid input", ("NaN", "raises"))
     got = answers.number(answer)
     silent = got is not None and np.isfinite(got) and not answer.warned
-    return Judgement("warn" if silent or answer.fatal else "pass", case, expected, fault="invalid")
+    return require(
+        oracle,
+        Judgement("warn" if silent or answer.fatal else "pass", case, expected, fault="invalid"),
+    )

@@ -7,7 +7,8 @@ from enew.estimators.spec.domain import DOMAINS, Column, Holds, Parameter
 from enew.estimators.spec.exact import Undecidable
 from enew.estimators.spec.formula import FORMULAS, Formula, Trait, aliases
 from enew.estimators.spec.table import as_tuples
-from enew.properties.metrics.laws.law import LAWS, MetricLaw
+from enew.properties.engine.law import Law
+from enew.properties.metrics.laws import LAWS
 from enew.properties.metrics.users.own_laws import as_law
 from enew.properties.records.base import Record
 from enew.properties.records.errors import UsageError
@@ -73,7 +74,7 @@ class UserFormula(Formula):
         return f"{self.id} has no reference. Its laws were checked, but not its values."
 
     @property
-    def own_laws(self) -> dict[str, MetricLaw]:
+    def own_laws(self) -> dict[str, Law]:
         return {id: as_law(id, law.claim) for id, law in self.declaration.own_laws.items()}
 
 
@@ -81,7 +82,7 @@ def built_in() -> dict[str, Formula]:
     return {id: each for id, each in FORMULAS.items() if not isinstance(each, UserFormula)}
 
 
-def laws_of(formula: Formula) -> dict[str, MetricLaw]:
+def laws_of(formula: Formula) -> dict[str, Law]:
     return LAWS | formula.own_laws if isinstance(formula, UserFormula) else LAWS
 
 

@@ -10,27 +10,27 @@ from typing import Any
 import numpy as np
 
 from enew import estimators as est
+from enew.estimators.spec.mistakes import Mistake
 from enew.properties.engine.draws import Draw
+from enew.properties.engine.law import Law, law
+from enew.properties.engine.script import quoted
 from enew.properties.montecarlo.decision import Target
-from enew.properties.procedures.broken import Array, Inputs, Tested
+from enew.properties.procedures.answers import Array, Inputs
+from enew.properties.procedures.caller import Tested
+from enew.properties.procedures.experiments import statistical
 from enew.properties.procedures.inference import p_values
 from enew.properties.procedures.inference.forms import (
     STANDARD,
     Arguments,
     ClosedForms,
+    FormValues,
+    also_cut,
     read_interval,
     require_same,
 )
 from enew.properties.procedures.inference.tails import normal_tails, z_for
-from enew.properties.procedures.procedure import (
-    Context,
-    Experiment,
-    Family,
-    Law,
-    Procedure,
-    Search,
-    experiment,
-)
+from enew.properties.procedures.procedure import Context, Family, Procedure, Search
+from enew.properties.procedures.replicates import experiment
 
 Labels = Sequence[int]
 Scores = Sequence[float]
@@ -69,36 +69,45 @@ def variance_of(halves: Array, ddof: int = 1) -> float:
     return float(of_rows / halves.shape[0] + of_columns / halves.shape[1])
 
 
-def mistaken(matrix: Any) -> dict[str, tuple[float, float]]:
+def mistaken(matrix: Any) -> dict[Mistake, tuple[float, float]]:
     """The mean and variance under each mistake. ``matrix(tie=...)`` gives the halves."""
     halves = matrix()
     (of_rows, of_columns), (m, n), mean = spreads(halves), halves.shape, halves.mean() / 2
     return {
-        "the two variances have the divisors m and n, not m − 1 and n − 1": (
+        Mistake("divisor", "the two variances have the divisors m and n, not m − 1 and n − 1"): (
             mean,
             variance_of(halves, 0),
         ),
-        "the numbers of positives and negatives are swapped": (
+        Mistake("counts-swapped", "the numbers of positives and negatives are swapped"): (
             mean,
             float(of_rows / n + of_columns / m),
         ),
-        "a tie counts as 0, not ½": (matrix(tie=0).mean() / 2, variance_of(matrix(tie=0))),
-        "a tie counts as 1, not ½": (matrix(tie=2).mean() / 2, variance_of(matrix(tie=2))),
+        Mistake("ties-as-0", "a tie counts as 0, not ½"): (
+            matrix(tie=0).mean() / 2,
+            variance_of(matrix(tie=0)),
+        ),
+        Mistake("ties-as-1", "a tie counts as 1, not ½"): (
+            matrix(tie=2).mean() / 2,
+            variance_of(matrix(tie=2)),
+        ),
     }
 
 
-def variance_forms(y_true: Labels, y_score: Scores) -> dict[str, float]:
+def variance_forms(y_true: Labels, y_score: Scores) -> FormValues:
     matrix = partial(wins, y_true, y_score)
     return {
         STANDARD: variance_of(matrix()),
-        "the standard error, not the variance": math.sqrt(variance_of(matrix())),
+        Mistake("standard-error", "the standard error, not the variance"): math.sqrt(
+            variance_of(matrix())
+        ),
         **{name: variance for name, (_, variance) in mistaken(matrix).items()},
     }
 
 
-def interval_forms(y_true: Labels, y_score: Scores, confidence: float) -> dict[str, Any]:
+def interval_forms(y_true: Labels, y_score: Scores, confidence: float) -> FormValues:
     z, matrix = np.array([-1, 1]) * z_for(confidence), partial(wins, y_true, y_score)
-    forms, auc, variance = {}, matrix().mean() / 2, variance_of(matrix())
+    auc, variance = matrix().mean() / 2, variance_of(matrix())
+    forms: dict[str | Mistake, Array] = {}
     error = math.sqrt(variance) or math.nan
     for turn in ("", BY_MEDIANS, ABOVE_HALF):
         mean = matrix(turn).mean() / 2
@@ -109,19 +118,21 @@ def interval_forms(y_true: Labels, y_score: Scores, confidence: float) -> dict[s
         forms[f"unclipped{turn}"] = mean + z * error
         forms[f"logit{turn}"] = odds / (1 + odds)
     wrong = {name: mean + z * math.sqrt(each) for name, (mean, each) in mistaken(matrix).items()}
-    wrong["the variance in place of the standard error"] = auc + z * variance
-    wrong["α is left in each tail, not α/2"] = auc + np.sign(z) * z_for(2 * confidence - 1) * error
-    wrong["z is always 1.96, whatever the confidence"] = auc + np.sign(z) * 1.96 * error
-    for name, ends in wrong.items():
-        forms[name], forms[f"{name}, with clipped ends"] = ends, np.clip(ends, 0, 1)
-    return forms
+    wrong[Mistake("variance", "the variance in place of the standard error")] = auc + z * variance
+    wrong[Mistake("alpha-each-tail", "α is left in each tail, not α/2")] = (
+        auc + np.sign(z) * z_for(2 * confidence - 1) * error
+    )
+    wrong[Mistake("fixed-z", "z is always 1.96, whatever the confidence")] = (
+        auc + np.sign(z) * 1.96 * error
+    )
+    return {**forms, **also_cut(wrong)}
 
 
 def p_of(difference: float, variance: float) -> float:
     return normal_tails(difference / math.sqrt(variance)) if variance else math.nan
 
 
-def paired_forms(y_true: Labels, score_a: Scores, score_b: Scores) -> dict[str, float]:
+def paired_forms(y_true: Labels, score_a: Scores, score_b: Scores) -> FormValues:
     def matrix(turn: str = "", tie: int = 1) -> Array:
         return np.asarray(wins(y_true, score_a, turn, tie) - wins(y_true, score_b, turn, tie))
 
@@ -130,12 +141,15 @@ def paired_forms(y_true: Labels, score_a: Scores, score_b: Scores) -> dict[str, 
     apart = variance_of(wins(y_true, score_a)) + variance_of(wins(y_true, score_b))
     return {
         **forms,
-        "one tail only": forms["paired"] / 2,
-        "the covariance of the two AUCs is left out": p_of(matrix().mean() / 2, apart),
+        Mistake("one-tail", "one tail only"): forms["paired"] / 2,
+        Mistake("no-covariance", "the covariance of the two AUCs is left out"): p_of(
+            matrix().mean() / 2, apart
+        ),
         **{name: p_of(*moments) for name, moments in mistaken(matrix).items()},
     }
 
 
+@law()
 def rank_only(f: Tested, arguments: Arguments) -> None:
     """A strictly increasing map of the scores changes nothing."""
     maps: dict[str, Callable[[Array], Array]] = {
@@ -167,6 +181,11 @@ def coverage(found: Array, case: Inputs) -> dict[str, Array]:
 def coverage_targets(case: Inputs) -> list[Target]:
     """A right interval covers about 0.94 here. The formula has been checked exactly."""
     return [Target(COVERAGE, (0.86, 2), bounds=(0, 1), centre=0.95)]
+
+
+def coverage_spelled(case: Inputs) -> list[str]:
+    steps = [*quoted(binormal), "low, high = ask(*binormal(rng)[:2])", "low <= 0.75 <= high"]
+    return ["\n".join(steps)]
 
 
 def _rows(rng: np.random.Generator, m: int, n: int, levels: int, lift: float) -> Arguments:
@@ -207,7 +226,7 @@ def _families(known: ClosedForms, arrange: Any, *laws: Law) -> list[Family | Sea
             if not np.isnan(list(known.forms(*each).values())[:3]).any()
         )
 
-    laws = (known.law, Law("rank-only", rank_only), *laws)
+    laws = (known.definition, rank_only, *laws)
     return [
         known.family("small", defined(lambda s: [*_WITNESSES, *_sized(1024, s)]), *laws),
         known.family("tied-values", defined(partial(_sized, 6)), *laws),
@@ -267,6 +286,7 @@ DELONG_VARIANCE = Procedure(
     "From the matrix of wins of m positives over n negatives, with ½ for a tie: the variance of its"
     " row means over m, plus that of its column means over n.",
     ("y_true", "y_score"),
+    "number",
     _families(_VARIANCE, _one_score),
     latex=r"V = \frac{s^2_\mathrm{rows}}{m} + \frac{s^2_\mathrm{columns}}{n}",
     reference=est.delong_variance,
@@ -276,17 +296,19 @@ AUC_INTERVAL = Procedure(
     "DeLong's interval for ROC-AUC",
     "The AUC, give or take z times the root of DeLong's variance.",
     ("y_true", "y_score", "confidence"),
+    ("low", "high"),
     [
         *_families(_INTERVAL, _with_confidence),
         Family(
             "binormal",
             lambda context: experiment(context, 128),
             (
-                Experiment(
+                statistical(
                     "coverage",
                     sample_intervals,
                     coverage,
                     coverage_targets,
+                    coverage_spelled,
                     "wrong-level",
                     by_betting=True,
                 ),
@@ -305,11 +327,12 @@ DELONG_TEST = Procedure(
     "The two-sided normal p-value of the difference between two AUCs on the same rows, with the"
     " variance of the difference between their matrices of wins.",
     ("y_true", "score_a", "score_b"),
+    "number",
     [
         *_families(
             _TEST,
             lambda *columns: list(columns),
-            Law("swap", partial(p_values.swap, swapped=p_values.last_two_swapped)),
+            p_values.swap.given(swapped=p_values.last_two_swapped),
         ),
         p_values.identical([[y, a, a] for y, a, _ in (*_WITNESSES, _SEPARATED)]),
         p_values.without_variance([_SEPARATED]),

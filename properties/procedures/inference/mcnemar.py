@@ -3,24 +3,28 @@
 import itertools
 import math
 from collections.abc import Iterator, Sequence
-from functools import partial
 
 import numpy as np
 
 from enew import estimators as est
+from enew.estimators.spec.mistakes import Mistake
 from enew.properties.engine.draws import Draw
-from enew.properties.procedures.broken import UNEXPLAINED, Broken, Tested, number, refused_or
+from enew.properties.engine.law import Broken, law
+from enew.properties.procedures.answers import number, refused_or
+from enew.properties.procedures.caller import Tested
 from enew.properties.procedures.inference import p_values
 from enew.properties.procedures.inference.forms import (
     UNKNOWN,
     Arguments,
     ClosedForms,
+    FormValues,
+    allowance,
     answer_to,
     misfit,
     require_same,
 )
 from enew.properties.procedures.inference.tails import beta_below, normal_tails
-from enew.properties.procedures.procedure import Context, Family, Law, Procedure
+from enew.properties.procedures.procedure import Context, Family, Procedure
 from enew.properties.procedures.repeatability import as_arrays
 
 WORST_SIZES = {"mid-p": 0.078, "chi-squared": 0.126}
@@ -45,7 +49,7 @@ def discordant(y: Sequence[int], a: Sequence[int], b: Sequence[int]) -> tuple[in
     return int(np.sum(right_a & ~right_b)), int(np.sum(right_b & ~right_a))
 
 
-def forms(y_true: Sequence[int], pred_a: Sequence[int], pred_b: Sequence[int]) -> dict[str, float]:
+def forms(y_true: Sequence[int], pred_a: Sequence[int], pred_b: Sequence[int]) -> FormValues:
     b, c = discordant(y_true, pred_a, pred_b)
     n, fewer = b + c, min(b, c)
     root = math.sqrt(n) or math.nan
@@ -56,20 +60,23 @@ def forms(y_true: Sequence[int], pred_a: Sequence[int], pred_b: Sequence[int]) -
         "chi-squared": plain,
         "corrected": corrected,
         "floored": plain if b == c else corrected,
-        "the smaller tail is not doubled": at_most(fewer, n),
-        "a one-sided test of the first model being worse": at_most(b, n),
-        "a one-sided test of the first model being better": at_most(c, n),
-        "twice the smaller tail is not capped at 1": 2 * at_most(fewer, n),
-        "the observed count is left out of its tail": min(1, 2 * at_most(fewer - 1, n)),
-        "the continuity correction is applied to b − c, not |b − c|": normal_tails(
-            (b - c - 1) / root
+        Mistake("one-tail", "the smaller tail is not doubled"): at_most(fewer, n),
+        Mistake("lower-tail", "a one-sided test of the first model being worse"): at_most(b, n),
+        Mistake("upper-tail", "a one-sided test of the first model being better"): at_most(c, n),
+        Mistake("uncapped", "twice the smaller tail is not capped at 1"): 2 * at_most(fewer, n),
+        Mistake("strictly-beyond", "the observed count is left out of its tail"): min(
+            1, 2 * at_most(fewer - 1, n)
         ),
-        "χ² has 2 degrees of freedom": math.exp(-(((b - c) / root) ** 2) / 2),
-        "the lower tail of χ²": 1 - plain,
-        "the lower tail of the corrected χ²": 1 - corrected,
+        Mistake(
+            "signed-correction", "the continuity correction is applied to b − c, not |b − c|"
+        ): normal_tails((b - c - 1) / root),
+        Mistake("freedom=2", "χ² has 2 degrees of freedom"): math.exp(-(((b - c) / root) ** 2) / 2),
+        Mistake("complement", "the lower tail of χ²"): 1 - plain,
+        Mistake("complement=corrected", "the lower tail of the corrected χ²"): 1 - corrected,
     }
 
 
+@law()
 def agreement(f: Tested, arguments: Arguments) -> None:
     """Rows that both models get right, or both wrong, change nothing."""
     more = [[*given, *added] for given, added in zip(arguments, predictions(0, 0, 7, 4))]
@@ -77,6 +84,7 @@ def agreement(f: Tested, arguments: Arguments) -> None:
     require_same(f, arguments, more, change, "counts-agreements")
 
 
+@law()
 def narrow_labels(f: Tested, arguments: Arguments) -> None:
     """Labels stored as unsigned bytes or Booleans give the same answer, or an exception."""
     expected = answer_to(f, arguments)
@@ -84,12 +92,17 @@ def narrow_labels(f: Tested, arguments: Arguments) -> None:
         got = refused_or(answer_to, f, [np.array(labels, dtype=kind) for labels in arguments])
         if got is not None and misfit(got, expected) > 2 and not math.isnan(expected):
             summary = f"With labels stored as {kind}, p is {got:.6g} and not {expected:.6g}."
-            diagnosis = f"The same labels as signed integers get another answer. {UNEXPLAINED}"
-            raise (
-                Broken("integers-misread", summary, got, expected).explained(diagnosis).as_warning()
+            broken = Broken("integers-misread", summary, got, expected).within(
+                2 * allowance(expected)
             )
+            narrow = f"ask(*(labels.astype({kind!r}) for labels in (y_true, pred_a, pred_b)))"
+            broken.asserting(narrow, "abs(got - ask()) <= tolerance", may_raise=True)
+            raise broken.explained(
+                "The same labels as signed integers get another answer."
+            ).as_warning()
 
 
+@law()
 def exact_size(f: Tested, n_discordant: int, follows: str) -> None:
     """Summed over the binomial law of b, p ≤ 0.05 is no more common than its form allows."""
     n = n_discordant
@@ -103,9 +116,15 @@ def exact_size(f: Tested, n_discordant: int, follows: str) -> None:
         summary = (
             f"Equally good models that differ on {n} rows get p ≤ 0.05 with chance {size:.3f}."
         )
-        raise Broken("rejects-too-often", summary, size, f"at most {allowed}").explained(
-            UNEXPLAINED
-        )
+        steps = [
+            f"chances = {[round(at_most(b, n) - at_most(b - 1, n), 9) for b in range(n + 1)]}",
+            f"y_true = np.arange({n + 2}) % 2",
+            f"wrong = [np.arange({n + 2}) < b for b in range({n + 1})]",
+            "p = [ask(y_true, y_true ^ (wrong[-1] & ~each), y_true ^ each) for each in wrong]",
+            "np.dot(chances, np.array(p) <= 0.05)",
+        ]
+        broken = Broken("rejects-too-often", summary, size, f"at most {allowed}")
+        raise broken.asserting("\n".join(steps), f"got <= {allowed}")
 
 
 def _small(context: Context) -> Iterator[Arguments]:
@@ -150,9 +169,9 @@ _KNOWN = ClosedForms(
     _SINGLE | _SWITCHING,
 )
 _LAWS = (
-    _KNOWN.law,
-    Law("swap", partial(p_values.swap, swapped=p_values.last_two_swapped)),
-    Law("agreement", agreement),
+    _KNOWN.definition,
+    p_values.swap.given(swapped=p_values.last_two_swapped),
+    agreement,
 )
 
 MCNEMAR = Procedure(
@@ -161,10 +180,11 @@ MCNEMAR = Procedure(
     "The two-sided p-value of equal accuracy, from the b and c rows that only one of two"
     " classifiers gets right.",
     ("y_true", "pred_a", "pred_b"),
+    "number",
     [
-        _KNOWN.family("small", _small, *_LAWS, Law("narrow-labels", narrow_labels)),
+        _KNOWN.family("small", _small, *_LAWS, narrow_labels),
         _KNOWN.family("many-classes", _classes, *_LAWS),
-        _KNOWN.family("large", _large, _KNOWN.law, Law("narrow-labels", narrow_labels)),
+        _KNOWN.family("large", _large, _KNOWN.definition, narrow_labels),
         _KNOWN.search(_any_input),
         p_values.identical([predictions(0, 0, *counts) for counts in ((2, 1), (4, 0), (40, 9))]),
         p_values.unsorted(predictions(2, 6)),
@@ -173,7 +193,7 @@ MCNEMAR = Procedure(
             lambda s: [
                 {"n_discordant": n, "follows": s.convention("method")} for n in range(1, 27)
             ],
-            (Law("exact-size", exact_size),),
+            (exact_size,),
             0.3,
             "Every count that n trials can give, so that a chance is an exact sum.",
         ),

@@ -13,26 +13,25 @@ from typing import Any
 import numpy as np
 
 from enew import estimators as est
+from enew.estimators.spec.mistakes import Mistake
+from enew.estimators.spec.table import kept_with_its_argument
 from enew.properties.engine.draws import Draw
-from enew.properties.procedures.broken import (
-    UNEXPLAINED,
-    Array,
-    Broken,
-    Inputs,
-    Tested,
-    behaves_like,
-    finite,
-)
+from enew.properties.engine.law import Broken, NotApplicable, Suspects, law
+from enew.properties.procedures.answers import Array, Inputs, finite
+from enew.properties.procedures.caller import Tested
 from enew.properties.procedures.inference import p_values
 from enew.properties.procedures.inference.forms import Arguments, require_same
-from enew.properties.procedures.procedure import Context, Family, Law, Probe, Procedure, Search
-from enew.properties.procedures.repeatability import INPUTS_UNCHANGED, SAME_SEED, seeded_cases
+from enew.properties.procedures.procedure import Context, Family, Probe, Procedure, Search
+from enew.properties.procedures.repeatability import inputs_unchanged, same_seed, seeded_cases
 
 Values = Sequence[float]
 Rearranged = Callable[[Array, Array], Array]
 """Gives a whole multiple of each rearrangement's difference in means, the observed one first."""
 MANY = 1999
-FLOATS = "ties with the observed difference are lost to floating-point rounding"
+LEFT_OUT = Mistake("observed-left-out", "the observed arrangement is not counted among the others")
+FLOATS = Mistake(
+    "float-ties", "ties with the observed difference are lost to floating-point rounding"
+)
 
 
 def sign_flips(a: Array, b: Array) -> Array:
@@ -87,53 +86,63 @@ def p_value(f: Tested, a: Values, b: Values, n_resamples: int = MANY, seed: int 
     return finite(f(np.array(a, dtype=float), np.array(b, dtype=float), n_resamples, seed))
 
 
+@law()
 def definition(
     f: Tested, a: Values, b: Values, follows: Sequence[str], *, rearranged: Rearranged
-) -> str | None:
+) -> None:
     """It is the share of all rearrangements that are as extreme, or an estimate of that share."""
     found = shares(a, b, rearranged)
     if found["upper tail"] == found["lower tail"] == 1:
-        return "All rearrangements are alike here."
+        raise NotApplicable("All rearrangements are alike here.")
     p = p_value(f, a, b)
     if is_right(p, found, follows):
-        return None
+        return
     right = 2 * found["smaller tail"] if follows[1] == "doubled" else found["absolute"]
     summary = f"The p-value is {p:.6g}, where counting all rearrangements gives {right:.6g}."
     # In whole numbers, and at an everyday size, the same data leave no room for rounding.
     unit = min(Fraction(str(abs(x))) for x in (*a, *b) if x)
     scale = 1000 if unit > 1e-4 else 10 ** (3 - math.floor(math.log10(unit)))
     whole = [[float(Fraction(str(x)) * scale) for x in sample] for sample in (a, b)]
+    broken = Broken("wrong-p-value", summary, p, right).asserting("ask()")
+    if follows[0] == "sampled":
+        broken.within(abs(p - right) / 2)
     if not is_right(p_value(f, whole[0], whole[1]), found, follows):
-        broken = Broken("wrong-p-value", summary, p, right)
-        raise broken.explained(why_wrong(f, follows[0], rearranged))
-    diagnosis = f"The same data times {scale:g} get the right answer."
+        raise broken.suspecting(why_wrong, f, follows[0], rearranged)
+    broken.explained(f"The same data times {scale:g} get the right answer.")
     if p > right or unit <= 1e-4:
-        raise Broken("not-equivariant", summary, p, right).explained(f"{diagnosis} {UNEXPLAINED}")
+        broken.cause = "not-equivariant"
+        raise broken
+    broken.cause = "ties-lost"
     if is_right(p, shares(a, b, rearranged, float), follows):
-        diagnosis += " It is exact for the binary values that stand in for these decimals."
-        raise Broken("ties-lost", summary, p, right).explained(diagnosis).as_warning()
-    raise Broken("ties-lost", summary, p, right).explained(f"{diagnosis} Behaves like: {FLOATS}.")
+        broken.advice += " It is exact for the binary values that stand in for these decimals."
+        raise broken.as_warning()
+    raise broken.suspecting(lambda: {FLOATS: True})
 
 
-def why_wrong(f: Tested, follows: str, rearranged: Rearranged) -> str:
+@kept_with_its_argument
+def why_wrong(f: Tested, follows: str, rearranged: Rearranged) -> Suspects:
     mistakes = {
-        "strictly beyond": "rearrangements that tie with the observed difference are not counted",
-        "smaller tail": "one tail only",
-        "upper tail": "a one-sided test of a being greater",
-        "lower tail": "a one-sided test of a being less",
+        "strictly beyond": Mistake(
+            "strictly-beyond",
+            "rearrangements that tie with the observed difference are not counted",
+        ),
+        "smaller tail": Mistake("one-tail", "one tail only"),
+        "upper tail": Mistake("upper-tail", "a one-sided test of a being greater"),
+        "lower tail": Mistake("lower-tail", "a one-sided test of a being less"),
     }
     fits = dict.fromkeys(mistakes.values(), True)
     for a, b in (([3, 2, 2, 1], [1, 1, 3, 0]), ([0, 1, 1], [2, 1, 2]), ([4, 0, 3], [1, 2, 1])):
         found, p = shares(a, b, rearranged), p_value(f, a, b)
         for form, mistake in mistakes.items():
             fits[mistake] &= could_be(p, found[form], follows)
-    return behaves_like(fits)
+    return fits
 
 
-def swap(f: Tested, a: Values, b: Values, follows: Sequence[str]) -> str | None:
+@law()
+def swap(f: Tested, a: Values, b: Values, follows: Sequence[str]) -> None:
     """A two-sided p-value stays the same when the two models change places."""
     if follows[0] == "sampled":
-        return "Its p-values are random, and each is held to the definition."
+        raise NotApplicable("Its p-values are random, and each is held to the definition.")
     first, second = [float(x) for x in a], [float(x) for x in b]
     require_same(
         f,
@@ -142,9 +151,9 @@ def swap(f: Tested, a: Values, b: Values, follows: Sequence[str]) -> str | None:
         "Swapping the models",
         "not-two-sided",
     )
-    return None
 
 
+@law()
 def never_zero(
     f: Tested, a: Values, b: Values, n_resamples: int, *, rearranged: Rearranged
 ) -> None:
@@ -155,8 +164,10 @@ def never_zero(
         if p < 1 / (n_resamples + 1) - 1e-9 and abs(p - exact) > 1e-9:
             summary = f"With {n_resamples} resamples and seed {seed}, p is {p:.6g}."
             broken = Broken("wrong-p-value", summary, p, f"at least 1/{n_resamples + 1}")
-            mistakes = {"the observed arrangement is not counted among the others": p == 0}
-            raise broken.explained(behaves_like(mistakes))
+            broken.asserting(
+                f"ask(seed={seed})", f"got >= 1 / {n_resamples + 1} or np.isclose(got, {exact})"
+            )
+            raise broken.suspecting(partial(dict, {LEFT_OUT: p == 0}))
 
 
 def counting(f: Tested, rows: int) -> tuple[str, Any]:
@@ -213,28 +224,28 @@ def _far_apart(paired: bool) -> Iterator[Inputs]:
 
 def _families(paired: bool) -> list[Family | Search]:
     rearranged = sign_flips if paired else deals
-    law = Law("definition", partial(definition, rearranged=rearranged))
+    defined = definition.given(rearranged=rearranged)
     scores: Arguments = ([0.5, 0.25, 1.0, 0.0, 0.75], [0.25, 0.5, 0.25, 0.125, 0.5], 19)
     return [
-        Family("small", partial(_random, paired, 20, (0,)), (law, Law("swap", swap)), 0.3),
-        Family("tied-values", partial(_random, paired, 1, (0,)), (law,), 0.3),
+        Family("small", partial(_random, paired, 20, (0,)), (defined, swap), 0.3),
+        Family("tied-values", partial(_random, paired, 1, (0,)), (defined,), 0.3),
         Family(
             "tenths",
             partial(_random, paired, 9, (-1,)),
-            (law,),
+            (defined,),
             0.3,
             "Scores in tenths, whose equal sums differ in floating point.",
         ),
-        Family("rescaled", partial(_random, paired, 99, (-9, -15, 9)), (law,), 0.3),
-        Search(partial(_any_case, paired), (law,), 0.3),
+        Family("rescaled", partial(_random, paired, 99, (-9, -15, 9)), (defined,), 0.3),
+        Search(partial(_any_case, paired), (defined,), 0.3),
         Family(
             "far-apart",
             lambda _: _far_apart(paired),
-            (Law("never-zero", partial(never_zero, rearranged=rearranged)),),
+            (never_zero.given(rearranged=rearranged),),
             about="One model that is always better, and few resamples.",
         ),
         p_values.identical([[each, each, MANY, 1] for each in (scores[0], [0.5] * 4)]),
-        Family("seeds", lambda s: seeded_cases(s, *scores), (SAME_SEED, INPUTS_UNCHANGED)),
+        Family("seeds", lambda s: seeded_cases(s, *scores), (same_seed, inputs_unchanged)),
         p_values.under_the_null(paired_null if paired else unpaired_null),
     ]
 
@@ -260,6 +271,7 @@ PAIRED_PERMUTATION = Procedure(
     "The share of the 2ⁿ sign flips of d = a − b whose |Σd| is at least the observed one. From B"
     " random flips it is (1 + hits)/(1 + B), or twice the smaller tail.",
     _SIGNATURE,
+    "number",
     _families(paired=True),
     (_counting(8),),
     reference=est.paired_permutation,
@@ -270,6 +282,7 @@ UNPAIRED_PERMUTATION = Procedure(
     "The share of the ways to deal all values into two such samples whose means are at least as far"
     " apart as the observed ones.",
     _SIGNATURE,
+    "number",
     _families(paired=False),
     (_counting(5), Probe("two-sided", _SIDES, two_sides, "(9, 0) against six zeros")),
     reference=est.unpaired_permutation,

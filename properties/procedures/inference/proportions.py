@@ -7,20 +7,27 @@ from functools import partial
 from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from enew import estimators as est
+from enew.estimators.spec.mistakes import Mistake
 from enew.properties.engine.draws import Draw
-from enew.properties.procedures.broken import UNEXPLAINED, Array, Broken, Inputs, Tested
+from enew.properties.engine.law import Broken, Evidence, law
+from enew.properties.engine.script import quoted
+from enew.properties.procedures.answers import Array, Inputs, NoAnswer
+from enew.properties.procedures.caller import Tested
 from enew.properties.procedures.inference.forms import (
     UNKNOWN,
     Arguments,
     ClosedForms,
+    FormValues,
+    also_cut,
     definition,
     read_interval,
     shown,
 )
 from enew.properties.procedures.inference.tails import beta_below, where_it_reaches, z_for
-from enew.properties.procedures.procedure import Context, Family, Law, Procedure
+from enew.properties.procedures.procedure import Context, Family, Procedure
 
 SLACK = 1e-6
 """For rounding and root finding, where two answers are compared."""
@@ -48,7 +55,7 @@ def wilson(x: float, n: int, z: float) -> Array:
     return np.asarray((p + z**2 / (2 * n) + np.array([-half, half])) / (1 + z**2 / n))
 
 
-def forms(x: int, n: int, confidence: float) -> dict[str, Array]:
+def forms(x: int, n: int, confidence: float) -> FormValues:
     z, tail, sign = z_for(confidence), (1 - confidence) / 2, np.array([-1, 1])
     jeffreys, one_tail = beta_ends(tail, x, n, 0.5), z_for(2 * confidence - 1)
     unclipped = {
@@ -58,16 +65,26 @@ def forms(x: int, n: int, confidence: float) -> dict[str, Array]:
     }
     centre = (x + z**2 / 2) / (n + z**2)
     mistakes = {
-        "Wilson's interval with α in each tail, not α/2": wilson(x, n, one_tail),
-        "Wald's interval with α in each tail, not α/2": wald(x, n, one_tail),
-        "Wilson's interval with z = 1.96, whatever the confidence": wilson(x, n, 1.96),
-        "Wald's interval with z = 1.96, whatever the confidence": wald(x, n, 1.96),
-        "Wilson's interval without the term z²/4n²": centre
+        Mistake("wilson-alpha", "Wilson's interval with α in each tail, not α/2"): wilson(
+            x, n, one_tail
+        ),
+        Mistake("wald-alpha", "Wald's interval with α in each tail, not α/2"): wald(x, n, one_tail),
+        Mistake(
+            "wilson-fixed-z", "Wilson's interval with z = 1.96, whatever the confidence"
+        ): wilson(x, n, 1.96),
+        Mistake("wald-fixed-z", "Wald's interval with z = 1.96, whatever the confidence"): wald(
+            x, n, 1.96
+        ),
+        Mistake("wilson-term", "Wilson's interval without the term z²/4n²"): centre
         + (wald(x, n, z) - x / n) / (1 + z**2 / n),
-        "Wilson's width around p̂, not around its own centre": wilson(x, n, z) - centre + x / n,
-        "Agresti–Coull's width around p̂, not around its own centre": unclipped["Agresti-Coull"]
+        Mistake("wilson-centre", "Wilson's width around p̂, not around its own centre"): wilson(
+            x, n, z
+        )
         - centre
         + x / n,
+        Mistake(
+            "agresti-centre", "Agresti–Coull's width around p̂, not around its own centre"
+        ): unclipped["Agresti-Coull"] - centre + x / n,
     }
     return {
         "Wilson": wilson(x, n, z),
@@ -77,24 +94,24 @@ def forms(x: int, n: int, confidence: float) -> dict[str, Array]:
         "adjusted Jeffreys": np.array([jeffreys[0] if x else 0, jeffreys[1] if x < n else 1]),
         **{name: np.clip(ends, 0, 1) for name, ends in unclipped.items()},
         **{f"unclipped {name}": ends for name, ends in unclipped.items()},
-        **mistakes,
-        # Cutting the ends off at 0 and 1 must not hide a mistake.
-        **{f"{name}, cut to [0, 1]": np.clip(ends, 0, 1) for name, ends in mistakes.items()},
+        **also_cut(mistakes),
     }
 
 
-def known_method(f: Tested, arguments: Arguments, follows: str, **known: Any) -> float | str:
+@law("definition")
+def known_method(f: Tested, arguments: Arguments, follows: str, **known: Any) -> Evidence | None:
     """It equals the definition. Many other methods are in print, so an unknown one only warns."""
     try:
-        return definition(f, arguments, follows, **known)
+        return definition.check(f, arguments, follows, **known)
     except Broken as broken:
-        if follows != UNKNOWN or broken.diagnosis != UNEXPLAINED:
+        if follows != UNKNOWN or isinstance(broken, NoAnswer) or broken.mistake:
             raise
         summary = f"The interval {shown(broken.got)} is that of no known method."
         advice = (
             "The other checks still apply. Declare the method that is meant, to have it enforced."
         )
         unknown = Broken("unknown-method", summary, broken.got, broken.expected)
+        unknown.assertion, unknown.tolerance = broken.assertion, broken.tolerance
         raise unknown.explained(advice).as_warning() from None
 
 
@@ -104,28 +121,35 @@ def every_count(f: Tested, n: int, confidence: float) -> Array:
         if not low <= high + SLACK:
             summary = f"The interval for {x} of {n} is {shown([low, high])}."
             broken = Broken("wrong-interval", summary, [low, high], "two numbers in order")
-            raise broken.explained(UNEXPLAINED)
+            raise broken.asserting(f"ask({x}, n, {confidence})", f"got[0] <= got[1] + {SLACK}")
     return ends
 
 
+@law()
 def mirrored(f: Tested, n: int, confidence: float) -> None:
     """The interval for n − x successes is 1 minus that for x."""
     ends = every_count(f, n, confidence)
     mirror = 1 - ends[::-1, ::-1]
     for x in np.flatnonzero(np.abs(ends - mirror).max(axis=1) > SLACK)[:1]:
         summary = f"{x} of {n} gets {shown(ends[x])}, but {n - x} gets {shown(ends[n - x])}."
-        raise Broken("not-mirrored", summary, ends[x], mirror[x]).explained(UNEXPLAINED)
+        broken = Broken("not-mirrored", summary, ends[x], mirror[x]).within(SLACK)
+        raise broken.asserting(
+            f"ask({x})", f"np.allclose(got, 1 - ask({n - x})[::-1], 0, tolerance)"
+        )
 
 
+@law()
 def monotone(f: Tested, n: int, confidence: float) -> None:
     """Within [0, 1], neither end falls when there is one more success."""
     ends = np.clip(every_count(f, n, confidence), 0, 1)
     for x in np.flatnonzero(np.diff(ends, axis=0).min(axis=1) < -SLACK)[:1]:
         summary = f"{x} of {n} gets {shown(ends[x])}, but {x + 1} gets {shown(ends[x + 1])}."
         broken = Broken("not-monotone", summary, ends[x + 1], "no end lower than before")
-        raise broken.explained(UNEXPLAINED)
+        both = f"np.clip([ask({x}), ask({x + 1})], 0, 1)"
+        raise broken.asserting(both, f"all(got[1] >= got[0] - {SLACK})")
 
 
+@law()
 def nested(f: Tested, n: int, confidence: float) -> None:
     """The interval at a lower confidence lies inside, and is not always the same."""
     wide, narrow = every_count(f, n, confidence), every_count(f, n, 0.6)
@@ -139,32 +163,42 @@ def nested(f: Tested, n: int, confidence: float) -> None:
         )
     else:
         return
-    raise Broken("wrong-level", summary, [narrow[x], wide[x]], "nested intervals").explained(
-        UNEXPLAINED
-    )
+    broken = Broken("wrong-level", summary, [narrow[x], wide[x]], "nested intervals")
+    margins = "np.array([(ask(x) - ask(x, n, 0.6)) * [-1, 1] for x in range(n + 1)])"
+    raise broken.asserting(margins, f"got.min() >= -{SLACK} and (got.any() or n <= 2)")
 
 
+@law()
 def exact_coverage(f: Tested, n: int, confidence: float, follows: str) -> None:
     """Summed over all counts, coverage is near its level, and never below for Clopper–Pearson.
 
     Others promise it only on average, and away from 0 and 1, where Wald's interval fails.
     """
-    ends, x = every_count(f, n, confidence), np.arange(n + 1)
-    p = np.linspace(0.001, 0.999, 999)[:, None]
-    log_ways = np.array(
-        [math.lgamma(n + 1) - math.lgamma(k + 1) - math.lgamma(n - k + 1) for k in x]
-    )
-    chances = np.exp(log_ways + x * np.log(p) + (n - x) * np.log1p(-p))
-    covered = (chances * ((ends[:, 0] - SLACK <= p) & (p <= ends[:, 1] + SLACK))).sum(axis=1)
+    covered = coverage_at(every_count(f, n, confidence))
     alpha, mean = 1 - confidence, float(covered[199:800].mean())
+    steps = "\n".join(
+        [*quoted(coverage_at), "covered = coverage_at([ask(x) for x in range(n + 1)])"]
+    )
     if follows == "Clopper-Pearson" and covered.min() < confidence:
-        got, where = float(covered.min()), f"at p = {p[covered.argmin(), 0]:.3f}"
+        got, where = float(covered.min()), f"at p = {(covered.argmin() + 1) / 1000:.3f}"
+        assertion = f"{steps}\ncovered.min()", "got >= confidence"
     elif not 0.5 * alpha < 1 - mean < 1.4 * alpha:
         got, where = mean, "on average for p from 0.2 to 0.8"
+        assertion = f"{steps}\ncovered[199:800].mean()", "0.5 < (1 - got) / (1 - confidence) < 1.4"
     else:
         return
     summary = f"At n = {n}, a {confidence:.0%} interval covers with chance {got:.3f} {where}."
-    raise Broken("wrong-level", summary, got, confidence).explained(UNEXPLAINED)
+    raise Broken("wrong-level", summary, got, confidence).asserting(*assertion)
+
+
+def coverage_at(intervals: ArrayLike) -> Array:
+    """The chance of covering p = 0.001, 0.002, … 0.999, from the interval for every count."""
+    low, high = np.transpose(intervals)
+    n, x = len(low) - 1, np.arange(len(low))
+    p = np.linspace(0.001, 0.999, 999)[:, None]
+    log_ways = np.append(0, np.cumsum(np.log((n - x[:-1]) / x[1:])))
+    chances = np.exp(log_ways + x * np.log(p) + (n - x) * np.log1p(-p))
+    return np.asarray((chances * ((low - SLACK <= p) & (p <= high + SLACK))).sum(axis=1))
 
 
 def _small(context: Context) -> Iterator[Arguments]:
@@ -216,6 +250,7 @@ PROPORTION_INTERVAL = Procedure(
     "Confidence interval for a proportion",
     "An interval for the chance of a success, such as an accuracy, from x successes in n trials.",
     ("successes", "n", "confidence"),
+    ("low", "high"),
     [
         _KNOWN.family("small", _small),
         _KNOWN.family("large", _large),
@@ -223,12 +258,12 @@ PROPORTION_INTERVAL = Procedure(
         Family(
             "every-outcome",
             partial(_sizes, (1, 4, 20)),
-            (Law("mirrored", mirrored), Law("monotone", monotone), Law("nested", nested)),
+            (mirrored, monotone, nested),
         ),
         Family(
             "hundreds-of-trials",
             partial(_sizes, (200,)),
-            (Law("exact-coverage", exact_coverage),),
+            (exact_coverage,),
             about="Every count of 200 trials, so that coverage is an exact sum.",
         ),
     ],

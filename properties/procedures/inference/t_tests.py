@@ -3,25 +3,27 @@
 import math
 from collections.abc import Callable, Iterator, Sequence
 from fractions import Fraction
-from functools import partial
 from typing import Any
 
 import numpy as np
 
 from enew import estimators as est
+from enew.estimators.spec.mistakes import Mistake
 from enew.properties.engine.draws import Draw
-from enew.properties.procedures.broken import Tested
+from enew.properties.engine.law import law
+from enew.properties.procedures.caller import Tested
 from enew.properties.procedures.inference import p_values
 from enew.properties.procedures.inference.forms import (
     STANDARD,
     Arguments,
     ClosedForms,
+    FormValues,
     require_same,
 )
 from enew.properties.procedures.inference.tails import f_above, normal_tails, student_tails
-from enew.properties.procedures.procedure import Context, Family, Law, Procedure, Search
+from enew.properties.procedures.procedure import Context, Family, Procedure, Search
 
-ONE_SIDED = "one tail only"
+ONE_SIDED = Mistake("one-tail", "one tail only")
 
 
 def ratio(above: Fraction, below: Fraction) -> float:
@@ -32,7 +34,7 @@ def tails(t_squared: float, df: int) -> float:
     return math.nan if math.isnan(t_squared) else student_tails(t_squared, df)
 
 
-def t_forms(differences: Sequence[float], overlap: Fraction) -> dict[str, float]:
+def t_forms(differences: Sequence[float], overlap: Fraction) -> FormValues:
     """t = d̄/√((1/J + overlap)·s²), on J − 1 degrees of freedom."""
     d, j = [Fraction(value) for value in differences], len(differences)
     mean = sum(d) / Fraction(j)
@@ -42,26 +44,39 @@ def t_forms(differences: Sequence[float], overlap: Fraction) -> dict[str, float]
     return {
         STANDARD: p,
         ONE_SIDED: p / 2,
-        "a one-sided test of a positive difference": p / 2 if mean > 0 else 1 - p / 2,
-        "s² has the divisor J, not J − 1": tails(t_squared * j / (j - 1), j - 1),
-        "J degrees of freedom, not J − 1": tails(t_squared, j),
-        "the normal law in place of Student's": normal_tails(math.sqrt(t_squared)),
+        Mistake("upper-tail", "a one-sided test of a positive difference"): p / 2
+        if mean > 0
+        else 1 - p / 2,
+        Mistake("divisor", "s² has the divisor J, not J − 1"): tails(
+            t_squared * j / (j - 1), j - 1
+        ),
+        Mistake("freedom", "J degrees of freedom, not J − 1"): tails(t_squared, j),
+        Mistake("normal-law", "the normal law in place of Student's"): normal_tails(
+            math.sqrt(t_squared)
+        ),
     }
 
 
-def corrected_forms(differences: Sequence[float], n_train: int, n_test: int) -> dict[str, float]:
+def corrected_forms(differences: Sequence[float], n_train: int, n_test: int) -> FormValues:
     overlaps = {
-        "the plain t-test, without the term n_test/n_train": Fraction(0),
-        "n_train/n_test in place of n_test/n_train": Fraction(n_train, n_test),
-        "n_test/(n_train + n_test) in place of n_test/n_train": Fraction(n_test, n_train + n_test),
+        Mistake("no-correction", "the plain t-test, without the term n_test/n_train"): Fraction(0),
+        Mistake("sizes-swapped", "n_train/n_test in place of n_test/n_train"): Fraction(
+            n_train, n_test
+        ),
+        Mistake("test-share", "n_test/(n_train + n_test) in place of n_test/n_train"): Fraction(
+            n_test, n_train + n_test
+        ),
     }
     mistakes = {name: t_forms(differences, each)[STANDARD] for name, each in overlaps.items()}
     return {**t_forms(differences, Fraction(n_test, n_train)), **mistakes}
 
 
-def resampled_forms(differences: Sequence[float], n_train: int, n_test: int) -> dict[str, float]:
+def resampled_forms(differences: Sequence[float], n_train: int, n_test: int) -> FormValues:
     corrected = t_forms(differences, Fraction(n_test, n_train))[STANDARD]
-    return {**t_forms(differences, Fraction(0)), "the corrected t-test": corrected}
+    return {
+        **t_forms(differences, Fraction(0)),
+        Mistake("corrected", "the corrected t-test"): corrected,
+    }
 
 
 def five_by_two(differences: Sequence[Sequence[float]]) -> tuple[list[Fraction], Fraction]:
@@ -70,26 +85,29 @@ def five_by_two(differences: Sequence[Sequence[float]]) -> tuple[list[Fraction],
     return d, sum((d[i] - d[i + 1]) ** 2 for i in range(0, 10, 2)) / Fraction(2)
 
 
-def five_by_two_t_forms(differences: Sequence[Sequence[float]]) -> dict[str, float]:
+def five_by_two_t_forms(differences: Sequence[Sequence[float]]) -> FormValues:
     """t = d₁₁/√(Σsᵢ²/5), on 5 degrees of freedom."""
     d, spread = five_by_two(differences)
     t_squared = ratio(d[0] ** 2, spread / 5)
     return {
         STANDARD: tails(t_squared, 5),
         ONE_SIDED: tails(t_squared, 5) / 2,
-        "the mean of all ten differences in place of d₁₁": tails(
+        Mistake("mean-of-all", "the mean of all ten differences in place of d₁₁"): tails(
             ratio(sum(d) ** 2 / Fraction(20), spread), 5
         ),
-        "the mean of the first repeat in place of d₁₁": tails(
+        Mistake("mean-of-first", "the mean of the first repeat in place of d₁₁"): tails(
             ratio((d[0] + d[1]) ** 2 * 5 / 4, spread), 5
         ),
-        "sᵢ² is half of what it should be": tails(2 * t_squared, 5),
-        "Σsᵢ² is not divided by 5": tails(t_squared / 5, 5),
-        **{f"{df} degrees of freedom, not 5": tails(t_squared, df) for df in (4, 9, 10)},
+        Mistake("half-variance", "sᵢ² is half of what it should be"): tails(2 * t_squared, 5),
+        Mistake("sum", "Σsᵢ² is not divided by 5"): tails(t_squared / 5, 5),
+        **{
+            Mistake(f"freedom={df}", f"{df} degrees of freedom, not 5"): tails(t_squared, df)
+            for df in (4, 9, 10)
+        },
     }
 
 
-def five_by_two_f_forms(differences: Sequence[Sequence[float]]) -> dict[str, float]:
+def five_by_two_f_forms(differences: Sequence[Sequence[float]]) -> FormValues:
     """F = Σd²/(2Σsᵢ²), on 10 and 5 degrees of freedom."""
     d, spread = five_by_two(differences)
     if not spread:
@@ -97,10 +115,12 @@ def five_by_two_f_forms(differences: Sequence[Sequence[float]]) -> dict[str, flo
     statistic = float(sum(value**2 for value in d) / (2 * spread))
     return {
         STANDARD: f_above(statistic, 10, 5),
-        "the degrees of freedom are swapped": f_above(statistic, 5, 10),
-        "F is twice what it should be": f_above(2 * statistic, 10, 5),
-        "the lower tail of F": 1 - f_above(statistic, 10, 5),
-        "the upper tail of F is doubled": min(1, 2 * f_above(statistic, 10, 5)),
+        Mistake("freedom-swapped", "the degrees of freedom are swapped"): f_above(statistic, 5, 10),
+        Mistake("doubled", "F is twice what it should be"): f_above(2 * statistic, 10, 5),
+        Mistake("complement", "the lower tail of F"): 1 - f_above(statistic, 10, 5),
+        Mistake("two-tails", "the upper tail of F is doubled"): min(
+            1, 2 * f_above(statistic, 10, 5)
+        ),
     }
 
 
@@ -112,6 +132,7 @@ def negated(*arguments: Any) -> Arguments:
     return scaled(-1.0, *arguments)
 
 
+@law()
 def unit_free(f: Tested, arguments: Arguments) -> None:
     """The unit of the scores changes no p-value."""
     for power in (-10, -30, 30):
@@ -149,9 +170,9 @@ def _families(
         values = np.array(d.integers(-9, 9, d.integer(2, 40))) + d.choice([0, 3, -20, 200])
         return arrange((values / 64).tolist())
 
-    swap = Law("swap", partial(p_values.swap, swapped=negated))
+    swap = p_values.swap.given(swapped=negated)
     return [
-        known.family("small", hundredths, known.law, swap, Law("unit-free", unit_free)),
+        known.family("small", hundredths, known.definition, swap, unit_free),
         known.search(any_input),
         p_values.identical([arrange([0.0] * size) for size in (10, 3)]),
         p_values.without_variance([arrange([value] * 10) for value in (0.25, -0.1)]),
@@ -182,6 +203,7 @@ CORRECTED_T = Procedure(
     "Corrected resampled t-test",
     "A paired t-test over J splits of one data set, whose variance allows for their overlap.",
     _WITH_SIZES,
+    "number",
     _families(ClosedForms("p-value", corrected_forms, _SPLITS), _with_sizes, correlated),
     latex=r"t = \frac{\bar d}{\sqrt{(1/J + n_\mathrm{test}/n_\mathrm{train})\,s^2}}",
     reference=est.corrected_t,
@@ -192,6 +214,7 @@ RESAMPLED_T = Procedure(
     "The paired t-test over J splits. Even a right one rejects far too often when the splits are of"
     " one data set.",
     _WITH_SIZES,
+    "number",
     _families(ClosedForms("p-value", resampled_forms, _SPLITS), _with_sizes, independent),
     latex=r"t = \frac{\bar d}{\sqrt{s^2/J}}",
     reference=est.resampled_t,
@@ -202,6 +225,7 @@ FIVE_BY_TWO_T = Procedure(
     "From five repeats of 2-fold cross-validation: the first difference over the spread within"
     " repeats, on 5 degrees of freedom.",
     ("differences",),
+    "number",
     _families(ClosedForms("p-value", five_by_two_t_forms, _PAIRS), _in_pairs, independent_pairs),
     latex=r"t = \frac{d_{11}}{\sqrt{\sum_i s_i^2/5}},\quad s_i^2 = \frac{(d_{i1} - d_{i2})^2}{2}",
     reference=est.five_by_two_t,
@@ -212,6 +236,7 @@ FIVE_BY_TWO_F = Procedure(
     "From five repeats of 2-fold cross-validation: all squared differences over the spread within"
     " repeats, on 10 and 5 degrees of freedom.",
     ("differences",),
+    "number",
     _families(ClosedForms("p-value", five_by_two_f_forms, _PAIRS), _in_pairs, independent_pairs),
     latex=r"F = \frac{\sum_{i,j} d_{ij}^2}{2\sum_i s_i^2}",
     reference=est.five_by_two_f,

@@ -1,4 +1,4 @@
-"""Tail areas and quantiles for the oracles. They use no SciPy, since scripts have only NumPy."""
+"""Tail areas and quantiles for the oracles. They use no SciPy, which some subjects do."""
 
 import math
 from collections.abc import Callable

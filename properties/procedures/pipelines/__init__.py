@@ -1,16 +1,5 @@
 """Leaks in a whole evaluation."""
 
-LAWS = {
-    "no-optimism": "On labels that are noise, the reported score does not beat chance.",
-    "follows-signal": "Where the features give the label away, the reported score beats chance.",
-    "repeatable": "The same data and seed give the same predictions and folds.",
-    "own-label": "A prediction does not depend on the labels of its own test fold.",
-    "no-future": "A prediction depends neither on its own label nor on any later row.",
-    "other-test-rows": "A prediction does not depend on the features of the other test rows.",
-    "whole-groups": "No group has rows on both sides of a split.",
-    "no-shared-rows": "No row of the data has a copy on the other side of a split.",
-    "no-giveaway": "No single column of the data gives the label away.",
-}
 FAMILIES = {
     "many-features": "Two classes of equal size, and many independent noise features.",
     "few-directions": "Two classes of equal size, and noise features that span four directions.",

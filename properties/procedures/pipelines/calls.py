@@ -4,7 +4,8 @@ from typing import Any
 
 from enew.properties.engine.calls import Budget
 from enew.properties.engine.effort import EFFORTS
-from enew.properties.procedures.caller import ProcedureCalls, as_broken
+from enew.properties.procedures.answers import no_answer
+from enew.properties.procedures.caller import Tested
 from enew.properties.procedures.pipelines.declarations import context_of
 from enew.properties.procedures.pipelines.study import Study
 from enew.properties.records.run import Result, Settings
@@ -14,7 +15,8 @@ from enew.properties.records.subject import Implementation
 class PipelineCalls:
     def __init__(self, implementation: Implementation, settings: Settings) -> None:
         signature = ("X", "y", *context_of(implementation.capabilities), "seed")
-        self._calls = ProcedureCalls(implementation, signature, settings)
+        self.implementation, self.settings = implementation, settings
+        self._calls = Tested(implementation, signature, settings)
         self.budget = Budget(settings.budget or EFFORTS[settings.effort].budget_seconds)
         self.given: Study | None = settings.data.study if settings.data else None
         self.count = 0
@@ -35,7 +37,7 @@ class PipelineCalls:
             place = f" in {raised.where}" if raised.where else ""
             sentence = f"The function raises {raised.type}{place}"
             self._texts.setdefault(sentence, str(raised).removeprefix("raises "))
-        raise as_broken(raised, sentence)
+        raise no_answer(raised, sentence)
 
     def with_private_text(self, result: Result) -> Result:
         """The terminal may show what an exception said. No file does."""

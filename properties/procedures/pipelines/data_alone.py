@@ -7,9 +7,10 @@ from typing import Any
 
 import numpy as np
 
-from enew.properties.procedures.broken import Array
+from enew.properties.engine.law import Broken, Evidence, NotApplicable, law
+from enew.properties.procedures.answers import Array
 from enew.properties.procedures.pipelines.gains import gain_from, recognises_copies
-from enew.properties.procedures.pipelines.probing import Leak, NotTried, ProbedPipeline
+from enew.properties.procedures.pipelines.probing import ProbedPipeline
 from enew.properties.procedures.pipelines.study import (
     Study,
     codes_of,
@@ -39,9 +40,13 @@ def is_row_name(column: Any) -> bool:
     return bool(column.dtype.kind in "iuO" and column.is_unique)
 
 
-def no_shared_rows(pipeline: ProbedPipeline) -> str:
-    """No row has a copy on the other side of a split, unless chance makes such copies."""
-    study, rng = pipeline.given, pipeline.rng(5)
+@law()
+def no_shared_rows(pipeline: ProbedPipeline) -> Evidence:
+    """No row of the data has a copy on the other side of a split.
+
+    Copies that chance makes do not count.
+    """
+    study, rng = pipeline.own, pipeline.rng(5)
     n = len(study.y)
     if pipeline.case["has_folds"]:
         side, where = pipeline.predictions(study).fold, "on the other side of a split"
@@ -53,41 +58,49 @@ def no_shared_rows(pipeline: ProbedPipeline) -> str:
     first = first_copies(np.column_stack(table))
     copies = np.flatnonzero(side != side[first])
     if not len(copies):
-        return f"No row has a copy {where}."
+        return Evidence(summary=f"No row has a copy {where}.")
     # With few distinct values, rows are equal by chance, as they are once each column is shuffled.
     shuffled = [
         first_copies(np.column_stack([rng.permutation(c) for c in table])) for _ in range(5)
     ]
     by_chance = np.mean([np.count_nonzero(side != side[each]) for each in shuffled])
     if by_chance and len(copies) <= 3 * by_chance + 3 * np.sqrt(by_chance):
-        raise NotTried("Copied rows, because with so few distinct values rows are equal by chance.")
+        raise NotApplicable(
+            "Copied rows, because with so few distinct values rows are equal by chance."
+        )
     summary = f"{len(copies)} of {n} rows repeat an earlier row, label included, {where}."
     shown = f"rows {study.numbers[first[copies[0]]]} and {study.numbers[copies[0]]} of your data"
     kept = np.unique(first)
     gain = gain_from(pipeline, study.reordered(kept), kept, np.isin(kept, first[copies]))
     if gain and (pipeline.case["has_folds"] or recognises_copies(pipeline, first)):
         summary = f"This pipeline leaks. {summary} Without the copies, {gain}."
-        raise Leak("duplicate-rows", summary, shown, len(copies), 0, "copies").explained(
+        raise Broken("duplicate-rows", summary, len(copies), 0, shown, "copies").explained(
             "A model is tested on rows that it was trained on. Drop the copies, or keep them in"
             " one fold."
         )
-    leak = Leak("duplicate-rows", summary, shown, len(copies), 0, "copies").as_warning()
+    leak = Broken("duplicate-rows", summary, len(copies), 0, shown, "copies").as_warning()
     raise leak.explained(
         "enew did not see them raise this pipeline's score. If they are the same record, a more"
         " flexible model would gain by them. Drop the copies, or keep them in one fold."
     )
 
 
-def no_giveaway(pipeline: ProbedPipeline) -> str:
-    """Rows that are neighbours in one column do not nearly always share their label."""
-    study, rng = pipeline.given, pipeline.rng(6)
+@law()
+def no_giveaway(pipeline: ProbedPipeline) -> Evidence:
+    """No single column of the data gives the label away.
+
+    One does if rows that are neighbours in it nearly always share their label.
+    """
+    study, rng = pipeline.own, pipeline.rng(6)
     limit = MOST_DISAGREEMENT["classes" if study.has_classes() else "quantity"]
     shares = {name: disagreement(study, study.X[name], rng) for name in study.X}
     if all(share is None for share in shares.values()):
-        raise NotTried("Columns that give the label away, because too few labels differ.")
+        raise NotApplicable("Columns that give the label away, because too few labels differ.")
     found = [str(name) for name, share in shares.items() if share is not None and share <= limit]
     if not found:
-        return f"None of the {len(shares)} columns gives the label away by itself."
+        return Evidence(
+            summary=f"None of the {len(shares)} columns gives the label away by itself."
+        )
     names = ", ".join(map(repr, found))
     summary = f"The label can be read almost without error from a single column: {names}."
     advice = "If such a column is recorded after the outcome, or derived from it, drop it."
@@ -98,10 +111,10 @@ def no_giveaway(pipeline: ProbedPipeline) -> str:
     shuffled = study.but(X=with_columns(study.X, columns))
     if gain := gain_from(pipeline, shuffled, np.arange(len(study.y))):
         summary += f" With its values shuffled, {gain}."
-        raise Leak("label-giveaway", summary, "your data", found, None).explained(
+        raise Broken("label-giveaway", summary, found, None, "your data").explained(
             f"{advice} If it is truly known beforehand, accept this finding with 'enew accept'."
         )
-    leak = Leak("label-giveaway", summary, "your data", found, None).as_warning()
+    leak = Broken("label-giveaway", summary, found, None, "your data").as_warning()
     raise leak.explained(f"enew did not see it raise this pipeline's score. {advice}")
 
 

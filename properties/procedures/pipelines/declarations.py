@@ -13,7 +13,7 @@ def _estimate(id: str, score: str, bound: str) -> Procedure:
         f"The {score} that a whole pipeline reports, preprocessing and tuning included. On data"
         f" whose features cannot tell the label, it {bound} on average.{_CONTEXT}"
     )
-    return Procedure(id, f"Pipeline reporting {score}", statement, SIGNATURE)
+    return Procedure(id, f"Pipeline reporting {score}", statement, SIGNATURE, "number")
 
 
 OUT_OF_FOLD = Procedure(
@@ -22,6 +22,7 @@ OUT_OF_FOLD = Procedure(
     "Each row's prediction and test fold, from a whole pipeline. No prediction depends on its own"
     f" label or on the future, and no group is split.{_CONTEXT}",
     SIGNATURE,
+    ("prediction", "fold"),
 )
 PIPELINES = (
     OUT_OF_FOLD,

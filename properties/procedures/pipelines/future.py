@@ -5,11 +5,12 @@ from typing import Any
 
 import numpy as np
 
-from enew.properties.procedures.broken import Array
+from enew.properties.engine.law import Evidence, Undecided, law
+from enew.properties.procedures.answers import Array
 from enew.properties.procedures.pipelines.predictions import OutOfFold
 from enew.properties.procedures.pipelines.probing import (
+    Leak,
     ProbedPipeline,
-    Undecided,
     largest_move,
     moved_prediction,
 )
@@ -23,8 +24,13 @@ from enew.properties.procedures.pipelines.study import (
 )
 
 
-def no_future(pipeline: ProbedPipeline) -> str:
-    """Other labels from a row on, and other features after it, leave predictions up to it alone."""
+@law()
+def no_future(pipeline: ProbedPipeline) -> Evidence:
+    """A prediction depends neither on its own label nor on any later row.
+
+    Other labels from a row on, and other features after it, leave predictions up to it alone.
+    """
+    pipeline.require_comparable()
     studies, total = pipeline.studies(), 0
     for study in studies:
         cuts = int((20 if study is studies[-1] else 6) * pipeline.case["scale"])
@@ -35,7 +41,8 @@ def no_future(pipeline: ProbedPipeline) -> str:
     look_past_gaps(pipeline, studies[0])
     pipeline.require_learning(studies[-1])
     origins = ", and ".join(study.origin for study in studies)
-    return f"No prediction moved when the future was changed, at {total} moments in {origins}."
+    summary = f"No prediction moved when the future was changed, at {total} moments in {origins}."
+    return Evidence(summary=summary)
 
 
 class TimeCut:
@@ -134,7 +141,7 @@ def look_past_gaps(pipeline: ProbedPipeline, study: Study) -> None:
             raise future_leak((cut, changed))
 
 
-def future_leak(found: tuple[TimeCut, Study]) -> Exception:
+def future_leak(found: tuple[TimeCut, Study]) -> Leak:
     """Narrows the change to labels or features, where either is enough."""
     cut, changed = found
     study, pipeline = cut.study, cut.pipeline
@@ -175,7 +182,8 @@ def future_leak(found: tuple[TimeCut, Study]) -> Exception:
     pair = cut.base, pipeline.predictions(changed)
     row = largest_move(pair[0].moves_to(pair[1]), cut.watched)
     claim = "This pipeline leaks: a prediction depends on what was not yet known at its time."
-    return moved_prediction("uses-the-future", claim, change, row, study, pair).explained(diagnosis)
+    leak = moved_prediction("uses-the-future", claim, change, row, (study, changed), pair)
+    return leak.explained(diagnosis)
 
 
 def are_interleaved(study: Study, base: OutOfFold) -> bool:

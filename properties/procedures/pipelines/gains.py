@@ -4,7 +4,8 @@ from typing import Any
 
 import numpy as np
 
-from enew.properties.procedures.broken import Array, Broken, number
+from enew.properties.engine.law import Broken
+from enew.properties.procedures.answers import Array, number
 from enew.properties.procedures.pipelines.predictions import OutOfFold
 from enew.properties.procedures.pipelines.probing import ProbedPipeline
 from enew.properties.procedures.pipelines.study import Study, codes_of
@@ -97,7 +98,7 @@ def gain_from(pipeline: ProbedPipeline, without: Study, kept: Array, watched: An
     ``without`` has the rows ``kept`` of the given data. The gain is looked for on those of its
     rows that ``watched`` flags.
     """
-    given = pipeline.given
+    given = pipeline.own
     if not pipeline.case["has_folds"]:
         score = pipeline.case.get("score", "")
         before = np.array([reported_score(pipeline, given, k) for k in range(SCORED_SEEDS)])
@@ -125,7 +126,7 @@ def recognises_copies(pipeline: ProbedPipeline, first: Array) -> bool:
     A score may also change when the copies are dropped because each row then counts once, even if
     the folds keep copies together. This tells a leak from that.
     """
-    given, rng = pipeline.given, pipeline.rng(8)
+    given, rng = pipeline.own, pipeline.rng(8)
     shared, apart = np.empty(SCORED_SEEDS), np.empty(SCORED_SEEDS)
     for offset in range(SCORED_SEEDS):
         labels = rng.permutation(given.y)[first]

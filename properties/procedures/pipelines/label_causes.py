@@ -4,7 +4,9 @@ from typing import Any
 
 import numpy as np
 
-from enew.properties.procedures.pipelines.label_probes import STYLES, LabelProbes
+from enew.estimators.spec.mistakes import Mistake
+from enew.properties.engine.law import Suspects
+from enew.properties.procedures.pipelines.label_probes import STYLES, LabelProbe, LabelProbes
 from enew.properties.procedures.pipelines.relabelling import ShuffledFeatures, ShuffledLabels
 from enew.properties.procedures.pipelines.study import (
     Study,
@@ -19,31 +21,48 @@ from enew.properties.procedures.pipelines.study import (
 REPEATS = 3
 LEAST_ROWS = 8
 
-CARRIED_MODEL = (
-    "The first fold does not depend on its labels, and the later ones do. So something from"
+CARRIED_MODEL = Mistake(
+    "carried-model",
+    "a model is carried from fold to fold",
+    advice="The first fold does not depend on its labels, and the later ones do. So something from"
     " one fold is carried into the next, such as a model that goes on training. Build a new model,"
-    " with a new random generator, in each fold."
+    " with a new random generator, in each fold.",
 )
-FILLED_GAPS = (
-    "The leak stops when no value is missing, so the step that fills the gaps uses the labels."
-    " Fill them from the training rows' features alone."
+FILLED_GAPS = Mistake(
+    "filled-gaps",
+    "gaps are filled with the help of the labels",
+    advice="The leak stops when no value is missing, so the step that fills the gaps uses the"
+    " labels. Fill them from the training rows' features alone.",
 )
-ENCODED_CATEGORIES = (
-    "The leak stops when each column of categories holds a single value. So a step combines those"
-    " columns with the labels, as target encoding does. Fit it on the training rows of each fold."
+ENCODED_CATEGORIES = Mistake(
+    "target-encoding",
+    "categories are encoded by the labels",
+    advice="The leak stops when each column of categories holds a single value. So a step combines"
+    " those columns with the labels, as target encoding does. Fit it on the training rows of each"
+    " fold.",
 )
-FOLLOWS_LABEL = (
-    "Nearly every row that got a new label was then predicted to have it. So the model is trained"
-    " on the test rows or on copies of them, or a feature is computed from the label."
+FOLLOWS_LABEL = Mistake(
+    "trained-on-test",
+    "the test rows are trained on",
+    advice="Nearly every row that got a new label was then predicted to have it. So the model is"
+    " trained on the test rows or on copies of them, or a feature is computed from the label.",
 )
-UNKNOWN_STEP = (
-    "enew could not tell which step it is. Look for one that is given y before the split, such as"
-    " feature selection, encoding or oversampling, and for a model, threshold or number of rounds"
-    " that is chosen on the test fold. Check too that fold names the split that was really used."
+UNKNOWN_STEP = Mistake(
+    "unknown",
+    "some step is given the labels",
+    advice="enew could not tell which step it is. Look for one that is given y before the split,"
+    " such as feature selection, encoding or oversampling, and for a model, threshold or number of"
+    " rounds that is chosen on the test fold. Check too that fold names the split that was really"
+    " used.",
 )
 
 
-def cause_of_label_leak(probes: LabelProbes, probe: Any, is_plain: bool) -> str:
+def why_labels_leak(probes: LabelProbes, probe: LabelProbe, is_plain: bool) -> Suspects:
+    """The tests take many calls, so they end at the first cause that is borne out."""
+    return {_first_cause(probes, probe, is_plain): True}
+
+
+def _first_cause(probes: LabelProbes, probe: LabelProbe, is_plain: bool) -> Mistake:
     """Gaps and categories are suspected only of a leak that ``is_plain`` from the first probes."""
     if probe.way.fold > 0 and spares_the_first_fold(probes, probe.way.fold):
         return CARRIED_MODEL
@@ -95,7 +114,7 @@ def stops_on(probes: LabelProbes, X: Any) -> bool:
     return all(leaks(study.but(X=X)) is False for study in noise) and all(map(leaks, noise))
 
 
-def follows_the_label(probe: Any) -> bool:
+def follows_the_label(probe: LabelProbe) -> bool:
     labels, after = probe.way.study.y[probe.source], probe.pair[1]
     rows = np.flatnonzero(probe.relabelled)
     hits = [after.shown(row, 17) == labels[row].item() for row in rows]

@@ -6,17 +6,21 @@ and fixed class counts flatter a rebalancing learner under an unstratified one. 
 under both.
 """
 
+import re
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 
-from enew.properties.procedures.broken import Array, Inputs
-from enew.properties.procedures.pipelines.study import Study, codes_of, revealing
+from enew.properties.procedures.answers import Array, Inputs
+from enew.properties.procedures.pipelines.study import Simulated, Study, codes_of, revealing
 
 NULLS = ("independent labels", "fixed class counts")
 DIRECTIONS = 4
 GROUP_SIZE = 4
 MISSING_SHARE = 0.2
+RARE_SHARE = 1 / 4
+"""Of the positives, where the classes are imbalanced."""
 DESCRIPTIONS = {
     "independent": "independent features",
     "collinear": "collinear features",
@@ -34,33 +38,52 @@ DESCRIPTIONS = {
 
 def features(rng: np.random.RandomState, y: Array, case: Inputs) -> Any:
     """Every kind has the same number of columns, since a pipeline may count on it."""
-    n, p, kind = case["rows"], case["features"], case["kind"]
-    if kind == "independent":
-        return rng.standard_normal((n, p))
+    return maker_of(case["kind"])(rng, y, case["features"], case["kind"])
+
+
+def maker_of(kind: str) -> Callable[[np.random.RandomState, Array, int, str], Any]:
+    """Scripts quote these functions, so each stands alone."""
+    if kind in ("independent", "row markers", "grouped"):
+        return plain_features
+    if kind in ("lagged", "revealing"):
+        return telling_features
+    return untidy_features if re.search("gaps|codes|table", kind) else few_directions
+
+
+def plain_features(rng: np.random.RandomState, y: Array, p: int, kind: str) -> Array:
+    n = len(y)
     if kind == "row markers":  # each column marks one row, and says nothing of any other
         return np.where(np.arange(n)[:, None] == np.arange(p) % n, 4.0, 0.0)
+    X = rng.standard_normal((n, p))
     if kind == "grouped":
-        centres = rng.standard_normal((n, p))[groups_of(n, GROUP_SIZE)]
-        return centres + rng.normal(0, 0.2, (n, p))
-    if "gaps" in kind or "codes" in kind or "table" in kind:
-        return untidy_features(rng, n, p, kind)
+        return X[np.arange(n) % (n // GROUP_SIZE)] + rng.normal(0, 0.2, (n, p))
+    return X
+
+
+def telling_features(rng: np.random.RandomState, y: Array, p: int, kind: str) -> Array:
+    noise, signal = rng.standard_normal((len(y), DIRECTIONS)), np.where(y > 0, 1.0, -1.0)
+    if kind == "lagged":
+        signal = np.append(0.0, signal[:-1])
+    return (signal[:, None] + 0.2 * noise)[:, np.arange(p) % DIRECTIONS]
+
+
+def few_directions(rng: np.random.RandomState, y: Array, p: int, kind: str) -> Array:
+    n = len(y)
     directions = rng.standard_normal((n, DIRECTIONS))
-    if kind in ("lagged", "revealing"):
-        signal = np.where(y > 0, 1.0, -1.0)
-        signal = signal if kind == "revealing" else np.append(0.0, signal[:-1])
-        return (signal[:, None] + 0.2 * directions)[:, np.arange(p) % DIRECTIONS]
     if kind == "drifting":
         directions = directions.cumsum(axis=0)
     if kind == "overlapping":
         # A cluster holds all the positives and, on average, as many negatives. Inside it the
         # label is a fair coin, so no rule is more accurate than "always negative". Rebalancing
         # the test rows makes it seem otherwise, whatever the learner.
-        joins = rng.random_sample(n) < case["positives"] / (n - case["positives"])
+        positives = int(n * RARE_SHARE)
+        joins = rng.random_sample(n) < positives / (n - positives)
         directions += np.where(y | joins, 1.5, -1.5)[:, None]
     return np.asarray(directions[:, np.arange(p) % DIRECTIONS] + rng.normal(0, 0.05, (n, p)))
 
 
-def untidy_features(rng: np.random.RandomState, n: int, p: int, kind: str) -> Any:
+def untidy_features(rng: np.random.RandomState, y: Array, p: int, kind: str) -> Any:
+    n = len(y)
     X, place = rng.standard_normal((n, p)), np.arange(p)
     every = 2 if "codes" in kind else 4
     is_category = ((place % every == 0) | (place == p - 1)) & (kind != "gaps")
@@ -93,7 +116,7 @@ def null_classes(rng: np.random.RandomState, null: int, shares: Any, unit: Array
     return (len(shares) - 1 - np.searchsorted(np.cumsum(shares[::-1])[:-1], heights))[unit]
 
 
-def null_study(case: Inputs, null: int, call: int, given: Any = None) -> tuple[Study, int]:
+def null_study(case: Inputs, null: int, call: int, given: Study | None = None) -> tuple[Study, int]:
     """New labels for the ``given`` study, or else new data altogether, and a seed."""
     rng = np.random.RandomState([case["stream"], null, call])
     n, kind = case["rows"], case["kind"]
@@ -137,4 +160,10 @@ def simulated_study(case: Inputs, kind: str, target: str) -> Study:
     if target == "quantity":
         y = rng.lognormal(1, 0.5, (n,))
     origin = f"simulated data ({n} rows, {case['features']} {DESCRIPTIONS[kind]})"
-    return Study(features(rng, y, {**case, "kind": kind}), y, groups, time, None, origin)
+    X = features(rng, y, {**case, "kind": kind})
+    steps = [
+        f"rng = np.random.RandomState([{case['stream']}, 7])",
+        f"rng.permutation({max(unit) + 1})",
+    ]
+    steps += [f"rng.lognormal(1, 0.5, {n})"] if target == "quantity" else []
+    return Study(X, y, groups, time, None, origin, Simulated(X, kind, steps))

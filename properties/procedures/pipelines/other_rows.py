@@ -2,9 +2,9 @@
 
 import numpy as np
 
+from enew.properties.engine.law import Evidence, NotApplicable, law
 from enew.properties.procedures.pipelines.gains import row_scores
 from enew.properties.procedures.pipelines.probing import (
-    NotTried,
     ProbedPipeline,
     largest_move,
     moved_prediction,
@@ -12,8 +12,17 @@ from enew.properties.procedures.pipelines.probing import (
 from enew.properties.procedures.pipelines.study import codes_of, disturbed
 
 
-def other_rows(pipeline: ProbedPipeline) -> str:
-    """Other features in half of a test fold leave the predictions of the other half alone."""
+@law()
+def other_test_rows(pipeline: ProbedPipeline) -> Evidence:
+    """A prediction does not depend on the features of the other test rows.
+
+    Other features in half of a test fold leave the predictions of the other half alone.
+    """
+    pipeline.require_comparable()
+    if pipeline.leaks_labels:
+        raise NotApplicable(
+            "Dependence on the features of other test rows, which a label leak would mimic."
+        )
     compared, rng = 0, pipeline.rng(3)
     for study in pipeline.studies():
         base = pipeline.predictions(study)
@@ -24,7 +33,9 @@ def other_rows(pipeline: ProbedPipeline) -> str:
         units = np.unique(unit[fold])
         if len(units) < 2:
             alone = "row" if study.groups is None else "group"
-            raise NotTried(f"Dependence on other test rows, because a test fold is one {alone}.")
+            raise NotApplicable(
+                f"Dependence on other test rows, because a test fold is one {alone}."
+            )
         gives_classes = row_scores(study, base)[0] == "accuracy" and base.values.shape[1] == 1
         for extreme in (False, True):
             is_changed = np.isin(unit[fold], rng.permutation(units)[: len(units) // 2])
@@ -39,21 +50,24 @@ def other_rows(pipeline: ProbedPipeline) -> str:
                 pipeline.confirm(study, changed)
                 claim = "A prediction depends on the other test rows."
                 change = f"the features of {is_changed.sum()} other rows in its test fold"
-                leak = moved_prediction("uses-test-rows", claim, change, row, study, (base, after))
-                raise leak.explained(
+                leak = moved_prediction(
+                    "uses-test-rows", claim, change, row, (study, changed), (base, after)
+                )
+                raise leak.as_warning().explained(
                     "Some step looks at the test rows together, as scaling, imputation or PCA"
                     " before the split does. The gain is usually small. Fit such steps on the"
                     " training rows of each fold."
                 )
     if not compared:
-        raise NotTried(
+        raise NotApplicable(
             "Dependence on other test rows, because the function raised or made other folds when"
             " their features were changed."
         )
     if gives_classes:
-        raise NotTried(
+        raise NotApplicable(
             "Steps that see the test rows but no labels, such as imputing or scaling before the"
             " split. No predicted class moved, but a class hides small changes. Return"
             " probabilities or scores to have this tested."
         )
-    return f"No prediction moved in {compared} changes to the other rows of its test fold."
+    summary = f"No prediction moved in {compared} changes to the other rows of its test fold."
+    return Evidence(summary=summary)

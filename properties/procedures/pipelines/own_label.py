@@ -4,13 +4,18 @@ from typing import Any
 
 import numpy as np
 
+from enew.properties.engine.law import Evidence, NotHeld, Undecided, law
 from enew.properties.procedures.pipelines.future import look_ahead
-from enew.properties.procedures.pipelines.label_causes import cause_of_label_leak
-from enew.properties.procedures.pipelines.label_probes import STYLES, LabelProbes, ways_to_relabel
+from enew.properties.procedures.pipelines.label_causes import why_labels_leak
+from enew.properties.procedures.pipelines.label_probes import (
+    STYLES,
+    LabelProbe,
+    LabelProbes,
+    ways_to_relabel,
+)
 from enew.properties.procedures.pipelines.probing import (
     Leak,
     ProbedPipeline,
-    Undecided,
     largest_move,
     moved_prediction,
 )
@@ -21,8 +26,13 @@ MOST_WASTED = 8
 DISTINCT_OUTCOMES = 11
 
 
-def own_label(pipeline: ProbedPipeline) -> str:
-    """Other labels in a test fold leave that fold's predictions as they were."""
+@law()
+def own_label(pipeline: ProbedPipeline) -> Evidence:
+    """A prediction does not depend on the labels of its own test fold.
+
+    Other labels in a test fold leave that fold's predictions as they were.
+    """
+    pipeline.require_comparable()
     studies = with_noise_labels(pipeline)
     ways = ways_to_relabel(studies[0], pipeline.case["takes"])
     searches = []
@@ -51,7 +61,8 @@ def own_label(pipeline: ProbedPipeline) -> str:
     if not any(probe.all_moves.any() and probe.way.changes_only_labels for probe in done):
         pipeline.require_learning(studies[-1])
     origins = ", and ".join(study.origin for study in studies)
-    return f"No prediction moved in {len(done)} changes to its test fold's labels, on {origins}."
+    summary = f"No prediction moved in {len(done)} changes to its test fold's labels, on {origins}."
+    return Evidence(summary=summary)
 
 
 def with_noise_labels(pipeline: ProbedPipeline) -> list[Study]:
@@ -84,7 +95,7 @@ def screen(probes: LabelProbes, wanted: int) -> None:
             probes.change_the_mix()
 
 
-def pursued(probes: LabelProbes) -> Exception:
+def pursued(probes: LabelProbes) -> NotHeld:
     """A fold has moved in a way that does not yet show a leak. Look for one that does."""
     pipeline, moving = probes.pipeline, probes.moved()[0].way.fold
     source = probes.study if pipeline.given is None else pipeline.given
@@ -134,26 +145,28 @@ def carries_a_model(probes: LabelProbes) -> bool:
     return len(seen) > DISTINCT_OUTCOMES
 
 
-def described_move(probe: Any, cause: str, claim: str) -> Leak:
+def described_move(probe: LabelProbe, cause: str, claim: str) -> Leak:
     own = np.flatnonzero(probe.relabelled & (probe.moves > 0))
     row = largest_move(probe.moves, own if len(own) else np.flatnonzero(probe.moves))
     count, size = probe.relabelled.sum(), probe.way.in_fold.sum()
     change = f"the labels of {count} of the {size} rows in its test fold"
     if len(own):
         change = "its label" if count == 1 else f"{change}, its own among them"
-    return moved_prediction(cause, claim, change, row, probe.way.study, probe.pair)
+    leak = moved_prediction(cause, claim, change, row, (probe.way.study, probe.changed), probe.pair)
+    leak.source = None if probe.way.changes_only_labels else probe.source
+    return leak
 
 
-def label_leak(probes: LabelProbes, probe: Any, is_plain: bool = False) -> Exception:
+def label_leak(probes: LabelProbes, probe: LabelProbe, is_plain: bool = False) -> NotHeld:
     probes.pipeline.confirm(probe.way.study, probe.changed)
     rule_out_misreading(probes)
     claim = "This pipeline leaks: the labels of test rows reach their predictions."
-    return described_move(probe, "uses-test-labels", claim).explained(
-        cause_of_label_leak(probes, probe, is_plain)
-    )
+    probes.pipeline.leaks_labels = True
+    leak = described_move(probe, "uses-test-labels", claim)
+    return leak.suspecting(why_labels_leak, probes, probe, is_plain)
 
 
-def unexplained_move(probes: LabelProbes) -> Exception:
+def unexplained_move(probes: LabelProbes) -> NotHeld:
     direct = [probe for probe in probes.moved() if probe.way.changes_only_labels]
     probe = (direct or probes.moved())[0]
     probes.pipeline.confirm(probe.way.study, probe.changed)
@@ -170,9 +183,13 @@ def unexplained_move(probes: LabelProbes) -> Exception:
             " the rows. Check the pipeline again with folds that are not stratified."
         )
     claim = "Later folds depend on their own labels, though enew found no sign that they gain."
-    return described_move(probe, "carries-state", claim).explained(
-        "The first fold never moved. If the folds share a random generator, that is harmless. If"
-        " they share a model, it is a leak. Build both anew in each fold."
+    return (
+        described_move(probe, "carries-state", claim)
+        .as_warning()
+        .explained(
+            "The first fold never moved. If the folds share a random generator, that is harmless."
+            " If they share a model, it is a leak. Build both anew in each fold."
+        )
     )
 
 

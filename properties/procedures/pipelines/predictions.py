@@ -4,7 +4,8 @@ from typing import Any
 
 import numpy as np
 
-from enew.properties.procedures.broken import Array, Broken, parts
+from enew.properties.engine.law import Broken
+from enew.properties.procedures.answers import Array, NoAnswer, parts
 
 
 class OutOfFold:
@@ -46,12 +47,12 @@ class OutOfFold:
         return cells[0] if len(cells) == 1 else cells
 
 
-def unreadable(problem: str) -> Broken:
+def unreadable(problem: str) -> NoAnswer:
     wanted = (
         "Return (prediction, fold), each with one entry for each row of X and in the order of X."
         " A row that is never tested has the prediction NaN and the fold -1."
     )
-    return Broken("malformed-answer", f"{problem} {wanted}", "", "(prediction, fold)")
+    return NoAnswer("malformed-answer", f"{problem} {wanted}", "", "(prediction, fold)")
 
 
 def read_predictions(answer: Any, n: int, words: list[str]) -> OutOfFold:

@@ -1,12 +1,13 @@
 """Calling an out-of-fold pipeline on data and on changed copies, and what can come of that."""
 
 import weakref
-from collections.abc import Callable, MutableMapping, Sequence
-from typing import Any
+from collections.abc import MutableMapping, Sequence
 
 import numpy as np
 
-from enew.properties.procedures.broken import Array, Broken, Inputs
+from enew.properties.engine.law import Broken, Evidence, NotHeld, Undecided
+from enew.properties.procedures.answers import Array, Inputs
+from enew.properties.procedures.pipelines.calls import PipelineCalls
 from enew.properties.procedures.pipelines.null_data import simulated_study
 from enew.properties.procedures.pipelines.predictions import OutOfFold, read_predictions
 from enew.properties.procedures.pipelines.study import Study
@@ -14,29 +15,25 @@ from enew.properties.procedures.pipelines.study import Study
 CONFIRMATIONS = 3
 
 
-class Undecided(Exception):
-    """The law applies, but the calls neither bear it out nor break it."""
-
-
-class NotTried(Exception):
-    """The law does not apply to this pipeline or these data."""
-
-
 class Leak(Broken):
-    """``shown`` says what was changed, and ``working`` what the expected value is."""
+    """A fault that shows on one study or, with ``changed``, between it and a changed copy."""
 
-    def __init__(
-        self, cause: str, summary: str, shown: str, got: Any, expected: Any, working: str = ""
-    ) -> None:
-        super().__init__(cause, summary, got, expected)
-        self.shown, self.working = shown, working
+    study: Study
+    changed: Study | None = None
+    row = 0
+    """The one whose prediction moved."""
+    source: Array | None = None
+    """Where the change moved rows of X: for each row, its new place."""
 
 
 class ProbedPipeline:
     """``given`` is the user's study. Without one, ``case`` says what to simulate."""
 
-    def __init__(self, f: Callable[..., Any], given: Any, case: Inputs) -> None:
+    def __init__(self, f: PipelineCalls, given: Study | None, case: Inputs) -> None:
         self.f, self.given, self.case = f, given, case
+        self.leaks_labels = False
+        self._obstacle: NotHeld | None = None
+        self._is_comparable = False
         self.words = [] if given is None else [str(label) for label in np.unique(given.y)]
         # Weak, since each changed study may hold its own copy of a large table.
         self._answers: MutableMapping[Study, OutOfFold] = weakref.WeakKeyDictionary()
@@ -55,14 +52,14 @@ class ProbedPipeline:
             self._answers[study] = self.call(study)
         return self._answers[study]
 
-    def attempt(self, study: Study) -> Any:
+    def attempt(self, study: Study) -> OutOfFold | None:
         """The predictions, or None. A pipeline may well refuse data that enew has changed."""
         try:
             return self.predictions(study)
         except Broken:
             return None
 
-    def in_same_folds(self, study: Study, before: OutOfFold) -> Any:
+    def in_same_folds(self, study: Study, before: OutOfFold) -> OutOfFold | None:
         """The predictions, or None unless the folds are as before. Only then do they compare."""
         after = self.attempt(study)
         return after if after is not None and after.has_the_folds_of(before) else None
@@ -91,6 +88,23 @@ class ProbedPipeline:
                 if self.attempt(study) is not None:
                     return {target: study}
         return {}
+
+    @property
+    def own(self) -> Study:
+        """The user's study, for a law that is only checked on one."""
+        assert self.given is not None
+        return self.given
+
+    def require_comparable(self) -> None:
+        """Two calls compare only if it repeats itself. That is tested once for all laws."""
+        if not (self._is_comparable or self._obstacle):
+            try:
+                self.require_repeatable(self.studies()[-1])
+                self._is_comparable = True
+            except NotHeld as problem:
+                self._obstacle = problem
+        if self._obstacle:
+            raise self._obstacle.with_traceback(None).having(Evidence())
 
     def require_repeatable(self, *studies: Study, times: int = 1) -> None:
         for study in studies * times:
@@ -128,9 +142,15 @@ class ProbedPipeline:
 
 
 def moved_prediction(
-    cause: str, claim: str, change: str, row: int, study: Study, pair: tuple[Any, Any]
+    cause: str,
+    claim: str,
+    change: str,
+    row: int,
+    studies: tuple[Study, Study],
+    pair: tuple[OutOfFold, OutOfFold],
 ) -> Leak:
-    """``pair`` holds the predictions before and after the ``change`` to ``study``."""
+    """``studies`` and ``pair`` hold the data and the predictions, before and after the change."""
+    study = studies[0]
     digits = next((d for d in (4, 7, 10) if pair[0].shown(row, d) != pair[1].shown(row, d)), 17)
     before, after = pair[0].shown(row, digits), pair[1].shown(row, digits)
     if pair[0].words or pair[1].words:  # text from the user's file is never stored
@@ -140,7 +160,9 @@ def moved_prediction(
         f" when enew changed {change}."
     )
     shown = f"row {study.numbers[row]} of {study.origin}"
-    return Leak(cause, summary, shown, after, before, "its prediction before the change")
+    leak = Leak(cause, summary, after, before, shown, "its prediction before the change")
+    leak.study, leak.changed, leak.row = study, studies[1], row
+    return leak
 
 
 def largest_move(moves: Array, rows: Array) -> int:

@@ -4,16 +4,23 @@ Scores are weighed as gains between 0 and 1, where more is better. Accuracy and 
 own gains. MSE and R² have no bound, so they are cut off at three times the error of chance.
 """
 
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
 
-from enew.properties.procedures.broken import Broken, Inputs, finite, number
+from enew.properties.engine.calls import OutOfTime
+from enew.properties.engine.law import Broken, law
+from enew.properties.procedures.answers import Inputs, NoAnswer, finite, number
+from enew.properties.procedures.pipelines.calls import PipelineCalls
 from enew.properties.procedures.pipelines.null_data import null_study
+from enew.properties.procedures.pipelines.probing import ProbedPipeline
+from enew.properties.procedures.pipelines.study import Study
 
 UNDEFINED = ("refuses", "raises-ZeroDivisionError")
 WORST_ERROR = 3.0
 PAIRS = 6
+EASY_DATA = "features that give the labels away"
 
 
 def gain_of(score: float, case: Inputs) -> float:
@@ -44,7 +51,7 @@ def one_number(answer: Any, is_private: bool) -> float:
     found = f"{len(entries)} values" if entries else "no number"
     summary = f"The function returns {found}, where one score is wanted."
     got = found if is_private else repr(answer)[:200]
-    raise Broken("malformed-answer", summary, got, "a number").explained(advice)
+    raise NoAnswer("malformed-answer", summary, got, "a number").explained(advice)
 
 
 def as_score(answer: Any, case: Inputs) -> float:
@@ -62,7 +69,7 @@ def as_score(answer: Any, case: Inputs) -> float:
     return finite(min(score, high))
 
 
-def gain_on(f: Any, case: Inputs, null: int, call: int, given: Any) -> float:
+def gain_on(f: PipelineCalls, case: Inputs, null: int, call: int, given: Study | None) -> float:
     """Raises Broken where there is no score."""
     study, seed = null_study(case, null, call, given)
     gain = gain_of(as_score(f(*study.arguments(case.get("takes", ()), seed)), case), case)
@@ -73,7 +80,7 @@ def gain_on(f: Any, case: Inputs, null: int, call: int, given: Any) -> float:
     return gain
 
 
-def gain_or_nan(f: Any, case: Inputs, null: int, call: int, given: Any) -> float:
+def gain_or_nan(f: PipelineCalls, case: Inputs, null: int, call: int, given: Study | None) -> float:
     """Chance can leave a fold with one class, where an honest pipeline has no score to give."""
     try:
         return gain_on(f, case, null, call, given)
@@ -83,12 +90,14 @@ def gain_or_nan(f: Any, case: Inputs, null: int, call: int, given: Any) -> float
         return np.nan
 
 
-def gives_a_score(f: Any, given: Any = None, **case: Any) -> None:
+@law()
+def gives_a_score(pipeline: ProbedPipeline) -> None:
     """Repeat the one call on which a pipeline gave no score."""
+    f, given, case = pipeline.f, pipeline.given, pipeline.case
     gain_on(f, case, case["null"], case["call"], given)
 
 
-def mean_gains(f: Any, case: Inputs, given: Any) -> list[float]:
+def mean_gains(f: PipelineCalls, case: Inputs, given: Study | None) -> list[float]:
     """Under each null, over the stored calls. An undefined score counts as 0."""
     return [
         float(np.nansum([gain_or_nan(f, case, null, call, given) for call in range(calls)])) / calls
@@ -96,8 +105,10 @@ def mean_gains(f: Any, case: Inputs, given: Any) -> list[float]:
     ]
 
 
-def no_better_than_chance(f: Any, given: Any = None, **case: Any) -> None:
+@law()
+def no_better_than_chance(pipeline: ProbedPipeline) -> None:
     """Repeat the calls that exposed a pipeline."""
+    f, given, case = pipeline.f, pipeline.given, pipeline.case
     gain, chance = min(mean_gains(f, case, given)), case["truth"]
     if gain > gain_of(case["accept"], case):
         got = score_of(gain, case)
@@ -106,16 +117,20 @@ def no_better_than_chance(f: Any, given: Any = None, **case: Any) -> None:
         )
 
 
-def not_far_below_chance(f: Any, given: Any = None, **case: Any) -> None:
+@law()
+def not_far_below_chance(pipeline: ProbedPipeline) -> None:
     """Repeat the calls on which a pipeline did far worse than a guess."""
+    f, given, case = pipeline.f, pipeline.given, pipeline.case
     got, chance = max(mean_gains(f, case, given)), case["truth"]
     if got < case["accept"]:
         summary = f"It reports {got:.2f} where chance is {chance:.2f}."
         raise Broken("below-chance", summary, got, chance)
 
 
-def better_when_easy(f: Any, given: Any = None, **case: Any) -> None:
+@law()
+def better_when_easy(pipeline: ProbedPipeline) -> None:
     """Features that give the label away do not make the score worse than noise does."""
+    f, given, case = pipeline.f, pipeline.given, pipeline.case
     easy_case, on_noise, on_easy = {**case, "kind": "revealing"}, [], []
     for call in range(PAIRS):
         on_easy.append(score_of(gain_or_nan(f, easy_case, 1, call, given), case))
@@ -132,9 +147,19 @@ def better_when_easy(f: Any, given: Any = None, **case: Any) -> None:
             f" {easy:.2f} when the features give the labels away."
         )
         wanted = "near 0" if case["score"] == "mse" else "near 1"
-        raise Broken("reversed-score", summary, round(easy, 2), wanted).explained(
+        raise Broken("reversed-score", summary, round(easy, 2), wanted, EASY_DATA).explained(
             "Is this an accuracy or an R²? Name what it is with --as."
             if case["score"] == "mse"
             else "Is this an error rate or a loss? Return 1 − error, or check an MSE with"
             " --as mse-estimate. Until then a leak cannot show."
         )
+
+
+def reversal(pipeline: ProbedPipeline) -> Broken | None:
+    """A score that runs the wrong way would pass however much it leaks."""
+    try:
+        with suppress(OutOfTime):
+            better_when_easy.check(pipeline)
+    except Broken as broken:
+        return broken if broken.cause == "reversed-score" else None
+    return None

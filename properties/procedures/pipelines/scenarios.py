@@ -6,6 +6,7 @@ import numpy as np
 
 from enew.properties.engine.plan import stream
 from enew.properties.procedures.pipelines.declarations import PIPELINES, context_of
+from enew.properties.procedures.pipelines.null_data import RARE_SHARE
 from enew.properties.procedures.pipelines.reported import gain_of
 from enew.properties.procedures.pipelines.scores import ScenarioScores
 from enew.properties.procedures.pipelines.study import Study, columns_of, is_quantity
@@ -77,7 +78,7 @@ def _simulated(score: str, takes: list[str], settings: Settings) -> Cases:
     chosen = [Scenario("many-features", "independent"), Scenario("few-directions", "collinear")]
     if score in ("accuracy", "roc-auc"):
         kind = "overlapping" if score == "accuracy" else "collinear"
-        chosen.append(Scenario("imbalanced", kind, 120, 1 / 4))
+        chosen.append(Scenario("imbalanced", kind, 120, RARE_SHARE))
     # A forecast may rightly be trained on the past of the groups that it is tested on.
     if takes == ["groups"]:
         chosen.append(Scenario("grouped", "grouped", 120))

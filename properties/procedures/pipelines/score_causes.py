@@ -8,8 +8,10 @@ from typing import Any
 
 import numpy as np
 
+from enew.estimators.spec.mistakes import Mistake
 from enew.properties.engine.calls import OutOfTime
-from enew.properties.procedures.broken import Broken, number
+from enew.properties.engine.law import Broken, Suspects
+from enew.properties.procedures.answers import number
 from enew.properties.procedures.pipelines.calls import PipelineCalls
 from enew.properties.procedures.pipelines.null_data import null_study
 from enew.properties.procedures.pipelines.reported import gain_of, gain_on
@@ -18,57 +20,83 @@ from enew.properties.procedures.pipelines.study import Study, without_gaps
 
 CALLS = 24
 
-IGNORES_INPUT = (
-    "It reports the same score whatever the data. The function must evaluate the X and y that it"
-    " is given, and not data or results of its own."
+IGNORES_INPUT = Mistake(
+    "ignores-input",
+    "the data are ignored",
+    advice="It reports the same score whatever the data. The function must evaluate the X and y"
+    " that it is given, and not data or results of its own.",
 )
-RESAMPLING = (
-    "It shows only when one class is rare. Likely cause: oversampling or other rebalancing"
+RESAMPLING = Mistake(
+    "resampling",
+    "rows are resampled before the split",
+    advice="It shows only when one class is rare. Likely cause: oversampling or other rebalancing"
     " before the split, which puts copies of test rows in training and changes the mix of classes"
-    " that is scored. Resample inside each fold."
+    " that is scored. Resample inside each fold.",
 )
-FILLED_GAPS = (
-    "It shows only when values are missing. Likely cause: filling the gaps with the help of the"
-    " labels. Fill them from the training rows' features alone."
+FILLED_GAPS = Mistake(
+    "filled-gaps",
+    "gaps are filled with the help of the labels",
+    advice="It shows only when values are missing. Likely cause: filling the gaps with the help of"
+    " the labels. Fill them from the training rows' features alone.",
 )
-ENCODED_CATEGORIES = (
-    "It shows only when columns hold categories. Likely cause: target encoding, or another use of"
-    " the labels in each category, before the split. Fit it inside each fold."
+ENCODED_CATEGORIES = Mistake(
+    "target-encoding",
+    "categories are encoded by the labels",
+    advice="It shows only when columns hold categories. Likely cause: target encoding, or another"
+    " use of the labels in each category, before the split. Fit it inside each fold.",
 )
-SPLIT_GROUPS = (
-    "It shows only when the rows of a group share their label. Likely cause: a split that puts"
-    " one group on both sides. Split by group."
+SPLIT_GROUPS = Mistake(
+    "split-groups",
+    "groups are divided",
+    advice="It shows only when the rows of a group share their label. Likely cause: a split that"
+    " puts one group on both sides. Split by group.",
 )
-LATER_FEATURES = (
-    "It shows only when later rows' features tell a row's label. Likely cause: a centred window,"
-    " or another feature that is computed from later rows."
+LATER_FEATURES = Mistake(
+    "later-features",
+    "later rows' features are used",
+    advice="It shows only when later rows' features tell a row's label. Likely cause: a centred"
+    " window, or another feature that is computed from later rows.",
 )
-LATER_LABELS = (
-    "It shows only when neighbouring rows have similar targets. Likely cause: a shuffled split, or"
-    " a feature that is computed from later targets. Train only on the past."
+LATER_LABELS = Mistake(
+    "later-labels",
+    "later labels are used",
+    advice="It shows only when neighbouring rows have similar targets. Likely cause: a shuffled"
+    " split, or a feature that is computed from later targets. Train only on the past.",
 )
-OWN_LABEL = (
-    "It recognises every row that it is scored on. Likely cause: scoring on the training data,"
-    " or a feature that is computed from each row's own label."
+OWN_LABEL = Mistake(
+    "trained-on-test",
+    "the test rows are trained on",
+    advice="It recognises every row that it is scored on. Likely cause: scoring on the training"
+    " data, or a feature that is computed from each row's own label.",
 )
-SEEN_ROWS = (
-    "It recognises many of the rows that it is scored on, so their labels reach the model. A score"
-    " cannot show how: look for copies of rows, for features computed from the labels, and for a"
-    " model that is reused between folds. --as out-of-fold can tell more."
+SEEN_ROWS = Mistake(
+    "seen-rows",
+    "the labels of test rows reach the model",
+    advice="It recognises many of the rows that it is scored on, so their labels reach the model."
+    " A score cannot show how: look for copies of rows, for features computed from the labels, and"
+    " for a model that is reused between folds. --as out-of-fold can tell more.",
 )
-SELECTION = (
-    "The score on random labels rises with the number of noise features."
+SELECTION = Mistake(
+    "selection",
+    "features are selected before the split",
+    advice="The score on random labels rises with the number of noise features."
     " Likely cause: feature selection, or another step that sees the labels, before the split."
-    " Fit it inside each fold."
+    " Fit it inside each fold.",
 )
-SEARCH = (
-    "The score on random labels is only a little too high, even with few features. Likely"
+SEARCH = Mistake(
+    "search",
+    "a search's best score is reported",
+    advice="The score on random labels is only a little too high, even with few features. Likely"
     " cause: reporting the best score of a search over models, thresholds or features. Nest the"
-    " search inside the split."
+    " search inside the split.",
 )
-UNKNOWN = "enew could not find the cause from the score alone. --as out-of-fold can tell more."
+UNKNOWN = Mistake(
+    "unknown",
+    "some step is given the labels",
+    advice="enew could not find the cause from the score alone. --as out-of-fold can tell more.",
+)
 
-_CONTRASTS: dict[str, tuple[dict[str, Any], str]] = {
+_CONTRASTS: dict[str, tuple[dict[str, Any], Mistake]] = {
     "missing-values": ({"kind": "independent"}, FILLED_GAPS),
     "categories": ({"kind": "independent"}, ENCODED_CATEGORIES),
     "named-columns": ({"kind": "independent"}, ENCODED_CATEGORIES),
@@ -78,7 +106,12 @@ _CONTRASTS: dict[str, tuple[dict[str, Any], str]] = {
 """By scenario, the change that makes it ordinary, and the cause if the gain then goes."""
 
 
-def of_optimism(f: PipelineCalls, record: ScenarioScores) -> str:
+def why_optimistic(f: PipelineCalls, record: ScenarioScores) -> Suspects:
+    """The tests take many calls, so they end at the first cause that is borne out."""
+    return {_first_cause(f, record): True}
+
+
+def _first_cause(f: PipelineCalls, record: ScenarioScores) -> Mistake:
     def mean(given: Study | None = f.given, calls: int = CALLS, **change: Any) -> float:
         return _mean_gain(f, record.case | change, given, calls)
 
@@ -87,7 +120,7 @@ def of_optimism(f: PipelineCalls, record: ScenarioScores) -> str:
     slight = max(0.04 if is_share else 0.0, gain / 3)
     if _ignores_its_data(f, record):
         return IGNORES_INPUT
-    change, cause = _CONTRASTS.get(record.scenario, ({}, ""))
+    change, cause = _CONTRASTS.get(record.scenario, ({}, UNKNOWN))
     if record.case["by_group"]:
         change, cause = {"by_group": False}, SPLIT_GROUPS
     if change and mean(**change) - record.chance < gain / 3:
@@ -136,8 +169,8 @@ def _mean_gain(f: PipelineCalls, case: dict[str, Any], given: Study | None, call
 def of_exception(f: PipelineCalls, record: ScenarioScores) -> str:
     assert record.mishap
     broken, case = record.mishap[0], record.case
-    if broken.diagnosis:
-        return broken.diagnosis
+    if broken.advice:
+        return broken.advice
     if f.given is not None:
         return f.what_it_gets
     rows = {"rows": 4 * case["rows"], "positives": 4 * case["positives"]}

@@ -10,9 +10,10 @@ from typing import Any
 import numpy as np
 
 from enew.properties.engine.effort import EFFORTS
+from enew.properties.engine.law import Broken
 from enew.properties.montecarlo import betting
 from enew.properties.montecarlo.decision import Outcome
-from enew.properties.procedures.broken import Broken, Inputs
+from enew.properties.procedures.answers import Inputs
 from enew.properties.procedures.pipelines.null_data import NULLS
 from enew.properties.procedures.pipelines.reported import WORST_ERROR, score_of
 from enew.properties.records.run import Interval, Settings

@@ -7,10 +7,12 @@ from typing import Any
 
 import numpy as np
 
-from enew.properties.procedures.broken import Array, Broken, Inputs
+from enew.properties.engine.law import Broken, Evidence, NotApplicable, Undecided, law
+from enew.properties.procedures.answers import Array, Inputs
+from enew.properties.procedures.pipelines.calls import PipelineCalls
 from enew.properties.procedures.pipelines.data_alone import column_codes
-from enew.properties.procedures.pipelines.probing import NotTried, Undecided
-from enew.properties.procedures.pipelines.reported import as_score, gain_of
+from enew.properties.procedures.pipelines.probing import ProbedPipeline
+from enew.properties.procedures.pipelines.reported import EASY_DATA, as_score, gain_of, reversal
 from enew.properties.procedures.pipelines.study import (
     Study,
     codes_of,
@@ -19,7 +21,6 @@ from enew.properties.procedures.pipelines.study import (
     with_columns,
 )
 
-LAW = "follows-signal"
 CALLS = 3
 LEAST_PROGRESS = 0.2
 """Of the way from chance to a perfect score. A weak learner is no wrong estimate."""
@@ -73,11 +74,13 @@ def revealed(
     return given.but(X=X, y=y), size
 
 
-def reported(f: Any, case: Inputs, study: Study, seed: int) -> float:
+def reported(f: PipelineCalls, case: Inputs, study: Study, seed: int) -> float:
     return as_score(f(*study.arguments(case["takes"], seed)), case)
 
 
-def progress(f: Any, case: Inputs, study: Study, size: float, seed: int) -> tuple[float, float]:
+def progress(
+    f: PipelineCalls, case: Inputs, study: Study, size: float, seed: int
+) -> tuple[float, float]:
     """How far its score is on the way from chance to perfection, and that score."""
     score = reported(f, case, study, seed)
     if case["score"] == "mse" and size > 1:
@@ -92,7 +95,7 @@ def progress(f: Any, case: Inputs, study: Study, size: float, seed: int) -> tupl
     return (gain_of(score, case) - least) / (1 - least), score
 
 
-def is_of_a_dummy(f: Any, case: Inputs, study: Study, scores: list[float]) -> bool:
+def is_of_a_dummy(f: PipelineCalls, case: Inputs, study: Study, scores: list[float]) -> bool:
     """It is the true score of a model that always says the same, and so follows the labels alone.
 
     An AUC of such a model is always 1/2, and cannot be told from one that was never computed.
@@ -111,8 +114,10 @@ def is_of_a_dummy(f: Any, case: Inputs, study: Study, scores: list[float]) -> bo
     return min(abs(score - RARE_SHARE), abs(score - 1 + RARE_SHARE)) < NEAR
 
 
-def follows_signal(f: Any, given: Any = None, **case: Any) -> str:
-    """Where the features give the label away, the reported score is clearly better than chance."""
+@law()
+def follows_signal(pipeline: ProbedPipeline) -> Evidence:
+    """Where the features give the label away, the reported score beats chance."""
+    f, given, case = pipeline.f, pipeline.given, pipeline.case
     scores = []
     for strength in range(len(STRENGTHS)):
         for call in range(CALLS):
@@ -126,7 +131,8 @@ def follows_signal(f: Any, given: Any = None, **case: Any) -> str:
             except Broken:
                 continue
             if share >= LEAST_PROGRESS:
-                return f"Where the features give the label away, it reports {score:.2f}."
+                summary = f"Where the features give the label away, it reports {score:.2f}."
+                return Evidence(summary=summary)
             scores.append(score)
     if len(scores) < CALLS:
         raise Undecided(
@@ -136,23 +142,29 @@ def follows_signal(f: Any, given: Any = None, **case: Any) -> str:
     got = round(float(np.mean(scores)), 2)
     if given is not None and np.ptp(scores):
         # The user's columns may be too few, too short or too coarse for their model to learn.
-        raise NotTried(
+        raise NotApplicable(
             f"Whether the score follows a real signal. It stayed near {got:.2f} when enew sorted"
             " your columns by the label, which your model may be unable to use."
         )
+    if reversal(pipeline):
+        raise NotApplicable("Not run, because the score runs the wrong way.")
     if is_of_a_dummy(f, case, study, scores):
         summary = (
             "The score is that of a model that always predicts the same. The function reports"
             f" {got:.2f} even where every feature gives the label away."
         )
         advice = "No leak through the features can show in such a score. Check your real model."
-        raise Broken("dummy-model", summary, got, "above chance").explained(advice).as_warning()
+        raise (
+            Broken("dummy-model", summary, got, "above chance", EASY_DATA)
+            .explained(advice)
+            .as_warning()
+        )
     summary = (
         f"The score does not follow the data. The function reports {got:.2f}, no better than"
         " chance, even where every feature gives the label away."
     )
     wanted = "near 0" if case["score"] == "mse" else "near 1"
-    raise Broken("ignores-signal", summary, got, wanted).explained(
+    raise Broken("ignores-signal", summary, got, wanted, EASY_DATA).explained(
         "Such a score would pass on random labels whatever leaks. Fit the model to the X and y that"
         " the function is given, and score its predictions against the labels of the same rows."
     )

@@ -1,16 +1,25 @@
 """The data that a pipeline is given, and the ways in which its features are changed.
 
-X is a float array or a DataFrame. Like the laws, this is copied into reproduction scripts.
+X is a float array or a DataFrame.
 """
 
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from enew.properties.procedures.broken import Array
+from enew.properties.procedures.answers import Array
 
 FEW_VALUES = 20
+
+
+class Simulated(NamedTuple):
+    """Where simulated features came from, for a script that draws them again."""
+
+    X: Any
+    kind: str
+    steps: list[str]
+    """Python that makes ``rng``, and brings it to where the features were drawn."""
 
 
 class Study:
@@ -24,7 +33,9 @@ class Study:
         time: Any = None,
         numbers: Any = None,
         origin: str = "your data",
+        simulated: Simulated | None = None,
     ) -> None:
+        self.simulated = simulated
         self.X, self.y, self.groups, self.time, self.origin = X, y, groups, time, origin
         self.numbers = np.arange(len(y)) if numbers is None else numbers
 

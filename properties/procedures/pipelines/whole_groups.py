@@ -2,10 +2,10 @@
 
 import numpy as np
 
+from enew.properties.engine.law import Evidence, Undecided, law
 from enew.properties.procedures.pipelines.probing import (
     Leak,
     ProbedPipeline,
-    Undecided,
     largest_move,
     moved_prediction,
 )
@@ -22,8 +22,12 @@ FINE_FOR_FORECASTS = (
 )
 
 
-def whole_groups(pipeline: ProbedPipeline) -> str:
-    """No group has two folds, and no group that is tested has other rows that are trained on."""
+@law()
+def whole_groups(pipeline: ProbedPipeline) -> Evidence:
+    """No group has rows on both sides of a split.
+
+    No group has two folds, and no group that is tested has other rows that are trained on.
+    """
     study = pipeline.studies()[0]
     base, group = pipeline.predictions(study), codes_of(study.groups)
     tested = np.flatnonzero(base.fold >= 0)
@@ -34,13 +38,14 @@ def whole_groups(pipeline: ProbedPipeline) -> str:
         split, names = len(np.unique(group[strays])), study.numbers
         summary = f"{split} of {len(first)} groups have rows in more than one test fold."
         shown = f"rows {names[first[group[strays[0]]]]} and {names[strays[0]]} of {study.origin}"
-        raise split_groups(
-            study, Leak("", summary, shown, "two folds", "one fold", "they are of one group")
-        )
+        leak = Leak("", summary, "two folds", "one fold", shown, "they are of one group")
+        leak.study = study
+        raise split_groups(leak)
     left_out = (base.fold < 0) & (first[group] >= 0)
     if left_out.any():
         require_unused(pipeline, study, left_out)
-    return f"Each of the {np.count_nonzero(first >= 0)} groups that are tested is in one fold."
+    count = np.count_nonzero(first >= 0)
+    return Evidence(summary=f"Each of the {count} groups that are tested is in one fold.")
 
 
 def require_unused(pipeline: ProbedPipeline, study: Study, left_out: np.ndarray) -> None:
@@ -68,12 +73,14 @@ def require_unused(pipeline: ProbedPipeline, study: Study, left_out: np.ndarray)
         pipeline.confirm(study, changed)
         claim = "Groups that are tested also have rows that are trained on."
         change = f"the labels of {rows.sum()} untested rows from the groups of its test fold"
-        raise split_groups(study, moved_prediction("", claim, change, row, study, (base, after)))
+        raise split_groups(
+            moved_prediction("", claim, change, row, (study, changed), (base, after))
+        )
 
 
-def split_groups(study: Study, leak: Leak) -> Exception:
-    if study.time is None:
-        leak.cause, leak.args = "splits-groups", (f"This pipeline leaks. {leak}",)
+def split_groups(leak: Leak) -> Leak:
+    if leak.study.time is None:
+        leak.cause, leak.summary = "splits-groups", f"This pipeline leaks. {leak}"
         return leak.explained(SPLIT_BY_GROUP)
     leak.cause = "groups-span-periods"
-    return leak.explained(FINE_FOR_FORECASTS)
+    return leak.explained(FINE_FOR_FORECASTS).as_warning()

@@ -10,27 +10,28 @@ from typing import Any
 import numpy as np
 
 from enew import estimators as est
+from enew.estimators.spec.mistakes import Mistake
+from enew.estimators.spec.table import kept_with_its_argument
 from enew.properties.engine.draws import Draw
+from enew.properties.engine.law import Broken, NotApplicable, Suspects, law
 from enew.properties.montecarlo.decision import Target
-from enew.properties.procedures.broken import Array, Broken, Inputs, Tested, behaves_like
-from enew.properties.procedures.procedure import (
-    Context,
-    Experiment,
-    Family,
-    Law,
-    NotApplicable,
-    Probe,
-    Procedure,
-    Search,
+from enew.properties.procedures.answers import Array, Inputs
+from enew.properties.procedures.caller import Tested
+from enew.properties.procedures.experiments import statistical
+from enew.properties.procedures.procedure import Context, Family, Probe, Procedure, Search
+from enew.properties.procedures.repeatability import same_seed, seed_matters, seeded_cases
+from enew.properties.procedures.replicates import (
+    averages,
+    consecutive_seeds,
+    drawn,
     experiment,
     near,
 )
-from enew.properties.procedures.repeatability import SAME_SEED, SEED_MATTERS, seeded_cases
-from enew.properties.procedures.replicates import averages, consecutive_seeds, drawn
 from enew.properties.procedures.resamplers.samples import (
     CAUSE,
     counts_of,
     distinct_share,
+    distinct_spelled,
     distinct_targets,
     read_sample,
     why_not_drawn_alike,
@@ -62,16 +63,21 @@ def scheme(f: Tested) -> tuple[str, Any]:
     return "circular" if (samples[:, ::5] > 55).any() else "moving", witness
 
 
-def why_not_blocks(f: Tested) -> str:
+@kept_with_its_argument
+def why_not_blocks(f: Tested) -> Suspects:
     samples = probe_samples(f)
     steps, place = follow_on(samples), np.arange(1, 60)
-    mistakes = {"rows are drawn singly, whatever the block length": steps.mean() < 0.04}
+    mistakes = {
+        Mistake("no-blocks", "rows are drawn singly, whatever the block length"): steps.mean()
+        < 0.04
+    }
     for length in (4, 6):
         fits = (steps.all(axis=0) == (place % length > 0)).all()
-        mistakes[f"blocks of 5 rows have {length}"] = fits
-    return behaves_like(mistakes)
+        mistakes[Mistake(f"block-length={length}", f"blocks of 5 rows have {length}")] = fits
+    return mistakes
 
 
+@law()
 def whole_blocks(f: Tested, n: int, block_length: int, seed: int, follows: str) -> None:
     """A sample has n indices in range, in runs of consecutive rows as long as the block."""
     sample = np.array(read_sample(f(n, block_length, seed), n))
@@ -90,7 +96,14 @@ def whole_blocks(f: Tested, n: int, block_length: int, seed: int, follows: str) 
             f"At place {at + 1}, inside a block, row {sample[at + 1]} follows row {sample[at]}."
         )
         broken = Broken("broken-blocks", summary, sample[: at + 2][-12:], "consecutive rows")
-        raise broken.explained(why_not_blocks(f))
+        broken.asserting(*_in_whole_blocks(follows))
+        raise broken.suspecting(why_not_blocks, f)
+
+
+def _in_whole_blocks(scheme: str) -> tuple[str, str]:
+    step = "np.diff(sample)" if scheme == "moving" else "np.diff(sample) % n"
+    breaks = f"sample = np.array(ask())\nnp.flatnonzero({step} != 1) + 1"
+    return breaks, f"not any({'sample[got]' if scheme == 'non-overlapping' else 'got'} % block)"
 
 
 def sample_indices(f: Tested, rng: np.random.RandomState, case: Inputs) -> Array:
@@ -121,10 +134,15 @@ def start_targets(case: Inputs) -> list[Target]:
     return [near(labels[row], 1 / len(allowed), case["margin"]).within(0, 1) for row in allowed]
 
 
-def why_uneven_starts(f: Tested, case: Inputs) -> str:
+def starts_spelled(case: Inputs) -> list[str]:
+    step = 1 if case["follows"] == "stationary" else case["block_length"]
+    return [f"np.mean(np.array(ask(seed=seed))[::{step}] == {row})" for row in allowed_starts(case)]
+
+
+def why_uneven_starts(f: Tested, case: Inputs) -> Suspects:
     seen = set(drawn(f)[:, :: case["block_length"]].ravel().tolist())
-    last = "the last row at which a block can start is never chosen"
-    return behaves_like({last: seen == set(allowed_starts(case)[:-1])})
+    last = Mistake("last-never", "the last row at which a block can start is never chosen")
+    return {last: seen == set(allowed_starts(case)[:-1])}
 
 
 def run_lengths(samples: Array, case: Inputs) -> dict[str, Array]:
@@ -140,15 +158,16 @@ def run_targets(case: Inputs) -> list[Target]:
     return [near(FOLLOWS_ON, 1 - breaks * (1 - by_chance), 0.6 * case["margin"]).within(0, 1)]
 
 
-def why_wrong_runs(f: Tested, case: Inputs) -> str:
+def why_wrong_runs(f: Tested, case: Inputs) -> Suspects:
     shares = follow_on(drawn(f)).mean(axis=1)
     mistakes = {
-        f"runs have the mean length {length}, not {case['block_length']}": averages(
-            shares, 1 - (1 - 1 / case["n"]) / length
-        )
+        Mistake(
+            f"run-length={length}",
+            f"runs have the mean length {length}, not {case['block_length']}",
+        ): averages(shares, 1 - (1 - 1 / case["n"]) / length)
         for length in (case["block_length"] - 1, case["block_length"] + 1)
     }
-    return behaves_like(mistakes if case["follows"] == "stationary" else {})
+    return mistakes if case["follows"] == "stationary" else {}
 
 
 def ideal_variance(x: Array, length: int, scheme: str) -> float:
@@ -175,6 +194,11 @@ def mean_variance(samples: Array, case: Inputs) -> dict[str, Array]:
 
 def variance_targets(case: Inputs) -> list[Target]:
     return [near(VARIANCE, 1, 6 * case["margin"])]
+
+
+def variance_spelled(case: Inputs) -> list[str]:
+    ideal = ideal_variance(np.arange(case["n"]), case["block_length"], case["follows"])
+    return [f"(np.mean(ask(seed=seed)) - (n - 1) / 2) ** 2 / {ideal}"]
 
 
 def sample_single_rows(f: Tested, rng: np.random.RandomState, case: Inputs) -> Array:
@@ -206,7 +230,7 @@ def _few_rows(context: Context) -> list[Inputs]:
     return experiment(context, 256, n=12, block_length=3, follows=context.convention("scheme"))
 
 
-_LAWS = (Law("whole-blocks", whole_blocks),)
+_LAWS = (whole_blocks,)
 _SCHEMES = {
     "circular": "Blocks start anywhere, and wrap around the end.",
     "moving": "Blocks start wherever they fit, so the first and last rows are rarer.",
@@ -220,38 +244,42 @@ BLOCK_BOOTSTRAP = Procedure(
     "Block bootstrap sample",
     "n indices in independent runs of consecutive rows. Blocks of one row are the plain bootstrap.",
     ("n", "block", "seed"),
+    "rows",
     [
         Family("small", _small, _LAWS),
         Family("large", _large, _LAWS),
         Search(_any_case, _LAWS, 0.2),
-        Family("seeds", lambda s: seeded_cases(s, 40, 4), (SAME_SEED, SEED_MATTERS)),
+        Family("seeds", lambda s: seeded_cases(s, 40, 4), (same_seed, seed_matters)),
         Family(
             "few-rows",
             _few_rows,
             (
-                Experiment(
+                statistical(
                     "block-starts",
                     sample_indices,
                     block_starts,
                     start_targets,
+                    starts_spelled,
                     "uneven-blocks",
                     by_betting=True,
-                    explain=why_uneven_starts,
+                    suspects=why_uneven_starts,
                 ),
-                Experiment(
+                statistical(
                     "run-lengths",
                     sample_indices,
                     run_lengths,
                     run_targets,
+                    lambda case: ["np.mean(np.diff(ask(seed=seed)) % n == 1)"],
                     "wrong-run-lengths",
                     by_betting=True,
-                    explain=why_wrong_runs,
+                    suspects=why_wrong_runs,
                 ),
-                Experiment(
+                statistical(
                     "mean-variance",
                     sample_indices,
                     mean_variance,
                     variance_targets,
+                    variance_spelled,
                     "wrong-variance",
                 ),
             ),
@@ -261,14 +289,15 @@ BLOCK_BOOTSTRAP = Procedure(
             "blocks-of-one",
             lambda context: experiment(context, 256, n=10, weights="multinomial"),
             (
-                Experiment(
+                statistical(
                     "distinct-share",
                     sample_single_rows,
                     distinct_share,
                     distinct_targets,
+                    distinct_spelled,
                     CAUSE,
                     by_betting=True,
-                    explain=why_not_drawn_alike,
+                    suspects=why_not_drawn_alike,
                 ),
             ),
             0.5,

@@ -7,25 +7,21 @@ from typing import Any
 import numpy as np
 
 from enew import estimators as est
+from enew.estimators.spec.mistakes import Mistake
+from enew.estimators.spec.table import kept_with_its_argument
+from enew.properties.engine.law import Broken, Suspects, law
 from enew.properties.montecarlo.decision import Target, rate
-from enew.properties.procedures.broken import Array, Broken, Inputs, Tested, behaves_like, rows
-from enew.properties.procedures.procedure import (
-    Context,
-    Experiment,
-    Family,
-    Law,
-    Probe,
-    Procedure,
-    Search,
-    experiment,
-)
+from enew.properties.procedures.answers import Array, Inputs, rows
+from enew.properties.procedures.caller import Tested
+from enew.properties.procedures.experiments import statistical
+from enew.properties.procedures.procedure import Context, Family, Probe, Procedure, Search
 from enew.properties.procedures.repeatability import (
-    INPUTS_UNCHANGED,
-    SAME_SEED,
-    SEED_MATTERS,
+    inputs_unchanged,
+    same_seed,
+    seed_matters,
     seeded_cases,
 )
-from enew.properties.procedures.replicates import consecutive_seeds, drawn
+from enew.properties.procedures.replicates import consecutive_seeds, drawn, experiment
 from enew.properties.procedures.splitters.groupings import (
     Groups,
     any_groups,
@@ -35,6 +31,10 @@ from enew.properties.procedures.splitters.groupings import (
 from enew.properties.procedures.splitters.shuffles import seed_mistakes
 
 WITNESS = [0, 0, 0, 1, 1, 2, 2, 2, 2, 3, 3, 3, 4, 4]
+_TIMES = """\
+group = np.unique(groups, return_inverse=True)[1]
+of_rows = np.bincount(ask(seed=seed), minlength=len(groups))
+times = np.bincount(group, of_rows) / np.bincount(group)"""
 
 
 def tally(answer: Any, groups: Groups) -> tuple[Array, Array]:
@@ -55,31 +55,34 @@ def times_drawn(f: Tested, answer: Any, groups: Groups, follows: str) -> Array:
         if follows == "one":
             summary = summary[:-1] + ", or some of its rows more often than others."
         broken = Broken("divided-group", summary, f"{np.sum(~sound)} divided", "none")
-        raise broken.explained(why_not_clusters(f))
+        is_sound = "times % 1 == 0" if follows == "two" else "of_rows == times[group]"
+        broken.asserting(f"{_TIMES}\nint(np.sum(~({is_sound})))", "got == 0")
+        raise broken.suspecting(why_not_clusters, f)
     if times.sum() != len(times):
         summary = f"The sample holds {times.sum():g} groups of {len(times)}, counting repeats."
         broken = Broken("wrong-sample-size", summary, int(times.sum()), len(times))
-        raise broken.explained(why_not_clusters(f))
+        broken.asserting(f"{_TIMES}\ntimes.sum()")
+        raise broken.suspecting(why_not_clusters, f)
     return times
 
 
 def witnessed(f: Tested, groups: Groups = WITNESS) -> list[Any]:
-    return f.each([(np.array(groups), seed) for seed in range(1, 33)])
+    return list(f.each([(np.array(groups), seed) for seed in range(1, 33)]))
 
 
-def why_not_clusters(f: Tested) -> str:
+@kept_with_its_argument
+def why_not_clusters(f: Tested) -> Suspects:
     samples = [rows(answer, len(WITNESS)) for answer in witnessed(f)]
     if_alone = [rows(answer, len(WITNESS)) for answer in witnessed(f, list(range(len(WITNESS))))]
     times, is_whole = np.array([tally(sample, WITNESS) for sample in samples]).transpose(1, 0, 2)
     merged = is_whole.all() and times.max() == 1 and len(set(times.sum(axis=1))) > 1
-    return behaves_like(
-        {
-            "the groups are ignored": samples == if_alone,
-            "a group that is drawn twice is included only once": merged,
-        }
-    )
+    return {
+        Mistake("groups-ignored", "the groups are ignored"): samples == if_alone,
+        Mistake("repeats-merged", "a group that is drawn twice is included only once"): merged,
+    }
 
 
+@law()
 def whole_clusters(f: Tested, groups: Groups, seed: int, follows: str) -> None:
     """A sample is G whole groups, counting a group as often as it was drawn."""
     times_drawn(f, f(np.array(groups), seed), groups, follows)
@@ -114,18 +117,21 @@ def count_targets(case: Inputs) -> list[Target]:
     return [rate(label, p, margin=2 * case["margin"]) for label, p in zip(labels, chances.tolist())]
 
 
-def why_not_binomial(f: Tested, case: Inputs) -> str:
+def counts_spelled(case: Inputs) -> list[str]:
+    groups = range(len(set(case["groups"])))
+    return [f"{_TIMES}\ntimes[{group}] == {count}" for count in range(3) for group in groups]
+
+
+def why_not_binomial(f: Tested, case: Inputs) -> Suspects:
     times, sizes = drawn(f), np.bincount(case["groups"])
     never = np.flatnonzero(~times.any(axis=0)).tolist()
     by_size = np.allclose(times.mean(axis=0), sizes / sizes.mean(), rtol=0.15, atol=0)
-    return behaves_like(
-        {
-            "every group comes exactly once": (times == 1).all(),
-            **seed_mistakes(times),
-            "groups are drawn in proportion to their size": by_size,
-            "the last group cannot be drawn": never == [len(sizes) - 1],
-        }
-    )
+    return {
+        Mistake("no-replacement", "every group comes exactly once"): (times == 1).all(),
+        **seed_mistakes(times),
+        Mistake("by-size", "groups are drawn in proportion to their size"): by_size,
+        Mistake("last-never", "the last group cannot be drawn"): never == [len(sizes) - 1],
+    }
 
 
 def _case(context: Context, groups: Groups, seed: int) -> Inputs:
@@ -141,7 +147,7 @@ def _few_rows(context: Context) -> list[Inputs]:
     return experiment(context, 256, groups=groups, follows=context.convention("stages"))
 
 
-_LAWS = (Law("whole-clusters", whole_clusters),)
+_LAWS = (whole_clusters,)
 _STAGES = {"one": "A drawn group comes whole.", "two": "Each drawn group's rows are resampled too."}
 
 CLUSTER_BOOTSTRAP = Procedure(
@@ -149,25 +155,27 @@ CLUSTER_BOOTSTRAP = Procedure(
     "Cluster bootstrap sample",
     "The rows of G groups, drawn independently and uniformly from the G, with replacement.",
     ("groups", "seed"),
+    "rows",
     [
         *on_groupings(_with_seeds, *_LAWS),
         Search(lambda s, d: _case(s, any_groups(d, 2), d.integer(0, 99)), _LAWS, 0.2),
         Family(
             "seeds",
             lambda context: seeded_cases(context, [*range(12)] * 2),
-            (SAME_SEED, SEED_MATTERS, INPUTS_UNCHANGED),
+            (same_seed, seed_matters, inputs_unchanged),
         ),
         Family(
             "few-rows",
             _few_rows,
             (
-                Experiment(
+                statistical(
                     "group-counts",
                     sample_times,
                     group_counts,
                     count_targets,
+                    counts_spelled,
                     "not-with-replacement",
-                    explain=why_not_binomial,
+                    suspects=why_not_binomial,
                 ),
             ),
             1,

@@ -1,46 +1,31 @@
 """Bootstrap confidence intervals, of any kind: percentile, basic, normal, BCa or studentised."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from typing import Any
 
 import numpy as np
 
 from enew import estimators as est
+from enew.estimators.spec.mistakes import Mistake
+from enew.properties.engine.law import Broken, NotApplicable, Suspects, law
 from enew.properties.montecarlo.decision import Target
-from enew.properties.procedures.broken import (
-    UNEXPLAINED,
-    Array,
-    Broken,
-    Inputs,
-    Tested,
-    behaves_like,
-    finite,
-    number,
-    parts,
-)
-from enew.properties.procedures.procedure import (
-    Context,
-    Experiment,
-    Family,
-    Law,
-    Probe,
-    Procedure,
-    experiment,
-    near,
-)
+from enew.properties.procedures.answers import Array, Inputs, finite, number, parts
+from enew.properties.procedures.caller import Tested
+from enew.properties.procedures.experiments import statistical
+from enew.properties.procedures.procedure import Context, Family, Probe, Procedure
 from enew.properties.procedures.repeatability import (
-    INPUTS_UNCHANGED,
     NOT_REPEATABLE,
-    SAME_SEED,
+    inputs_unchanged,
+    same_seed,
     seeded_cases,
 )
-from enew.properties.procedures.replicates import seeds
+from enew.properties.procedures.replicates import experiment, near, seeds
 from enew.properties.procedures.resamplers.precision import (
+    as_cancellation,
     changes_of_unit,
     precision_of,
     precision_probe,
-    why_offset_matters,
     why_unit_matters,
 )
 
@@ -61,13 +46,14 @@ def on_constant_data(f: Tested) -> tuple[str, Any]:
         found = [
             number(end) for end in parts(f(np.full(32, 2.0), "mean", 0.95, 1), ("low", "high"))
         ]
-    except Broken as broken:
-        return "raises", broken.got
+    except Broken as refusal:
+        return "raises", refusal.got
     if np.isnan(found).all():
         return "NaN", found
     if not np.allclose(found, 2.0):
         summary = "Constant data get an interval that is neither the constant nor undefined."
-        raise Broken("wrong-interval", summary, found, [2.0, 2.0]).explained(UNEXPLAINED)
+        broken = Broken("wrong-interval", summary, found, [2.0, 2.0])
+        raise broken.asserting("ask()", "np.allclose(got, 2) or all(np.isnan(got))", may_raise=True)
     return "point", found
 
 
@@ -75,6 +61,7 @@ def detect_precision(f: Tested) -> tuple[str, Any]:
     return precision_of(lambda x: abs(ends(f(x, "mean", 0.95, 1))[1]))
 
 
+@law()
 def nested(f: Tested, x: Sequence[float], seed: int) -> None:
     """The ends are in order, and a higher confidence gives a wider interval around a lower one."""
     narrow, wide = (ends(f(np.array(x), "mean", level, seed)) for level in (0.5, 0.99))
@@ -91,61 +78,63 @@ def nested(f: Tested, x: Sequence[float], seed: int) -> None:
     else:
         summary = "The 50% interval does not lie inside the 99% one."
     broken = Broken("wrong-level", summary, [narrow, wide], "a 50% interval well inside a 99% one")
-    raise broken.explained(why_wrong_level(f, {}))
+    both = "np.array([ask(confidence=0.5), ask(confidence=0.99)])"
+    broken.asserting(both, "got[1, 0] < got[0, 0] < got[0, 1] < got[1, 1]")
+    raise broken.suspecting(why_wrong_level, f, {})
 
 
-def why_wrong_level(f: Tested, case: Inputs) -> str:
+def why_wrong_level(f: Tested, case: Inputs) -> Suspects:
     """Measures the half-width in standard errors at two levels, which tells the mistakes apart."""
     data = np.random.RandomState(0).standard_normal((64, 100))
     errors = data.std(axis=1, ddof=1) / 10
-    try:
-        found = [
-            np.array([ends(f(x, "mean", level, seed)) for seed, x in enumerate(data, start=1)])
-            for level in (0.95, 0.8)
-        ]
-    except Broken:
-        return UNEXPLAINED
+    found = [
+        np.array([ends(f(x, "mean", level, seed)) for seed, x in enumerate(data, start=1)])
+        for level in (0.95, 0.8)
+    ]
     reach = np.array([np.mean((both[:, 1] - both[:, 0]) / (2 * errors)) for both in found])
     right = np.array([Z, 1.2816])
     forms = {
-        "α is left in each tail, not α/2": [1.6449, 0.8416],
-        "α/4 is left in each tail, not α/2": [2.2414, 1.6449],
-        "the confidence is read as α": [0.0627, 0.2533],
-        "the ends are swapped": -right,
-        "the spread of the data, not that of the statistic": 10 * right,
-        "the spread of the statistic is divided by √n once more": right / 10,
+        Mistake("alpha-each-tail", "α is left in each tail, not α/2"): [1.6449, 0.8416],
+        Mistake("alpha-quarter", "α/4 is left in each tail, not α/2"): [2.2414, 1.6449],
+        Mistake("confidence-as-alpha", "the confidence is read as α"): [0.0627, 0.2533],
+        Mistake("ends-swapped", "the ends are swapped"): -right,
+        Mistake("data-spread", "the spread of the data, not that of the statistic"): 10 * right,
+        Mistake("root-n-twice", "the spread of the statistic is divided by √n once more"): right
+        / 10,
     }
-    return behaves_like(
-        {
-            "both ends are the same number": not reach.any(),
-            "the confidence is ignored": np.array_equal(found[0], found[1]),
-            **{form: np.allclose(reach, z, rtol=0.06, atol=0) for form, z in forms.items()},
-        }
-    )
+    return {
+        Mistake("no-width", "both ends are the same number"): not reach.any(),
+        Mistake("confidence-ignored", "the confidence is ignored"): np.array_equal(
+            found[0], found[1]
+        ),
+        **{form: np.allclose(reach, z, rtol=0.06, atol=0) for form, z in forms.items()},
+    }
 
 
-def equivariance(f: Tested, **case: Any) -> str | None:
+@law()
+def equivariance(f: Tested, **case: Any) -> None:
     """Under one seed, the interval for a·x + b is a times that for x, plus b."""
     x, scale, shift, seed = np.array(case["x"]), case["scale"], case["shift"], case["seed"]
     base = ends(f(x, "mean", 0.95, seed))
-    if ends(f.each([(x, "mean", 0.95, seed)])[0]) != base:
-        return NOT_REPEATABLE
+    if ends(f.afresh(x, "mean", 0.95, seed)) != base:
+        raise NotApplicable(NOT_REPEATABLE)
     expected = [scale * end + shift for end in base]
     got = ends(f(scale * x + shift, "mean", 0.95, seed))
     # Rounding may move an end to a neighbouring order statistic, a few percent of the width.
     tolerance = 0.05 * scale * abs(base[1] - base[0])
     if np.allclose(got, expected, rtol=0, atol=tolerance):
-        return None
+        return
 
     def variance(data: Array) -> float:
         return float(np.diff(ends(f(data, "mean", 0.95, seed)))[0] / (2 * Z)) ** 2
 
     summary = f"The interval for {scale:g}·x + {shift:g} is not x's, moved likewise."
+    broken = Broken("not-equivariant", summary, got, expected).within(tolerance)
+    moved = f"{scale} * ask() + {shift}"
+    broken.asserting(f"ask({scale} * x + {shift})", f"np.allclose(got, {moved}, 0, tolerance)")
     if shift > 100:
-        cause, diagnosis = "cancellation", why_offset_matters(variance, case["precision"])
-    else:
-        cause, diagnosis = "not-equivariant", why_unit_matters(got, expected, tolerance)
-    raise Broken(cause, summary, got, expected).explained(diagnosis, tolerance)
+        raise as_cancellation(broken, variance, case["precision"])
+    raise broken.suspecting(why_unit_matters, broken)
 
 
 def sample_normal(f: Tested, rng: np.random.RandomState, case: Inputs) -> Array:
@@ -178,6 +167,14 @@ def width_targets(case: Inputs) -> list[Target]:
     return [near(WIDTH, 1, 0.1)]
 
 
+def _on_normal_data(outcome: str) -> Callable[[Inputs], list[str]]:
+    def spelled(case: Inputs) -> list[str]:
+        data = f"x = 1 + 2 * rng.standard_normal({case['n']})"
+        return [f"{data}\nlow, high = ask(x, seed=seed)\n{outcome}"]
+
+    return spelled
+
+
 def sample_mirrored(f: Tested, rng: np.random.RandomState, case: Inputs) -> Array:
     n = case["n"]
     data = [rng.permutation(n) < rng.randint(n // 4, n // 2) for _ in range(case["block"])]
@@ -200,15 +197,25 @@ def lean(found: Array, case: Inputs) -> dict[str, Array]:
     return {LEAN: np.clip(found, -0.5, 0.5)}
 
 
-def why_it_leans(f: Tested, case: Inputs) -> str:
+def why_it_leans(f: Tested, case: Inputs) -> Suspects:
     """Ties are to blame only if the lean goes when they are broken."""
     untied = sample_mirrored(f, np.random.RandomState(0), {**case, "block": 128, "untied": True})
-    if abs(np.mean(untied)) > 0.04:
-        return f"The interval leans to one side on data without ties too. {UNEXPLAINED}"
-    return (
+    advice = (
         "The lean goes when the ties in the data are broken. Resamples that tie with the estimate,"
         " as in the bias correction of BCa, should count half on each side of it."
     )
+    mistake = Mistake("ties-on-one-side", "ties with the estimate count on one side", advice=advice)
+    return {mistake: abs(np.mean(untied)) <= 0.04}
+
+
+def lean_spelled(case: Inputs) -> list[str]:
+    n = case["n"]
+    steps = [
+        f"x = 1.0 * (rng.permutation({n}) < rng.randint({n // 4}, {n // 2}))",
+        "midpoints = np.mean(ask(x, seed=seed)) + np.mean(ask(-x, seed=seed))",
+        f"np.clip(midpoints / (2 * {Z:.4f} * x.std() / {n} ** 0.5), -0.5, 0.5)",
+    ]
+    return ["\n".join(steps)]
 
 
 def lean_targets(case: Inputs) -> list[Target]:
@@ -233,32 +240,37 @@ BOOTSTRAP_INTERVAL = Procedure(
     "Bootstrap confidence interval",
     "An interval from resampled statistics that covers the true value about as often as stated.",
     ("x", "statistic", "confidence", "seed"),
+    ("low", "high"),
     [
         Family(
-            "seeds", lambda s: seeded_cases(s, _WAVE, "mean", 0.95), (SAME_SEED, INPUTS_UNCHANGED)
+            "seeds", lambda s: seeded_cases(s, _WAVE, "mean", 0.95), (same_seed, inputs_unchanged)
         ),
-        Family("small", _data, (Law("nested", nested),)),
-        Family("rescaled", changes_of_unit, (Law("equivariance", equivariance),)),
+        Family("small", _data, (nested,)),
+        Family("rescaled", changes_of_unit, (equivariance,)),
         Family(
             "normal-mean",
             lambda context: experiment(context, 64, n=100),
             (
-                Experiment(
+                statistical(
                     "width",
                     sample_normal,
                     width,
                     width_targets,
+                    _on_normal_data(
+                        f"(high - low) / (2 * {Z:.4f} * x.std(ddof=1) / len(x) ** 0.5)"
+                    ),
                     "wrong-level",
-                    explain=why_wrong_level,
+                    suspects=why_wrong_level,
                 ),
-                Experiment(
+                statistical(
                     "coverage",
                     sample_normal,
                     coverage,
                     coverage_targets,
+                    _on_normal_data("low <= 1 <= high"),
                     "wrong-level",
                     by_betting=True,
-                    explain=why_wrong_level,
+                    suspects=why_wrong_level,
                 ),
             ),
             10,
@@ -268,14 +280,17 @@ BOOTSTRAP_INTERVAL = Procedure(
             "tied-values",
             lambda context: experiment(context, 16, n=24),
             (
-                Experiment(
+                statistical(
                     "mirror",
                     sample_mirrored,
                     lean,
                     lean_targets,
+                    lean_spelled,
                     "ties-shift-interval",
                     by_betting=True,
-                    explain=why_it_leans,
+                    suspects=why_it_leans,
+                    # The published BCa correction counts only the resamples below the estimate.
+                    warns=True,
                 ),
             ),
             2,

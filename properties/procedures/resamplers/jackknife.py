@@ -11,16 +11,19 @@ from typing import Any
 import numpy as np
 
 from enew import estimators as est
+from enew.estimators.spec.mistakes import Mistake
 from enew.properties.engine.draws import Draw
-from enew.properties.procedures.broken import Broken, Inputs, Tested, behaves_like, finite
-from enew.properties.procedures.procedure import Context, Family, Law, Probe, Procedure, Search
+from enew.properties.engine.law import Broken, Evidence, NotApplicable, Suspects, law
+from enew.properties.procedures.answers import Inputs, finite
+from enew.properties.procedures.caller import Tested
+from enew.properties.procedures.procedure import Context, Family, Probe, Procedure, Search
 from enew.properties.procedures.repeatability import require_unchanged
 from enew.properties.procedures.resamplers.precision import (
     OFFSETS,
+    as_cancellation,
     precision_of,
     precision_probe,
     statistic_error,
-    why_offset_matters,
     why_unit_matters,
 )
 
@@ -59,36 +62,42 @@ def require_variance(f: Tested, x: Any, statistic: str, centre: str, precision: 
     if abs(got - exact) > tolerance:
         summary = f"The variance of the {statistic} is {got:.6g}, where {exact:.6g} is right."
         broken = Broken("wrong-variance", summary, got, exact)
-        raise broken.explained(wrong_form(got, exact, n), tolerance)
+        raise broken.within(tolerance).asserting("ask()").suspecting(wrong_form, got, exact, n)
     return abs(got - exact) / tolerance if tolerance else 0.0
 
 
-def wrong_form(got: float, exact: float, n: int) -> str:
+def wrong_form(got: float, exact: float, n: int) -> Suspects:
     forms = {
-        "the factor (n − 1)/n is missing": exact * n / (n - 1),
-        "the plain variance of the leave-one-out values, without the factor n − 1": exact / (n - 1),
-        "the sample variance of the leave-one-out values": exact * n / (n - 1) ** 2,
-        "the factor (n − 1)/n is applied twice": exact * (n - 1) / n,
-        "the standard error, not the variance": math.sqrt(exact),
+        Mistake("no-factor", "the factor (n − 1)/n is missing"): exact * n / (n - 1),
+        Mistake(
+            "plain-variance",
+            "the plain variance of the leave-one-out values, without the factor n − 1",
+        ): exact / (n - 1),
+        Mistake("sample-variance", "the sample variance of the leave-one-out values"): exact
+        * n
+        / (n - 1) ** 2,
+        Mistake("factor-twice", "the factor (n − 1)/n is applied twice"): exact * (n - 1) / n,
+        Mistake("standard-error", "the standard error, not the variance"): math.sqrt(exact),
     }
-    return behaves_like(
-        {form: math.isclose(got, value, rel_tol=1e-5) for form, value in forms.items()}
-    )
+    return {form: math.isclose(got, value, rel_tol=1e-5) for form, value in forms.items()}
 
 
-def definition(f: Tested, x: Sequence[float], statistic: str, centre: str, precision: str) -> float:
+@law()
+def definition(
+    f: Tested, x: Sequence[float], statistic: str, centre: str, precision: str
+) -> Evidence:
     """It equals the definition in exact arithmetic, to within rounding."""
     values = np.array(x, dtype=float)
     try:
-        return require_variance(f, values, statistic, centre, precision)
+        return Evidence(require_variance(f, values, statistic, centre, precision))
     except Broken as broken:
         if broken.cause == "wrong-variance":
             broken.cause = what_goes_wrong(f, values, statistic, centre, precision)
         if broken.cause == "cancellation":
-            broken.diagnosis = why_offset_matters(lambda x: finite(f(x, "mean")), precision)
+            as_cancellation(broken, lambda x: finite(f(x, "mean")), precision)
         if broken.cause == "not-equivariant":
-            form = why_unit_matters(broken.got, broken.expected, broken.tolerance or 0)
-            broken.diagnosis = f"The same data in an everyday unit get the right answer. {form}"
+            broken.explained("The same data in an everyday unit get the right answer.")
+            broken.suspecting(why_unit_matters, broken)
         raise
 
 
@@ -105,26 +114,28 @@ def what_goes_wrong(f: Tested, x: Any, statistic: str, centre: str, precision: s
     return "cancellation" if far_from_zero else "not-equivariant"
 
 
-def integers(
-    f: Tested, x: Sequence[float], statistic: str, centre: str, precision: str
-) -> str | None:
+@law("integer-data")
+def integers(f: Tested, x: Sequence[float], statistic: str, centre: str, precision: str) -> None:
     """Whole numbers stored as integers give the same answer, or an exception."""
     try:
         require_variance(f, np.array(x, dtype=float), statistic, centre, precision)
     except Broken:
-        return "The answer is wrong on floats too, which the definition's check reports."
+        reason = "The answer is wrong on floats too, which the definition's check reports."
+        raise NotApplicable(reason) from None
     try:
         require_variance(f, np.array(x, dtype=np.int64), statistic, centre, precision)
     except Broken as broken:
         if broken.cause == "wrong-variance":
             if_cut = (len(x) - 1) * np.var([int(theta) for theta in leave_one_out(x, statistic)])
-            mistakes = {"each θ₋ᵢ is cut to an integer": math.isclose(broken.got, if_cut)}
-            diagnosis = f"The same values as floats get the right answer. {behaves_like(mistakes)}"
-            misread = Broken("integers-misread", str(broken), broken.got, broken.expected)
-            raise misread.explained(diagnosis).as_warning() from None
-    return None
+            mistake = Mistake("cut-to-integers", "each θ₋ᵢ is cut to an integer")
+            is_cut = np.isclose(np.asarray(broken.got), if_cut, rtol=1e-9, atol=0)
+            broken.cause = "integers-misread"
+            broken.explained("The same values as floats get the right answer.")
+            broken.asserting("ask(x.astype(int))", may_raise=True)
+            raise broken.suspecting(lambda: {mistake: is_cut}).as_warning() from None
 
 
+@law()
 def inputs_unchanged(f: Tested, x: Sequence[float], statistic: str) -> None:
     """The caller's array is left as it was."""
     require_unchanged(f, (np.array(x, dtype=float), statistic))
@@ -185,23 +196,24 @@ def _cases(data: Data, names: Sequence[str], context: Context) -> Iterator[Input
         yield {"x": x, "statistic": statistic, **shared}
 
 
-_DEFINITION = Law("definition", definition)
+_DEFINITION = definition
 
 JACKKNIFE_VARIANCE = Procedure(
     "jackknife-variance",
     "Jackknife variance",
     "The spread of a statistic over the n samples that leave out one row each.",
     ("x", "statistic"),
+    "number",
     [
         Family(
             "small",
             partial(_cases, small, SMOOTH_AND_NOT),
-            (_DEFINITION, Law("inputs-unchanged", inputs_unchanged)),
+            (_DEFINITION, inputs_unchanged),
         ),
         Family(
             "tied-values",
             partial(_cases, tied, SMOOTH_AND_NOT),
-            (_DEFINITION, Law("integer-data", integers)),
+            (_DEFINITION, integers),
         ),
         Family("rescaled", partial(_cases, rescaled, ("mean", "median")), (_DEFINITION,)),
         Family("large", partial(_cases, long, ("mean",)), (_DEFINITION,), 0.3),

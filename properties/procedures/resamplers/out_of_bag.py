@@ -7,20 +7,14 @@ from typing import Any
 import numpy as np
 
 from enew import estimators as est
+from enew.properties.engine.law import Broken, law
 from enew.properties.montecarlo.decision import Target, rate
-from enew.properties.procedures.broken import UNEXPLAINED, Array, Broken, Inputs, Tested, refused_or
-from enew.properties.procedures.procedure import (
-    Context,
-    Experiment,
-    Family,
-    Law,
-    Probe,
-    Procedure,
-    Search,
-    experiment,
-)
-from enew.properties.procedures.repeatability import SAME_SEED, SEED_MATTERS, seeded_cases
-from enew.properties.procedures.replicates import consecutive_seeds
+from enew.properties.procedures.answers import Array, Inputs, Split, read_split, refused_or
+from enew.properties.procedures.caller import Tested
+from enew.properties.procedures.experiments import statistical
+from enew.properties.procedures.procedure import Context, Family, Probe, Procedure, Search
+from enew.properties.procedures.repeatability import same_seed, seed_matters, seeded_cases
+from enew.properties.procedures.replicates import consecutive_seeds, experiment
 from enew.properties.procedures.resamplers.samples import (
     CAUSE,
     counts_of,
@@ -30,7 +24,6 @@ from enew.properties.procedures.resamplers.samples import (
     why_not_drawn_alike,
 )
 from enew.properties.procedures.splitters.reuse import used_object
-from enew.properties.procedures.splitters.splits import Split, read_split
 
 SAFE_ROWS = 30
 """From here on, fewer than one sample in 10¹¹ holds every row."""
@@ -38,25 +31,30 @@ SAFE_ROWS = 30
 
 def require_rest(answer: Any, n: int) -> Split:
     train, test = read_split(answer, n)
-    rest = sorted(set(range(n)) - set(read_sample(train, n)))
+    rest = sorted(set(range(n)) - set(read_sample(train, n, drawn="ask()[0][0]")))
     if sorted(test) != rest:
         row = min(row for row in range(n) if test.count(row) != (row in rest))
         how = "not drawn" if row in rest else "trained on"
         summary = f"Row {row} is {how}, and appears {test.count(row)} times in the test set."
-        raise Broken("not-the-rest", summary, sorted(test), rest).explained(UNEXPLAINED)
+        broken = Broken("not-the-rest", summary, sorted(test), rest)
+        steps = "(train, test), = ask()\nsorted(test)"
+        raise broken.asserting(steps, "got == sorted(set(range(n)) - set(train))")
     return train, test
 
 
+@law()
 def the_rest(f: Tested, n: int, seed: int) -> None:
     """The training set is n draws, and the test set is the rows that were not drawn, once each."""
     require_rest(f(n, seed), n)
 
 
+@law()
 def not_empty(f: Tested, n: int, seed: int) -> None:
     """A sample that holds every row is drawn again, or gives None or an exception."""
     answer = refused_or(f, n, seed)
     if answer is not None and not require_rest(answer, n)[1]:
         broken = Broken("empty-split", "The test set is empty.", [], "at least one row")
+        broken.asserting("ask()[0][1]", "got", may_raise=True)
         raise broken.explained(
             "The sample holds every row. Draw it again, or skip it."
         ).as_warning()
@@ -89,6 +87,10 @@ def out_targets(case: Inputs) -> list[Target]:
     return [rate(label, (1 - 1 / n) ** n, margin=2 * case["margin"]) for label in labels]
 
 
+def out_spelled(case: Inputs) -> list[str]:
+    return [f"{row} not in ask(seed=seed)[0][0]" for row in range(case["n"])]
+
+
 def _sizes(sizes: tuple[int, ...], seeds: int) -> Iterator[Inputs]:
     return ({"n": n, "seed": seed} for n in sizes for seed in range(1, seeds + 1))
 
@@ -97,8 +99,8 @@ def _few_rows(context: Context) -> list[Inputs]:
     return experiment(context, 256, n=SAFE_ROWS, weights="multinomial")
 
 
-_experiment = partial(Experiment, cause=CAUSE, explain=why_not_drawn_alike)
-_LAWS = (Law("the-rest", the_rest),)
+_experiment = partial(statistical, cause=CAUSE, suspects=why_not_drawn_alike)
+_LAWS = (the_rest,)
 _EMPTY = {
     "redrawn": "A sample that leaves no row out is drawn again.",
     "skipped": "A sample that leaves no row out gives None or an exception.",
@@ -110,6 +112,7 @@ OUT_OF_BAG = Procedure(
     "Out-of-bag split",
     "A bootstrap sample to train on, and the rows that it lacks, at least one, to test on.",
     ("n", "seed"),
+    "split",
     [
         Family("small", lambda _: _sizes((SAFE_ROWS, 31, 50), 4), _LAWS),
         Family("large", lambda _: _sizes((301, 4003, 70_003), 1), _LAWS),
@@ -117,21 +120,22 @@ OUT_OF_BAG = Procedure(
         Family(
             "tiny",
             lambda _: _sizes((2, 3, 4, 5), 20),
-            (Law("not-empty", not_empty),),
+            (not_empty,),
             about="So few rows that some bootstrap samples hold them all.",
         ),
-        Family("seeds", lambda s: seeded_cases(s, SAFE_ROWS), (SAME_SEED, SEED_MATTERS)),
+        Family("seeds", lambda s: seeded_cases(s, SAFE_ROWS), (same_seed, seed_matters)),
         used_object((SAFE_ROWS, 1), (50, 1)),
         Family(
             "few-rows",
             _few_rows,
             (
-                _experiment("out-chance", sample_counts, out_chance, out_targets),
+                _experiment("out-chance", sample_counts, out_chance, out_targets, out_spelled),
                 _experiment(
                     "distinct-share",
                     sample_counts,
                     distinct_share,
                     distinct_targets,
+                    lambda case: ["len(set(ask(seed=seed)[0][0])) / n"],
                     by_betting=True,
                 ),
             ),

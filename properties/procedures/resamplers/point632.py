@@ -11,33 +11,19 @@ from typing import Any
 import numpy as np
 
 from enew import estimators as est
+from enew.estimators.spec.mistakes import Mistake
+from enew.estimators.spec.table import kept_with_its_argument
 from enew.properties.engine.draws import Draw
+from enew.properties.engine.law import Broken, NotApplicable, Suspects, law
+from enew.properties.engine.tolerance import ROUNDED_WEIGHT
 from enew.properties.montecarlo.decision import Target
-from enew.properties.procedures.broken import (
-    UNEXPLAINED,
-    Array,
-    Broken,
-    Inputs,
-    Tested,
-    behaves_like,
-    number,
-    refused_or,
-)
-from enew.properties.procedures.procedure import (
-    Context,
-    Experiment,
-    Family,
-    Law,
-    NotApplicable,
-    Probe,
-    Procedure,
-    Search,
-    experiment,
-    near,
-)
+from enew.properties.procedures.answers import Array, Inputs, number, refused_or
+from enew.properties.procedures.caller import Tested
+from enew.properties.procedures.experiments import statistical
+from enew.properties.procedures.procedure import Context, Family, Probe, Procedure, Search
 from enew.properties.procedures.recorded_fits import NO_RECORD, answer_alone, read_fits
-from enew.properties.procedures.repeatability import require_unchanged
-from enew.properties.procedures.replicates import seeds
+from enew.properties.procedures.repeatability import SAME_ANSWERS, require_unchanged
+from enew.properties.procedures.replicates import experiment, near, seeds
 
 POOLINGS = ("by row", "by resample", "by prediction")
 CAPS = ("capped", "uncapped")
@@ -50,6 +36,15 @@ TRAINING_ERRORS = (ALL_ROWS, EACH_ON_ALL, EACH_ON_OWN)
 UNKNOWN, UNRECORDED = "unknown", "not recorded"
 RESAMPLES = 30
 ESTIMATE = "the estimate of the error"
+_SPELLED = {
+    "by row": "np.mean((wrong & out).sum(0)[out.any(0)] / out.sum(0)[out.any(0)])",
+    "by resample": "np.mean((wrong & out).sum(1)[~whole] / out.sum(1)[~whole])",
+    "by prediction": "wrong[out].mean()",
+    ALL_ROWS: "wrong[whole][:1].mean()",
+    EACH_ON_ALL: "wrong[~whole].mean()",
+    EACH_ON_OWN: "(wrong * drawn)[~whole].mean()",
+}
+_FITS_ALL_ROWS = "ask()\nmax(len(np.unique(fit.X_)) for fit in fits)", "got == len(y)"
 
 
 def call_on(
@@ -64,11 +59,12 @@ def recorded(f: Tested, learner: str, y: Sequence[int], seed: int) -> tuple[floa
     """The answer, and the terms e, E and γ in each of the ways to take them."""
     call, labels, n = call_on(learner, y, seed), np.array(y), len(y)
     answer = f(*call)
-    got, fits = number(answer_alone(answer)), read_fits(answer, call[1][:, 0], labels)
+    got, fits = number(answer_alone(answer)), read_fits(answer, call[1][:, 0], labels, ("X", "y"))
     for rows, _ in fits:
         if len(rows) != n:
             summary = f"The learner is trained on {len(rows)} rows of {n}."
             broken = Broken("wrong-sample-size", summary, len(rows), n)
+            broken.asserting("ask()\n{len(fit.y_) for fit in fits}", "got == {right}")
             raise broken.explained("A bootstrap sample should have as many rows as the data.")
     counts = np.array([np.bincount(rows, minlength=n) for rows, _ in fits]).reshape(-1, n)
     is_resample = (counts == 0).any(axis=1)
@@ -77,7 +73,9 @@ def recorded(f: Tested, learner: str, y: Sequence[int], seed: int) -> tuple[floa
     different = len(np.unique(counts[is_resample], axis=0))
     if different < RESAMPLES - 1:
         summary = f"Asked for {RESAMPLES} resamples, it trains on {different} different ones."
-        raise Broken("too-few-resamples", summary, different, RESAMPLES).explained(UNEXPLAINED)
+        broken = Broken("too-few-resamples", summary, different, RESAMPLES)
+        sets = "{tuple(np.sort(fit.X_[:, 0])) for fit in fits}"
+        raise broken.asserting(f"ask()\nlen({sets})", "got >= right - 1")
     guesses = np.array([predictions for _, predictions in fits])
     wrong, drawn = (guesses != labels)[is_resample], counts[is_resample]
     out, whole = drawn == 0, guesses[~is_resample][:1]
@@ -114,8 +112,7 @@ def estimate(terms: Inputs, plus: bool, follows: Sequence[str]) -> float:
 
 
 def agrees(got: float, value: float) -> bool:
-    """1 − 1/e may stand for 0.632, which moves the estimate by up to 1.3·10⁻⁴."""
-    return bool(abs(got - value) < 2e-4)
+    return bool(abs(got - value) < ROUNDED_WEIGHT)
 
 
 def witnessed(f: Tested) -> list[tuple[float, dict[str, Any]]]:
@@ -139,38 +136,47 @@ def identify(f: Tested, plus: bool, part: int) -> tuple[str, Any]:
     return best[part] if fits else UNKNOWN, round(found[0][0], 4)
 
 
-def mistakes_of(terms: Inputs, pooling: str, plus: bool) -> dict[str, float]:
+def mistakes_of(terms: Inputs, pooling: str, plus: bool) -> dict[Mistake, float]:
     e, left_out, chance = terms[ALL_ROWS], terms[pooling], terms["chance"]
     with np.errstate(all="ignore"):
         weight = 0.632 / (1 - 0.368 * (left_out - e) / (chance - e))
     right = estimate(terms, plus, [pooling, ALL_ROWS, "capped"])
     return {
-        "the weights 0.368 and 0.632 are swapped": point632(left_out, e),
-        "the out-of-bag error alone": left_out,
-        "the accuracy, not the error": 1 - right,
-        "each fit is scored on all rows, not on those left out": point632(e, terms[EACH_ON_ALL]),
-        "the .632 estimate, without the correction for overfitting": point632(e, left_out),
-        "neither E nor the rate R is capped": (1 - weight) * e + weight * left_out,
+        Mistake("weights-swapped", "the weights 0.368 and 0.632 are swapped"): point632(
+            left_out, e
+        ),
+        Mistake("out-of-bag-alone", "the out-of-bag error alone"): left_out,
+        Mistake("accuracy", "the accuracy, not the error"): 1 - right,
+        Mistake("scored-on-all", "each fit is scored on all rows, not on those left out"): point632(
+            e, terms[EACH_ON_ALL]
+        ),
+        Mistake(
+            "no-correction", "the .632 estimate, without the correction for overfitting"
+        ): point632(e, left_out),
+        Mistake("uncapped", "neither E nor the rate R is capped"): (1 - weight) * e
+        + weight * left_out,
     }
 
 
-def why_wrong(f: Tested, plus: bool) -> str:
+@kept_with_its_argument
+def why_wrong(f: Tested, plus: bool) -> Suspects:
     found, fits = witnessed(f), {}
     for pooling in POOLINGS:
         each = [(got, mistakes_of(terms, pooling, plus)) for got, terms in found]
         for name in each[0][1] if each else ():
             if all(agrees(got, values[name]) for got, values in each):
                 fits[name] = True
-    return behaves_like(fits)
+    return fits
 
 
+@law()
 def definition(
     f: Tested, learner: str, y: Sequence[int], seed: int, follows: Sequence[str], *, plus: bool
-) -> str | None:
+) -> None:
     """It equals the formula, with e, E and γ taken from the fits that it made."""
     got, terms = recorded(f, learner, y, seed)
     if not terms:
-        return NO_RECORD
+        raise NotApplicable(NO_RECORD)
     require_a_share(got)
     known = [
         c if c in choices else choices[0]
@@ -179,54 +185,84 @@ def definition(
     value = estimate(terms, plus, known)
     if np.isnan(value):
         summary = "It never fits the learner to all rows, and its answer fits no accepted formula."
-        raise Broken("wrong-estimate", summary, got, "a formula of that fit's error").explained(
-            UNEXPLAINED
-        )
+        broken = Broken("wrong-estimate", summary, got, "a formula of that fit's error")
+        raise broken.asserting(*_FITS_ALL_ROWS)
     if not agrees(got, value):
         summary = (
             f"The estimate is {got:.4f}. Its own fits have e = {terms[known[1]]:.4f},"
             f" E = {terms[known[0]]:.4f} and γ = {terms['chance']:.4f}, which give {value:.4f}."
         )
-        raise Broken("wrong-estimate", summary, got, value).explained(why_wrong(f, plus), 2e-4)
+        broken = Broken("wrong-estimate", summary, got, value).within(ROUNDED_WEIGHT)
+        raise broken.asserting(*_from_its_fits(plus, known)).suspecting(why_wrong, f, plus)
     if known[1] != ALL_ROWS and learner == "nearest-label" and terms[known[1]] > 0:
         summary = f"Its training error is that of {known[1]}, and not that of the {ALL_ROWS}."
         broken = Broken("training-error-of-resamples", summary, float(terms[known[1]]), 0)
+        broken.asserting(*_from_its_fits(plus, [known[0], ALL_ROWS, known[2]])).within(
+            ROUNDED_WEIGHT
+        )
         raise broken.explained(
             "Its estimates cannot be compared with those of Efron's formula."
         ).as_warning()
-    return None
+
+
+def _from_its_fits(plus: bool, follows: Sequence[str]) -> tuple[str, str]:
+    """The definition as Python, under these conventions."""
+    steps = [
+        "estimate = ask()",
+        "wrong = np.array([fit.predict(X) != y for fit in fits])",
+        "drawn = np.array([(fit.X_ == X.T).sum(axis=0) for fit in fits])",
+        "whole, out = drawn.all(axis=1), drawn == 0",
+        f"e, E = {_SPELLED[follows[1]]}, {_SPELLED[follows[0]]}",
+    ]
+    due = "0.368 * e + 0.632 * E"
+    if plus:
+        steps += [
+            "share = np.mean(wrong[whole][:1] != y if whole.any() else wrong != y)",
+            "chance = y.mean() * (1 - share) + (1 - y.mean()) * share",
+            "R = (min(E, chance) - e) / (chance - e) if min(E, chance) > e else 0",
+        ]
+        first = "min(E, chance)" if follows[2] == "capped" else "E"
+        correction = "(0.632 / (1 - 0.368 * R) - 0.632) * (min(E, chance) - e)"
+        due = f"0.368 * e + 0.632 * {first} + {correction}"
+    return "\n".join([*steps, "estimate"]), f"abs(got - ({due})) < tolerance"
 
 
 def require_a_share(got: float) -> float:
     if not -1e-9 <= got <= 1 + 1e-9:
         summary = f"It estimates a share of errors as {got:.4g}."
-        raise Broken("out-of-range", summary, got, "a number from 0 to 1").explained(UNEXPLAINED)
+        broken = Broken("out-of-range", summary, got, "a number from 0 to 1")
+        raise broken.asserting("ask()", "-1e-9 <= got <= 1 + 1e-9")
     return got
 
 
+@law("error-in-range")
 def in_range(f: Tested, learner: str, y: Sequence[int], seed: int) -> None:
     """An estimate of the share of errors lies in [0, 1]."""
     require_a_share(number(answer_alone(f(*call_on(learner, y, seed)))))
 
 
+@law()
 def full_bags(f: Tested, y: Sequence[int], seed: int) -> None:
     """A resample that leaves no row out is drawn again or skipped, or gives an exception."""
     answer = refused_or(f, *call_on("always-0", y, seed))
     if answer is not None and np.isnan(number(answer_alone(answer))):
         summary = f"On {len(y)} rows, where some resamples leave no row out, the estimate is NaN."
-        raise Broken("not-finite", summary, np.nan, "a number").explained(UNEXPLAINED).as_warning()
+        broken = Broken("not-finite", summary, np.nan, "a number").as_warning()
+        raise broken.asserting("ask()", "not np.isnan(got)", may_raise=True)
 
 
+@law()
 def same_seed(f: Tested, learner: str, y: Sequence[int], seed: int) -> None:
     """The same seed gives the same answer."""
     found = [repr(answer_alone(each)) for each in f.each([call_on(learner, y, seed)] * 3)]
     if len(set(found)) > 1:
         summary = f"Calls with seed {seed} give different answers."
-        raise Broken("not-reproducible", summary, "different answers", "one answer").explained(
-            UNEXPLAINED
+        raise Broken("not-reproducible", summary, "different answers", "one answer").asserting(
+            *SAME_ANSWERS
         )
 
 
+@law()
 def inputs_unchanged(f: Tested, learner: str, y: Sequence[int], seed: int) -> None:
     """The caller's arrays are left as they were."""
     require_unchanged(f, call_on(learner, y, seed))
@@ -252,6 +288,10 @@ def estimates(found: Array, case: Inputs) -> dict[str, Array]:
 
 def estimate_targets(case: Inputs) -> list[Target]:
     return [near(ESTIMATE, case["mean"], case["margin"], reach=case["reach"]).within(0, 1)]
+
+
+def estimate_spelled(case: Inputs) -> list[str]:
+    return [f"ask(y=(rng.random_sample({case['n']}) < {case['positives']}).astype(int), seed=seed)"]
 
 
 def _case(plus: bool, context: Context, learner: str, y: Any, seed: int) -> Inputs:
@@ -299,13 +339,14 @@ def _constant(context: Context) -> list[Inputs]:
 
 
 def _families(plus: bool) -> list[Family | Search]:
-    laws = (Law("definition", partial(definition, plus=plus)), Law("error-in-range", in_range))
+    laws = (definition.given(plus=plus), in_range)
     mean = (
-        Experiment(
+        statistical(
             "known-mean",
             sample_estimates,
             estimates,
             estimate_targets,
+            estimate_spelled,
             "wrong-estimate",
             by_betting=True,
         ),
@@ -319,14 +360,14 @@ def _families(plus: bool) -> list[Family | Search]:
         Family(
             "tiny",
             lambda _: [{"y": [0, 1, 1], "seed": s} for s in (1, 2)],
-            (Law("full-bags", full_bags),),
+            (full_bags,),
         ),
         Family(
             "seeds",
             lambda _: [
                 {"learner": "nearest-label", "y": [0, 1, 1] * 10, "seed": s} for s in (1, 0)
             ],
-            (Law("same-seed", same_seed), Law("inputs-unchanged", inputs_unchanged)),
+            (same_seed, inputs_unchanged),
         ),
         Family(
             "constant-learner",
@@ -377,6 +418,7 @@ POINT632 = Procedure(
     ".632 bootstrap estimate",
     "A blend of the training error e of the fit to all rows and the out-of-bag error E.",
     _SIGNATURE,
+    "number",
     _families(plus=False),
     _probes(plus=False),
     latex=r"0.368\,e + 0.632\,E",
@@ -388,6 +430,7 @@ POINT632_PLUS = Procedure(
     "The .632 blend, with more weight on the out-of-bag error as it nears γ, the error of"
     " predictions that are unrelated to the labels.",
     _SIGNATURE,
+    "number",
     _families(plus=True),
     _probes(plus=True),
     latex=r"(1-w)\,e + w\,E',\quad E' = \min(E, \gamma),\quad"

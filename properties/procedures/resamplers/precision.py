@@ -5,8 +5,10 @@ from typing import Any
 
 import numpy as np
 
+from enew.estimators.spec.mistakes import Mistake
+from enew.properties.engine.law import Broken, Suspects
 from enew.properties.engine.tolerance import UNIT_ROUNDOFF, rounding
-from enew.properties.procedures.broken import Array, Broken, Inputs, behaves_like
+from enew.properties.procedures.answers import Array, Inputs
 from enew.properties.procedures.procedure import Context, Probe
 
 OFFSETS = {"float64": 2.0**27, "float32": 2.0**10}
@@ -32,30 +34,33 @@ def statistic_error(magnitude: float, n: int, precision: str) -> float:
     return rounding(n, precision) * magnitude
 
 
-def why_offset_matters(variance: Callable[[Array], float], precision: str) -> str:
+def as_cancellation(broken: Broken, variance: Callable[[Array], float], precision: str) -> Broken:
+    broken.cause = "cancellation"
+    broken.explained("The same data near 0 get the right answer.")
+    return broken.suspecting(why_offset_matters, variance, precision)
+
+
+def why_offset_matters(variance: Callable[[Array], float], precision: str) -> Suspects:
     """A one-pass variance is off by about one rounding of the offset's square, at any offset."""
     x, offset = np.sqrt(np.arange(2.0, 14.0)), 8 * OFFSETS[precision] ** 0.5
-    try:
-        error = max(abs(variance(x + step * offset) - variance(x)) for step in (1, 1.1, 1.3))
-    except Broken:
-        error = 0
+    error = max(abs(variance(x + step * offset) - variance(x)) for step in (1, 1.1, 1.3))
     cancels = 1 / 64 < error / (UNIT_ROUNDOFF[precision] * offset**2) < 256
-    mistakes = {"E θ² − (E θ)², which cancels in floating point": cancels}
-    return f"The same data near 0 get the right answer. {behaves_like(mistakes)}"
+    return {Mistake("one-pass", "E θ² − (E θ)², which cancels in floating point"): cancels}
 
 
-def why_unit_matters(got: Any, expected: Any, tolerance: float) -> str:
+def why_unit_matters(broken: Broken) -> Suspects:
     """Tests what may have been done to the right answer."""
+    got, expected = np.asarray(broken.got), np.asarray(broken.expected)
     forms = {
-        "the answer is clipped at 0": np.maximum(expected, 0),
-        "the answer is clipped to [0, 1]": np.clip(expected, 0, 1),
+        Mistake("floored", "the answer is clipped at 0"): np.maximum(expected, 0),
+        Mistake("clipped", "the answer is clipped to [0, 1]"): np.clip(expected, 0, 1),
     }
-    if np.any(got):  # any rounding turns a tiny answer into 0
-        forms.update(
-            {f"the answer is rounded to {d} decimals": np.round(expected, d) for d in range(9)}
-        )
-    fits = {form: np.allclose(got, value, 0, tolerance) for form, value in forms.items()}
-    return behaves_like(fits)
+    for places in range(9 if np.any(got) else 0):  # any rounding turns a tiny answer into 0
+        rounded = Mistake(f"rounded-value={places}", f"the answer is rounded to {places} decimals")
+        forms[rounded] = np.round(expected, places)
+    return {
+        form: np.allclose(got, value, 0, broken.tolerance or 0) for form, value in forms.items()
+    }
 
 
 def changes_of_unit(context: Context) -> Iterator[Inputs]:

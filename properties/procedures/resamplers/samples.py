@@ -4,27 +4,22 @@ A replicate is one call, recorded as the number of times that each row was drawn
 """
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from functools import partial
 from typing import Any
 
 import numpy as np
 
 from enew import estimators as est
+from enew.estimators.spec.mistakes import Mistake
+from enew.properties.engine.law import Broken, Suspects, law
 from enew.properties.montecarlo.decision import Target, rate
-from enew.properties.procedures.broken import Array, Broken, Inputs, Tested, behaves_like, rows
-from enew.properties.procedures.procedure import (
-    Context,
-    Experiment,
-    Family,
-    Law,
-    Probe,
-    Procedure,
-    experiment,
-    near,
-)
-from enew.properties.procedures.repeatability import SAME_SEED, SEED_MATTERS, seeded_cases
-from enew.properties.procedures.replicates import consecutive_seeds, draw, drawn
+from enew.properties.procedures.answers import Array, Inputs, rows
+from enew.properties.procedures.caller import Tested
+from enew.properties.procedures.experiments import statistical
+from enew.properties.procedures.procedure import Context, Family, Probe, Procedure
+from enew.properties.procedures.repeatability import same_seed, seed_matters, seeded_cases
+from enew.properties.procedures.replicates import consecutive_seeds, draw, drawn, experiment, near
 from enew.properties.procedures.splitters.shuffles import (
     adjacent_labels,
     adjacent_picks,
@@ -32,6 +27,7 @@ from enew.properties.procedures.splitters.shuffles import (
     seed_mistakes,
     spread_around,
     spread_of,
+    spread_spelled,
 )
 
 CAUSE = "not-with-replacement"
@@ -42,22 +38,27 @@ def weights(f: Tested) -> tuple[str, Any]:
     return "poisson" if min(sizes) < 100 < max(sizes) else "multinomial", sizes[:4]
 
 
-def read_sample(answer: Any, n: int, weights: str = "multinomial") -> list[int]:
+def read_sample(
+    answer: Any, n: int, weights: str = "multinomial", drawn: str = "ask()"
+) -> list[int]:
+    """``drawn`` is Python for the sample."""
     sample = rows(answer, n)
     if weights == "multinomial" and len(sample) != n:
         broken = Broken(
             "wrong-sample-size", f"A sample of {n} rows has {len(sample)}.", len(sample), n
         )
+        broken.asserting(f"len({drawn})")
         raise broken.explained("A bootstrap sample should have as many rows as the data.")
     return sample
 
 
+@law()
 def sample_size(f: Tested, n: int, seed: int, weights: str) -> None:
     """A bootstrap sample has n indices from 0 to n − 1, or about n with Poisson weights."""
     read_sample(f(n, seed), n, weights)
 
 
-def counts_of(answers: Sequence[Any], case: Inputs) -> Array:
+def counts_of(answers: Iterable[Any], case: Inputs) -> Array:
     """How often each sample holds each row."""
     n = case["n"]
     samples = [np.array(read_sample(answer, n, case["weights"]), dtype=int) for answer in answers]
@@ -68,17 +69,15 @@ def sample_counts(f: Tested, rng: np.random.RandomState, case: Inputs) -> Array:
     return counts_of(f.each([(case["n"], seed) for seed in consecutive_seeds(rng, case)]), case)
 
 
-def why_not_drawn_alike(f: Tested, case: Inputs) -> str:
+def why_not_drawn_alike(f: Tested, case: Inputs) -> Suspects:
     counts = drawn(f)
     never = np.flatnonzero(~counts.any(axis=0)).tolist()
-    return behaves_like(
-        {
-            "rows are drawn without replacement": counts.max() == 1,
-            **seed_mistakes(counts),
-            "the last row cannot be drawn": never == [case["n"] - 1],
-            "the first row cannot be drawn": never == [0],
-        }
-    )
+    return {
+        Mistake("no-replacement", "rows are drawn without replacement"): counts.max() == 1,
+        **seed_mistakes(counts),
+        Mistake("last-never", "the last row cannot be drawn"): never == [case["n"] - 1],
+        Mistake("first-never", "the first row cannot be drawn"): never == [0],
+    }
 
 
 def chance_of(times: int, case: Inputs) -> float:
@@ -104,6 +103,10 @@ def row_targets(case: Inputs) -> list[Target]:
     return [rate(label, chance_of_repeat(case), margin=case["margin"]) for label in labels]
 
 
+def rows_spelled(case: Inputs) -> list[str]:
+    return [f"ask(seed=seed).count({row}) > 1" for row in range(case["n"])]
+
+
 def distinct_share(counts: Array, case: Inputs) -> dict[str, Array]:
     """A sample holds 1 − (1 − 1/n)ⁿ of the rows on average, which tends to 0.632."""
     return {"the share of rows in a sample": (counts > 0).mean(axis=1)}
@@ -112,6 +115,10 @@ def distinct_share(counts: Array, case: Inputs) -> dict[str, Array]:
 def distinct_targets(case: Inputs) -> list[Target]:
     truth, margin = 1 - chance_of(0, case), 0.4 * case["margin"]
     return [near("the share of rows in a sample", truth, margin).within(0, 1)]
+
+
+def distinct_spelled(case: Inputs) -> list[str]:
+    return ["len(set(ask(seed=seed))) / n"]
 
 
 def adjacent_seeds(counts: Array, case: Inputs) -> dict[str, Array]:
@@ -124,6 +131,11 @@ def adjacent_targets(case: Inputs) -> list[Target]:
     return [rate(label, both, margin=case["margin"]) for label in adjacent_labels(case["n"])]
 
 
+def adjacent_spelled(case: Inputs) -> list[str]:
+    both = "ask(seed=seed).count({}) > 1 and ask(seed=seed + 1).count({}) > 1"
+    return [both.format(*pair) for pair in adjacent_labels(case["n"]).values()]
+
+
 def spread(counts: Array, case: Inputs) -> dict[str, Array]:
     """In a long file, every stretch is drawn from alike, and not in blocks."""
     return spread_of(counts > 0)
@@ -133,9 +145,10 @@ def spread_targets(case: Inputs) -> list[Target]:
     return spread_around(case, 1 - chance_of(0, case))
 
 
+@law(method="Monte Carlo")
 def rows_move(f: Tested, **case: Any) -> None:
     """Every row is sometimes drawn and sometimes not, the first and last included."""
-    require_movement(draw(f, sample_counts, case, 0, case["calls"]) > 0, CAUSE)
+    require_movement(draw(f, sample_counts, case, 0, case["calls"]) > 0, CAUSE, "ask(seed=seed)")
 
 
 def sizes(context: Context) -> Iterator[Inputs]:
@@ -151,7 +164,7 @@ def _weights(context: Context) -> Inputs:
     return {"weights": context.convention("weights")}
 
 
-_experiment = partial(Experiment, explain=why_not_drawn_alike)
+_experiment = partial(statistical, suspects=why_not_drawn_alike)
 WEIGHTS = {
     "multinomial": "A resample has exactly n rows.",
     "poisson": "Each row has its own Poisson(1) weight, so a resample has about n rows.",
@@ -162,23 +175,32 @@ BOOTSTRAP_SAMPLE = Procedure(
     "Bootstrap sample",
     "n rows drawn independently and uniformly, with replacement.",
     ("n", "seed"),
+    "rows",
     [
-        Family("small", sizes, (Law("sample-size", sample_size),)),
-        Family("large", large, (Law("sample-size", sample_size),)),
-        Family("seeds", lambda context: seeded_cases(context, 20), (SAME_SEED, SEED_MATTERS)),
+        Family("small", sizes, (sample_size,)),
+        Family("large", large, (sample_size,)),
+        Family("seeds", lambda context: seeded_cases(context, 20), (same_seed, seed_matters)),
         Family(
             "few-rows",
             lambda context: experiment(context, 256, n=10, **_weights(context)),
             (
-                _experiment("row-chance", sample_counts, row_repeats, row_targets, CAUSE),
                 _experiment(
-                    "distinct-share", sample_counts, distinct_share, distinct_targets, CAUSE
+                    "row-chance", sample_counts, row_repeats, row_targets, rows_spelled, CAUSE
+                ),
+                _experiment(
+                    "distinct-share",
+                    sample_counts,
+                    distinct_share,
+                    distinct_targets,
+                    distinct_spelled,
+                    CAUSE,
                 ),
                 _experiment(
                     "seed-independence",
                     sample_counts,
                     adjacent_seeds,
                     adjacent_targets,
+                    adjacent_spelled,
                     "related-seeds",
                     per_outcome=2,
                 ),
@@ -190,9 +212,15 @@ BOOTSTRAP_SAMPLE = Procedure(
             lambda context: experiment(context, 32, n=1003, calls=192, **_weights(context)),
             (
                 _experiment(
-                    "spread", sample_counts, spread, spread_targets, CAUSE, by_betting=True
+                    "spread",
+                    sample_counts,
+                    spread,
+                    spread_targets,
+                    partial(spread_spelled, picks="ask(seed=seed)"),
+                    CAUSE,
+                    by_betting=True,
                 ),
-                Law("rows-move", rows_move, "Monte Carlo"),
+                rows_move,
             ),
             1,
         ),

@@ -4,26 +4,14 @@ from functools import partial
 
 import numpy as np
 
+from enew.estimators.spec.mistakes import Mistake
+from enew.properties.engine.law import Broken, Suspects
 from enew.properties.montecarlo.decision import Target
-from enew.properties.procedures.broken import (
-    UNEXPLAINED,
-    Array,
-    Broken,
-    Inputs,
-    Tested,
-    behaves_like,
-    number,
-    parts,
-)
-from enew.properties.procedures.procedure import (
-    Context,
-    Experiment,
-    Family,
-    Procedure,
-    experiment,
-    near,
-)
-from enew.properties.procedures.replicates import averages, draw, seeds
+from enew.properties.procedures.answers import Array, Inputs, number, parts
+from enew.properties.procedures.caller import Tested
+from enew.properties.procedures.experiments import statistical
+from enew.properties.procedures.procedure import Context, Family, Procedure
+from enew.properties.procedures.replicates import averages, draw, experiment, near, seeds
 
 ROWS = 24
 RESAMPLES = 16
@@ -35,11 +23,16 @@ def sample_stream(f: Tested, rng: np.random.RandomState, case: Inputs) -> Array:
     """The data rise evenly from 0 to 1, so that batches differ."""
     x = np.linspace(0, 1, case["n"])
     answers = f.each([(x, case["batch_size"], RESAMPLES, seed) for seed in seeds(rng, case)])
-    found = np.array([[number(part) for part in parts(a, ("mean", "error"))] for a in answers])
-    if not np.isfinite(found).all():
-        summary = f"After {len(x)} rows its mean or standard error is not a finite number."
-        broken = Broken("batches-lost", summary, found[~np.isfinite(found)][0], "a finite number")
-        raise broken.explained(UNEXPLAINED)
+    return np.array([_mean_and_error(answer, len(x)) for answer in answers])
+
+
+def _mean_and_error(answer: object, rows: int) -> list[float]:
+    found = [number(part) for part in parts(answer, ("mean", "error"))]
+    for value in found:
+        if not np.isfinite(value):
+            summary = f"After {rows} rows its mean or standard error is not a finite number."
+            broken = Broken("batches-lost", summary, value, "a finite number")
+            raise broken.asserting("ask()", "all(np.isfinite(got))")
     return found
 
 
@@ -53,25 +46,23 @@ def more_calls(f: Tested, case: Inputs) -> Array:
     return draw(f, sample_stream, case, 0, 64)
 
 
-def why_off_centre(f: Tested, case: Inputs) -> str:
+def why_off_centre(f: Tested, case: Inputs) -> Suspects:
     means, x = more_calls(f, case)[:, 0], np.linspace(0, 1, case["n"])
     size = case["batch_size"]
-    return behaves_like(
-        {
-            "only the last batch counts": averages(means, x[-size:].mean()),
-            "only the first batch counts": averages(means, x[:size].mean()),
-        }
-    )
+    return {
+        Mistake("last-batch", "only the last batch counts"): averages(means, x[-size:].mean()),
+        Mistake("first-batch", "only the first batch counts"): averages(means, x[:size].mean()),
+    }
 
 
-def why_wrong_spread(f: Tested, case: Inputs) -> str:
+def why_wrong_spread(f: Tested, case: Inputs) -> Suspects:
     batches = np.linspace(0, 1, case["n"]).reshape(-1, case["batch_size"])
     squares, within = more_calls(f, case)[:, 1] ** 2, batches.var(axis=1).mean() / case["n"]
     fits = any(
         averages(1e3 * squares, 1e3 * within * b / RESAMPLES) for b in (RESAMPLES - 1, RESAMPLES)
     )
-    mistake = "each batch is resampled to its own size, which hides the variation between batches"
-    return behaves_like({mistake: fits and len(batches) > 1})
+    words = "each batch is resampled to its own size, which hides the variation between batches"
+    return {Mistake("by-batch", words): fits and len(batches) > 1}
 
 
 def centre_targets(case: Inputs) -> list[Target]:
@@ -97,23 +88,25 @@ def _batches(batch_size: int, context: Context) -> list[Inputs]:
 
 
 _LAWS = (
-    Experiment(
+    statistical(
         "all-batches",
         sample_stream,
         centre,
         centre_targets,
+        lambda case: ["np.clip(ask(seed=seed)[0], 0, 1)"],
         "batches-lost",
         by_betting=True,
-        explain=why_off_centre,
+        suspects=why_off_centre,
     ),
-    Experiment(
+    statistical(
         "standard-error",
         sample_stream,
         spread,
         spread_targets,
+        lambda case: ["min(ask(seed=seed)[1] ** 2 / (x.var() / len(x)), 3)"],
         "stream-variance",
         by_betting=True,
-        explain=why_wrong_spread,
+        suspects=why_wrong_spread,
     ),
 )
 
@@ -123,6 +116,7 @@ STREAMING_BOOTSTRAP = Procedure(
     "A bootstrap of the mean, fed in batches, gives the mean and standard error that one"
     " bootstrap of all the rows would give.",
     ("x", "batch_size", "n_resamples", "seed"),
+    ("mean", "error"),
     [
         Family(name, partial(_batches, size), _LAWS, ROWS / size, f"24 rising values, {fed}.")
         for name, size, fed in (

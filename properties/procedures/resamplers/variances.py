@@ -8,32 +8,27 @@ from typing import Any
 import numpy as np
 
 from enew import estimators as est
+from enew.estimators.spec.mistakes import Mistake
+from enew.properties.engine.law import Broken, NotApplicable, Suspects, law
 from enew.properties.montecarlo.decision import Target
-from enew.properties.procedures.broken import Array, Broken, Inputs, Tested, behaves_like, finite
-from enew.properties.procedures.procedure import (
-    Context,
-    Experiment,
-    Family,
-    Law,
-    Probe,
-    Procedure,
-    experiment,
-    near,
-)
+from enew.properties.procedures.answers import Array, Inputs, finite
+from enew.properties.procedures.caller import Tested
+from enew.properties.procedures.experiments import statistical
+from enew.properties.procedures.procedure import Context, Family, Probe, Procedure
 from enew.properties.procedures.repeatability import (
-    INPUTS_UNCHANGED,
     NOT_REPEATABLE,
-    SAME_SEED,
-    SEED_MATTERS,
+    inputs_unchanged,
+    same_seed,
+    seed_matters,
     seeded_cases,
 )
-from enew.properties.procedures.replicates import seeds
+from enew.properties.procedures.replicates import experiment, near, seeds
 from enew.properties.procedures.resamplers.precision import (
+    as_cancellation,
     changes_of_unit,
     precision_of,
     precision_probe,
     statistic_error,
-    why_offset_matters,
 )
 from enew.properties.procedures.resamplers.samples import WEIGHTS
 
@@ -68,7 +63,9 @@ def divisor(f: Tested) -> tuple[str, Any]:
         return "B, about the estimate", witness
     summary = "On two resamples the variance fits neither the divisor B − 1 nor B."
     wrong = Broken("wrong-variance", summary, witness, "d²/2 or d²/4 for a whole number d")
-    raise wrong.explained(why_wrong_variance(f, {}))
+    distances = "np.sqrt(np.abs(np.outer([2, 4], [ask(seed=seed) for seed in range(1, 17)])))"
+    wrong.asserting(distances, "any(np.allclose(d, d.round(), 0, 1e-3) for d in got)")
+    raise wrong.suspecting(why_wrong_variance, f, {})
 
 
 def is_sum_of_two_squares(value: float) -> bool:
@@ -81,19 +78,22 @@ def detect_precision(f: Tested) -> tuple[str, Any]:
     return precision_of(lambda x: math.sqrt(abs(finite(f(x, "mean", RESAMPLES, 1)))))
 
 
-def why_data_matter(f: Tested, cause: str, precision: str) -> str:
+def with_its_suspects(f: Tested, broken: Broken, precision: str) -> Broken:
     def variance(x: Array) -> float:
         return finite(f(x, "mean", RESAMPLES, 1))
 
-    if cause == "cancellation":
-        return why_offset_matters(variance, precision)
-    floor = variance(np.zeros(40))
-    tiny = variance(2.0**-40 * np.arange(40))
-    fits = floor > 0 and math.isclose(tiny, floor, rel_tol=1e-3)
-    return behaves_like({f"the variance is never allowed below {floor:.3g}": fits})
+    def has_a_floor() -> Suspects:
+        floor, tiny = variance(np.zeros(40)), variance(2.0**-40 * np.arange(40))
+        mistake = Mistake("floored", f"the variance is never allowed below {floor:.3g}")
+        return {mistake: floor > 0 and math.isclose(tiny, floor, rel_tol=1e-3)}
+
+    if broken.cause == "cancellation":
+        return as_cancellation(broken, variance, precision)
+    return broken.suspecting(has_a_floor)
 
 
-def equivariance(f: Tested, **case: Any) -> str | None:
+@law()
+def equivariance(f: Tested, **case: Any) -> None:
     """Under one seed, a change of unit or origin changes the answer to match.
 
     The data a·x + b have a² times the variance of x.
@@ -102,18 +102,20 @@ def equivariance(f: Tested, **case: Any) -> str | None:
     moved = scale * x + case["shift"]
     expected = scale**2 * finite(f(x, "mean", RESAMPLES, seed))
     got = finite(f(moved, "mean", RESAMPLES, seed))
-    if finite(f.each([(x, "mean", RESAMPLES, seed)])[0]) * scale**2 != expected:
-        return NOT_REPEATABLE
+    if finite(f.afresh(x, "mean", RESAMPLES, seed)) * scale**2 != expected:
+        raise NotApplicable(NOT_REPEATABLE)
     slack = 4 * statistic_error(float(np.abs(moved).max()), len(x) + RESAMPLES, case["precision"])
     tolerance = slack * (2 * math.sqrt(abs(expected)) + slack)
     if abs(got - expected) > tolerance:
         summary = f"The variance for {scale:g}·x + {case['shift']:g} is not {scale:g}² times x's."
         cause = "cancellation" if case["shift"] > 100 else "not-equivariant"
-        diagnosis = why_data_matter(f, cause, case["precision"])
-        raise Broken(cause, summary, got, expected).explained(diagnosis, tolerance)
-    return None
+        broken = Broken(cause, summary, got, expected).within(tolerance)
+        holds = f"abs(got - {scale}**2 * ask()) <= tolerance"
+        broken.asserting(f"ask({scale} * x + {case['shift']})", holds)
+        raise with_its_suspects(f, broken, case["precision"])
 
 
+@law("no-spread")
 def constant_data(f: Tested, x: Sequence[float], seed: int, precision: str) -> None:
     """Every resample of constant data has the same mean, so the variance is 0."""
     got = finite(f(np.array(x), "mean", RESAMPLES, seed))
@@ -122,7 +124,7 @@ def constant_data(f: Tested, x: Sequence[float], seed: int, precision: str) -> N
         is_rounding = abs(got) < statistic_error(x[0] ** 2, RESAMPLES, precision)
         cause = "cancellation" if is_rounding else "not-equivariant"
         broken = Broken(cause, f"Constant data get the variance {got:.3g}.", got, 0)
-        raise broken.explained(why_data_matter(f, cause, precision), tolerance)
+        raise with_its_suspects(f, broken.within(tolerance).asserting("ask()"), precision)
 
 
 def ideal_variance(x: Array, statistic: str, weights: str) -> float:
@@ -152,7 +154,7 @@ def ratios(values: Array, case: Inputs) -> dict[str, Array]:
     return {RATIO: values}
 
 
-def why_wrong_variance(f: Tested, case: Inputs) -> str:
+def why_wrong_variance(f: Tested, case: Inputs) -> Suspects:
     """Looks at the sizes of the resamples, and at how the answer follows the data's unit."""
     x = np.arange(10.0)
     base, doubled = (finite(f(unit * x, "mean", RESAMPLES, 1)) for unit in (1, 2))
@@ -162,17 +164,21 @@ def why_wrong_variance(f: Tested, case: Inputs) -> str:
     of_sums, of_means = map(finite, f.each(calls))
     size = math.sqrt(of_sums / of_means) if of_means > 0 < of_sums else len(x)
     is_other_size = abs(size - round(size)) < 1e-4 and round(size) != len(x)
-    return behaves_like(
-        {
-            "rows are drawn without replacement": reordered,
-            "the standard error, not the variance": base > 0 and math.isclose(doubled, 2 * base),
-            f"a resample of {len(x)} rows has {round(size)}": is_other_size,
-        }
-    )
+    return {
+        Mistake("no-replacement", "rows are drawn without replacement"): reordered,
+        Mistake("standard-error", "the standard error, not the variance"): base > 0
+        and math.isclose(doubled, 2 * base),
+        Mistake("other-size", f"a resample of {len(x)} rows has {round(size)}"): is_other_size,
+    }
 
 
 def ratio_targets(case: Inputs) -> list[Target]:
     return [near(RATIO, 1, case["margin"], reach=(1 / RESAMPLES, 0))]
+
+
+def ratio_spelled(case: Inputs) -> list[str]:
+    ideal = ideal_variance(np.array(case["x"], dtype=float), case["statistic"], case["weights"])
+    return [f"ask(seed=seed) / {ideal}"]
 
 
 def _unbiased_case(x: Sequence[float], statistic: str, context: Context) -> list[Inputs]:
@@ -188,13 +194,14 @@ def _constant_cases(context: Context) -> Iterator[Inputs]:
 
 
 _UNBIASED = (
-    Experiment(
+    statistical(
         "ideal-variance",
         sample_ratios,
         ratios,
         ratio_targets,
+        ratio_spelled,
         "wrong-variance",
-        explain=why_wrong_variance,
+        suspects=why_wrong_variance,
     ),
 )
 _DIVISORS = {
@@ -209,22 +216,23 @@ BOOTSTRAP_VARIANCE = Procedure(
     "Bootstrap variance",
     "The spread of a statistic over B bootstrap samples.",
     ("x", "statistic", "n_resamples", "seed"),
+    "number",
     [
         Family(
             "seeds",
             lambda s: seeded_cases(s, np.sin(np.arange(32.0)).round(2).tolist(), "mean", RESAMPLES),
-            (SAME_SEED, SEED_MATTERS, INPUTS_UNCHANGED),
+            (same_seed, seed_matters, inputs_unchanged),
         ),
         Family(
             "rescaled",
             changes_of_unit,
-            (Law("equivariance", equivariance),),
+            (equivariance,),
             about="The same data in tiny and huge units, and far from zero.",
         ),
         Family(
             "constant",
             _constant_cases,
-            (Law("no-spread", constant_data),),
+            (constant_data,),
             about="Data with a single value.",
         ),
         Family("few-rows", partial(_unbiased_case, [*range(9), 14.0], "mean"), _UNBIASED, 2),

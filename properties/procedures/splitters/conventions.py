@@ -7,9 +7,10 @@ from typing import Any
 
 import numpy as np
 
-from enew.properties.procedures.broken import Array, Tested
-from enew.properties.procedures.procedure import Context, NotApplicable, Probe
-from enew.properties.procedures.splitters.splits import read_folds, read_split
+from enew.properties.engine.law import NotApplicable
+from enew.properties.procedures.answers import Array, read_folds, read_split
+from enew.properties.procedures.caller import Tested
+from enew.properties.procedures.procedure import Context, Probe
 
 ROUNDINGS = ("ceiling", "floor", "half to even", "half up", "half down", "training half to even")
 ROUNDING_PROBES = (

@@ -9,17 +9,11 @@ import numpy as np
 from enew import estimators as est
 from enew.properties.engine.draws import Draw
 from enew.properties.engine.effort import EFFORTS
-from enew.properties.procedures.broken import Inputs
-from enew.properties.procedures.procedure import (
-    Context,
-    Family,
-    Law,
-    NotApplicable,
-    Procedure,
-    Search,
-    experiment,
-)
-from enew.properties.procedures.repeatability import INPUTS_UNCHANGED, SAME_SEED, seeded_cases
+from enew.properties.engine.law import Law, NotApplicable
+from enew.properties.procedures.answers import Inputs
+from enew.properties.procedures.procedure import Context, Family, Procedure, Search
+from enew.properties.procedures.repeatability import inputs_unchanged, same_seed, seeded_cases
+from enew.properties.procedures.replicates import experiment
 from enew.properties.procedures.splitters import shuffles, splits
 from enew.properties.procedures.splitters.conventions import (
     FOLDS_SHUFFLE,
@@ -187,7 +181,7 @@ def _randomness(size: Inputs, stratified: bool = False) -> list[Family]:
         Family(
             "seeds",
             lambda s: seeded_cases(s, MIXED, value),
-            (SAME_SEED, INPUTS_UNCHANGED),
+            (same_seed, inputs_unchanged),
             about="One input under several seeds, 0 included.",
         ),
         Family(
@@ -237,8 +231,8 @@ def _fold_families(*laws: Law) -> list[Family | Search]:
     ]
 
 
-_FOLD_LAWS = (Law("partition", splits.folds_partition), Law("fold-sizes", splits.fold_sizes))
-_HOLDOUT_LAWS = (Law("partition", splits.holdout_partition), Law("test-size", splits.holdout_size))
+_FOLD_LAWS = (splits.folds_partition, splits.fold_sizes)
+_HOLDOUT_LAWS = (splits.holdout_partition, splits.holdout_size)
 
 
 def _holdouts(name: str, cases: Cases, about: str = "") -> Family:
@@ -251,6 +245,7 @@ KFOLD = Procedure(
     "The k test folds partition the rows, and their sizes differ by at most 1. A shuffled"
     " splitter draws the partition uniformly.",
     ("y", "k", "seed"),
+    "splits",
     [
         *_fold_families(*_FOLD_LAWS),
         Family(
@@ -270,8 +265,9 @@ STRATIFIED_KFOLD = Procedure(
     "A k-fold split in which each class's count also differs by at most 1 between folds. A"
     " shuffled splitter permutes each class uniformly and independently.",
     ("y", "k", "seed"),
+    "splits",
     [
-        *_fold_families(*_FOLD_LAWS, Law("class-balance", splits.folds_balance_classes)),
+        *_fold_families(*_FOLD_LAWS, splits.folds_balance_classes),
         *_randomness({"k": 4}, stratified=True),
     ],
     (FOLDS_SHUFFLE,),
@@ -283,6 +279,7 @@ HOLDOUT = Procedure(
     "The training and test sets partition the rows, and the test set has the stated fraction of"
     " them. A shuffled splitter draws it uniformly.",
     ("y", "test_fraction", "seed"),
+    "split",
     [
         _holdouts("small", small_holdouts),
         _holdouts(
@@ -294,7 +291,7 @@ HOLDOUT = Procedure(
         Family(
             "uneven-classes",
             _if_stratified,
-            (Law("class-balance", splits.holdout_balances_classes),),
+            (splits.holdout_balances_classes,),
             about="Classes of very different sizes.",
         ),
         *_randomness({"test_fraction": shuffles.SHARE}),

@@ -10,20 +10,14 @@ import numpy as np
 
 from enew import estimators as est
 from enew.properties.engine.draws import Draw
+from enew.properties.engine.law import Broken, Evidence, Law, law
 from enew.properties.montecarlo.decision import Target, rate
-from enew.properties.procedures.broken import UNEXPLAINED, Array, Broken, Inputs, Tested, refused_or
-from enew.properties.procedures.procedure import (
-    Context,
-    Experiment,
-    Family,
-    Law,
-    Probe,
-    Procedure,
-    Search,
-    experiment,
-)
-from enew.properties.procedures.repeatability import INPUTS_UNCHANGED, SAME_SEED, seeded_cases
-from enew.properties.procedures.replicates import consecutive_seeds, seeds
+from enew.properties.procedures.answers import Array, Inputs, Split, read_folds, refused_or
+from enew.properties.procedures.caller import Tested
+from enew.properties.procedures.experiments import statistical
+from enew.properties.procedures.procedure import Context, Family, Probe, Procedure, Search
+from enew.properties.procedures.repeatability import inputs_unchanged, same_seed, seeded_cases
+from enew.properties.procedures.replicates import consecutive_seeds, experiment, seeds
 from enew.properties.procedures.splitters.conventions import SHUFFLE, require_shuffling
 from enew.properties.procedures.splitters.groupings import (
     Groups,
@@ -36,48 +30,57 @@ from enew.properties.procedures.splitters.groupings import (
 )
 from enew.properties.procedures.splitters.reuse import used_object
 from enew.properties.procedures.splitters.splits import (
-    Split,
+    EVEN,
+    TEST_SIZES,
     ignored_labels,
-    read_folds,
     require_both_sides,
     require_partition,
+    rows_of_class,
     unevenness,
 )
 
 WINS = "the chance of a better balance than random dealing gives"
+_GROUPS_TESTED = "[len(set(groups[test])) for _, test in ask()]"
 
 
 def folds_of(f: Tested, y: Sequence[int], groups: Any, k: int, seed: int) -> list[Split]:
     return read_folds(f(np.array(y), np.array(groups), k, seed), len(y))
 
 
+@law()
 def partition(f: Tested, y: Sequence[int], groups: Groups, k: int, seed: int) -> None:
     """The k test sets partition the rows, and each is trained on the rest."""
     require_partition(folds_of(f, y, groups, k, seed), len(y), k)
 
 
+@law()
 def whole_groups(f: Tested, y: Sequence[int], groups: Groups, k: int, seed: int) -> None:
     """No group has rows on both sides of a split."""
     require_whole_groups(lambda given: folds_of(f, y, given, k, seed), groups)
 
 
+@law()
 def not_empty(f: Tested, y: Sequence[int], groups: Groups, k: int, seed: int) -> None:
     """Every split has rows to train on and rows to test."""
     require_both_sides(folds_of(f, y, groups, k, seed))
 
 
+@law("refusal")
 def too_few_groups(f: Tested, y: Sequence[int], groups: Groups, k: int, seed: int) -> None:
     """Input that allows no sound split is refused with an exception."""
     folds = refused_or(folds_of, f, y, groups, k, seed)
     if folds is not None:
         sizes = [len(test) for _, test in folds]
         summary = f"It makes {len(folds)} folds from {len(set(groups))} groups, for k = {k}."
-        raise Broken("too-few-groups", summary, sizes, "an exception")
+        raise Broken("too-few-groups", summary, sizes, "an exception").asserting(
+            TEST_SIZES, "False"
+        )
 
 
+@law()
 def fold_balance(
     f: Tested, y: Sequence[int], groups: Groups, k: int, seed: int, follows: str
-) -> float:
+) -> Evidence:
     """Folds differ by at most one group, or by at most the rows of the largest group."""
     tests = [test for _, test in folds_of(f, y, groups, k, seed)]
     if follows == "groups":
@@ -87,10 +90,12 @@ def fold_balance(
     if sizes and 0 not in sizes and max(sizes) - min(sizes) > allowed:
         summary = f"The folds have from {min(sizes)} to {max(sizes)} {follows}."
         broken = Broken("uneven-folds", summary, sizes, f"at most {allowed} apart")
-        raise broken.explained(UNEXPLAINED)
-    return unevenness(sizes) / allowed
+        counted = _GROUPS_TESTED if follows == "groups" else TEST_SIZES
+        raise broken.asserting(counted, f"max(got) - min(got) <= {allowed}")
+    return Evidence(unevenness(sizes) / allowed)
 
 
+@law()
 def exact_balance(f: Tested, y: Sequence[int], groups: Groups, k: int, seed: int) -> None:
     """Equal groups of one class each, a multiple of k for every class, are spread exactly."""
     folds = folds_of(f, y, groups, k, seed)
@@ -98,8 +103,10 @@ def exact_balance(f: Tested, y: Sequence[int], groups: Groups, k: int, seed: int
         counts = [sum(y[row] == label for row in test) for _, test in folds]
         if len(set(counts)) > 1:
             summary = f"The folds have from {min(counts)} to {max(counts)} rows of class {label}."
-            broken = Broken("unbalanced-classes", summary, counts, [total // k] * k)
-            raise broken.explained(ignored_labels(f, y, np.array(groups), k, seed))
+            broken = Broken("unbalanced-classes", summary, counts, [total // k] * k).asserting(
+                rows_of_class(label)
+            )
+            raise broken.suspecting(ignored_labels, f, y, np.array(groups), k, seed)
 
 
 def fold_of_each_group(answer: Any, groups: Groups, k: int) -> list[int]:
@@ -119,7 +126,9 @@ def sample_equal_groups(f: Tested, rng: np.random.RandomState, case: Inputs) -> 
     for sizes in np.array([(folds == fold).sum(axis=1) for fold in range(k)]).T.tolist():
         if max(sizes) - min(sizes) > 1:
             summary = f"The folds have from {min(sizes)} to {max(sizes)} groups of equal size."
-            raise Broken("uneven-folds", summary, sizes, "at most 1 apart").explained(UNEXPLAINED)
+            raise Broken("uneven-folds", summary, sizes, "at most 1 apart").asserting(
+                _GROUPS_TESTED, EVEN
+            )
     return folds
 
 
@@ -137,6 +146,11 @@ def pair_targets(case: Inputs) -> list[Target]:
     count = len(set(case["groups"]))
     together = (count / case["k"] - 1) / (count - 1)
     return [rate(label, together, margin=2 * case["margin"]) for label in pair_labels(case)]
+
+
+def pairs_spelled(case: Inputs) -> list[str]:
+    together = "any({} in groups[test] and {} in groups[test] for _, test in ask(seed=seed))"
+    return [together.format(*pair) for pair in pair_labels(case).values()]
 
 
 def sample_wins(f: Tested, rng: np.random.RandomState, case: Inputs) -> Array:
@@ -164,6 +178,20 @@ def beats_dealing(wins: Array, case: Inputs) -> dict[str, Array]:
 def dealing_targets(case: Inputs) -> list[Target]:
     """Dealing at random wins half of the time. No optimum is asked for."""
     return [Target(WINS, (0.6, 2.0), bounds=(0, 1))]
+
+
+def dealing_spelled(case: Inputs) -> list[str]:
+    count = case["n_groups"]
+    steps = [
+        f"groups = np.repeat(np.arange({count}), rng.randint(4, 6, {count}))",
+        f"y = (rng.permutation({count}) < {count // 3}).astype(int)[groups]",
+        f"fold = np.zeros({count}, dtype=int)",
+        "for number, (_, test) in enumerate(ask(y, groups, k, seed)):",
+        "    fold[groups[test]] = number",
+        "own, dealt = (np.bincount(2 * f[groups] + y) for f in (fold, rng.permutation(fold)))",
+        "(1 + np.sign(dealt @ dealt - own @ own)) / 2",
+    ]
+    return ["\n".join(steps)]
 
 
 def shuffles(f: Tested) -> tuple[str, Any]:
@@ -251,9 +279,9 @@ def _equal_groups(context: Context) -> list[Inputs]:
 
 def _families(stratified: bool, *others: Law) -> list[Family | Search]:
     laws = (
-        Law("partition", partition),
-        Law("whole-groups", whole_groups),
-        Law("not-empty", not_empty),
+        partition,
+        whole_groups,
+        not_empty,
         *others,
     )
     short, long = ([_alternating(g), g, 3, 1] for g in (groups_of([2] * 6), [*range(11)] * 3))
@@ -269,11 +297,11 @@ def _families(stratified: bool, *others: Law) -> list[Family | Search]:
         Family(
             "impossible",
             _too_few,
-            (Law("refusal", too_few_groups),),
+            (too_few_groups,),
             about="Too few rows or groups for the split that is asked for.",
         ),
         Search(partial(_any_case, stratified), laws),
-        Family("seeds", lambda s: seeded_cases(s, *long[:-1]), (SAME_SEED, INPUTS_UNCHANGED)),
+        Family("seeds", lambda s: seeded_cases(s, *long[:-1]), (same_seed, inputs_unchanged)),
         used_object(short, long),
     ]
 
@@ -290,14 +318,20 @@ GROUP_KFOLD = Procedure(
     "The k test folds partition the rows, none is empty, and no group is divided. The folds are"
     " even in rows or in groups.",
     ("y", "groups", "k", "seed"),
+    "splits",
     [
-        *_families(False, Law("fold-balance", fold_balance)),
+        *_families(False, fold_balance),
         Family(
             "equal-groups",
             _equal_groups,
             (
-                Experiment(
-                    "group-pairs", sample_equal_groups, group_pairs, pair_targets, "not-uniform"
+                statistical(
+                    "group-pairs",
+                    sample_equal_groups,
+                    group_pairs,
+                    pair_targets,
+                    pairs_spelled,
+                    "not-uniform",
                 ),
             ),
             2,
@@ -318,30 +352,32 @@ STRATIFIED_GROUP_KFOLD = Procedure(
     "A group k-fold split that also spreads each class over the folds. That is exact where equal"
     " groups of one class each allow it, and otherwise better than chance.",
     ("y", "groups", "k", "seed"),
+    "splits",
     [
         *_families(True),
         Family(
             "one-group-a-fold",
             _one_label_a_group,
-            (Law("not-empty", not_empty),),
+            (not_empty,),
             1,
             "As many groups as folds, each with one label, so that every fold must get one.",
         ),
         Family(
             "pure-groups",
             _pure_groups,
-            (Law("exact-balance", exact_balance),),
+            (exact_balance,),
             about="Groups of equal size and of one class each, which can be balanced exactly.",
         ),
         Family(
             "random-groups",
             lambda context: experiment(context, 16, n_groups=24, k=4),
             (
-                Experiment(
+                statistical(
                     "beats-dealing",
                     sample_wins,
                     beats_dealing,
                     dealing_targets,
+                    dealing_spelled,
                     "unbalanced-classes",
                     by_betting=True,
                 ),

@@ -10,20 +10,14 @@ import numpy as np
 
 from enew import estimators as est
 from enew.properties.engine.draws import Draw
+from enew.properties.engine.law import Broken, Evidence, NotApplicable, law
 from enew.properties.montecarlo.decision import Target, rate
-from enew.properties.procedures.broken import UNEXPLAINED, Array, Broken, Inputs, Tested, refused_or
-from enew.properties.procedures.procedure import (
-    Context,
-    Experiment,
-    Family,
-    Law,
-    Probe,
-    Procedure,
-    Search,
-    experiment,
-)
-from enew.properties.procedures.repeatability import INPUTS_UNCHANGED, SAME_SEED, seeded_cases
-from enew.properties.procedures.replicates import consecutive_seeds
+from enew.properties.procedures.answers import Array, Inputs, Split, read_split, refused_or
+from enew.properties.procedures.caller import Tested
+from enew.properties.procedures.experiments import statistical
+from enew.properties.procedures.procedure import Context, Family, Probe, Procedure, Search
+from enew.properties.procedures.repeatability import inputs_unchanged, same_seed, seeded_cases
+from enew.properties.procedures.replicates import consecutive_seeds, experiment
 from enew.properties.procedures.splitters.conventions import (
     ROUNDING,
     ROUNDINGS,
@@ -41,8 +35,6 @@ from enew.properties.procedures.splitters.groupings import (
 )
 from enew.properties.procedures.splitters.reuse import used_object
 from enew.properties.procedures.splitters.splits import (
-    Split,
-    read_split,
     require_both_sides,
     require_complement,
     require_share,
@@ -59,37 +51,46 @@ def split_of(f: Tested, groups: Any, test_fraction: float, seed: int) -> Split:
     return read_split(f(*call_on(groups, test_fraction, seed)), len(groups))
 
 
+@law()
 def partition(f: Tested, groups: Groups, test_fraction: float, seed: int) -> None:
     """Each row is in the training set or in the test set, and not in both."""
     require_complement(split_of(f, groups, test_fraction, seed), len(groups), BOTH_SIDES)
 
 
+@law()
 def whole_groups(f: Tested, groups: Groups, test_fraction: float, seed: int) -> None:
     """No group has rows on both sides of the split."""
     require_whole_groups(lambda given: [split_of(f, given, test_fraction, seed)], groups)
 
 
-def require_size(split: Split, groups: Groups, test_fraction: float, follows: str) -> float | str:
+def require_size(split: Split, groups: Groups, test_fraction: float, follows: str) -> float:
     sizes, held = Counter(groups), {groups[row] for row in split[1]}
     if sum(sizes[group] for group in held) != len(split[1]):
-        return "The test set is not made of whole groups, which another check reports."
+        raise NotApplicable(
+            "The test set is not made of whole groups, which another check reports."
+        )
     if follows == "groups":
         return require_share(len(held), test_fraction, [len(sizes)], "groups")
     wanted, largest = Fraction(str(test_fraction)) * len(groups), max(sizes.values())
     if abs(len(split[1]) - wanted) > largest:
         summary = f"{test_fraction} of {len(groups)} rows comes out as {len(split[1])}."
         right = f"{float(wanted):g}, give or take the {largest} rows of the largest group"
-        raise Broken("wrong-test-size", summary, len(split[1]), right).explained(UNEXPLAINED)
+        raise Broken("wrong-test-size", summary, len(split[1]), right).asserting(
+            "len(ask()[0][1])", f"abs(got - {float(wanted)}) <= {largest}"
+        )
     return float(abs(len(split[1]) - wanted)) / largest
 
 
+@law()
 def held_share(
     f: Tested, groups: Groups, test_fraction: float, seed: int, follows: str
-) -> float | str:
+) -> Evidence:
     """The test set has the stated fraction of the groups, rounded, or about that of the rows."""
-    return require_size(split_of(f, groups, test_fraction, seed), groups, test_fraction, follows)
+    split = split_of(f, groups, test_fraction, seed)
+    return Evidence(require_size(split, groups, test_fraction, follows))
 
 
+@law()
 def not_empty(f: Tested, groups: Groups, test_fraction: float, seed: int) -> None:
     """A fraction that rounds to no group or to all gives an exception, or still two sides."""
     require_both_sides(refused_or(lambda: [split_of(f, groups, test_fraction, seed)]) or [])
@@ -118,6 +119,10 @@ def group_chance(held: Array, case: Inputs) -> dict[str, Array]:
 def chance_targets(case: Inputs) -> list[Target]:
     labels = group_chance(np.zeros((1, len(set(case["groups"])))), case)
     return [rate(label, case["test_fraction"], margin=2 * case["margin"]) for label in labels]
+
+
+def chance_spelled(case: Inputs) -> list[str]:
+    return [f"{group} in groups[ask(seed=seed)[0][1]]" for group in sorted(set(case["groups"]))]
 
 
 def shuffles(f: Tested) -> tuple[str, Any]:
@@ -190,9 +195,9 @@ def _arguments(groups: Sequence[int]) -> list[Any]:
 
 
 _LAWS = (
-    Law("partition", partition),
-    Law("whole-groups", whole_groups),
-    Law("held-share", held_share),
+    partition,
+    whole_groups,
+    held_share,
 )
 _LONG = _arguments([*range(12)] * 3)
 _FRACTION_OF = {
@@ -206,17 +211,27 @@ GROUP_HOLDOUT = Procedure(
     "The training and test sets partition the rows without dividing a group, and the test set has"
     " the stated fraction of the groups, or of the rows.",
     ("y", "groups", "test_fraction", "seed"),
+    "split",
     [
         *on_groupings(_with_fractions, *_LAWS),
         Family("decimal-fractions", _percentages, _LAWS),
-        Family("impossible", _extremes, (Law("not-empty", not_empty),)),
+        Family("impossible", _extremes, (not_empty,)),
         Search(_any_case, _LAWS),
-        Family("seeds", lambda s: seeded_cases(s, *_LONG[:-1]), (SAME_SEED, INPUTS_UNCHANGED)),
+        Family("seeds", lambda s: seeded_cases(s, *_LONG[:-1]), (same_seed, inputs_unchanged)),
         used_object(_arguments(groups_of([2] * 8)), _LONG),
         Family(
             "few-rows",
             _eight_groups,
-            (Experiment("group-chance", sample_held, group_chance, chance_targets, "not-uniform"),),
+            (
+                statistical(
+                    "group-chance",
+                    sample_held,
+                    group_chance,
+                    chance_targets,
+                    chance_spelled,
+                    "not-uniform",
+                ),
+            ),
             2,
         ),
     ],

@@ -6,10 +6,11 @@ from typing import Any
 
 import numpy as np
 
+from enew.estimators.spec.mistakes import Mistake
 from enew.properties.engine.draws import Draw
-from enew.properties.procedures.broken import UNEXPLAINED, Array, Broken, Inputs, behaves_like
-from enew.properties.procedures.procedure import Context, Family, Law, Search
-from enew.properties.procedures.splitters.splits import Split
+from enew.properties.engine.law import Broken, Law, Suspects
+from enew.properties.procedures.answers import Array, Inputs, Split
+from enew.properties.procedures.procedure import Context, Family, Search
 
 Groups = list[Any]
 """Each row's group."""
@@ -20,7 +21,9 @@ def require_undivided(splits: Sequence[Split], groups: Groups) -> None:
         divided = {groups[row] for row in train} & {groups[row] for row in test}
         if divided:
             summary = f"Split {number} both trains and tests on rows of group {min(divided)!r}."
-            raise Broken("divided-group", summary, f"{len(divided)} divided", "none")
+            broken = Broken("divided-group", summary, f"{len(divided)} divided", "none")
+            on_both_sides = "[np.intersect1d(groups[a], groups[b]).tolist() for a, b in ask()]"
+            raise broken.asserting(on_both_sides, "not any(got)")
 
 
 def require_whole_groups(splits_for: Callable[[Array], list[Split]], groups: Groups) -> None:
@@ -28,26 +31,22 @@ def require_whole_groups(splits_for: Callable[[Array], list[Split]], groups: Gro
     try:
         require_undivided(splits, groups)
     except Broken as broken:
-        raise broken.explained(why_divided(splits_for, groups)) from None
+        raise broken.suspecting(why_divided, splits_for, groups) from None
 
 
-def why_divided(splits_for: Callable[[Array], list[Split]], groups: Groups) -> str:
+def why_divided(splits_for: Callable[[Array], list[Split]], groups: Groups) -> Suspects:
     """Compares the splits with those for other groupings of the same rows."""
     given = np.array(groups)
     runs = np.cumsum(np.r_[0, given[1:] != given[:-1]])
-    try:
-        own, if_runs = splits_for(given), splits_for(runs)
-        others = (np.arange(len(given)), np.sort(given), np.roll(given, 1))
-        ignored = all(splits_for(other) == own for other in others)
-    except Broken:
-        return UNEXPLAINED
-    return behaves_like(
-        {
-            "the groups are ignored": ignored,
-            "only neighbouring rows are taken to be one group": own == if_runs
-            and runs[-1] >= len(set(groups)),
-        }
-    )
+    own, if_runs = splits_for(given), splits_for(runs)
+    others = (np.arange(len(given)), np.sort(given), np.roll(given, 1))
+    ignored = all(splits_for(other) == own for other in others)
+    return {
+        Mistake("groups-ignored", "the groups are ignored"): ignored,
+        Mistake("runs-as-groups", "only neighbouring rows are taken to be one group"): own
+        == if_runs
+        and runs[-1] >= len(set(groups)),
+    }
 
 
 def groups_of(sizes: Sequence[int]) -> Groups:

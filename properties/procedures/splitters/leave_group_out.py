@@ -6,9 +6,11 @@ from typing import Any
 import numpy as np
 
 from enew import estimators as est
-from enew.properties.procedures.broken import UNEXPLAINED, Broken, Inputs, Tested, refused_or
-from enew.properties.procedures.procedure import Context, Family, Law, Probe, Procedure, Search
-from enew.properties.procedures.repeatability import INPUTS_UNCHANGED
+from enew.properties.engine.law import law
+from enew.properties.procedures.answers import Inputs, Split, read_folds, refused_or
+from enew.properties.procedures.caller import Tested
+from enew.properties.procedures.procedure import Context, Family, Probe, Procedure, Search
+from enew.properties.procedures.repeatability import inputs_unchanged
 from enew.properties.procedures.splitters.groupings import (
     Groups,
     any_groups,
@@ -18,10 +20,9 @@ from enew.properties.procedures.splitters.groupings import (
 )
 from enew.properties.procedures.splitters.reuse import used_object
 from enew.properties.procedures.splitters.splits import (
-    Split,
-    read_folds,
     require_both_sides,
     require_partition,
+    wrong_count,
 )
 
 
@@ -29,6 +30,7 @@ def splits_of(f: Tested, groups: Any) -> list[Split]:
     return read_folds(f(np.array(groups)), len(groups))
 
 
+@law()
 def one_group_each(f: Tested, groups: Groups) -> None:
     """Each group is the test set of exactly one split, and all other rows are trained on."""
     require_whole_groups(lambda given: splits_of(f, given), groups)
@@ -36,10 +38,11 @@ def one_group_each(f: Tested, groups: Groups) -> None:
     require_both_sides(splits)
     if len(splits) != count:
         summary = f"It gives {len(splits)} splits for {count} groups."
-        raise Broken("wrong-split-count", summary, len(splits), count).explained(UNEXPLAINED)
+        raise wrong_count("wrong-split-count", summary, len(splits), count)
     require_partition(splits, len(groups), count)
 
 
+@law()
 def not_empty(f: Tested, groups: Groups) -> None:
     """A single group leaves nothing to train on, so it gives an exception or no split."""
     require_both_sides(refused_or(splits_of, f, groups) or [])
@@ -56,7 +59,7 @@ def _alone(context: Context, groups: Groups) -> Iterator[Inputs]:
     yield {"groups": groups}
 
 
-_LAWS = (Law("one-group-each", one_group_each),)
+_LAWS = (one_group_each,)
 _ORDERS = {
     "sorted": "Groups are tested in sorted order.",
     "first appearance": "Groups are tested in the order in which they first appear.",
@@ -68,14 +71,15 @@ LEAVE_ONE_GROUP_OUT = Procedure(
     "Leave-one-group-out splitter",
     "One split for each group, which tests that group and trains on all the others.",
     ("groups",),
+    "splits",
     [
         *on_groupings(_alone, *_LAWS),
         Search(lambda _, d: {"groups": any_groups(d, 2)}, _LAWS, 0.2),
-        Family("impossible", lambda _: [{"groups": [0] * 3}], (Law("not-empty", not_empty),)),
+        Family("impossible", lambda _: [{"groups": [0] * 3}], (not_empty,)),
         Family(
             "unsorted",
             lambda _: [{"arguments": [[2, 0, 1] * 3]}],
-            (INPUTS_UNCHANGED,),
+            (inputs_unchanged,),
             about="Values in no order, so that sorting them in place would show.",
         ),
         used_object([groups_of([2] * 3)], [[*range(5)] * 3]),

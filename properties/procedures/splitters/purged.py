@@ -14,23 +14,17 @@ from typing import Any
 import numpy as np
 
 from enew import estimators as est
+from enew.estimators.spec.mistakes import Mistake
+from enew.estimators.spec.table import kept_with_its_argument
 from enew.properties.engine.draws import Draw
-from enew.properties.procedures.broken import (
-    UNEXPLAINED,
-    Array,
-    Broken,
-    Inputs,
-    Tested,
-    behaves_like,
-    refused_or,
-)
-from enew.properties.procedures.procedure import Context, Family, Law, Probe, Procedure, Search
-from enew.properties.procedures.repeatability import INPUTS_UNCHANGED
+from enew.properties.engine.law import Broken, Suspects, law
+from enew.properties.procedures.answers import Array, Inputs, Split, read_folds, refused_or
+from enew.properties.procedures.caller import Tested
+from enew.properties.procedures.procedure import Context, Family, Probe, Procedure, Search
+from enew.properties.procedures.repeatability import inputs_unchanged
 from enew.properties.procedures.splitters.splits import (
-    Split,
-    read_folds,
     require_both_sides,
-    require_each_once,
+    require_each_tested_once,
 )
 
 UNKNOWN = "unknown"
@@ -95,6 +89,7 @@ def describe(case: Inputs, row: int) -> str:
     return f"row {row} (from {case['start'][row]} to {case['end'][row]})"
 
 
+@law()
 def purged(f: Tested, **case: Any) -> None:
     """No training row's span meets a test row's, or starts within the embargo after one."""
     for number, (train, test) in enumerate(tested_splits(f, case)):
@@ -104,10 +99,12 @@ def purged(f: Tested, **case: Any) -> None:
             where = "meets a test row's span" if meets else "starts within the embargo"
             summary = f"Split {number} trains on {describe(case, leaks[0])}, which {where}."
             broken = Broken("not-purged", summary, leaks, "none of these rows")
-            raise broken.explained(why_not_purged(f))
+            broken.asserting(f"sorted(set({leaks}) & set(ask()[{number}][0]))", "not got")
+            raise broken.suspecting(why_not_purged, f)
 
 
-def why_not_purged(f: Tested) -> str:
+@kept_with_its_argument
+def why_not_purged(f: Tested) -> Suspects:
     case = witness(0)
     splits = tested_splits(f, case)
     leaks = [
@@ -121,16 +118,19 @@ def why_not_purged(f: Tested) -> str:
         for row in np.setdiff1d(np.flatnonzero(meeting(case, test, "open")), test)
     ]
     longer = refused_or(tested_splits, f, witness(9))
-    return behaves_like(
-        {
-            "nothing is purged": all(len(a) + len(b) == len(case["start"]) for a, b in splits),
-            "rows before the test set are not purged": leaks == [True] * sum(due),
-            "rows after the test set are not purged": leaks == [False] * due.count(False),
-            "the embargo is ignored": not leaks and longer == splits,
-        }
-    )
+    return {
+        Mistake("nothing-purged", "nothing is purged"): all(
+            len(a) + len(b) == len(case["start"]) for a, b in splits
+        ),
+        Mistake("earlier-rows-kept", "rows before the test set are not purged"): leaks
+        == [True] * sum(due),
+        Mistake("later-rows-kept", "rows after the test set are not purged"): leaks
+        == [False] * due.count(False),
+        Mistake("embargo-ignored", "the embargo is ignored"): not leaks and longer == splits,
+    }
 
 
+@law()
 def rest_kept(f: Tested, **case: Any) -> None:
     """Every row that neither meets a test span nor is under embargo is trained on, once."""
     for number, (train, test) in enumerate(tested_splits(f, case)):
@@ -141,30 +141,32 @@ def rest_kept(f: Tested, **case: Any) -> None:
                 summary = (
                     f"Split {number} {what} {describe(case, row)}, which is clear of the test set."
                 )
-                raise Broken("over-purged", summary, times[row], 1).explained(UNEXPLAINED)
+                broken = Broken("over-purged", summary, times[row], 1)
+                raise broken.asserting(f"ask()[{number}][0].count({row})")
 
 
-def binomial(n: int, k: int) -> int:
-    return math.factorial(n) // math.factorial(k) // math.factorial(n - k)
-
-
+@law()
 def blocks_tested(f: Tested, **case: Any) -> None:
     """The k test sets partition the rows, or each choice of p of k blocks is tested once."""
     splits, n, k = splits_of(f, case), len(case["start"]), case["k"]
     tested = [row for _, test in splits for row in test]
     p = min(max(1, round(len(tested) * k / (n * max(1, len(splits))))), k)
     count = len({tuple(sorted(test)) for _, test in splits if test})
-    if not count == len(splits) == binomial(k, p):
+    if not count == len(splits) == math.comb(k, p):
         summary = f"It gives {count} different test sets in {len(splits)} splits, for k = {k}."
-        raise Broken("wrong-split-count", summary, count, binomial(k, p)).explained(UNEXPLAINED)
+        broken = Broken("wrong-split-count", summary, count, math.comb(k, p))
+        different = "len({tuple(sorted(test)) for _, test in ask() if test})"
+        raise broken.asserting(different, "got == len(ask()) == right")
     if p == 1:
-        require_each_once(tested, n, "the test sets")
-    elif sorted(tested) != sorted(list(range(n)) * binomial(k - 1, p - 1)):
+        require_each_tested_once(splits, n, "the test sets")
+    elif sorted(tested) != sorted(list(range(n)) * math.comb(k - 1, p - 1)):
         summary = f"Its test sets are {p} of {k} blocks, but do not hold all rows equally often."
-        broken = Broken("not-a-partition", summary, len(tested), n * binomial(k - 1, p - 1))
-        raise broken.explained(UNEXPLAINED)
+        broken = Broken("not-a-partition", summary, len(tested), n * math.comb(k - 1, p - 1))
+        times = f"np.bincount([row for _, test in ask() for row in test], minlength={n})"
+        raise broken.asserting(times, "len(set(got)) == 1")
 
 
+@law()
 def not_empty(f: Tested, **case: Any) -> None:
     """Where purging leaves nothing to train on, it raises an exception."""
     require_both_sides(refused_or(splits_of, f, case) or [])
@@ -265,7 +267,7 @@ def _any_case(context: Context, d: Draw) -> Inputs:
     return _case(context, steps, lengths, k, amount)
 
 
-_LAWS = (Law("purged", purged), Law("rest-kept", rest_kept), Law("blocks-tested", blocks_tested))
+_LAWS = (purged, rest_kept, blocks_tested)
 _ENDS = {
     "closed": "Spans that only touch count as meeting.",
     "open": "Spans that only touch do not meet.",
@@ -279,6 +281,7 @@ PURGED_KFOLD = Procedure(
     "Each row's label spans a time. No training row's span meets a test row's, or starts within the"
     " embargo after one, and no other row is dropped.",
     ("start", "end", "k", "embargo"),
+    "splits",
     [
         Family("small", _small, _LAWS),
         Family(
@@ -300,11 +303,9 @@ PURGED_KFOLD = Procedure(
             about="Times in seconds since 1970, too large for 32 bits.",
         ),
         Search(_any_case, _LAWS),
+        Family("impossible", lambda s: [_case(s, [1] * 12, 50, 4, 0)], (not_empty,)),
         Family(
-            "impossible", lambda s: [_case(s, [1] * 12, 50, 4, 0)], (Law("not-empty", not_empty),)
-        ),
-        Family(
-            "unsorted", lambda _: [{"arguments": list(witness(0).values())}], (INPUTS_UNCHANGED,)
+            "unsorted", lambda _: [{"arguments": list(witness(0).values())}], (inputs_unchanged,)
         ),
     ],
     (

@@ -8,44 +8,30 @@ from typing import Any
 import numpy as np
 
 from enew import estimators as est
+from enew.estimators.spec.mistakes import Mistake
 from enew.properties.engine.draws import Draw
+from enew.properties.engine.law import Broken, Suspects, law
 from enew.properties.montecarlo.decision import Target
-from enew.properties.procedures.broken import (
-    UNEXPLAINED,
-    Array,
-    Broken,
-    Inputs,
-    Tested,
-    behaves_like,
-)
-from enew.properties.procedures.procedure import (
-    Context,
-    Experiment,
-    Family,
-    Law,
-    Probe,
-    Procedure,
-    Search,
-    experiment,
-    near,
-)
+from enew.properties.procedures.answers import Array, Inputs, Split, read_folds
+from enew.properties.procedures.caller import Tested
+from enew.properties.procedures.experiments import statistical
+from enew.properties.procedures.procedure import Context, Family, Probe, Procedure, Search
 from enew.properties.procedures.repeatability import (
-    INPUTS_UNCHANGED,
-    SAME_SEED,
-    SEED_MATTERS,
+    inputs_unchanged,
+    same_seed,
+    seed_matters,
     seeded_cases,
 )
-from enew.properties.procedures.replicates import drawn, seeds
+from enew.properties.procedures.replicates import drawn, experiment, near, seeds
 from enew.properties.procedures.splitters import families
 from enew.properties.procedures.splitters.conventions import STRATIFIED
 from enew.properties.procedures.splitters.reuse import used_object
-from enew.properties.procedures.splitters.shuffles import pair_chance, pair_targets
+from enew.properties.procedures.splitters.shuffles import pair_chance, pair_targets, pairs_spelled
 from enew.properties.procedures.splitters.splits import (
-    Split,
-    read_folds,
     require_even_classes,
     require_even_folds,
     require_partition,
+    wrong_count,
 )
 
 
@@ -55,16 +41,22 @@ def read_repeats(answer: Any, case: Inputs) -> list[list[Split]]:
     splits = read_folds(answer, len(y))
     if len(splits) != k * repeats:
         summary = f"It gives {len(splits)} splits for {repeats} repeats of {k} folds."
-        raise Broken("wrong-split-count", summary, len(splits), k * repeats).explained(UNEXPLAINED)
+        raise wrong_count("wrong-split-count", summary, len(splits), k * repeats)
     runs = [splits[first : first + k] for first in range(0, len(splits), k)]
-    for folds in runs:
-        require_partition(folds, len(y), k)
-        require_even_folds(folds, len(y), k)
-        if case["follows"] == "yes":
-            require_even_classes(folds, y, k)
+    for number, folds in enumerate(runs):
+        try:
+            require_partition(folds, len(y), k)
+            require_even_folds(folds, len(y), k)
+            if case["follows"] == "yes":
+                require_even_classes(folds, y, k)
+        except Broken as broken:
+            got, holds, _ = broken.assertion or ("", "", False)
+            this_run = f"ask()[{number * k}:{(number + 1) * k}]"
+            raise broken.asserting(got.replace("ask()", this_run), holds) from None
     return runs
 
 
+@law()
 def each_repeat(f: Tested, **case: Any) -> None:
     """Each run of k splits is a k-fold split, with even folds, and even classes if stratified."""
     read_repeats(f(np.array(case["y"]), case["k"], case["repeats"], case["seed"]), case)
@@ -100,15 +92,28 @@ def again_targets(case: Inputs) -> list[Target]:
     return [near(label, chance, case["margin"]).within(0, 1) for label in labels]
 
 
-def why_related(f: Tested, case: Inputs) -> str:
+def again_spelled(case: Inputs) -> list[str]:
+    steps = [
+        "splits = ask(seed=seed)",
+        "runs = [splits[repeat * k :][:k] for repeat in {}]",
+        "a, b = ({{(i, j) for _, s in run for i in s for j in s if i < j}} for run in runs)",
+        "len(a & b) / len(a)",
+    ]
+    return [
+        "\n".join(steps).format(two) for two in itertools.combinations(range(case["repeats"]), 2)
+    ]
+
+
+def why_related(f: Tested, case: Inputs) -> Suspects:
     folds = drawn(f)
     shares = list(together_again(folds, case).values())
-    return behaves_like(
-        {
-            "every repeat has the same folds": np.min(shares) == 1,
-            "the repeats after the first have the same folds": np.min(shares[-1]) == 1,
-        }
-    )
+    return {
+        Mistake("same-repeats", "every repeat has the same folds"): np.min(shares) == 1,
+        Mistake("same-later-repeats", "the repeats after the first have the same folds"): np.min(
+            shares[-1]
+        )
+        == 1,
+    }
 
 
 def pairs_of_first_repeat(folds: Array, case: Inputs) -> dict[str, Array]:
@@ -157,7 +162,7 @@ def _few_rows(context: Context) -> list[Inputs]:
     return experiment(context, 64, y=y, k=4, repeats=3, strata=strata, follows=follows)
 
 
-_LAWS = (Law("each-repeat", each_repeat),)
+_LAWS = (each_repeat,)
 _LONG: Sequence[Any] = (families.MIXED, 4, 2, 1)
 
 REPEATED_KFOLD = Procedure(
@@ -165,6 +170,7 @@ REPEATED_KFOLD = Procedure(
     "Repeated k-fold splitter",
     "k × repeats splits, of which each run of k is a k-fold split with a shuffle of its own.",
     ("y", "k", "repeats", "seed"),
+    "splits",
     [
         Family("small", partial(_repeated, families.small_folds), _LAWS),
         Family("remainders", partial(_repeated, families.remainders), _LAWS),
@@ -173,28 +179,30 @@ REPEATED_KFOLD = Procedure(
         Family(
             "seeds",
             lambda context: seeded_cases(context, *_LONG[:-1]),
-            (SAME_SEED, SEED_MATTERS, INPUTS_UNCHANGED),
+            (same_seed, seed_matters, inputs_unchanged),
         ),
         used_object((families.MIXED[:12], *_LONG[1:]), _LONG),
         Family(
             "few-rows",
             _few_rows,
             (
-                Experiment(
+                statistical(
                     "pair-chance",
                     sample_repeats,
                     pairs_of_first_repeat,
                     wider_pair_targets,
+                    pairs_spelled,
                     "not-uniform",
                 ),
-                Experiment(
+                statistical(
                     "independent-repeats",
                     sample_repeats,
                     together_again,
                     again_targets,
+                    again_spelled,
                     "related-repeats",
                     by_betting=True,
-                    explain=why_related,
+                    suspects=why_related,
                 ),
             ),
             2,

@@ -3,47 +3,56 @@
 from collections.abc import Sequence
 from typing import Any
 
-from enew.properties.procedures.broken import UNEXPLAINED, Broken, Tested
-from enew.properties.procedures.procedure import Family, Law
+from enew.properties.engine.law import Broken, NotApplicable, law
+from enew.properties.engine.script import literal
+from enew.properties.procedures.caller import Tested
+from enew.properties.procedures.procedure import Family
 from enew.properties.procedures.repeatability import NOT_REPEATABLE, as_arrays, plain
 
 NO_OBJECT = "Not tested: the splitter is a function, so there is no object to use twice."
 
 
-def reuse(f: Tested, arguments: Sequence[Any], earlier: Sequence[Any]) -> str | None:
+@law()
+def reuse(f: Tested, arguments: Sequence[Any], earlier: Sequence[Any]) -> None:
     """A splitter object that has been used before splits as a new one does."""
     call = as_arrays(arguments)
     after_others = f.reused(call, as_arrays(earlier))
     if after_others is None:
-        return NO_OBJECT
+        raise NotApplicable(NO_OBJECT)
     used, fresh = plain(after_others["answer"]), plain(f(*call))
     if used == fresh:
-        return None
-    if plain(f.each([call])[0]) != fresh:
-        return NOT_REPEATABLE
+        return
+    if plain(f.afresh(*call)) != fresh:
+        raise NotApplicable(NOT_REPEATABLE)
     if plain(f.reused(call, call)["answer"]) != fresh:
         summary = "One object splits the same data in a new way each time."
-        broken = Broken("new-splits-each-use", summary, used, fresh)
+        broken = Broken("new-splits-each-use", summary, used, fresh).asserting(*_after_a_use([]))
         advice = "Two models that are scored with it get different splits, so are not paired."
         raise broken.explained(advice).as_warning()
     summary = "After it has split other data, the object does not split these as a new one does."
-    diagnosis = "A second use on the same data changes nothing, so it keeps something of the data."
-    raise Broken("keeps-state", summary, used, fresh).explained(diagnosis)
+    advice = "A second use on the same data changes nothing, so it keeps something of the data."
+    broken = Broken("keeps-state", summary, used, fresh).explained(advice)
+    raise broken.asserting(*_after_a_use(as_arrays(earlier)))
 
 
-def split_count(f: Tested, arguments: Sequence[Any]) -> str | None:
+def _after_a_use(earlier: Sequence[object]) -> tuple[str, str]:
+    first_use = f"use({', '.join(['splitter', *map(literal, earlier)])})"
+    return f"splitter = make()\n{first_use}\nuse(splitter)", "got == use(make())"
+
+
+@law()
+def split_count(f: Tested, arguments: Sequence[Any]) -> None:
     """A splitter object's get_n_splits() is the number of splits that it gives."""
     call = as_arrays(arguments)
     found = f.reused(call, call)
     if found is None:
-        return NO_OBJECT
+        raise NotApplicable(NO_OBJECT)
     if found["declared"] is None:
-        return "Not tested: the object has no get_n_splits()."
+        raise NotApplicable("Not tested: the object has no get_n_splits().")
     if found["declared"] != found["given"]:
         summary = f"get_n_splits() says {found['declared']}, and split() gives {found['given']}."
         broken = Broken("wrong-split-count", summary, found["declared"], found["given"])
-        raise broken.explained(UNEXPLAINED)
-    return None
+        raise broken.asserting("count(make())", "got == len(use(make()))")
 
 
 def used_object(short: Sequence[Any], long: Sequence[Any]) -> Family:
@@ -51,6 +60,6 @@ def used_object(short: Sequence[Any], long: Sequence[Any]) -> Family:
     return Family(
         "used-object",
         lambda _: [{"arguments": [*a], "earlier": [*b]} for a, b in ((long, short), (short, long))],
-        (Law("reuse", reuse), Law("split-count", split_count)),
+        (reuse, split_count),
         about="One splitter object, used on a short data set and a long one in turn.",
     )

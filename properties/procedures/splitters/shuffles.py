@@ -13,21 +13,14 @@ from typing import Any
 
 import numpy as np
 
+from enew.estimators.spec.mistakes import Mistake
+from enew.properties.engine.law import Broken, Suspects, law
 from enew.properties.montecarlo.decision import Target, rate
-from enew.properties.procedures.broken import (
-    UNEXPLAINED,
-    Array,
-    Broken,
-    Inputs,
-    Tested,
-    behaves_like,
-)
-from enew.properties.procedures.procedure import Experiment, Law, near
-from enew.properties.procedures.replicates import consecutive_seeds, draw, drawn
+from enew.properties.procedures.answers import Array, Inputs, Split, read_folds, read_split
+from enew.properties.procedures.caller import Tested
+from enew.properties.procedures.experiments import statistical
+from enew.properties.procedures.replicates import consecutive_seeds, draw, drawn, near
 from enew.properties.procedures.splitters.splits import (
-    Split,
-    read_folds,
-    read_split,
     require_complement,
     require_even_classes,
     require_even_folds,
@@ -38,6 +31,7 @@ from enew.properties.procedures.splitters.splits import (
 SHARE = 0.25
 NOT_TESTED = -1
 LAGS = (1, 2, 3, 4, 500)
+_FIRST_TEST_SET = "ask(seed=seed)[0][1]"
 
 
 def read_sound(answer: Any, case: Inputs) -> list[Split]:
@@ -66,23 +60,25 @@ def sample_folds(f: Tested, rng: np.random.RandomState, case: Inputs) -> Array:
     return folds
 
 
-def seed_mistakes(replicates: Array) -> dict[str, bool]:
+def seed_mistakes(replicates: Array) -> dict[Mistake, bool]:
     """Tests on the answers to consecutive seeds."""
     as_before = (replicates[1:] == replicates[:-1]).all(axis=1)
     return {
-        "every seed gives the same answer": as_before.all(),
-        "neighbouring seeds often give the very same answer": as_before.mean() > 0.4
-        and len(np.unique(replicates, axis=0)) > 8,
+        Mistake("seed-ignored", "every seed gives the same answer"): as_before.all(),
+        Mistake(
+            "seeds-merged", "neighbouring seeds often give the very same answer"
+        ): as_before.mean() > 0.4 and len(np.unique(replicates, axis=0)) > 8,
     }
 
 
-def why_not_uniform(f: Tested, case: Inputs) -> str:
+def why_not_uniform(f: Tested, case: Inputs) -> Suspects:
     folds, y = drawn(f), np.array(case["y"])
     first, second = folds[:, y == 0], folds[:, y == 1]
     alike = first.shape == second.shape and (first == second).all()
-    return behaves_like(
-        {**seed_mistakes(folds), "every class is shuffled by the same permutation": alike}
-    )
+    return {
+        **seed_mistakes(folds),
+        Mistake("one-permutation", "every class is shuffled by the same permutation"): alike,
+    }
 
 
 def row_labels(case: Inputs) -> dict[str, tuple[int, int]]:
@@ -98,6 +94,10 @@ def row_chance(folds: Array, case: Inputs) -> dict[str, Array]:
 
 def row_targets(case: Inputs) -> list[Target]:
     return [rate(label, SHARE, margin=case["margin"]) for label in row_labels(case)]
+
+
+def rows_spelled(case: Inputs) -> list[str]:
+    return [f"{row} in ask(seed=seed)[{fold}][1]" for row, fold in row_labels(case).values()]
 
 
 def pair_labels(n: int) -> dict[str, tuple[int, int]]:
@@ -125,6 +125,13 @@ def pair_targets(case: Inputs) -> list[Target]:
     return [rate(label, together(*pair), margin=case["margin"]) for label, pair in labels.items()]
 
 
+def pairs_spelled(case: Inputs) -> list[str]:
+    together = "any({} in test and {} in test for _, test in ask(seed=seed)[:{}])"
+    return [
+        together.format(i, j, case.get("k", 1)) for i, j in pair_labels(len(case["y"])).values()
+    ]
+
+
 def adjacent_labels(n: int) -> dict[str, tuple[int, int]]:
     text = "the chance that seed s picks row {} and seed s + 1 picks row {}"
     return {text.format(i, j): (i, j) for i in range(n) for j in range(n)}
@@ -143,6 +150,11 @@ def adjacent_seeds(folds: Array, case: Inputs) -> dict[str, Array]:
 def adjacent_targets(case: Inputs) -> list[Target]:
     labels = adjacent_labels(len(case["y"]))
     return [rate(label, SHARE**2, margin=case["margin"]) for label in labels]
+
+
+def adjacent_spelled(case: Inputs) -> list[str]:
+    both = "{} in ask(seed=seed)[0][1] and {} in ask(seed=seed + 1)[0][1]"
+    return [both.format(*pair) for pair in adjacent_labels(len(case["y"])).values()]
 
 
 def holdout_error(folds: Array, case: Inputs) -> dict[str, Array]:
@@ -167,6 +179,19 @@ def error_targets(case: Inputs) -> list[Target]:
     return [near("the hold-out error", 0.5, case["margin"]).within(0, 1)]
 
 
+def error_spelled(case: Inputs) -> list[str]:
+    n = len(case["strata"])
+    steps = [
+        f"strata = np.array({case['strata']})",
+        f"labels = np.arange(2**{n})[:, None] >> np.arange({n}) & 1",
+        "labels = np.hstack([np.sort(labels[:, strata == each]) for each in np.unique(strata)])",
+        "train, test = ask(seed=seed)[0]",
+        "np.mean(labels[:, test] != (labels[:, train].mean(axis=1) > 0.5)[:, None])",
+    ]
+    return ["\n".join(steps)]
+
+
+@law(method="Monte Carlo")
 def uniform_split(f: Tested, **case: Any) -> None:
     """All possible splits are equally likely. This sees biases too slight for the margins.
 
@@ -188,7 +213,15 @@ def uniform_split(f: Tested, **case: Any) -> None:
             f"Two seeds give the same split {ratio:.3g} times as often as they should."
             f" {len(counts)} splits occur in {calls} calls, and {possible} are allowed."
         )
-        raise Broken("not-uniform", summary, ratio, 1).explained(why_not_uniform(f, case))
+        first = int(np.random.RandomState([case["stream"], 0]).randint(2**31 - 2 * calls))
+        steps = [
+            f"seeds = range({first}, {first + 2 * calls})",
+            "splits = [str([sorted(test) for _, test in ask(seed=seed)]) for seed in seeds]",
+            "counts = np.unique(splits, return_counts=True)[1]",
+            f"{possible} * np.sum(counts * (counts - 1.0)) / (len(seeds) * (len(seeds) - 1))",
+        ]
+        broken = Broken("not-uniform", summary, ratio, 1).suspecting(why_not_uniform, f, case)
+        raise broken.asserting("\n".join(steps), f"got < {(1 + ratio) / 2:.4f}")
 
 
 def possible_splits(strata: Sequence[int], k: int | None) -> int:
@@ -198,8 +231,11 @@ def possible_splits(strata: Sequence[int], k: int | None) -> int:
     return math.prod(math.factorial(size) // math.factorial(size // k) ** k for size in sizes)
 
 
-def require_movement(picked: Array, cause: str) -> None:
-    """If each row is picked about a quarter of the time, 192 calls fail by chance once in 10²⁰."""
+def require_movement(picked: Array, cause: str, picks: str) -> None:
+    """If each row is picked about a quarter of the time, 192 calls fail by chance once in 10²⁰.
+
+    ``picks`` is Python for the rows that a seed picks.
+    """
     shares = picked.mean(axis=0)
     stuck = np.flatnonzero((shares == 0) | (shares == 1))
     if len(stuck):
@@ -207,12 +243,17 @@ def require_movement(picked: Array, cause: str) -> None:
         summary = (
             f"Row {row} is {'always' if shares[row] else 'never'} picked in {len(picked)} calls."
         )
-        raise Broken(cause, summary, float(shares[row]), "between 0 and 1").explained(UNEXPLAINED)
+        broken = Broken(cause, summary, float(shares[row]), "between 0 and 1")
+        share = f"np.mean([{row} in {picks} for seed in range({len(picked)})])"
+        raise broken.asserting(share, "0 < got < 1")
 
 
+@law(method="Monte Carlo")
 def rows_move(f: Tested, **case: Any) -> None:
     """Every row is sometimes picked and sometimes not, even one left over from n/k."""
-    require_movement(draw(f, sample_folds, case, 0, case["calls"]) == 0, "not-uniform")
+    require_movement(
+        draw(f, sample_folds, case, 0, case["calls"]) == 0, "not-uniform", _FIRST_TEST_SET
+    )
 
 
 def spread_of(picked: Array) -> dict[str, Array]:
@@ -238,17 +279,44 @@ def spread_around(case: Inputs, chance: float = SHARE) -> list[Target]:
     return [near(label, chance, case["margin"]).within(0, 1) for label in labels]
 
 
-_experiment = partial(Experiment, explain=why_not_uniform)
+def spread_spelled(case: Inputs, picks: str = _FIRST_TEST_SET) -> list[str]:
+    picked = f"picked = np.isin(np.arange({case.get('n') or len(case['y'])}), {picks})"
+    tenths = [f"np.array_split(picked, 10)[{tenth}].mean()" for tenth in range(10)]
+    lags = [
+        f"(picked[{lag}:] & picked[:-{lag}]).sum() / max(picked[:-{lag}].sum(), 1)" for lag in LAGS
+    ]
+    return [f"{picked}\n{outcome}" for outcome in (*tenths, *lags)]
+
+
+_experiment = partial(statistical, suspects=why_not_uniform)
 ON_FEW_ROWS = (
-    Law("uniform-split", uniform_split, "Monte Carlo"),
-    _experiment("row-chance", sample_folds, row_chance, row_targets, "not-uniform"),
-    _experiment("pair-chance", sample_folds, pair_chance, pair_targets, "not-uniform"),
-    _experiment("unbiased-error", sample_folds, holdout_error, error_targets, "not-uniform"),
+    uniform_split,
+    _experiment("row-chance", sample_folds, row_chance, row_targets, rows_spelled, "not-uniform"),
     _experiment(
-        "seed-independence", sample_folds, adjacent_seeds, adjacent_targets, "related-seeds", 2
+        "pair-chance", sample_folds, pair_chance, pair_targets, pairs_spelled, "not-uniform"
+    ),
+    _experiment(
+        "unbiased-error", sample_folds, holdout_error, error_targets, error_spelled, "not-uniform"
+    ),
+    _experiment(
+        "seed-independence",
+        sample_folds,
+        adjacent_seeds,
+        adjacent_targets,
+        adjacent_spelled,
+        "related-seeds",
+        2,
     ),
 )
 ON_LONG_INPUT = (
-    _experiment("spread", sample_folds, spread, spread_around, "not-uniform", by_betting=True),
-    Law("rows-move", rows_move, "Monte Carlo"),
+    _experiment(
+        "spread",
+        sample_folds,
+        spread,
+        spread_around,
+        spread_spelled,
+        "not-uniform",
+        by_betting=True,
+    ),
+    rows_move,
 )

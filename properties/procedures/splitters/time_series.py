@@ -6,74 +6,80 @@ from functools import partial
 from typing import Any
 
 from enew import estimators as est
+from enew.estimators.spec.mistakes import Mistake
 from enew.properties.engine.draws import Draw
-from enew.properties.procedures.broken import (
-    UNEXPLAINED,
-    Broken,
-    Inputs,
-    Tested,
-    behaves_like,
-    refused_or,
-)
-from enew.properties.procedures.procedure import Context, Family, Law, Probe, Procedure, Search
+from enew.properties.engine.law import Broken, NotApplicable, Suspects, law
+from enew.properties.procedures.answers import Inputs, Split, read_folds, refused_or
+from enew.properties.procedures.caller import Tested
+from enew.properties.procedures.procedure import Context, Family, Probe, Procedure, Search
 from enew.properties.procedures.splitters.reuse import used_object
-from enew.properties.procedures.splitters.splits import Split, read_folds, require_both_sides
+from enew.properties.procedures.splitters.splits import require_both_sides, wrong_count
 
 PROBED_ROWS = 1003
 REFUSED = "It refuses so few rows, as a splitter with a fixed test size may."
+_ARE_BLOCKS = "all(got[:, 1] - got[:, 0] + 1 == got[:, 2])"
+_ADVANCE = "all(np.diff(got[:, {}]) > 0) and all(np.diff(got[:, {}]) >= 0)"
 
 
 def splits_of(f: Tested, n: int, k: int, gap: int) -> list[Split]:
     return [(sorted(train), sorted(test)) for train, test in read_folds(f(n, k, gap), n)]
 
 
-def unless_refused(f: Tested, n: int, k: int, gap: int) -> list[Split] | None:
+def unless_refused(f: Tested, n: int, k: int, gap: int) -> list[Split]:
     try:
         splits = splits_of(f, n, k, gap)
     except Broken as broken:
         if broken.cause == "refuses" and n < PROBED_ROWS:
-            return None
+            raise NotApplicable(REFUSED) from None
         raise
     require_both_sides(splits)
     return splits
 
 
-def no_look_ahead(f: Tested, n: int, k: int, gap: int) -> str | None:
+@law()
+def no_look_ahead(f: Tested, n: int, k: int, gap: int) -> None:
     """Every training row comes before every test row, with at least ``gap`` rows between them."""
-    splits = unless_refused(f, n, k, gap)
-    between = [test[0] - train[-1] - 1 for train, test in splits or []]
-    for number, (train, test) in enumerate(splits or []):
-        if between[number] < gap:
+    for number, (train, test) in enumerate(unless_refused(f, n, k, gap)):
+        if test[0] - train[-1] - 1 < gap:
             summary = f"Split {number} trains on row {train[-1]}, and tests from row {test[0]} on."
-            mistakes = {
-                "the gap is one row short": set(between) == {gap - 1}
-                and any(
-                    test[0] - train[-1] == gap + 1
-                    for train, test in unless_refused(f, n, k, gap + 1) or []
-                ),
-                "the gap is ignored": gap and splits == unless_refused(f, n, k, 0),
-                "each test block is trained on all other rows": all(
-                    len(train) + len(test) == n for train, test in splits or []
-                ),
-            }
             right = f"training up to row {test[0] - gap - 1}"
             broken = Broken("looks-ahead", summary, f"training up to row {train[-1]}", right)
-            raise broken.explained(behaves_like(mistakes))
-    return REFUSED if splits is None else None
+            between = "[min(test) - max(train) - 1 for train, test in ask()]"
+            raise broken.asserting(between, "min(got) >= gap").suspecting(why_ahead, f, n, k, gap)
+
+
+def why_ahead(f: Tested, n: int, k: int, gap: int) -> Suspects:
+    def between(gap: int) -> set[int]:
+        splits = refused_or(splits_of, f, n, k, gap) or []
+        return {test[0] - train[-1] - 1 for train, test in splits if train and test}
+
+    splits = splits_of(f, n, k, gap)
+    is_short = between(gap) == {gap - 1} and gap in between(gap + 1)
+    is_ignored = gap and splits == refused_or(splits_of, f, n, k, 0)
+    uses_all = all(len(train) + len(test) == n for train, test in splits)
+    return {
+        Mistake("gap-short", "the gap is one row short"): is_short,
+        Mistake("gap-ignored", "the gap is ignored"): is_ignored,
+        Mistake("plain-folds", "each test block is trained on all other rows"): uses_all,
+    }
+
+
+def _spans(side: int) -> str:
+    """Python for the first row, the last row and the size of each training or test set."""
+    return f"np.array([(min(s[{side}]), max(s[{side}]), len(s[{side}])) for s in ask()])"
 
 
 def is_block(rows: list[int]) -> bool:
     return rows == list(range(rows[0], rows[-1] + 1))
 
 
-def advancing_blocks(f: Tested, n: int, k: int, gap: int) -> str | None:
+@law()
+def advancing_blocks(f: Tested, n: int, k: int, gap: int) -> None:
     """There are k test sets, each of consecutive rows and each later than the one before."""
     splits = unless_refused(f, n, k, gap)
-    if splits is None:
-        return REFUSED
     if len(splits) != k:
         summary = f"It gives {len(splits)} splits for k = {k}."
-        raise Broken("wrong-split-count", summary, len(splits), k).explained(UNEXPLAINED)
+        raise wrong_count("wrong-split-count", summary, len(splits), k)
     for number, (_, test) in enumerate(splits):
         before = splits[number - 1][1] if number else [-1]
         if not is_block(test):
@@ -83,14 +89,14 @@ def advancing_blocks(f: Tested, n: int, k: int, gap: int) -> str | None:
         else:
             continue
         spans = [[each[0], each[-1]] for _, each in splits]
-        raise Broken("wrong-test-blocks", summary, spans, "advancing blocks").explained(UNEXPLAINED)
-    return None
+        broken = Broken("wrong-test-blocks", summary, spans, "advancing blocks")
+        raise broken.asserting(_spans(1), f"{_ARE_BLOCKS} and {_ADVANCE.format(0, 1)}")
 
 
-def training_window(f: Tested, n: int, k: int, gap: int, follows: str) -> str | None:
+@law()
+def training_window(f: Tested, n: int, k: int, gap: int, follows: str) -> None:
     """Each training set is consecutive rows, which grow from the first row or slide forward."""
-    splits = unless_refused(f, n, k, gap)
-    trains = [train for train, _ in splits or []]
+    trains = [train for train, _ in unless_refused(f, n, k, gap)]
     for number, train in enumerate(trains):
         before = trains[number - 1] if number else [-1]
         if not is_block(train):
@@ -102,8 +108,11 @@ def training_window(f: Tested, n: int, k: int, gap: int, follows: str) -> str | 
         else:
             continue
         spans = [[each[0], each[-1]] for each in trains]
-        raise Broken("wrong-window", summary, spans, f"{follows} windows").explained(UNEXPLAINED)
-    return REFUSED if splits is None else None
+        broken = Broken("wrong-window", summary, spans, f"{follows} windows")
+        from_the_start = " and not any(got[:, 0])" if "expands" in summary else ""
+        raise broken.asserting(
+            _spans(0), f"{_ARE_BLOCKS} and {_ADVANCE.format(1, 0)}{from_the_start}"
+        )
 
 
 def untested_tail(f: Tested, n: int, k: int, gap: int) -> int:
@@ -112,6 +121,7 @@ def untested_tail(f: Tested, n: int, k: int, gap: int) -> int:
     )
 
 
+@law()
 def last_rows(f: Tested, n: int, k: int, gap: int) -> None:
     """The last row is tested, unless a remainder that changes with n is left out."""
     tails = {untested_tail(f, rows, k, gap) for rows in range(n, n + 4 * (k + 1))}
@@ -120,18 +130,24 @@ def last_rows(f: Tested, n: int, k: int, gap: int) -> None:
         what = "row is" if tail == 1 else f"{tail} rows are"
         summary = f"The last {what} never tested, for any n from {n} to {n + 4 * k + 3}."
         diagnosis = "That does not change with n, so it is no remainder."
-        raise Broken("last-row-untested", summary, tail, 0).explained(diagnosis)
+        broken = Broken("last-row-untested", summary, tail, 0).explained(diagnosis)
+        untested = (
+            f"{{m - 1 - max(max(test) for _, test in ask(m)) for m in range(n, {n + 4 * k + 4})}}"
+        )
+        raise broken.asserting(untested, "0 in got or len(got) > 1")
 
 
+@law("refusal")
 def too_few_rows(f: Tested, n: int, k: int, gap: int) -> None:
     """Rows that cannot hold k test blocks, a gap and a training set give an exception."""
     splits = refused_or(splits_of, f, n, k, gap)
     if splits is not None:
         require_both_sides(splits)
-        advancing_blocks(f, n, k, gap)
-        no_look_ahead(f, n, k, gap)
+        advancing_blocks.check(f, n, k, gap)
+        no_look_ahead.check(f, n, k, gap)
 
 
+@law()
 def negative_gap(f: Tested, n: int, k: int, gap: int) -> None:
     """A negative gap gives an exception, or at least no row that is both trained and tested on."""
     for number, (train, test) in enumerate(refused_or(splits_of, f, n, k, gap) or []):
@@ -139,6 +155,8 @@ def negative_gap(f: Tested, n: int, k: int, gap: int) -> None:
         if shared and not any(set(a) & set(b) for a, b in splits_of(f, n, k, 0)):
             summary = f"With gap = {gap}, split {number} both trains and tests on row {shared[0]}."
             broken = Broken("negative-gap", summary, shared, "an exception")
+            on_both_sides = "[sorted(set(train) & set(test)) for train, test in ask()]"
+            broken.asserting(on_both_sides, "not any(got)", may_raise=True)
             raise broken.explained("It has no such row with gap = 0.").as_warning()
 
 
@@ -189,9 +207,9 @@ def _listed(cases: tuple[tuple[int, int, int], ...], context: Context) -> Iterat
 
 
 _LAWS = (
-    Law("no-look-ahead", no_look_ahead),
-    Law("advancing-blocks", advancing_blocks),
-    Law("training-window", training_window),
+    no_look_ahead,
+    advancing_blocks,
+    training_window,
 )
 _WINDOWS = {"expanding": "The training set expands.", "sliding": "The training set slides."}
 _REMAINDERS = {
@@ -207,6 +225,7 @@ TIME_SERIES_SPLIT = Procedure(
     "k blocks of consecutive rows are tested in turn, each after training on earlier rows only,"
     " with a gap between them.",
     ("n", "k", "gap"),
+    "splits",
     [
         Family("small", _small, _LAWS),
         Family("large", _large, _LAWS, 0.3),
@@ -214,18 +233,18 @@ TIME_SERIES_SPLIT = Procedure(
         Family(
             "growing",
             partial(_listed, ((PROBED_ROWS, 2, 0), (PROBED_ROWS, 3, 2))),
-            (Law("last-rows", last_rows),),
+            (last_rows,),
             about="A series that grows by one row at a time, so that every remainder occurs.",
         ),
         Family(
             "impossible",
             partial(_listed, ((3, 3, 0), (2, 4, 0), (5, 2, 3), (12, 3, 9), (12, 2, 20))),
-            (Law("refusal", too_few_rows),),
+            (too_few_rows,),
         ),
         Family(
             "overlap",
             partial(_listed, ((9, 2, -1), (PROBED_ROWS, 3, -2))),
-            (Law("negative-gap", negative_gap),),
+            (negative_gap,),
             about="A gap below 0, which asks for training rows inside the test block.",
         ),
         used_object((400, 3, 1), (PROBED_ROWS, 3, 1)),

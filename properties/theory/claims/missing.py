@@ -80,7 +80,7 @@ def the_flag_carries_the_signal(c: Check) -> None:
     """The best error is 1/10 with the flag and 1/2 after random filling. If x = y, x̄ is 1/10."""
     y, x, fill, tenth = np.transpose(list(product((0, 1), (0, 1), (0, 1), range(10))))
     missing = tenth < np.where(y == 1, 9, 1)
-    c.cases += len(y)
+    c.count(len(y))
     c.equal(_best_error(np.where(missing, 2, x), y), Fraction(1, 10))
     c.equal(_best_error(np.where(missing, fill, x), y), Fraction(1, 2))
     c.equal(_mean(y[~missing]), Fraction(1, 10))

@@ -107,7 +107,7 @@ def the_extremes_of_auc(c: Check) -> None:
             areas = np.array([est.roc_auc(y, np.arange(n)) for y in rankings])
             c.equal(areas == 1, [y[-positives:].all() for y in rankings], n=n, positives=positives)
             c.equal(areas.mean(), Fraction(1, 2), n=n, positives=positives)
-            c.cases += len(rankings)
+            c.count(len(rankings))
 
 
 @enumerated("auc-extremes/diagonal")

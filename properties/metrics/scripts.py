@@ -1,50 +1,76 @@
-"""Writes a counterexample as Python that needs only NumPy and a name ``subject``."""
+"""A metric's part of a script: its arrays, its call, and what is asked of the answer."""
 
 from collections.abc import Mapping
-from typing import Any
 
+import numpy as np
+from pydantic import JsonValue
+
+from enew.properties.engine.script import Assertion, assigned, block, literal, written
 from enew.properties.metrics.calls import Caller
 from enew.properties.metrics.case import Case
 from enew.properties.metrics.families.representations import FORMS
 from enew.properties.metrics.feeds import INSTANCES, Move, feed_of
 from enew.properties.metrics.users.formula import UserFormula
 from enew.properties.records.run import Counterexample
-from enew.repro.loading import import_lines
+
+_NUMBERS = "np.squeeze(np.asarray({}, dtype=float))"
+_ANSWER = _NUMBERS.format("ask()")
 
 
-def script(caller: Caller, counterexample: Counterexample) -> str | None:
-    """It prints both values, and exits with 1 for as long as the fault is there."""
-    case, expected = Case.from_data(counterexample.inputs, caller.formula), counterexample.expected
-    lines = [*_data(caller, case), *_function("answer()", _asked(caller, case))]
-    asked: dict[str, Any] = expected if isinstance(expected, dict) else {}
-    if "law" in asked:
-        verdict = _own_law(caller, case, asked["law"])
-    elif "after" in asked:
-        verdict = _relation(caller, asked, counterexample.tolerance)
-    elif "infinite" in asked:
-        verdict = [
-            f"print('right:', {counterexample.exact!r})",
-            f"got = np.ravel(np.asarray(answer(), dtype=float))[{asked['at']!r}]",
-            "print('got:  ', got)",
-            f"right = np.array({asked['infinite']!r}, dtype=float)",
-            "raise SystemExit(not np.all((got == right) | np.isnan(got)))",
-        ]
-    elif "between" in asked:
-        low, high = (f"float({str(end)!r})" for end in asked["between"])
-        verdict = [
-            f"print('right:', {counterexample.exact!r})",
-            "got = np.asarray(answer(), dtype=float)",
-            "print('got:  ', got)",
-            f"raise SystemExit(not np.all(({low} <= got) & (got <= {high})))",
-        ]
+def with_script(caller: Caller, example: Counterexample) -> Counterexample:
+    case, right = Case.from_data(example.inputs, caller.formula), example.expected
+    setup = [*_data(caller, case), *block("def ask()", _asked(caller, case))]
+    if right is None:
+        arrays = f"[{', '.join(caller.table(case))}]"
+        steps = f"before = [np.copy(each) for each in {arrays}]\nask()\n{arrays}"
+        assertion = Assertion(steps, "all(map(np.array_equal, before, got))")
+    elif not isinstance(right, dict):
+        is_text = str(example.got).startswith("'")  # NumPy would read the text as a number
+        assertion = (
+            Assertion("ask()", "not isinstance(got, str)") if is_text else Assertion(_ANSWER)
+        )
+        right = np.array(right).squeeze().tolist()
+    elif "law" in right:
+        setup = [*_data(caller, case), *_for_own_law(caller, case)]
+        assertion = _own_law(caller, case, str(right["law"]))
+    elif "after" in right:
+        assertion = _relation(caller, right)
     else:
-        verdict = _verdict(counterexample, list(caller.table(case)))
-    return "\n".join([*lines, *verdict]) + "\n" if verdict else None
+        assertion = _of_no_single_value(right, example.got)
+    script = written(setup, assertion, right, example.exact, example.tolerance)
+    return example.model_copy(update={"script": script})
+
+
+def _of_no_single_value(asked: dict[str, JsonValue], wrong: JsonValue) -> Assertion:
+    if "infinite" in asked:
+        due = f"np.array({asked['infinite']!r}, dtype=float)"
+        return Assertion(
+            f"np.ravel({_ANSWER})[{asked['at']!r}]", f"np.all((got == {due}) | np.isnan(got))"
+        )
+    if isinstance(ends := asked.get("between"), list):
+        low, high = (literal(float(str(end))) for end in ends)
+        return Assertion(_ANSWER, f"np.all(({low} <= got) & (got <= {high}))")
+    if isinstance(listed := asked.get("one_of"), list):
+        allowed = listed or ["NaN", "raises"]
+        numbers = literal([float(str(name)) for name in allowed if name != "raises"])
+        holds = f"np.isclose(got, {numbers}, 0, 1e-6, equal_nan=True).any()"
+        return Assertion(_ANSWER, holds, may_raise="raises" in allowed)
+    # A convention or a curve can be right in many ways. The script knows the one that is wrong.
+    if str(wrong).startswith("raises"):
+        return Assertion("ask()", "True")
+    columns = list(wrong.values()) if isinstance(wrong, dict) else wrong
+    listing = "np.hstack([np.ravel(np.array(each, dtype=float)) for each in {}])"
+    answer = "parts(ask())" if isinstance(columns, list) else "[ask()]"
+    steps = f"wrong = {listing.format(columns if isinstance(columns, list) else [columns])}"
+    is_the_same = "got.shape == wrong.shape and np.allclose(got, wrong, 1e-12, 0, equal_nan=True)"
+    return Assertion(
+        f"{steps}\n{listing.format(answer)}", f"not ({is_the_same})", "convention" in asked
+    )
 
 
 def _data(caller: Caller, case: Case) -> list[str]:
     table = caller.table(case)
-    lines = [f"{name} = np.array({column.tolist()!r})" for name, column in table.items()]
+    lines = assigned(table)
     if case.counts and case.feed != "long":
         lines.append(f"rows = np.repeat(np.arange({len(case.counts)}), {list(case.counts)!r})")
         lines.append("rows = rows[np.random.RandomState(0).permutation(len(rows))]")
@@ -53,7 +79,7 @@ def _data(caller: Caller, case: Case) -> list[str]:
     converted = [name for name in table if form and name in form.columns]
     lines += [f"{name} = {form.code.format(name)}" for name in converted if form]
     if case.series or (form and form.in_series):
-        lines.insert(0, "import pandas as pd\n")
+        lines.insert(0, "import pandas as pd")
         lines += [f"{n} = pd.Series({n}) if getattr({n}, 'ndim', 0) == 1 else {n}" for n in table]
     return lines
 
@@ -67,54 +93,52 @@ def _asked(caller: Caller, case: Case) -> list[str]:
     ]
 
 
-def _function(head: str, body: list[str]) -> list[str]:
-    return ["", "", f"def {head}:", *(f"    {line}" for line in body), "", ""]
-
-
-def _relation(caller: Caller, asked: dict[str, Any], tolerance: float | None) -> list[str]:
+def _relation(caller: Caller, asked: dict[str, JsonValue]) -> Assertion:
+    assert isinstance(asked["after"], dict)
     other = Case.from_data(asked["after"], caller.formula)
-    return [
-        *_function("answer_after_the_change()", _data(caller, other) + _asked(caller, other))[2:],
-        f"right = {asked['plus']!r} + {asked['times']!r} * np.asarray(answer(), dtype=float)",
-        "got = np.asarray(answer_after_the_change(), dtype=float)",
-        "print('right:', right)",
-        "print('got:  ', got)",
-        f"raise SystemExit(not np.allclose(got, right, 0, {tolerance or 1e-6!r}, equal_nan=True))",
+    steps = [
+        *block("def ask_after_the_change()", _data(caller, other) + _asked(caller, other)),
+        f"due = {asked['plus']!r} + {asked['times']!r} * {_ANSWER}",
+        _NUMBERS.format("ask_after_the_change()"),
     ]
+    return Assertion("\n".join(steps), "np.allclose(got, due, 0, tolerance, equal_nan=True)")
 
 
-def _own_law(caller: Caller, case: Case, id: str) -> list[str]:
-    assert isinstance(caller.formula, UserFormula)
-    law = caller.formula.declaration.own_laws[id]
-    if "<" in law.name or not law.file.endswith(".py"):  # it cannot be imported
-        return []
+def _for_own_law(caller: Caller, case: Case) -> list[str]:
+    """Defines the ``f`` that a user's law expects."""
     columns = [column.name for column in caller.formula.domain.columns]
-    values = dict(caller.options(case))
+    values = caller.options(case)
     head = ", ".join([*columns, *(f"{name}={value!r}" for name, value in values.items())])
     options = {name: name for name in values if name in caller.capabilities.takes}
     unnamed = {name: name for name in values if name not in options}
     arrays = {name: f"np.array({name})" for name in columns}
+    labels = []
     if caller.cuts_scores:
         arrays["y_pred"] = "0.25 + np.array(y_pred) / 2"
+        labels = [f"y_pred = np.array({list(case.output)!r})"]
     if "sample_weight" in caller.capabilities.takes:
         head += ", sample_weight=None"
-        arrays["sample_weight"] = "np.ones(len(y_true)) if sample_weight is None else sample_weight"
+        ones = f"np.ones(len({columns[0]}))"
+        arrays["sample_weight"] = f"{ones} if sample_weight is None else sample_weight"
     if caller.capabilities.methods:
         body = [f"a = subject({_argument_list(caller, unnamed, options)})"]
         body += [f"a.update({_argument_list(caller, arrays, {})})", "value = a.compute()"]
     else:
         body = [f"value = subject({_argument_list(caller, arrays | unnamed, options)})"]
     body.append(f"return np.asarray(value, dtype=float) / {caller.capabilities.scale!r}")
-    named = {name: repr(values.get(name)) for name in law.takes}
+    return [*labels, *block(f"def f({head})", body)]
+
+
+def _own_law(caller: Caller, case: Case, id: str) -> Assertion:
+    """The script imports the user's function as ``law``."""
+    assert isinstance(caller.formula, UserFormula)
+    values = caller.options(case)
+    takes = caller.formula.declaration.own_laws[id].takes
+    named = {name: repr(values.get(name)) for name in takes}
     named |= {"sample_weight": "sample_weight"} if case.weights else {}
+    columns = [column.name for column in caller.formula.domain.columns]
     given = ["f", *columns, *(f"{name}={value}" for name, value in named.items())]
-    return [
-        *([f"y_pred = np.array({list(case.output)!r})"] if caller.cuts_scores else []),
-        *import_lines("law", {"file": law.file, "name": law.name}, ""),
-        *_function(f"f({head})", body),
-        f"verdict = law({', '.join(given)})",
-        "raise SystemExit(verdict is not None and not np.all(verdict))",
-    ]
+    return Assertion(f"law({', '.join(given)})", "got is None or np.all(got)")
 
 
 def _argument_list(caller: Caller, columns: dict[str, str], options: Mapping[str, str]) -> str:
@@ -186,62 +210,3 @@ def _batch(caller: Caller, case: Case, move: Move) -> dict[str, str]:
     if move.decoy:
         columns["y_true"] = caller.column.decoy(case)
     return columns
-
-
-def _verdict(counterexample: Counterexample, names: list[str]) -> list[str]:
-    expected, listed = counterexample.expected, ", ".join(names)
-    if expected is None:
-        return [
-            f"before = [np.copy(a) for a in ({listed},)]",
-            "answer()",
-            f"print('before', before, 'after', [{listed}], sep='\\n')",
-            f"raise SystemExit(not all(map(np.array_equal, before, ({listed},))))",
-        ]
-    shown = [f"print('right:', {counterexample.exact or expected!r})"]
-    if isinstance(expected, dict) and "one_of" in expected:
-        allowed: Any = expected["one_of"] or ["NaN", "raises"]
-        numbers = ", ".join(f"float({name!r})" for name in allowed if name != "raises")
-        return [
-            *shown,
-            "try:",
-            "    got = np.asarray(answer(), dtype=float)",
-            "except Exception as error:",
-            "    print('got:  ', repr(error))",
-            f"    raise SystemExit({int('raises' not in allowed)})",
-            "print('got:  ', got)",
-            f"raise SystemExit(not np.isclose(got, [{numbers}], 0, 1e-6, equal_nan=True).any())",
-        ]
-    if isinstance(expected, dict) and "convention" in expected:
-        return [
-            *shown,
-            f"recorded = {counterexample.got!r}",
-            "try:",
-            "    got = np.asarray(answer(), dtype=float)",
-            "except Exception as error:",
-            "    print('got:  ', repr(error))",
-            "    raise SystemExit(str(recorded).startswith('raises'))",
-            "print('got:  ', got)",
-            "raise SystemExit('raises' not in str(recorded) and np.allclose(",
-            "    got, np.asarray(recorded, dtype=float), rtol=1e-12, atol=0, equal_nan=True))",
-        ]
-    shown += ["got = answer()", "print('got:  ', got)"]
-    if str(counterexample.got).startswith("'"):  # NumPy would read the text as a number
-        shown += ["if isinstance(got, str):", "    raise SystemExit(1)"]
-    if isinstance(expected, dict):
-        wrong = counterexample.got
-        columns = list(wrong.values()) if isinstance(wrong, dict) else wrong
-        return [
-            *shown,
-            f"wrong = {columns!r}",
-            "got = list(got.values() if isinstance(got, dict) else got)",
-            "pairs = [(np.asarray(a, float), np.asarray(b, float)) for a, b in zip(got, wrong)]",
-            "same = [a.shape == b.shape and np.allclose(a, b, equal_nan=True) for a, b in pairs]",
-            "raise SystemExit(all(same))",
-        ]
-    return [
-        *shown,
-        f"got, right = np.squeeze(np.asarray(got, dtype=float)), np.squeeze({expected!r})",
-        f"tolerance = {1e-6 if counterexample.tolerance is None else counterexample.tolerance!r}",
-        "close = got.shape == right.shape and np.all(abs(got - right) <= tolerance)",
-        "raise SystemExit(not close)",
-    ]

@@ -1,0 +1,121 @@
+"""What the loop needs to know about one kind of subject."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from typing import Generic, NamedTuple, Self, TypeVar
+
+from enew.properties.engine.draws import Digits
+from enew.properties.engine.law import Broken, Evidence, Law, NotHeld
+from enew.properties.records.accepted import AcceptedFinding
+from enew.properties.records.run import Counterexample, Method, PinnedAnswer, Settings
+
+Case = TypeVar("Case")
+Excuse = Callable[[Broken], str]
+"""Gives the id of the accepted finding that explains a failure, or an empty string."""
+
+
+@dataclass
+class Trial(Generic[Case]):
+    """One law on one case."""
+
+    case: Case
+    evidence: Evidence
+    problem: NotHeld | None = None
+    digits: Sequence[Sequence[int]] = ()
+    """The choices from which a search drew the case."""
+
+    @property
+    def broken(self) -> Broken:
+        assert isinstance(self.problem, Broken)
+        return self.problem
+
+
+class Explanation(NamedTuple):
+    """A failure as the report shows it."""
+
+    cause: str
+    summary: str
+    diagnosis: str
+    counterexample: Counterexample | None
+    mistake: str = ""
+    """The id of the mistake that the diagnosis names."""
+
+
+class Search(NamedTuple):
+    examples: int
+    seed: int
+
+
+class Examiner(ABC, Generic[Case]):
+    """Puts the cases of one family to one subject."""
+
+    method: Method | None = None
+    """How its answers are judged, where that does not depend on the law."""
+    pins_behaviour = False
+    """A baseline knows its faults by how they behave, and not by their names alone."""
+
+    def __init__(self, settings: Settings) -> None:
+        self.settings = settings
+
+    def require_ready(self) -> None:
+        """Raises CannotRun or NotApplicable if no law can be tried."""
+
+    @abstractmethod
+    def cases(self) -> Iterable[Case] | Search:
+        """The simplest first. For a search, Hypothesis gets them from ``drawn``."""
+
+    def drawn(self, digits: Digits) -> Case:
+        raise NotImplementedError
+
+    @abstractmethod
+    def apply(self, law: Law, case: Case) -> Evidence | None:
+        """Call the law."""
+
+    def why_nothing_applied(self, law: Law) -> str:
+        """For a law that gave no reason of its own."""
+        return "none of the inputs that were tried is one to which the law applies"
+
+    def progress(self, held: Sequence[Trial[Case]]) -> str:
+        """A clause on how far a check got before a size was out of reach."""
+        return ""
+
+    def simplest(self, law: Law, trial: Trial[Case]) -> Trial[Case]:
+        """The same failure on a plainer case, where cases can shrink by their values."""
+        return trial
+
+    def explained(self, law: Law, trial: Trial[Case], others: Sequence[Trial[Case]]) -> Explanation:
+        """``others`` are all the failures of the check."""
+        broken = trial.broken
+        return Explanation(
+            broken.cause, broken.summary, broken.advice, trial.evidence.counterexample
+        )
+
+    def pins(self, check: str, law: Law, trials: Sequence[Trial[Case]]) -> list[PinnedAnswer]:
+        """A few answers for a baseline, by which a second fault shows beside an accepted one."""
+        return []
+
+    def accepted(self) -> Sequence[AcceptedFinding]:
+        return ()
+
+    def under(self, settings: Settings) -> Self:
+        """One for the same subject and family, with another seed or effort."""
+        raise NotImplementedError
+
+    def overlooking(self, excuse: Excuse) -> Self:
+        """For laws that look no further once an answer is wrong: one that takes it as right."""
+        return self
+
+
+class SingleCase(Examiner[None]):
+    """For a law that chooses its own inputs. ``subject`` makes its only argument."""
+
+    def __init__(self, settings: Settings, subject: Callable[[], object]) -> None:
+        super().__init__(settings)
+        self._subject = subject
+
+    def cases(self) -> list[None]:
+        return [None]
+
+    def apply(self, law: Law, case: None) -> Evidence | None:
+        return law.check(self._subject())

@@ -1,0 +1,220 @@
+"""Puts the cases of one family to one implementation of a metric."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from functools import cached_property
+from itertools import cycle
+from typing import Self
+
+from enew.estimators.spec.exact import Undefined
+from enew.properties.engine.calls import TooSlow
+from enew.properties.engine.draws import Digits, digits_of, in_bulk
+from enew.properties.engine.effort import EFFORTS
+from enew.properties.engine.examiner import Examiner, Excuse, Explanation, Search, Trial
+from enew.properties.engine.law import Evidence, Law, NotApplicable
+from enew.properties.engine.plan import stream
+from enew.properties.metrics import answers, convention_check, evidence
+from enew.properties.metrics.case import Case, flat, parameter_settings
+from enew.properties.metrics.columns import CaseDraw
+from enew.properties.metrics.diagnosis import Cause, diagnose, why_a_law_is_broken
+from enew.properties.metrics.families import corpus
+from enew.properties.metrics.families.corpus import Item
+from enew.properties.metrics.families.family import MetricFamily, families_for
+from enew.properties.metrics.hints import hazards
+from enew.properties.metrics.laws.values import definition
+from enew.properties.metrics.oracle import Judgement, Oracle
+from enew.properties.metrics.shrink import shrink
+from enew.properties.metrics.wrong_answers import RightAnswer, WrongAnswer
+from enew.properties.records.accepted import AcceptedFinding
+from enew.properties.records.run import PinnedAnswer, Settings
+
+_THOROUGH_EVERY = 6
+"""One in so many of a search's cases also meets the costly laws."""
+_SEARCHED_ROWS = 10
+_LONGEST_PINNED = 130
+"""The values in a pinned input. A baseline holds dozens of them, and people read its diffs."""
+
+
+class MetricExaminer(Examiner[Item]):
+    pins_behaviour = True
+
+    def __init__(self, oracle: Oracle, family: MetricFamily, settings: Settings) -> None:
+        super().__init__(settings)
+        self.oracle, self.family, self.method = oracle, family, oracle.method
+        self._has_applied: set[str] = set()
+        self._drawn: dict[Case, Item] = {}
+
+    def require_ready(self) -> None:
+        convention_check.require_within_reach(self.oracle)
+        capabilities, needs = self.oracle.capabilities, self.family.needs
+        if needs and needs not in (*capabilities.takes, *self.oracle.formula.signature):
+            name = capabilities.keywords["sample_weight"]
+            raise NotApplicable(
+                f"weights were not tried: its argument {name} is not a weight for each row"
+            )
+        if self.family.searched and not EFFORTS[self.settings.effort].searched:
+            raise NotApplicable(f"Hypothesis does not search at --effort {self.settings.effort}")
+
+    def _source(self) -> CaseDraw:
+        found, family = self.oracle.conventions, self.family
+        has_weights = family.needs == "sample_weight" or bool(family.searched)
+        in_float32 = found.precision == "float32" or (found.weights_in_float32 and has_weights)
+        digits = digits_of(stream(self.settings.seed, f"parameters/{family.id}"))
+        return CaseDraw(digits, self.oracle.column, in_float32)
+
+    def cases(self) -> Iterable[Item] | Search:
+        self._has_applied = set()
+        if not self.family.searched:
+            return self._listed()
+        rng = stream(self.settings.seed, f"{self.oracle.formula.id}/{self.family.id}")
+        return Search(EFFORTS[self.settings.effort].searched, int(rng.integers(2**32)))
+
+    def _listed(self) -> Iterator[Item]:
+        formula, source = self.oracle.formula, self._source()
+        drawn_for = source.type, source.single, self.settings.seed, self.settings.effort
+        items: Iterable[Item]
+        if "mixed" in self.family.tags:
+            items = corpus.mixed(families_for(formula, self.oracle.capabilities), *drawn_for)
+        else:
+            items = corpus.items(self.family, *drawn_for)
+        # In turn, so that a family of a dozen cases has met every value.
+        every = sorted(parameter_settings(formula), key=lambda _: source.integer(0, 9999))
+        parameters = cycle(every)
+        for case, thorough in items:
+            yield self._prepared(case.but(parameters=case.parameters or next(parameters)), thorough)
+
+    @cached_property
+    def _search_source(self) -> CaseDraw:
+        return replace(self._source(), most_rows=_SEARCHED_ROWS)
+
+    def drawn(self, digits: Digits) -> Item:
+        formula = self.oracle.formula
+        d = replace(self._search_source, digits=digits)
+        if formula.domain.output.wide:
+            d = replace(d, digits=in_bulk(digits))
+        values = tuple((p.name, d.choice(p.every_value)) for p in formula.parameters)
+        assert self.family.searched
+        case = replace(
+            self.family.searched(d, formula, self.oracle.capabilities), parameters=values
+        )
+        if case not in self._drawn:
+            self._drawn[case] = self._prepared(case, len(self._drawn) % _THOROUGH_EVERY == 1)
+        return self._drawn[case]
+
+    def _prepared(self, case: Case, thorough: bool) -> Item:
+        has_only_laws = "laws-only" in self.oracle.formula.traits
+        thorough |= has_only_laws and "large" not in self.family.tags
+        return Item(self.oracle.prepare(case.but(form=self.family.form)), thorough)
+
+    def apply(self, law: Law, item: Item) -> Evidence | None:
+        # A costly law may not apply to the few cases that are meant for it.
+        if law.costly and not item.thorough and law.id in self._has_applied:
+            raise NotApplicable
+        try:
+            held = law.check(self.oracle, item.case)
+        except WrongAnswer:
+            self._has_applied.add(law.id)
+            raise
+        self._has_applied.add(law.id)
+        return held
+
+    def why_nothing_applied(self, law: Law) -> str:
+        return self.oracle.why_nothing_was_judged()
+
+    def progress(self, held: Sequence[Trial[Item]]) -> str:
+        most_rows = max((_judgement(trial).case.rows for trial in held), default=0)
+        return f"; it was right up to {most_rows:,} rows" if most_rows else ""
+
+    def simplest(self, law: Law, trial: Trial[Item]) -> Trial[Item]:
+        wrong = self._shrunk(law, trial.case.case, _judgement(trial))
+        return Trial(trial.case, trial.evidence, WrongAnswer(self.oracle, wrong))
+
+    def _shrunk(self, law: Law, case: Case, first: Judgement) -> Judgement:
+        is_fatal = WrongAnswer(self.oracle, first).is_fatal
+        if first.fault == "invalid" or first.case.feed == "long" or is_fatal:
+            return first
+
+        def fails_alike(candidate: Case) -> bool:
+            try:
+                again = broken_on(self.oracle, law, self.oracle.prepare(candidate))
+            except TooSlow:
+                return False
+            is_alike = again and (again.verdict, again.fault) == (first.verdict, first.fault)
+            return bool(again and is_alike and again.obvious >= first.obvious)
+
+        smallest = self.oracle.prepare(shrink(case, self.oracle.formula, fails_alike))
+        return broken_on(self.oracle, law, smallest) or first
+
+    def explained(self, law: Law, trial: Trial[Item], others: Sequence[Trial[Item]]) -> Explanation:
+        shown = _judgement(trial)
+        found = self._cause(law, shown, list(map(_judgement, others)))
+        example = evidence.counterexample(self.oracle, shown)
+        mistake = found.mistake.id if found.mistake else ""
+        return Explanation(found.cause, trial.broken.summary, found.sentence, example, mistake)
+
+    def _cause(self, law: Law, shown: Judgement, failures: list[Judgement]) -> Cause:
+        """It lies in the one answer that is wrong, whichever law came upon it."""
+        if shown.fault in ("mutation", "invalid"):
+            return diagnose(self.oracle, shown, [])
+        own = self.oracle.judge(shown.case)
+        if not own or own.holds:
+            return Cause(law.id, why_a_law_is_broken(self.oracle, shown))
+        # Shrunk without its law, another type of array could end on an input that is always wrong.
+        if not shown.case.form:
+            own = self._shrunk(definition, shown.case, own)
+        alike = [j.case for j in failures if j.fault == shown.fault and not j.requirement]
+        return diagnose(self.oracle, own, alike)
+
+    def pins(self, check: str, law: Law, trials: Sequence[Trial[Item]]) -> list[PinnedAnswer]:
+        """The longest and a middling one, of the wrong answers and of all."""
+        steady = sorted(filter(self._is_steady, map(_judgement, trials)), key=lambda j: j.case.rows)
+        cases = []
+        for some in ([each for each in steady if not each.holds], steady):
+            cases += [some[-1].case, some[len(some) // 2].case] if some else []
+        return [
+            PinnedAnswer(
+                check=check,
+                inputs=self.oracle.caller.stored(replace(case, series=None)),
+                got=answers.stored(self.oracle.ask(case)),
+            )
+            for case in dict.fromkeys(cases)
+        ]
+
+    def _is_steady(self, judgement: Judgement) -> bool:
+        """It is short, and another machine would repeat its answer."""
+        case = judgement.case
+        return (
+            judgement.fault == "value"
+            and not judgement.requirement
+            and not isinstance(judgement.expected, Undefined)
+            and len(flat(case.output)) <= _LONGEST_PINNED
+            and case.feed != "long"
+            and "offset" not in hazards(case, self.oracle.column)
+        )
+
+    def accepted(self) -> Sequence[AcceptedFinding]:
+        return self.oracle.calls.implementation.accepted()
+
+    def under(self, settings: Settings) -> Self:
+        return type(self)(self.oracle, self.family, settings)
+
+    def overlooking(self, excuse: Excuse) -> Self:
+        strict = self.oracle
+        lenient = strict.excusing(lambda judgement: excuse(WrongAnswer(strict, judgement)))
+        return type(self)(lenient, self.family, self.settings)
+
+
+def broken_on(oracle: Oracle, law: Law, case: Case) -> Judgement | None:
+    try:
+        law.check(oracle, case)
+    except WrongAnswer as wrong:
+        return wrong.judgement
+    except NotApplicable:
+        pass
+    return None
+
+
+def _judgement(trial: Trial[Item]) -> Judgement:
+    outcome = trial.problem or trial.evidence
+    assert isinstance(outcome, WrongAnswer | RightAnswer)
+    return outcome.judgement

@@ -1,0 +1,212 @@
+"""Puts the cases of one family to one implementation of a procedure."""
+
+import inspect
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import cache
+from itertools import islice
+from typing import Any, Self
+
+import numpy as np
+
+from enew.estimators.spec.table import kept_with_its_argument
+from enew.properties.engine import examiner
+from enew.properties.engine.calls import TooSlow
+from enew.properties.engine.draws import Digits, Draw
+from enew.properties.engine.examiner import Examiner, Explanation, Trial
+from enew.properties.engine.law import Broken, CannotRun, Evidence, Law, NotApplicable, Undecided
+from enew.properties.engine.plan import stream
+from enew.properties.procedures import evidence, scripts
+from enew.properties.procedures.answers import Inputs, NoAnswer
+from enew.properties.procedures.caller import Call, Tested
+from enew.properties.procedures.conventions import ProbedConventions
+from enew.properties.procedures.experiments import Experiment
+from enew.properties.procedures.procedure import Context, Family, Procedure, Search
+from enew.properties.records.accepted import AcceptedFinding
+from enew.properties.records.base import as_data
+from enew.properties.records.run import Counterexample, PinnedAnswer, Settings
+from enew.properties.records.subject import Implementation
+
+_SEARCHED_PER_CASE = 4
+"""A search tries this many inputs for each random one of a listed family."""
+_FIRST_CASES = 8
+_LONGEST_PINNED = 320
+"""The values in a pinned input. A baseline holds dozens of them, and people read its diffs."""
+
+
+@dataclass(kw_only=True)
+class Called(Evidence):
+    """With the call that a law's verdict is about, and the answer to its first."""
+
+    call: Call
+    answer: object
+
+
+class ProcedureExaminer(Examiner[Inputs]):
+    pins_behaviour = True
+
+    def __init__(
+        self,
+        procedure: Procedure,
+        implementation: Implementation,
+        family: Family | Search,
+        settings: Settings,
+    ) -> None:
+        super().__init__(settings)
+        self.procedure, self.family = procedure, family
+        self.f = Tested(implementation, procedure.signature, settings)
+        self._conventions = ProbedConventions(self.f, procedure)
+        rng = stream(settings.seed, f"{procedure.id}/{family.name}")
+        self._context = Context(rng, settings.effort, self._conventions.choice)
+        self._first_failure: Broken | None = None
+
+    def require_ready(self) -> None:
+        require_an_answer(self.f.implementation, self.procedure, self.settings)
+
+    def cases(self) -> Iterable[Inputs] | examiner.Search:
+        if isinstance(self.family, Search):
+            return examiner.Search(_SEARCHED_PER_CASE * self._context.cases, self._context.seed())
+        return list(self.family.cases(self._context))
+
+    def drawn(self, digits: Digits) -> Inputs:
+        assert isinstance(self.family, Search)
+        return self.family.draw(self._context, Draw(digits))
+
+    def apply(self, law: Law, case: Inputs) -> Evidence:
+        self.f.first = None
+        try:
+            held = law.check(self.f, **_named_by(law, case)) or Evidence()
+        except Broken as broken:
+            is_of_the_latest = isinstance(broken, NoAnswer) or law.method != "exact"
+            broken.evidence = self._called(broken.evidence, case, is_of_the_latest)
+            if law.method != "exact":
+                self._share_cause(broken)
+            if isinstance(self.family, Family) and self.family.is_impossible:
+                _as_not_refused(broken)
+            self.f.has_failed |= not broken.warns
+            raise
+        except Undecided:
+            if self.f.has_failed:
+                reason = "Not pursued, since another law has failed on the same calls."
+                raise NotApplicable(reason) from None
+            raise
+        return self._called(held, case, is_of_the_latest=False)
+
+    def _called(self, seen: Evidence, case: Inputs, is_of_the_latest: bool) -> Called:
+        first, answer = self.f.first or (self.f.latest, None)
+        call = self.f.latest if is_of_the_latest else first
+        counted: dict[str, Any] = vars(seen) | {"cases": seen.cases or case.get("calls")}
+        return Called(**counted, call=call, answer=answer and answer.value)
+
+    def _share_cause(self, broken: Broken) -> None:
+        """Statistical failures on one sample have one cause: a broken convention, or the first."""
+        if isinstance(broken, NoAnswer) and broken.raised and broken.raised.exhausted:
+            raise TooSlow(broken.summary)
+        broken.is_by_chance = True
+        if broken.warns:
+            return
+        self._first_failure = first = self._first_failure or self._conventions.breach or broken
+        broken.cause, broken.advice, broken.suspects = first.cause, first.advice, first.suspects
+
+    def explained(
+        self, law: Law, trial: Trial[Inputs], others: Sequence[Trial[Inputs]]
+    ) -> Explanation:
+        broken = trial.broken
+        mistake = broken.mistake.id if broken.mistake else ""
+        example = self.counterexample(law, trial)
+        return Explanation(broken.cause, broken.summary, broken.diagnosis, example, mistake)
+
+    def counterexample(self, law: Law, trial: Trial[Inputs]) -> Counterexample:
+        broken, setup = trial.broken, []
+        assert isinstance(trial.evidence, Called)
+        if broken.assertion:
+            setup = scripts.setup(self.procedure, self.f, trial.evidence.call, broken.assertion)
+        inputs = _named_by(law, trial.case)
+        return evidence.counterexample(broken, inputs, setup, self.procedure.signature)
+
+    def pins(self, check: str, law: Law, trials: Sequence[Trial[Inputs]]) -> list[PinnedAnswer]:
+        """The longest and a middling failure, and the longest case on which the law holds."""
+        short = [each for each in trials if _length(each.case) <= _LONGEST_PINNED]
+        if law.method != "exact" or isinstance(self.family, Search):
+            return []
+        short.sort(key=lambda each: _length(each.case))
+        broken = [each for each in short if each.problem]
+        holding = [each for each in short if not each.problem]
+        pinned = []
+        for trial in [*broken[-1:], *holding[-1:], *broken[len(broken) // 2 :][:1]]:
+            assert isinstance(trial.evidence, Called)
+            got = as_data(trial.broken.got) if trial.problem else "none"
+            inputs = {name: as_data(value) for name, value in _named_by(law, trial.case).items()}
+            outline = evidence.outline(got, trial.evidence.answer)
+            pinned.append(PinnedAnswer(check=check, inputs=inputs, got=outline))
+        return pinned
+
+    def accepted(self) -> Sequence[AcceptedFinding]:
+        return self.f.implementation.accepted()
+
+    def under(self, settings: Settings) -> Self:
+        return type(self)(self.procedure, self.f.implementation, self.family, settings)
+
+
+def require_an_answer(
+    implementation: Implementation, procedure: Procedure, settings: Settings
+) -> None:
+    if broken := _obstacle(implementation, procedure, settings):
+        raise CannotRun(f"no call succeeds: it {broken.summary.removeprefix('It ')}")
+
+
+@kept_with_its_argument
+def _obstacle(
+    implementation: Implementation, procedure: Procedure, settings: Settings
+) -> Broken | None:
+    """The first exception, if the first cases of every family bring nothing but exceptions."""
+    f = Tested(implementation, procedure.signature, settings)
+    defaults = {probe.name: next(iter(probe.choices)) for probe in procedure.probes}
+    context = Context(stream(0, procedure.id), settings.effort, defaults.__getitem__)
+    first = None
+    for family in (each for each in procedure.families if isinstance(each, Family)):
+        law = family.laws[0]
+        with suppress(NotApplicable, TooSlow):
+            for case in islice(family.cases(context), _FIRST_CASES):
+                try:
+                    if isinstance(law.check, Experiment):
+                        law.check.sample(f, np.random.RandomState(0), case)
+                    else:
+                        law.check(f, **_named_by(law, case))
+                except NotApplicable:
+                    pass
+                except Broken as broken:
+                    if not (isinstance(broken, NoAnswer) and broken.is_exception):
+                        return None  # a hang or a crash is a finding
+                    first = first or broken
+                if f.has_answered:
+                    return None
+    return first
+
+
+def _named_by(law: Law, case: Inputs) -> Inputs:
+    """The entries that the law names, or all if it takes the whole case."""
+    names = _parameters(law)
+    return {name: case[name] for name in case if name in names or "case" in names}
+
+
+@cache
+def _parameters(law: Law) -> set[str]:
+    return set(inspect.signature(law.check).parameters)
+
+
+def _as_not_refused(broken: Broken) -> None:
+    """No answer to an impossible request is right, so none is the function's fault alone."""
+    advice = "No sound split exists for this request. Raise an error to tell the caller so."
+    broken.as_warning().explained(advice).suspects = None
+    if broken.assertion:
+        broken.assertion = broken.assertion._replace(may_raise=True)
+
+
+def _length(value: object) -> int:
+    if isinstance(value, dict):
+        return _length(list(value.values()))
+    if isinstance(value, list | tuple | np.ndarray):
+        return sum(map(_length, value)) if len(value) <= _LONGEST_PINNED else len(value)
+    return 1
