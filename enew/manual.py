@@ -155,6 +155,7 @@ def _facts(formula: Formula) -> Iterator[tuple[str, Iterable[str]]]:
         for law in laws_of(formula).values()
         if any(laws_on(f, [law], formula, everything) for f in families)
     ]
+    yield "Inputs", [", ".join(f"{each.name}: {each}" for each in formula.domain.inputs)]
     yield "Also called", [", ".join(formula.aliases)]
     yield (
         "Conventions",

@@ -9,7 +9,9 @@ from typing import Any
 
 import numpy as np
 from hypothesis import strategies as st
+from numpy.typing import ArrayLike, NDArray
 
+from enew.estimators.spec.domain import Input
 from enew.estimators.spec.exact import Undefined
 from enew.estimators.spec.formula import FORMULAS, Formula, Variant
 from enew.properties import catalogue
@@ -18,8 +20,9 @@ from enew.properties.metrics import evidence
 from enew.properties.metrics.assumptions import Conventions
 from enew.properties.metrics.calls import MetricCalls
 from enew.properties.metrics.case import Case
-from enew.properties.metrics.columns import CaseDraw
+from enew.properties.metrics.columns import KINDS, CaseDraw
 from enew.properties.metrics.families.family import FAMILIES
+from enew.properties.metrics.families.representations import WEIGHTS
 from enew.properties.metrics.oracle import Oracle
 from enew.properties.metrics.users.oracles import Reference, ReferenceOracle
 from enew.properties.records.errors import UsageError
@@ -127,28 +130,38 @@ def _case(oracle: Oracle, arguments: dict[str, Any]) -> Case:
         raise UsageError(
             f"{formula.id} takes {wanted} by name; got {', '.join(given) or 'nothing'}"
         )
-    truth, output, *others = formula.domain.columns
-    given.setdefault(truth.name, np.zeros(len(given[output.name])))  # thresholding has none
-    dtypes = dict(zip((truth.name, output.name), oracle.column.dtypes, strict=True))
-    rows = [name for name in (*dtypes, *(c.name for c in others), "sample_weight") if name in given]
-    for name in rows:
-        values = np.asarray(given[name], float)
-        given[name] = values.astype(dtypes.get(name, float))
-        if (
-            not np.array_equal(values, given[name])
-            or len(values) != len(given[truth.name])
-            or not len(values)
-        ):
-            kind = "a whole number" if dtypes.get(name) == "int64" else "a number"
-            raise UsageError(f"{name} must have {kind} for each row, and at least one row")
+    domain = formula.domain
+    if "thresholding" in formula.traits:
+        given[domain.truth.name] = np.zeros(len(given[domain.output.name]))
+    lengths: dict[str, int] = {}
+    for each in (*domain.inputs, WEIGHTS):
+        if each.name in given:
+            given[each.name] = _as_declared(each, given[each.name], lengths)
     case = Case.from_data(given, formula)
-    case = replace(case, classes=oracle.column.case(case.truth, case.output).classes)
+    case = replace(case, classes=oracle.column.case(*case.inputs(domain).values()).classes)
     defaults = {
         each.name: each.values[0] * len(case.truth[0])
         for each in formula.parameters
         if each.optional
     }
     return replace(case, parameters=tuple((defaults | dict(case.parameters)).items()))
+
+
+def _as_declared(each: Input, given: ArrayLike, lengths: dict[str, int]) -> NDArray[Any]:
+    """``lengths`` gains the length of each axis, which later inputs must then have."""
+    dtype = KINDS[each.kind].dtypes[1]
+    values = np.asarray(given, str if dtype == "str" else float)
+    axes = (*each.axes, "4") if each.kind == "box" else each.axes
+    shape = [
+        int(axis) if axis.isdigit() else lengths.setdefault(axis, length)
+        for axis, length in zip(axes, values.shape, strict=False)
+    ]
+    is_whole = dtype != "int64" or np.array_equal(values, values.astype(dtype))
+    if not (values.size and values.ndim == len(axes) and list(values.shape) == shape and is_whole):
+        kind = {"int64": "a whole number", "str": "a text"}.get(dtype, "a number")
+        places = f"each place of {each}" if each.wide or not each.by_row else "each row"
+        raise UsageError(f"{each.name} must have {kind} for {places}, and at least one row")
+    return values.astype(dtype)
 
 
 @dataclass(frozen=True)

@@ -20,7 +20,7 @@ def signatures() -> dict[str, tuple[str, ...]]:
 
 def columns() -> dict[str, int]:
     """How many of each metric's arguments have a value for each row."""
-    return {id: len(formula.domain.columns) for id, formula in FORMULAS.items()}
+    return {id: len(formula.domain.inputs) for id, formula in FORMULAS.items()}
 
 
 def is_built_in(name: str) -> bool:

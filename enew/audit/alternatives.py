@@ -137,7 +137,7 @@ def stand_ins(data: Predictions, formulas: list[Formula]) -> Found:
 def mean_of_folds(data: Predictions, formulas: list[Formula]) -> Found:
     for name, values in by_fold(data, formulas).items():
         yield name, "the mean of the folds is taken", float(np.mean(values))
-        if AUDITED[name].perfect == 0 and AUDITED[name].domain.output.holds != "label":
+        if AUDITED[name].perfect == 0 and AUDITED[name].domain.output.kind != "label":
             yield name, f"the mean of the folds is taken, and {_NEGATED}", -float(np.mean(values))
         if np.isnan(values).any() and not np.isnan(values).all():
             how = "the mean of the folds is taken, with undefined ones"

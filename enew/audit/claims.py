@@ -152,7 +152,7 @@ class _Held:
 
     @property
     def has_a_threshold(self) -> bool:
-        on_labels = self.formula.domain.output.holds in ("label", "class")
+        on_labels = self.formula.domain.output.kind in ("label", "class")
         can_be_cut = on_labels and self.data.scores and self.formula.resampled
         return bool(can_be_cut) and not self.is_coarse
 

@@ -116,7 +116,7 @@ def _as_meant(data: Predictions, formulas: list[Formula]) -> other.Found:
     if is_confidence(data):
         yield from other.confidence(data, formulas)
     else:
-        on_labels = [f for f in formulas if f.domain.output.holds in ("label", "class")]
+        on_labels = [f for f in formulas if f.domain.output.kind in ("label", "class")]
         yield from other.other_column(data, on_labels)
 
 

@@ -108,6 +108,6 @@ def _same_quantities(values: Mapping[str, float], changes: Mapping[str, Shifts])
         pairs = zip(changes[first][:2], changes[second][:2], strict=True)
         return all(np.allclose(a, b, rtol=0, atol=1e-12, equal_nan=True) for a, b in pairs)
 
-    on_labels = (id for id in changes if AUDITED[id].domain.output.holds in ("label", "class"))
+    on_labels = (id for id in changes if AUDITED[id].domain.output.kind in ("label", "class"))
     plainest_first = sorted(on_labels, key=lambda id: (not AUDITED[id].share, id != "f1"))
     return {id: next(one for one in plainest_first if agree(one, id)) for id in plainest_first}

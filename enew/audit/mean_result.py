@@ -10,11 +10,11 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from enew.estimators.formulas import inputs
-from enew.estimators.spec.domain import Column, Domain
+from enew.estimators.spec.domain import Domain, Input
 from enew.estimators.spec.formula import FORMULAS, Formula
 from enew.estimators.spec.resamples import mean_of
 
-RESULTS = Domain("results", "Results", Column("unused", "real"), Column("result", "real"))
+RESULTS = Domain("results", "Results", (Input("unused", "real"), Input("result", "real")))
 
 
 def _mean(_: ArrayLike, result: ArrayLike, *, sample_weight: ArrayLike | None = None) -> float:

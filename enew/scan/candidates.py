@@ -45,7 +45,9 @@ def stem(formula: Formula) -> str:
 
 @cache
 def _names() -> dict[str, str]:
-    plain = [formula for formula in built_in().values() if ":" not in formula.id]
+    plain = [
+        formula for formula in built_in().values() if ":" not in formula.id and formula.domain.id
+    ]
     return {_squeezed(name): f.id for f in plain[::-1] for name in (f.title, *f.aliases, f.id)}
 
 
@@ -90,9 +92,7 @@ class Candidate:
             orders = [True]
         elif takes_predictions_first(self.columns[::-1]):
             orders = [False]
-        many = domain.truth.holds == "class" or (
-            domain.truth.wide and domain.truth.holds == "label"
-        )
+        many = domain.truth.kind == "class" or (domain.truth.wide and domain.truth.kind == "label")
         averages = ["macro", "micro", "weighted"] if many and "average" in self.options else []
         for swapped, parameter, average in product(orders, ["", *self.parameters], ["", *averages]):
             yield Invocation(self, domain.output.name, container, swapped, parameter, average)

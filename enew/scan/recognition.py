@@ -256,7 +256,7 @@ class Interview:
             if not match.reading.fits(ask, probes(domain.TARGETS), match.scale):
                 self._doubt = self._doubt or f"it agrees with {formula.id} on positive values only"
                 return False
-        of_labels = formula.domain.output.holds in ("label", "class")
+        of_labels = formula.domain.output.kind in ("label", "class")
         return not (of_labels and self._measures_reals(call))
 
     def _measures_reals(self, call: Invocation) -> bool:

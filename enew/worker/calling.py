@@ -18,7 +18,7 @@ from typing import Any, Callable, Iterator, Mapping
 import numpy as np
 
 from .loading import LoadError
-from .names import WEIGHTS, takes_predictions_first
+from .names import WEIGHTS, starts_with_the_truth, takes_predictions_first
 from .procedures import adapt, listed, resolve
 
 _OPTIONAL = (
@@ -39,9 +39,11 @@ class Callee:
         target: Any,
         formula: str,
         signature: list[str] | None,
-        columns: int = 2,
+        inputs: int | None = None,
         swapped: bool | None = None,
     ) -> None:
+        """``inputs`` counts those of a metric, and is None for a procedure."""
+        columns = 2 if inputs is None else inputs
         self.target: Any = adapt(formula, target, signature or [])
         kind: Any = getattr(self.target, "func", self.target)  # a partial of a class builds one too
         streams = isinstance(kind, type) and hasattr(kind, "update") and hasattr(kind, "compute")
@@ -61,8 +63,9 @@ class Callee:
             if streams
             else list(named_parameters(self.target))
         )
-        is_metric = own[:1] == ["y_true"]
-        by_names = is_metric and takes_predictions_first([p.name for p in rows])
+        is_metric = inputs is not None and own[1:2] != ["threshold"]
+        row_names = [p.name for p in rows]
+        by_names = is_metric and starts_with_the_truth(own) and takes_predictions_first(row_names)
         self.swapped = by_names if swapped is None else swapped
         by_position = columns if streams else columns + len(set(own[columns:]) - set(self.names))
         later = [p for at, p in enumerate(rows) if at >= by_position or p.kind == p.KEYWORD_ONLY]
@@ -79,6 +82,10 @@ class Callee:
             self.keywords.update(
                 {n: p.name for n, p in zip(ours, rows) if p.kind == p.KEYWORD_ONLY}
             )
+        theirs = row_names[:columns]
+        is_reordered = sorted(theirs) == sorted(own[:columns]) and theirs != own[:columns]
+        if is_metric and is_reordered and not self.swapped:
+            self.keywords.update({name: name for name in theirs})
         named |= {"sample_weight"} if weights else set()
         self.takes = list(dict.fromkeys(n for n in (*_OPTIONAL, *own[columns:]) if n in named))
         if signature is not None:
@@ -209,7 +216,13 @@ def copied(value: Any) -> Any:
 def changed(before: Mapping[str, Any], after: Mapping[str, Any]) -> list[str]:
     given = {k: v.get("series") if isinstance(v, dict) else v for k, v in before.items()}
     arrays = {name: value for name, value in given.items() if isinstance(value, np.ndarray)}
-    return [name for name in arrays if not _same(arrays[name], np.asarray(after[name]))]
+    texts = [name for name, value in given.items() if isinstance(value, list) and _is_text(value)]
+    altered = [name for name in arrays if not _same(arrays[name], np.asarray(after[name]))]
+    return altered + [name for name in texts if given[name] != after[name]]
+
+
+def _is_text(values: list[Any]) -> bool:
+    return bool(values) and isinstance(values[0], str)
 
 
 def _same(before: Any, after: Any) -> bool:

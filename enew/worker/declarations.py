@@ -6,6 +6,7 @@ The worker also loads this file where enew is not installed, so it keeps to Pyth
 from __future__ import annotations
 
 import json
+import keyword
 import re
 from dataclasses import dataclass, field
 from typing import Any, Callable, Iterator, Mapping, Sequence
@@ -80,40 +81,80 @@ def _by_id(mapping: Mapping[Any, Any]) -> dict[str, Any]:
     return {getattr(key, "id", key): value for key, value in mapping.items()}
 
 
-OUTPUTS = {
-    **dict.fromkeys(("labels", "classes", "targets", "positive-targets", "amounts"), "y_pred"),
-    **dict.fromkeys(("scores", "probabilities", "class-scores", "class-probabilities"), "y_score"),
-    **dict.fromkeys(("label-columns", "target-columns", "amount-columns"), "y_pred"),
-    **dict.fromkeys(("score-columns", "queries"), "y_score"),
+_PREDICTED = {
+    "labels": "label[n]",
+    "classes": "class[n]",
+    "targets": "real[n]",
+    "positive-targets": "positive[n]",
+    "amounts": "amount[n]",
+    "label-columns": "label[n, columns]",
+    "target-columns": "real[n, columns]",
+    "amount-columns": "amount[n, columns]",
 }
-"""The kinds of input, each with the name of the column that follows y_true."""
-_KINDS = ("label", "class", "score", "probability", "real", "positive", "grade")
-_RESERVED = (
-    *("y_true", "y_pred", "y_score", "sample_weight", "num_classes", "zero_division"),
-    *("counts", "classes", "form", "feed", "answers", "statistic", "learner"),
+_SCORED = {
+    "scores": ("label[n]", "score[n]"),
+    "probabilities": ("label[n]", "probability[n]"),
+    "class-scores": ("class[n]", "score[n, classes]"),
+    "class-probabilities": ("class[n]", "probability[n, classes]"),
+    "score-columns": ("label[n, columns]", "score[n, columns]"),
+    "queries": ("grade[n, items]", "score[n, items]"),
+}
+USUAL_INPUTS = {
+    **{name: {"y_true": each, "y_pred": each} for name, each in _PREDICTED.items()},
+    **{name: {"y_true": truth, "y_score": scores} for name, (truth, scores) in _SCORED.items()},
+}
+"""The declarations that have a short name."""
+KINDS = (
+    *("label", "class", "grade", "score", "probability", "real", "positive", "amount"),
+    *("count", "group", "text", "box"),
 )
+_MOST_AXES = 4
+_LONGEST_FIXED_AXIS = 100
+_RESERVED = (
+    *("sample_weight", "num_classes", "zero_division", "counts", "classes", "form", "feed"),
+    *("series", "answers", "statistic", "learner"),
+)
+_NAME = r"[^\W\d]\w*"
 
 
-@dataclass(frozen=True)
-class Inputs:
-    like: str
-    others: Mapping[str, str]
+def domain(like: str, **columns: str) -> dict[str, str]:
+    """Short for one of the usual declarations, with further inputs that have a value for each row.
 
-
-def domain(like: str, **columns: str) -> Inputs:
-    """One of enew's kinds of input, with further columns that follow its two.
-
-    A column holds a "label", "class", "score", "probability", "real", "positive" or "grade".
-
-    >>> domain("labels", amount="positive").others
-    {'amount': 'positive'}
+    >>> domain("labels", amount="positive")
+    {'y_true': 'label[n]', 'y_pred': 'label[n]', 'amount': 'positive[n]'}
     """
-    if like not in OUTPUTS:
-        raise ValueError(f"inputs must be one of {', '.join(OUTPUTS)}; got {like!r}")
-    for name, holds in columns.items():
-        if holds not in _KINDS:
-            raise ValueError(f"the column {name} must be one of {', '.join(_KINDS)}; got {holds!r}")
-    return Inputs(like, columns)
+    if like not in USUAL_INPUTS:
+        raise ValueError(
+            f"inputs must be one of {', '.join(USUAL_INPUTS)}, or a declaration such as"
+            f" {{'y_true': 'real[n]', 'ensemble': 'real[n, members]'}}; got {like!r}"
+        )
+    for name, kind in columns.items():
+        if kind not in KINDS:
+            raise ValueError(f"the column {name} must be one of {', '.join(KINDS)}; got {kind!r}")
+        if name in USUAL_INPUTS[like]:
+            raise ValueError(f"enew uses the name {name} itself. Choose another")
+    return {**USUAL_INPUTS[like], **{name: f"{kind}[n]" for name, kind in columns.items()}}
+
+
+def _problem_with(name: str, declared: object) -> str:
+    """What is wrong with one input's declaration, if anything."""
+    axis = rf"\s*({_NAME}|\d+)\s*"
+    found = re.fullmatch(rf"\s*(\w+)\s*\[({axis}(,{axis})*)\]\s*", str(declared))
+    if not found:
+        return (
+            f"declare the input {name} with its kind and its axes, as in 'real[n]' or"
+            f" 'label[n, h, w]'; got {declared!r}. A single number is a parameter"
+        )
+    kind, axes = found.group(1), [each.strip() for each in found.group(2).split(",")]
+    if kind not in KINDS:
+        return f"the kind of the input {name} must be one of {', '.join(KINDS)}; got {kind!r}"
+    if "n" in axes[1:]:
+        return f"the axis n counts the rows, so it must come first in {name}, and only there"
+    if len(axes) > _MOST_AXES:
+        return f"the input {name} has {len(axes)} axes, and the most is {_MOST_AXES}"
+    if any(each.isdigit() and not 1 <= int(each) <= _LONGEST_FIXED_AXIS for each in axes):
+        return f"a fixed axis of {name} must have a length from 1 to {_LONGEST_FIXED_AXIS}"
+    return ""
 
 
 @dataclass(frozen=True, eq=False)
@@ -121,7 +162,7 @@ class DeclaredFormula:
     """What ``formula`` returns."""
 
     id: str
-    inputs: Inputs
+    inputs: Mapping[str, str]
     reference: Callable[..., Any] | None
     own_laws: Mapping[str, Callable[..., Any]]
     facts: Mapping[str, Any]
@@ -129,7 +170,7 @@ class DeclaredFormula:
 
     @property
     def columns(self) -> list[str]:
-        return ["y_true", OUTPUTS[self.inputs.like], *self.inputs.others]
+        return list(self.inputs)
 
     @property
     def signature(self) -> list[str]:
@@ -142,7 +183,7 @@ DECLARED: dict[str, DeclaredFormula] = {}
 
 def formula(
     id: str,
-    inputs: str | Inputs,
+    inputs: str | Mapping[str, str],
     *,
     reference: Callable[..., Any] | None = None,
     laws: Sequence[str | Callable[..., Any]] = (),
@@ -152,6 +193,9 @@ def formula(
     degree: int | None = None,
 ) -> DeclaredFormula:
     """A formula of your own, to check functions against. Give a reference, laws, or both.
+
+    ``inputs`` gives each argument's kind and axes, as in ``{"y_true": "real[n]", "y_train":
+    "real[m]"}``, or is a short name such as "labels". The axis n counts the rows.
 
     ``reference`` is a plain, slow function. Where it raises or gives NaN, the formula is
     undefined. A law is the name of one of enew's, or a function ``law(f, y_true, y_pred)`` that
@@ -167,7 +211,11 @@ def formula(
         if not holds:
             raise ValueError(f"the formula {id!r}: {problem}")
 
-    inputs = inputs if isinstance(inputs, Inputs) else domain(inputs)
+    inputs = dict(inputs) if isinstance(inputs, Mapping) else domain(str(inputs))
+    require(inputs, "it needs at least one input")
+    for name, declared in inputs.items():
+        problem = _problem_with(name, declared)
+        require(not problem, problem)
     require(re.fullmatch(r"\w[\w.-]*", id, re.ASCII), "an id holds only letters, digits, . _ and -")
     require(reference is None or callable(reference), "reference must be a function")
     require(isinstance(laws, (list, tuple)), "laws must be a list")
@@ -187,10 +235,12 @@ def formula(
     )
     require(reference or named or own, "give a reference, laws, or both")
     tried = {name: _values(id, name, values) for name, values in (parameters or {}).items()}
-    for name in [*inputs.others, *tried]:
+    for name in [*inputs, *tried]:
         require(name not in _RESERVED, f"enew uses the name {name} itself. Choose another")
-        require(name.isidentifier(), f"{name!r} cannot be the name of an argument")
-    require(not set(tried) & set(inputs.others), "a column and a parameter have the same name")
+        is_a_name = re.fullmatch(_NAME, str(name)) and not keyword.iskeyword(name)
+        require(is_a_name, f"{name!r} cannot be the name of an argument")
+    require("threshold" not in inputs, "enew uses the name threshold itself. Choose another")
+    require(not set(tried) & set(inputs), "an input and a parameter have the same name")
     facts = {"parameters": tried, "laws": named, **dict(numbers.values())}
     DECLARED[id] = DeclaredFormula(id, inputs, reference, own, facts)
     return DECLARED[id]

@@ -73,7 +73,7 @@ class Host:
             try:
                 fixed = declared.get("parameters", ())
                 signature = signatures.get(id) and [n for n in signatures[id] if n not in fixed]
-                callee = Callee(found, id, signature, columns.get(id, 2), declared.get("swapped"))
+                callee = Callee(found, id, signature, columns.get(id), declared.get("swapped"))
                 served.append((declared, callee))
             except LoadError as error:
                 raise LoadError(f"{declared['call']}: {error}") from None

@@ -25,6 +25,10 @@ def _is(name: str, words: set[str]) -> bool:
     )
 
 
+def starts_with_the_truth(names: Sequence[str]) -> bool:
+    return len(names) > 1 and _is(names[0], _TRUTH) and not _is(names[0], _OUTPUT)
+
+
 def takes_predictions_first(names: Sequence[str]) -> bool:
     """Both names have to say so.
 

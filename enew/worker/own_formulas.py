@@ -87,8 +87,7 @@ def described(declared: Any) -> dict[str, Any]:
         **declared.facts,
         "id": declared.id,
         "statement": summary(reference),
-        "inputs": declared.inputs.like,
-        "others": dict(declared.inputs.others),
+        "inputs": dict(declared.inputs),
         "reference": getattr(reference, "__name__", "function") if reference else "",
         "own_laws": {
             id: {

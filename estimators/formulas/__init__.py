@@ -1,8 +1,10 @@
 """The formulas by which predictions are scored. Each module lists its own public names."""
 
-# A module may build on the formulas that earlier ones declare.
-# ruff: noqa: F401, F403, I001
-from types import ModuleType
+# A module in this folder is found by itself. Those below are named so that they come in this order,
+# since some build on earlier ones, and so that type checkers know their functions.
+# ruff: noqa: F401, F403, F405, I001
+from importlib import import_module
+from pkgutil import iter_modules
 
 from enew.estimators.formulas.areas import *
 from enew.estimators.formulas.correctness import *
@@ -29,6 +31,7 @@ from enew.estimators.formulas.outputs import *
 from enew.estimators.formulas.retrieval import *
 from enew.estimators.formulas import ranking
 
+_MODULES = [import_module(f"{__name__}.{found.name}") for found in iter_modules(__path__)]
+_PUBLIC = {name: getattr(each, name) for each in _MODULES for name in getattr(each, "__all__", ())}
 # Set this way because type checkers take a computed __all__ for an empty one.
-_MODULES = [value for value in vars().values() if isinstance(value, ModuleType)]
-globals()["__all__"] = sorted(name for each in _MODULES for name in getattr(each, "__all__", ()))
+globals().update(_PUBLIC, __all__=sorted(_PUBLIC))

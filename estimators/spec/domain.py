@@ -1,7 +1,8 @@
-"""What a formula is given: the columns of its input, and its parameters."""
+"""What a formula is given: its inputs, each of a kind and a shape, and its parameters."""
 
 from dataclasses import dataclass
-from typing import Any, Literal, NamedTuple
+from functools import cached_property
+from typing import Any, Literal, NamedTuple, cast
 
 from enew.estimators.spec.mistakes import (
     BY_ARRIVAL,
@@ -14,16 +15,54 @@ from enew.estimators.spec.mistakes import (
     Mistake,
 )
 
-Holds = Literal["label", "class", "score", "probability", "real", "positive", "amount", "grade"]
-"""A label is 0 or 1, and a class is 0 to K − 1. An amount is a real number that is seldom below 0
-and always above −1. A grade is a whole relevance of 0 or more."""
+Kind = Literal[
+    "label",  # 0 or 1
+    "class",  # 0 to K − 1
+    "grade",  # a whole relevance of 0 or more
+    "score",  # any real number, of which mostly the order matters
+    "probability",
+    "real",
+    "positive",
+    "amount",  # a real number that is seldom below 0, and always above −1
+    "count",  # a whole number of 0 or more
+    "group",  # a whole number that is only a name
+    "text",  # lower-case words with single spaces
+    "box",  # x0, y0, x1, y1
+]
+ROWS = "n"
+"""The axis that counts the rows. Rows can be weighted, repeated and fed in batches."""
 
 
-class Column(NamedTuple):
+class Input(NamedTuple):
     name: str
-    holds: Holds
-    wide: bool = False
-    """Each row holds several values."""
+    kind: Kind
+    axes: tuple[str, ...] = (ROWS,)
+    """Equal names mean equal sizes. Digits are a fixed size."""
+
+    @classmethod
+    def parse(cls, name: str, declared: str) -> "Input":
+        """
+        >>> Input.parse("ensemble", "real[n, members]")
+        Input(name='ensemble', kind='real', axes=('n', 'members'))
+        """
+        kind, _, axes = declared.replace(" ", "").removesuffix("]").partition("[")
+        return cls(name, cast(Kind, kind), tuple(axes.split(",")))
+
+    @property
+    def by_row(self) -> bool:
+        return self.axes[0] == ROWS
+
+    @property
+    def wide(self) -> bool:
+        """Each row holds several values."""
+        return len(self.axes) > 1
+
+    def __str__(self) -> str:
+        return f"{self.kind}[{', '.join(self.axes)}]"
+
+
+ABSENT = Input("", "label")
+"""Stands for the truth or the output of a formula with fewer than two inputs by row."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,16 +70,47 @@ class Domain:
     id: str
     section: str
     """The heading under which its formulas are listed."""
-    truth: Column
-    output: Column
+    inputs: tuple[Input, ...]
     mistakes: tuple[Mistake, ...] = ()
-    """Those that can befall any formula on these columns."""
-    others: tuple[Column, ...] = ()
-    """Further columns, such as an amount for each row."""
+    """Those that can befall any formula on these inputs."""
+
+    @classmethod
+    def of(cls, section: str, id: str = "", /, *mistakes: Mistake, **inputs: str) -> "Domain":
+        """Each input is declared as in ``y_train="real[m]"``."""
+        return cls(id, section, tuple(Input.parse(*each) for each in inputs.items()), mistakes)
+
+    @cached_property
+    def by_row(self) -> tuple[Input, ...]:
+        return tuple(each for each in self.inputs if each.by_row)
 
     @property
-    def columns(self) -> tuple[Column, ...]:
-        return self.truth, self.output, *self.others
+    def truth(self) -> Input:
+        """The first input by row."""
+        return (*self.by_row, ABSENT)[0]
+
+    @property
+    def output(self) -> Input:
+        """The second input by row."""
+        return (*self.by_row, ABSENT, ABSENT)[1]
+
+    @cached_property
+    def pair(self) -> "Domain | None":
+        """The usual domain whose truth and output are of the kinds and shapes of these."""
+
+        def form(domain: Domain) -> object:
+            truth, output = domain.truth, domain.output
+            is_fixed = any(axis.isdigit() for axis in output.axes)
+            return (
+                truth.kind,
+                output.kind,
+                len(output.axes),
+                truth.axes == output.axes,
+                truth.wide,
+                is_fixed,
+            )
+
+        alike = (usual for usual in DOMAINS.values() if form(usual) == form(self))
+        return next(alike, None) if len(self.by_row) > 1 else None
 
 
 @dataclass(frozen=True)
@@ -62,71 +132,36 @@ class Parameter:
         return every.index(value) if value in every else len(every)
 
 
-_LABEL = Column("y_true", "label")
 _OF_SCORES = (OTHER_CLASS, OTHER_CLASS_SCORES, *SQUASHED, CONFIDENCE, TRUTH_BY_ARRIVAL)
-LABELS = Domain(
-    "labels",
-    "Binary classifiers",
-    _LABEL,
-    Column("y_pred", "label"),
-    (SWAPPED, OTHER_CLASS, *BY_ARRIVAL),
-)
-CLASS_LABELS = Domain(
-    "classes",
-    "Many classes",
-    Column("y_true", "class"),
-    Column("y_pred", "class"),
-    (SWAPPED, *BY_ARRIVAL),
-)
-SCORES = Domain("scores", "Scores and curves", _LABEL, Column("y_score", "score"), _OF_SCORES)
-PROBABILITIES = Domain(
-    "probabilities", "Probabilities", _LABEL, Column("y_score", "probability"), _OF_SCORES
-)
-TARGETS = Domain(
-    "targets", "Regression", Column("y_true", "real"), Column("y_pred", "real"), (SWAPPED,)
-)
-POSITIVE_TARGETS = Domain(
-    "positive-targets",
-    "Regression",
-    Column("y_true", "positive"),
-    Column("y_pred", "positive"),
-    (SWAPPED,),
-)
-AMOUNTS = Domain(
-    "amounts", "Regression", Column("y_true", "amount"), Column("y_pred", "amount"), (SWAPPED,)
-)
+_OF_LABELS = (SWAPPED, OTHER_CLASS, *BY_ARRIVAL)
+_MANY_SCORES, _MANY_LABELS = "Scores for many classes", "Several labels a row"
 
-_SCORE_ROWS, _LABEL_ROWS = Column("y_score", "score", True), Column("y_true", "label", True)
-CLASS_SCORES = Domain("class-scores", "Scores for many classes", CLASS_LABELS.truth, _SCORE_ROWS)
-CLASS_PROBABILITIES = Domain(
-    "class-probabilities",
-    CLASS_SCORES.section,
-    CLASS_LABELS.truth,
-    Column("y_score", "probability", True),
+
+def _alike(section: str, id: str, declared: str, *mistakes: Mistake) -> Domain:
+    """The truth and the prediction are of one kind and shape."""
+    return Domain.of(section, id, *mistakes or [SWAPPED], y_true=declared, y_pred=declared)
+
+
+def _scored(section: str, id: str, truth: str, scores: str, *mistakes: Mistake) -> Domain:
+    return Domain.of(section, id, *mistakes, y_true=truth, y_score=scores)
+
+
+LABELS = _alike("Binary classifiers", "labels", "label[n]", *_OF_LABELS)
+CLASS_LABELS = _alike("Many classes", "classes", "class[n]", SWAPPED, *BY_ARRIVAL)
+SCORES = _scored("Scores and curves", "scores", "label[n]", "score[n]", *_OF_SCORES)
+PROBABILITIES = _scored("Probabilities", "probabilities", "label[n]", "probability[n]", *_OF_SCORES)
+TARGETS = _alike("Regression", "targets", "real[n]")
+POSITIVE_TARGETS = _alike("Regression", "positive-targets", "positive[n]")
+AMOUNTS = _alike("Regression", "amounts", "amount[n]")
+CLASS_SCORES = _scored(_MANY_SCORES, "class-scores", "class[n]", "score[n, classes]")
+CLASS_PROBABILITIES = _scored(
+    _MANY_SCORES, "class-probabilities", "class[n]", "probability[n, classes]"
 )
-GRADES = Domain("queries", "Ranking", Column("y_true", "grade", True), _SCORE_ROWS)
-LABEL_COLUMNS = Domain(
-    "label-columns",
-    "Several labels a row",
-    _LABEL_ROWS,
-    Column("y_pred", "label", True),
-    (SWAPPED,),
-)
-SCORE_COLUMNS = Domain("score-columns", "Several labels a row", _LABEL_ROWS, _SCORE_ROWS)
-TARGET_COLUMNS = Domain(
-    "target-columns",
-    "Regression",
-    Column("y_true", "real", True),
-    Column("y_pred", "real", True),
-    (SWAPPED,),
-)
-AMOUNT_COLUMNS = Domain(
-    "amount-columns",
-    "Regression",
-    Column("y_true", "amount", True),
-    Column("y_pred", "amount", True),
-    (SWAPPED,),
-)
+GRADES = _scored("Ranking", "queries", "grade[n, items]", "score[n, items]")
+LABEL_COLUMNS = _alike(_MANY_LABELS, "label-columns", "label[n, columns]")
+SCORE_COLUMNS = _scored(_MANY_LABELS, "score-columns", "label[n, columns]", "score[n, columns]")
+TARGET_COLUMNS = _alike("Regression", "target-columns", "real[n, columns]")
+AMOUNT_COLUMNS = _alike("Regression", "amount-columns", "amount[n, columns]")
 DOMAINS = {
     domain.id: domain
     for domain in (

@@ -15,9 +15,10 @@ from enew.estimators.spec.resamples import Resamples
 from enew.estimators.spec.table import FloatTable, Table, Term
 
 _NUMBER = re.compile(r"\d[\d.]*(?:e-?\d+)?")
-Rows = tuple[Sequence[Any], Sequence[Any]]
+Rows = tuple[Sequence[Any], ...]
+"""The values of each input, in order."""
 Ask = Callable[[Rows], float | None]
-"""Puts (truth, output) to an implementation. None where it gives no finite number."""
+"""Puts those values to an implementation. None where it gives no finite number."""
 
 Standing = Literal["accepted", "approximate", "if declared"]
 Trait = Literal[
@@ -140,7 +141,7 @@ class Formula:
         if "thresholding" in self.traits:
             return (self.domain.output.name, "threshold")
         return (
-            *(column.name for column in self.domain.columns),
+            *(column.name for column in self.domain.inputs),
             *(p.name for p in self.parameters if not p.optional),
         )
 

@@ -32,7 +32,7 @@ class Table:
     integer_type: str | None = None
     """The NumPy integer type that the values arrived in, if any."""
     others: Mapping[str, Any] = field(default_factory=dict)
-    """The domain's further columns, by name."""
+    """The inputs beside the truth and the output, by name."""
     counts: tuple[int, ...] | None = None
     """How often each row occurs. ``weight`` already includes it."""
     exact: ClassVar[bool] = True

@@ -10,16 +10,16 @@ from enew.properties.engine.law import Broken, Evidence, Law, NotHeld
 from enew.properties.records.accepted import AcceptedFinding
 from enew.properties.records.run import Counterexample, Method, PinnedAnswer, Settings
 
-Case = TypeVar("Case")
+AnyCase = TypeVar("AnyCase")
 Excuse = Callable[[Broken], str]
 """Gives the id of the accepted finding that explains a failure, or an empty string."""
 
 
 @dataclass
-class Trial(Generic[Case]):
+class Trial(Generic[AnyCase]):
     """One law on one case."""
 
-    case: Case
+    case: AnyCase
     evidence: Evidence
     problem: NotHeld | None = None
     digits: Sequence[Sequence[int]] = ()
@@ -47,7 +47,7 @@ class Search(NamedTuple):
     seed: int
 
 
-class Examiner(ABC, Generic[Case]):
+class Examiner(ABC, Generic[AnyCase]):
     """Puts the cases of one family to one subject."""
 
     method: Method | None = None
@@ -62,36 +62,38 @@ class Examiner(ABC, Generic[Case]):
         """Raises CannotRun or NotApplicable if no law can be tried."""
 
     @abstractmethod
-    def cases(self) -> Iterable[Case] | Search:
+    def cases(self) -> Iterable[AnyCase] | Search:
         """The simplest first. For a search, Hypothesis gets them from ``drawn``."""
 
-    def drawn(self, digits: Digits) -> Case:
+    def drawn(self, digits: Digits) -> AnyCase:
         raise NotImplementedError
 
     @abstractmethod
-    def apply(self, law: Law, case: Case) -> Evidence | None:
+    def apply(self, law: Law, case: AnyCase) -> Evidence | None:
         """Call the law."""
 
     def why_nothing_applied(self, law: Law) -> str:
         """For a law that gave no reason of its own."""
         return "none of the inputs that were tried is one to which the law applies"
 
-    def progress(self, held: Sequence[Trial[Case]]) -> str:
+    def progress(self, held: Sequence[Trial[AnyCase]]) -> str:
         """A clause on how far a check got before a size was out of reach."""
         return ""
 
-    def simplest(self, law: Law, trial: Trial[Case]) -> Trial[Case]:
+    def simplest(self, law: Law, trial: Trial[AnyCase]) -> Trial[AnyCase]:
         """The same failure on a plainer case, where cases can shrink by their values."""
         return trial
 
-    def explained(self, law: Law, trial: Trial[Case], others: Sequence[Trial[Case]]) -> Explanation:
+    def explained(
+        self, law: Law, trial: Trial[AnyCase], others: Sequence[Trial[AnyCase]]
+    ) -> Explanation:
         """``others`` are all the failures of the check."""
         broken = trial.broken
         return Explanation(
             broken.cause, broken.summary, broken.advice, trial.evidence.counterexample
         )
 
-    def pins(self, check: str, law: Law, trials: Sequence[Trial[Case]]) -> list[PinnedAnswer]:
+    def pins(self, check: str, law: Law, trials: Sequence[Trial[AnyCase]]) -> list[PinnedAnswer]:
         """A few answers for a baseline, by which a second fault shows beside an accepted one."""
         return []
 

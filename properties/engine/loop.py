@@ -13,7 +13,7 @@ from enew.properties.engine import behaviour
 from enew.properties.engine.behaviour import Excuses
 from enew.properties.engine.calls import PastItsLimit, TooSlow
 from enew.properties.engine.draws import Digits
-from enew.properties.engine.examiner import Case, Examiner, Search, Trial
+from enew.properties.engine.examiner import AnyCase, Examiner, Search, Trial
 from enew.properties.engine.law import (
     Broken,
     CannotRun,
@@ -39,29 +39,29 @@ class _WorkerEnded(TooSlow):
 
 
 @dataclass
-class Tally(Generic[Case]):
+class Tally(Generic[AnyCase]):
     """What came of one law on the cases of one family."""
 
     check: str
     law: Law
-    trials: list[Trial[Case]] = field(default_factory=list)
+    trials: list[Trial[AnyCase]] = field(default_factory=list)
     """Without those to which the law does not apply."""
-    passed_over: Trial[Case] | None = None
+    passed_over: Trial[AnyCase] | None = None
     """The first of those that says why."""
     stopped: TooSlow | None = None
     is_searched: bool = False
 
-    def add(self, trial: Trial[Case]) -> None:
+    def add(self, trial: Trial[AnyCase]) -> None:
         if not isinstance(trial.problem, NotApplicable):
             self.trials.append(trial)
         elif trial.problem.summary and not self.passed_over:
             self.passed_over = trial
 
-    def having(self, kind: type[NotHeld]) -> list[Trial[Case]]:
+    def having(self, kind: type[NotHeld]) -> list[Trial[AnyCase]]:
         return [trial for trial in self.trials if isinstance(trial.problem, kind)]
 
 
-def examine(examiner: Examiner[Case], checks: Checks) -> list[Result]:
+def examine(examiner: Examiner[AnyCase], checks: Checks) -> list[Result]:
     """One result for each check."""
     try:
         examiner.require_ready()
@@ -74,7 +74,7 @@ def examine(examiner: Examiner[Case], checks: Checks) -> list[Result]:
     return [_result(examiner, tally, tally.having(Broken)) for tally in tallies]
 
 
-def attempt(examiner: Examiner[Case], law: Law, case: Case) -> Trial[Case]:
+def attempt(examiner: Examiner[AnyCase], law: Law, case: AnyCase) -> Trial[AnyCase]:
     """Raises only TooSlow."""
     try:
         return Trial(case, examiner.apply(law, case) or Evidence())
@@ -85,13 +85,13 @@ def attempt(examiner: Examiner[Case], law: Law, case: Case) -> Trial[Case]:
         return Trial(case, problem.evidence, problem.with_traceback(None))
 
 
-def _tallies(examiner: Examiner[Case], checks: Checks) -> list[Tally[Case]]:
+def _tallies(examiner: Examiner[AnyCase], checks: Checks) -> list[Tally[AnyCase]]:
     cases = examiner.cases()
-    tallies: list[Tally[Case]] = [
+    tallies: list[Tally[AnyCase]] = [
         Tally(check, law, is_searched=isinstance(cases, Search)) for check, law in checks.items()
     ]
 
-    def judge(case: Case, digits: Sequence[Sequence[int]] = ()) -> float:
+    def judge(case: AnyCase, digits: Sequence[Sequence[int]] = ()) -> float:
         """Gives how near the case came to breaking a law."""
         trials = []
         for tally in tallies:
@@ -124,7 +124,7 @@ def _tallies(examiner: Examiner[Case], checks: Checks) -> list[Tally[Case]]:
 
 
 def _beside_accepted(
-    examiner: Examiner[Case], checks: Checks, tallies: list[Tally[Case]]
+    examiner: Examiner[AnyCase], checks: Checks, tallies: list[Tally[AnyCase]]
 ) -> list[Result]:
     """A check that fails only as an accepted fault explains goes to that finding. Any other
     failure is shown in its place, however many accepted ones came first."""
@@ -157,11 +157,13 @@ def _beside_accepted(
     return results
 
 
-def _unexcused(tally: Tally[Case], excuses: Excuses) -> list[Trial[Case]]:
+def _unexcused(tally: Tally[AnyCase], excuses: Excuses) -> list[Trial[AnyCase]]:
     return [trial for trial in tally.having(Broken) if not excuses(trial.broken)]
 
 
-def _result(examiner: Examiner[Case], tally: Tally[Case], failures: list[Trial[Case]]) -> Result:
+def _result(
+    examiner: Examiner[AnyCase], tally: Tally[AnyCase], failures: list[Trial[AnyCase]]
+) -> Result:
     """``failures`` are those of the tally that count."""
     if failures:
         worst = max(failures, key=lambda t: (t.broken.verdict == "fail", t.broken.is_obvious))
@@ -186,7 +188,11 @@ def _result(examiner: Examiner[Case], tally: Tally[Case], failures: list[Trial[C
 
 
 def _counted(
-    examiner: Examiner[Case], tally: Tally[Case], verdict: Verdict, summary: str, seen: Evidence
+    examiner: Examiner[AnyCase],
+    tally: Tally[AnyCase],
+    verdict: Verdict,
+    summary: str,
+    seen: Evidence,
 ) -> Result:
     cases = len(tally.trials) if seen.cases is None else seen.cases
     has_an_error = verdict == "pass" and seen.closeness is not None
@@ -206,7 +212,10 @@ def _counted(
 
 
 def _failure(
-    examiner: Examiner[Case], tally: Tally[Case], worst: Trial[Case], failures: list[Trial[Case]]
+    examiner: Examiner[AnyCase],
+    tally: Tally[AnyCase],
+    worst: Trial[AnyCase],
+    failures: list[Trial[AnyCase]],
 ) -> Result:
     plain = worst if worst.broken.is_fatal else _shrunk(examiner, tally.law, worst)
     shown = examiner.explained(tally.law, plain, failures)
@@ -220,7 +229,7 @@ def _failure(
     return result.model_copy(update=found | {"counterexample": shown.counterexample})
 
 
-def _shrunk(examiner: Examiner[Case], law: Law, trial: Trial[Case]) -> Trial[Case]:
+def _shrunk(examiner: Examiner[AnyCase], law: Law, trial: Trial[AnyCase]) -> Trial[AnyCase]:
     """By its values where the examiner can, and otherwise by the choices that drew it."""
     plainer = examiner.simplest(law, trial)
     if plainer is not trial or not trial.digits:

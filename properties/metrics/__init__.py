@@ -28,7 +28,7 @@ from enew.properties.records.run import Counterexample, Effort, Result, Settings
 from enew.properties.records.subject import Implementation
 
 # Importing a module of families declares them, in the order in which they run.
-for _name in ("values", "rows", "representations", "searches"):
+for _name in ("values", "rows", "shapes", "kinds", "representations", "searches"):
     import_module(f"{__name__}.families.{_name}")
 
 _COSTLY_SECONDS, _CHEAP_SECONDS = 0.3, 0.03
@@ -46,7 +46,8 @@ def family_descriptions() -> dict[str, str]:
 
 
 def topics() -> dict[str, Topic]:
-    by_section = sorted(FORMULAS.values(), key=lambda f: list(DOMAINS).index(f.domain.id))
+    usual = {domain: place for place, domain in enumerate(DOMAINS.values())}
+    by_section = sorted(FORMULAS.values(), key=lambda f: usual.get(f.domain, len(usual)))
     return {
         formula.id: Topic(
             id=formula.id,

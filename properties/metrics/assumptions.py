@@ -80,7 +80,7 @@ def _table(case: Case, column: ColumnType, told: bool, labels: Values | None) ->
         column.declared_classes(case, told),
         {"threshold": 0.5 if case.threshold is None else case.threshold, **dict(case.parameters)},
         integer_type=case.form if case.form in INTEGER_TYPES else None,
-        others=dict(case.others),
+        others=dict(case.others) | dict(case.apart),
         counts=case.counts,
     )
 

@@ -9,12 +9,13 @@ from numpy.typing import NDArray
 from pydantic import JsonValue
 
 from enew.estimators.formulas.averaging import Average
+from enew.estimators.spec.domain import Input
 from enew.estimators.spec.formula import Formula
 from enew.properties.engine.calls import CachedCalls
 from enew.properties.metrics import answers
 from enew.properties.metrics.case import Case
-from enew.properties.metrics.columns import ColumnType, type_of
-from enew.properties.metrics.families.representations import FORMS, INTEGER_TYPES, series
+from enew.properties.metrics.columns import KINDS, ColumnType, type_of
+from enew.properties.metrics.families.representations import FORMS, INTEGER_TYPES, WEIGHTS, series
 from enew.properties.metrics.feeds import Move, feed_of
 from enew.properties.records.base import as_data
 from enew.properties.records.subject import Answer, Arguments, Capabilities, Implementation, Step
@@ -60,36 +61,65 @@ class Caller:
         unnamed = {p.name: p.values[0] for p in optional if p.name not in self.capabilities.takes}
         return unnamed | self.capabilities.parameters
 
-    @property
-    def signature(self) -> list[str]:
-        output = self.formula.domain.output.name
-        return [self.output_name if name == output else name for name in self.formula.signature]
+    @cached_property
+    def inputs(self) -> list[Input]:
+        """As the subject gets them."""
+        domain = self.formula.domain
+        if "thresholding" in self.formula.traits:
+            return [domain.output]
+        scores = Input(self.output_name, "score")
+        return [
+            scores if self.cuts_scores and each == domain.output else each for each in domain.inputs
+        ]
+
+    @cached_property
+    def by_row(self) -> list[str]:
+        return [each.name for each in (*self.inputs, WEIGHTS) if each.by_row]
 
     def table(self, case: Case) -> Arrays:
         """The case's distinct rows, in the base domain's types."""
-        truth_type, output_type = self.column.dtypes
-        output = np.array(case.output, "float64" if self.cuts_scores else output_type)
+        values = case.inputs(self.formula.domain) | {self.output_name: case.output}
+        arrays = {e.name: np.array(values[e.name], KINDS[e.kind].dtypes[1]) for e in self.inputs}
         if self.cuts_scores and case.threshold is None:
-            output = 0.25 + output / 2
-        arrays = {"y_true": np.array(case.truth, truth_type), self.output_name: output}
-        arrays |= {name: np.array(values) for name, values in case.others}
+            arrays[self.output_name] = 0.25 + arrays[self.output_name] / 2
         if case.weights is not None:
-            arrays["sample_weight"] = np.array(case.weights, np.float64)
-        if "thresholding" in self.formula.traits:
-            del arrays["y_true"]
+            arrays[WEIGHTS.name] = np.array(case.weights, np.float64)
         return arrays
+
+    def converted(self, case: Case) -> list[str]:
+        """The names of the arrays that the case's representation changes."""
+        given = [*self.inputs, *([WEIGHTS] if case.weights else [])]
+        form = FORMS.get(case.form or "")
+        return [each.name for each in given if form and form.converts(each, self.formula.domain)]
+
+    def represented(self, arrays: Arrays, case: Case) -> dict[str, Any]:
+        given: dict[str, Any] = dict(arrays)
+        form = FORMS.get(case.form or "")
+        for name in self.converted(case) if arrays and form else ():
+            given[name] = FORMS[str(case.form)].convert(arrays[name])
+        for name, array in given.items():
+            if name in self.texts:
+                given[name] = array.tolist()
+            elif (case.series or (form and form.in_series)) and getattr(array, "ndim", 0) == 1:
+                given[name] = series(array)
+        return given
+
+    @cached_property
+    def texts(self) -> list[str]:
+        """The inputs that go as lists, since that is how libraries take texts."""
+        return [each.name for each in self.inputs if each.kind == "text"]
 
     def stored(self, case: Case) -> dict[str, JsonValue]:
         """The case as a record holds it."""
-        return case.as_data(self.output_name)
+        return case.as_data(self.formula.domain, self.output_name)
 
     def fits_its_form(self, case: Case) -> bool:
         """Shrinking may bring in a value that an integer type would change."""
         if case.form not in (*INTEGER_TYPES, "uint8-scores"):
             return True
         table = self.table(case)
-        converted = _represented(table, replace(case, series=None))
-        return all((a == table[name]).all() for name, a in converted.items())
+        converted = self.represented(table, replace(case, series=None))
+        return all(np.array_equal(a, table[name]) for name, a in converted.items())
 
     def options(self, case: Case) -> dict[str, Any]:
         options: dict[str, Any] = {
@@ -107,7 +137,7 @@ class Caller:
         return options
 
     def arguments(self, case: Case) -> dict[str, Any]:
-        arrays = _represented(self._expanded(case), case)
+        arrays = self.represented(self._expanded(case), case)
         weights = {"sample_weight": arrays.pop("sample_weight")} if case.weights else {}
         return arrays | self.options(case) | weights
 
@@ -118,7 +148,7 @@ class Caller:
             Step(
                 move.method,
                 move.on,
-                _represented(self._batch(arrays, move, case), case),
+                self.represented(self._batch(arrays, move, case), case),
                 other=move.other,
                 times=move.times,
             )
@@ -130,17 +160,20 @@ class Caller:
         if not case.counts:
             return table
         order = row_order(case)
-        return {name: column.take(order, axis=0) for name, column in table.items()}
+        return table | {n: a.take(order, axis=0) for n, a in table.items() if n in self.by_row}
 
     def _batch(self, arrays: Arrays, move: Move, case: Case) -> Arrays:
+        """An input without rows goes whole with each batch."""
+        by_row = {name: column for name, column in arrays.items() if name in self.by_row}
         if move.repeat:
             row, copies = move.repeat
-            return {name: np.full(copies, column[row]) for name, column in arrays.items()}
+            return arrays | {name: np.full(copies, column[row]) for name, column in by_row.items()}
         if move.rows is None:
             return {}
-        batch = {name: column[move.rows] for name, column in arrays.items()}
+        batch = arrays | {name: column[move.rows] for name, column in by_row.items()}
         if move.decoy:
-            batch["y_true"] = eval(self.column.decoy(case), dict(batch))  # as scripts have it
+            truth = self.formula.domain.truth.name
+            batch[truth] = eval(self.column.decoy(case).format(truth), dict(batch))  # as in scripts
         return batch
 
 
@@ -182,14 +215,3 @@ class MetricCalls(CachedCalls[Case]):
 
     def resized(self, case: Case, rows: int) -> Case:
         return replace(case.with_rows(rows), feed=None if case.feed == "long" else case.feed)
-
-
-def _represented(arrays: Arrays, case: Case) -> dict[str, Any]:
-    given: dict[str, Any] = dict(arrays)
-    form = FORMS[case.form] if case.form else None
-    if form:
-        given |= {name: form.convert(a) for name, a in arrays.items() if name in form.columns}
-    if case.series or (form and form.in_series):
-        flat = (name for name, a in given.items() if isinstance(a, np.ndarray) and a.ndim == 1)
-        given |= {name: series(given[name]) for name in flat}
-    return given

@@ -1,27 +1,33 @@
 """One input to a metric, small enough to store even when it stands for a million rows."""
 
-from collections.abc import Callable
-from dataclasses import dataclass, fields, replace
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import cached_property
 from itertools import chain, product
 from typing import Any, Self
 
 import numpy as np
+from pydantic import JsonValue
 
+from enew.estimators.spec.domain import Domain
 from enew.estimators.spec.exact import Number
 from enew.estimators.spec.formula import Formula
 from enew.estimators.spec.table import as_tuples
 from enew.properties.records.base import as_data
 
 Values = tuple[Any, ...]
+"""An input as nested tuples, one level for each axis, of numbers or texts."""
+Named = tuple[tuple[str, Values], ...]
+
+_STORED_AS_THEY_ARE = ("counts", "classes", "threshold", "form", "feed", "zero_division", "series")
 
 
 @dataclass(frozen=True)
 class Case:
     truth: Values
     output: Values
-    """Predicted labels, scores or predicted values."""
+    """Predicted labels, scores or predicted values. Zeros where the formula has no such input."""
     weights: Values | None = None
     counts: tuple[int, ...] | None = None
     """How often each row occurs. The copies are shuffled."""
@@ -34,8 +40,10 @@ class Case:
     feed: str | None = None
     """How a streaming metric gets the rows, if not in one batch."""
     zero_division: int | None = None
-    others: tuple[tuple[str, Values], ...] = ()
-    """The domain's further columns."""
+    others: Named = ()
+    """Further inputs by row."""
+    apart: Named = ()
+    """The inputs that have no rows, such as a history."""
     series: bool | None = None
     """Flat columns are given as pandas Series."""
 
@@ -45,7 +53,8 @@ class Case:
     @cached_property
     def _hash(self) -> int:
         """A case is looked up a dozen times, by each law and for each formula."""
-        return hash((self.truth, self.output, self.weights, self.counts, self.form, self.feed))
+        values = self.truth, self.output, self.others, self.apart, self.weights, self.counts
+        return hash((values, self.form, self.feed))
 
     def but(self, **changes: Any) -> Self:
         """The very same case if nothing changes, so that what is kept with it still serves."""
@@ -89,15 +98,50 @@ class Case:
         return kept if any(kept.weights or [1]) else replace(kept, weights=None)
 
     def in_float32(self) -> Self:
-        def rounded(values: Any) -> Any:
-            return values and mapped(lambda v: v if isinstance(v, int) else _float32(v), values)
+        return replace(
+            self.with_floats(_float32), threshold=self.threshold and _float32(self.threshold)
+        )
+
+    def with_floats(self, change: Callable[[float], float]) -> Self:
+        """With every real number changed, in the weights and in every input."""
+
+        def changed(values: Values) -> Values:
+            return mapped(
+                lambda value: change(value) if isinstance(value, float) else value, values
+            )
 
         return replace(
             self,
-            truth=rounded(self.truth),
-            output=rounded(self.output),
-            weights=rounded(self.weights),
-            threshold=self.threshold and _float32(self.threshold),
+            truth=changed(self.truth),
+            output=changed(self.output),
+            weights=self.weights and changed(self.weights),
+            others=tuple((name, changed(values)) for name, values in self.others),
+            apart=tuple((name, changed(values)) for name, values in self.apart),
+        )
+
+    @property
+    def cells(self) -> Values:
+        """Every value of every input."""
+        further = (values for _, values in (*self.others, *self.apart))
+        return tuple(chain.from_iterable(map(flat, (self.truth, self.output, *further))))
+
+    def inputs(self, domain: Domain) -> dict[str, Values]:
+        """By name, in the order of the signature."""
+        held = {domain.truth.name: self.truth, domain.output.name: self.output}
+        held |= dict(self.others) | dict(self.apart)
+        return {each.name: held[each.name] for each in domain.inputs}
+
+    def with_inputs(self, domain: Domain, inputs: Mapping[str, Values]) -> Self:
+        """``inputs`` has every one of the domain's."""
+        truth = inputs.get(domain.truth.name, (0,))
+        return replace(
+            self,
+            truth=truth,
+            output=inputs.get(domain.output.name, (0,) * len(truth)),
+            others=tuple((each.name, inputs[each.name]) for each in domain.by_row[2:]),
+            apart=tuple(
+                (each.name, inputs[each.name]) for each in domain.inputs if not each.by_row
+            ),
         )
 
     def with_parameter(self, name: str, value: Any) -> Self:
@@ -107,24 +151,28 @@ class Case:
         """With every value of the truth and of the output changed."""
         return replace(self, truth=mapped(change, self.truth), output=mapped(change, self.output))
 
-    def as_data(self, output_name: str) -> dict[str, Any]:
-        names = {"truth": "y_true", "output": output_name, "weights": "sample_weight"}
-        given = {names.get(f.name, f.name): getattr(self, f.name) for f in fields(self)}
-        named = dict((*given.pop("others"), *given.pop("parameters")))
+    def as_data(self, domain: Domain, output_name: str) -> dict[str, JsonValue]:
+        """``output_name`` is y_score where a label metric is given scores to cut."""
+        inputs = self.inputs(domain).items()
+        given: dict[str, object] = {
+            output_name if n == domain.output.name else n: v for n, v in inputs
+        }
+        given["sample_weight"] = self.weights
+        given |= {name: getattr(self, name) for name in _STORED_AS_THEY_ARE}
         kept = {k: v for k, v in given.items() if v is not None and (k, v) != ("classes", 2)}
-        return {name: as_data(value) for name, value in (kept | named).items()}
+        return {name: as_data(value) for name, value in (kept | dict(self.parameters)).items()}
 
     @classmethod
-    def from_data(cls, data: dict[str, Any], formula: Formula) -> Self:
-        given = {name: as_tuples(value) for name, value in data.items()}
-        others, parameters = (
-            tuple((each.name, given.pop(each.name)) for each in declared if each.name in given)
-            for declared in (formula.domain.others, formula.parameters)
+    def from_data(cls, data: Mapping[str, object], formula: Formula) -> "Case":
+        given, domain = {name: as_tuples(value) for name, value in data.items()}, formula.domain
+        if domain.output.name and domain.output.name not in given:
+            given[domain.output.name] = given.pop("y_score")
+        inputs = {each.name: given.pop(each.name) for each in domain.inputs}
+        parameters = tuple(
+            (p.name, given.pop(p.name)) for p in formula.parameters if p.name in given
         )
-        names = {"y_true": "truth", "y_pred": "output", "y_score": "output"}
-        names["sample_weight"] = "weights"
-        renamed = {names.get(name, name): value for name, value in given.items()}
-        return cls(**renamed, others=others, parameters=parameters)
+        weights = given.pop("sample_weight", None)
+        return cls((), (), weights, parameters=parameters, **given).with_inputs(domain, inputs)
 
 
 def parameter_settings(formula: Formula) -> list[tuple[tuple[str, Any], ...]]:
@@ -138,7 +186,9 @@ def mapped(change: Callable[[Any], Any], values: Values) -> Values:
 
 
 def flat(values: Values) -> Values:
-    return tuple(chain(*values)) if values and isinstance(values[0], tuple) else values
+    while values and isinstance(values[0], tuple):
+        values = tuple(chain(*values))
+    return values
 
 
 def _exactly(weight: float) -> Number:

@@ -10,7 +10,7 @@ from enew.estimators.spec.table import kept_with_its_argument
 from enew.properties.engine.calls import TooSlow
 from enew.properties.metrics import probes
 from enew.properties.metrics.assumptions import undefined_name
-from enew.properties.metrics.case import Case, flat
+from enew.properties.metrics.case import Case
 from enew.properties.metrics.families.representations import FORMS
 from enew.properties.metrics.feeds import feed_of
 from enew.properties.metrics.hints import HINTS, hazards
@@ -159,19 +159,23 @@ def of_its_size(oracle: Oracle, case: Case) -> str:
     """A sentence, if everyday rows fail as soon as there are as many of them."""
     cut = (oracle.prepare(probe.with_rows(case.rows)) for probe in probes.ordinary(oracle.formula))
     # Cut to a row or two, several probes are one input, and it may be this very one.
-    distinct = {(probe.truth, probe.output): probe for probe in islice(cut, 4)}
-    distinct.pop((case.truth, case.output), None)
-    same_size = list(distinct.values())
-    verdicts = [_is_right(oracle, [each]) for each in same_size] if case.rows <= 50 else []
+    distinct = {probe.cells: probe for probe in islice(cut, 4)}
+    distinct.pop(case.cells, None)
+    same_size, has_rows = list(distinct.values()), bool(oracle.formula.domain.by_row)
+    verdicts = (
+        [_is_right(oracle, [each]) for each in same_size] if has_rows and case.rows <= 50 else []
+    )
     if verdicts.count(False) < 2 or True in verdicts:
         return ""
     return f"It is wrong on other inputs of {case.rows} row{'s' if case.rows > 1 else ''} too."
 
 
 def _has_negatives(case: Case) -> bool:
-    return any(value < 0 for value in flat(case.truth) + flat(case.output))
+    return any(not isinstance(value, str) and value < 0 for value in case.cells)
 
 
 def _right_above_0(oracle: Oracle, cases: list[Case]) -> bool:
-    raised = [case.with_values(lambda value: value + 8) for case in cases if _has_negatives(case)]
+    raised = [
+        oracle.column.with_values(c, lambda value: value + 8) for c in cases if _has_negatives(c)
+    ]
     return bool(_is_right(oracle, raised))

@@ -31,7 +31,7 @@ def witness(oracle: Oracle, name: str) -> Case:
                 return usual
             return probes.witness(formula, measured, **each.parameters)
     if name == "weights":
-        return probes.drawn(oracle.column, "fractional-weights", 6)[0]
+        return probes.drawn(oracle.formula, "fractional-weights", 6)[0]
     if name in probes.INTERFACE_WITNESSES:
         case = probes.INTERFACE_WITNESSES[name]
         return case if oracle.caller.cuts_scores else replace(case, threshold=None)

@@ -81,7 +81,7 @@ def show(caller: Caller, case: Case) -> str:
     # These change the numbers themselves, so the reader could not redo the call without them.
     if invalid or case.form == "close-scores":
         form = FORMS[str(case.form)]
-        table |= {name: form.convert(table[name]) for name in form.columns if name in table}
+        table |= {name: form.convert(table[name]) for name in caller.converted(case)}
     parts = [f"{name}={_listed(column.tolist())}" for name, column in table.items()]
     parts += [f"{name}={value}" for name, value in caller.options(case).items()]
     if case.counts:

@@ -14,8 +14,9 @@ from enew.properties.engine.examiner import Examiner, Excuse, Explanation, Searc
 from enew.properties.engine.law import Evidence, Law, NotApplicable
 from enew.properties.engine.plan import stream
 from enew.properties.metrics import answers, convention_check, evidence
-from enew.properties.metrics.case import Case, flat, parameter_settings
+from enew.properties.metrics.case import Case, parameter_settings
 from enew.properties.metrics.columns import CaseDraw
+from enew.properties.metrics.columns.declared import Declared
 from enew.properties.metrics.diagnosis import Cause, diagnose, why_a_law_is_broken
 from enew.properties.metrics.families import corpus
 from enew.properties.metrics.families.corpus import Item
@@ -31,7 +32,7 @@ from enew.properties.records.run import PinnedAnswer, Settings
 _THOROUGH_EVERY = 6
 """One in so many of a search's cases also meets the costly laws."""
 _SEARCHED_ROWS = 10
-_LONGEST_PINNED = 130
+_LONGEST_PINNED = 260
 """The values in a pinned input. A baseline holds dozens of them, and people read its diffs."""
 
 
@@ -90,7 +91,7 @@ class MetricExaminer(Examiner[Item]):
     def drawn(self, digits: Digits) -> Item:
         formula = self.oracle.formula
         d = replace(self._search_source, digits=digits)
-        if formula.domain.output.wide:
+        if formula.domain.output.wide or isinstance(self.oracle.column, Declared):
             d = replace(d, digits=in_bulk(digits))
         values = tuple((p.name, d.choice(p.every_value)) for p in formula.parameters)
         assert self.family.searched
@@ -187,7 +188,7 @@ class MetricExaminer(Examiner[Item]):
             judgement.fault == "value"
             and not judgement.requirement
             and not isinstance(judgement.expected, Undefined)
-            and len(flat(case.output)) <= _LONGEST_PINNED
+            and len(case.cells) <= _LONGEST_PINNED
             and case.feed != "long"
             and "offset" not in hazards(case, self.oracle.column)
         )

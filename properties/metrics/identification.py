@@ -144,7 +144,7 @@ def _keeps_weights_in_float32(oracle: Oracle) -> bool:
         return False
 
     def all_hold(oracle: Oracle, family: str) -> bool:
-        cases = map(oracle.prepare, probes.drawn(oracle.column, family, 6))
+        cases = map(oracle.prepare, probes.drawn(oracle.formula, family, 6))
         return all(judgement.holds for judgement in map(oracle.judge, cases) if judgement)
 
     narrowed = type(oracle)(oracle.calls, replace(found, weights_in_float32=True))

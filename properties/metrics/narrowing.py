@@ -9,12 +9,13 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple
 
-from enew.estimators.spec.domain import Column
+from enew.estimators.spec.domain import Input
 from enew.properties.metrics.calls import Caller
 from enew.properties.metrics.case import Case, Values, flat, mapped
+from enew.properties.metrics.families.representations import WEIGHTS
 from enew.properties.records.conditions import Condition
 
-_WEIGHTS = Column("sample_weight", "positive")
+_NO_QUANTITIES = ("label", "class", "group", "text", "box")
 _STEPS_ACROSS = 1024
 """A value on an excluded bound moves inwards by at most this part of the range."""
 
@@ -34,17 +35,12 @@ def moved_inside(caller: Caller, case: Case, conditions: Sequence[Condition]) ->
     if not conditions:
         return case
     domain = caller.formula.domain
-    output = domain.output._replace(name=caller.output_name)
-    case = replace(
-        case,
-        truth=_moved(case.truth, domain.truth, conditions),
-        output=_moved(case.output, output, conditions),
-        weights=case.weights and _moved(case.weights, _WEIGHTS, conditions),
-        others=tuple(
-            (name, _moved(values, column, conditions))
-            for (name, values), column in zip(case.others, domain.others, strict=True)
-        ),
-    )
+    as_called = {domain.output.name: domain.output._replace(name=caller.output_name)}
+    inputs = case.inputs(domain)
+    for each in domain.inputs:
+        inputs[each.name] = _moved(inputs[each.name], as_called.get(each.name, each), conditions)
+    weights = case.weights and _moved(case.weights, WEIGHTS, conditions)
+    case = replace(case.with_inputs(domain, inputs), weights=weights)
     fewest, most = _Range.of("rows", conditions).whole_ends()
     if case.rows < fewest and "per-row" not in caller.formula.traits:
         return case.scaled_to(int(fewest))
@@ -53,7 +49,7 @@ def moved_inside(caller: Caller, case: Case, conditions: Sequence[Condition]) ->
 
 def likely_conditions(caller: Caller) -> Iterator[str]:
     """Those that functions most often have, for a suggestion."""
-    for name in ("y_true", caller.output_name, _WEIGHTS.name):
+    for name in (each.name for each in (*caller.inputs, WEIGHTS) if each.kind != "text"):
         yield from (f"{name} >= 0", f"{name} > 0", f"0 <= {name} <= 1")
     yield from ("rows >= 2", "classes >= 2", "items >= 2")
     if "k" in caller.formula.signature:
@@ -101,13 +97,13 @@ class _Range(NamedTuple):
         return self.high - abs((value - self.low) % (2 * width) - width)
 
 
-def _moved(values: Values, column: Column, conditions: Sequence[Condition]) -> Values:
+def _moved(values: Values, column: Input, conditions: Sequence[Condition]) -> Values:
     allowed = _Range.of(column.name, conditions)
     # Other classes would be another problem, and a row of probabilities has to keep its sum.
-    is_fixed = column.holds in ("label", "class") or (column.wide and column.holds == "probability")
+    is_fixed = column.kind in _NO_QUANTITIES or (column.wide and column.kind == "probability")
     if is_fixed or allowed.low >= allowed.high:
         return values
-    if column.holds == "grade":
+    if column.kind in ("grade", "count"):
         least, most = allowed.whole_ends()
         return mapped(lambda grade: int(min(max(grade, least), most)), values)
     values = mapped(allowed.reflected, values)

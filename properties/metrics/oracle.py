@@ -12,14 +12,11 @@ from numpy.typing import NDArray
 
 from enew.estimators.spec.exact import Exact, ExactCurve, Undecidable, Undefined
 from enew.estimators.spec.mistakes import Definition
-from enew.properties.engine.draws import Draw, digits_of
-from enew.properties.engine.plan import stream
 from enew.properties.engine.tolerance import Tolerance, rounding, tolerance
 from enew.properties.metrics import answers, curve_points, narrowing, probes
 from enew.properties.metrics.assumptions import Conventions, undefined_name
 from enew.properties.metrics.calls import Caller, MetricCalls
 from enew.properties.metrics.case import Case
-from enew.properties.metrics.columns import FURTHER_VALUES
 from enew.properties.metrics.feeds import feed_of
 from enew.properties.records.base import as_data
 from enew.properties.records.run import Method
@@ -97,7 +94,7 @@ class Oracle:
 
     def prepare(self, case: Case) -> Case:
         """The case as this implementation can take it. The definition gets the same values."""
-        if "per-row" in self.formula.traits:
+        if "per-row" in self.formula.traits or not self.formula.domain.by_row:
             case = replace(case, counts=None, weights=None)
         if case.weights and "sample_weight" not in self.capabilities.takes:
             case = replace(case, weights=None)
@@ -396,17 +393,10 @@ class Oracle:
 
 
 def completed(caller: Caller, case: Case) -> Case:
-    """Fit a case to the subject's max_rows and domain, and add the arguments that it lacks."""
+    """Fit a case to the subject's max_rows and domain, and add the parameters that it lacks."""
     formula = caller.formula
     if case.rows > (most := caller.capabilities.max_rows or case.rows):
         case = case.with_rows(most)
-    if formula.domain.others and not case.others:
-        d = Draw(digits_of(stream(0, repr(case.truth + case.output))))
-        others = tuple(
-            (name, d.choices(FURTHER_VALUES[holds], len(case.truth)))
-            for name, holds, _ in formula.domain.others
-        )
-        case = replace(case, others=others)
     if formula.parameters:
         usual = {p.name: p.values[case.rows % len(p.values)] for p in formula.parameters}
         chosen = usual | dict(case.parameters) | caller.defaults

@@ -45,26 +45,31 @@ _TELLING = (
     "ties-within-rows",
     "empty-and-full-rows",
     "certain-rows",
+    "short-axes",
+    "constant-parts",
+    "empty-texts",
 )
 
 
+def drawn(formula: Formula, family: str, count: int) -> list[Case]:
+    is_for_it = FAMILIES[family].is_for(formula.domain)
+    return _drawn(type_of(formula.domain), family, count) if is_for_it else []
+
+
 @cache
-def drawn(column: ColumnType, family: str, count: int) -> list[Case]:
-    if not FAMILIES[family].draws(column):
-        return []
+def _drawn(column: ColumnType, family: str, count: int) -> list[Case]:
     source = CaseDraw(digits_of(stream(0, f"probes/{column.name}/{family}")), column, True, 11)
     return [FAMILIES[family].case(source) for _ in range(count)]
 
 
 def ordinary(formula: Formula) -> list[Case]:
     """Inputs with nothing hard about them."""
-    return drawn(type_of(formula.domain), "ordinary", 12)
+    return drawn(formula, "ordinary", 12)
 
 
 def of_every_family(formula: Formula) -> list[Case]:
-    column = type_of(formula.domain)
     names = (id for id, each in FAMILIES.items() if each.draw and each.needs != "threshold")
-    return [case for name in names for case in drawn(column, name, 4)]
+    return [case for name in names for case in drawn(formula, name, 4)]
 
 
 def witness(formula: Formula, rows: Rows, **parameters: Any) -> Case:
@@ -77,7 +82,8 @@ def _first_table(formula: Formula, case: Case) -> Table:
     first = tuple((each.name, each.values[0]) for each in formula.parameters)
     case = type_of(formula.domain).fitted(replace(case, parameters=first))
     parameters = dict(case.parameters) | {"threshold": 0.5}
-    return Table(case.truth, case.output, case.mass, case.classes, parameters)
+    others = dict(case.others) | dict(case.apart)
+    return Table(case.truth, case.output, case.mass, case.classes, parameters, others=others)
 
 
 @cache
@@ -106,6 +112,6 @@ def telling(formula: Formula, weights: bool) -> list[list[Case]]:
     """Groups of inputs that tell variants apart, and some on which the formula has no value."""
     column = type_of(formula.domain)
     names = [name for name in _TELLING if weights or name != "whole-weights"]
-    families = [drawn(column, name, 4) for name in names]
+    families = [drawn(formula, name, 4) for name in names]
     witnesses = [witness(formula, each.witness, **each.parameters) for each in formula.conventions]
     return [witnesses, *families, column.probes(weights), _tiny(column)]

@@ -74,10 +74,10 @@ def _data(caller: Caller, case: Case) -> list[str]:
     if case.counts and case.feed != "long":
         lines.append(f"rows = np.repeat(np.arange({len(case.counts)}), {list(case.counts)!r})")
         lines.append("rows = rows[np.random.RandomState(0).permutation(len(rows))]")
-        lines += [f"{name} = {name}[rows]" for name in table]
+        lines += [f"{name} = {name}[rows]" for name in table if name in caller.by_row]
     form = FORMS[case.form] if case.form else None
-    converted = [name for name in table if form and name in form.columns]
-    lines += [f"{name} = {form.code.format(name)}" for name in converted if form]
+    lines += [f"{name} = {form.code.format(name)}" for name in caller.converted(case) if form]
+    lines += [f"{name} = {name}.tolist()" for name in caller.texts]
     if case.series or (form and form.in_series):
         lines.insert(0, "import pandas as pd")
         lines += [f"{n} = pd.Series({n}) if getattr({n}, 'ndim', 0) == 1 else {n}" for n in table]
@@ -106,16 +106,17 @@ def _relation(caller: Caller, asked: dict[str, JsonValue]) -> Assertion:
 
 def _for_own_law(caller: Caller, case: Case) -> list[str]:
     """Defines the ``f`` that a user's law expects."""
-    columns = [column.name for column in caller.formula.domain.columns]
+    columns = [column.name for column in caller.formula.domain.inputs]
     values = caller.options(case)
     head = ", ".join([*columns, *(f"{name}={value!r}" for name, value in values.items())])
     options = {name: name for name in values if name in caller.capabilities.takes}
     unnamed = {name: name for name in values if name not in options}
-    arrays = {name: f"np.array({name})" for name in columns}
+    arrays = {name: f"{'list' if name in caller.texts else 'np.array'}({name})" for name in columns}
     labels = []
     if caller.cuts_scores:
-        arrays["y_pred"] = "0.25 + np.array(y_pred) / 2"
-        labels = [f"y_pred = np.array({list(case.output)!r})"]
+        output = caller.formula.domain.output.name
+        arrays[output] = f"0.25 + np.array({output}) / 2"
+        labels = [f"{output} = np.array({list(case.output)!r})"]
     if "sample_weight" in caller.capabilities.takes:
         head += ", sample_weight=None"
         ones = f"np.ones(len({columns[0]}))"
@@ -136,7 +137,7 @@ def _own_law(caller: Caller, case: Case, id: str) -> Assertion:
     takes = caller.formula.declaration.own_laws[id].takes
     named = {name: repr(values.get(name)) for name in takes}
     named |= {"sample_weight": "sample_weight"} if case.weights else {}
-    columns = [column.name for column in caller.formula.domain.columns]
+    columns = [column.name for column in caller.formula.domain.inputs]
     given = ["f", *columns, *(f"{name}={value}" for name, value in named.items())]
     return Assertion(f"law({', '.join(given)})", "got is None or np.all(got)")
 
@@ -146,14 +147,14 @@ def _argument_list(caller: Caller, columns: dict[str, str], options: Mapping[str
     capabilities = caller.capabilities
     keywords = {"sample_weight": "sample_weight"} | capabilities.keywords
     names = [name for name in columns if name not in keywords]
-    if capabilities.swapped and names[:1] == ["y_true"]:
+    if capabilities.swapped and caller.inputs[0].name in names[:1]:
         names[:2] = names[1::-1]
     named = {**options, **{keywords[n]: text for n, text in columns.items() if n in keywords}}
     return ", ".join([*(columns[name] for name in names), *(f"{k}={v}" for k, v in named.items())])
 
 
 def _with_weights(caller: Caller, columns: dict[str, str]) -> dict[str, str]:
-    ones = {"sample_weight": f"np.ones(len({columns.get('y_true')}))"}
+    ones = {"sample_weight": f"np.ones(len({columns.get(caller.by_row[0])}))"}
     return columns | ones | columns if caller.capabilities.needs_weights else columns
 
 
@@ -179,9 +180,9 @@ def _streamed(caller: Caller, case: Case) -> list[str]:
     used = sorted({0, *(move.on for move in moves), *(move.other or 0 for move in moves)})
     lines = [f"{INSTANCES[index]} = {build}" for index in used]
     if case.feed == "rows":
-        row = {name: f"{name}[i : i + 1]" for name in caller.table(case)}
+        row = _by_row(caller, case, "{}[i : i + 1]")
         one_row = _argument_list(caller, _with_weights(caller, row), {})
-        lines += ["for i in range(len(y_true)):", f"    a.update({one_row})"]
+        lines += [f"for i in range(len({caller.by_row[0]})):", f"    a.update({one_row})"]
     for move in moves if case.feed != "rows" else ():
         target = INSTANCES[move.on]
         if move.method == "update":
@@ -200,13 +201,21 @@ def _streamed(caller: Caller, case: Case) -> list[str]:
     return [*lines, "return a.compute()"]
 
 
+def _by_row(caller: Caller, case: Case, code: str) -> dict[str, str]:
+    """Each argument, with ``code`` applied to those that have rows."""
+    return {
+        name: code.format(name) if name in caller.by_row else name for name in caller.table(case)
+    }
+
+
 def _batch(caller: Caller, case: Case, move: Move) -> dict[str, str]:
     if move.repeat:
         row, copies = move.repeat
-        return {name: f"np.full({copies}, {name}[{row}])" for name in caller.table(case)}
+        return _by_row(caller, case, f"np.full({copies}, {{}}[{row}])")
     assert move.rows
     part = "" if move.rows.start is None else f"[{move.rows.start}:{move.rows.stop}]"
-    columns = {name: name + part for name in caller.table(case)}
+    columns = _by_row(caller, case, "{}" + part)
     if move.decoy:
-        columns["y_true"] = caller.column.decoy(case)
+        truth = caller.formula.domain.truth.name
+        columns[truth] = caller.column.decoy(case).format(truth)
     return columns

@@ -1,19 +1,50 @@
 """Makes a failing case as small and as plain as it can be while it still fails.
 
 It works on the case and not on Hypothesis's draws, so corpus cases and users' data shrink too.
+
+It tries simpler cases in turn, takes the first that still fails, and starts again from there. Two
+rules hold throughout. Each step lowers ``Size``, so the search ends. No step brings in a hazard
+that the case lacks, since that could exchange this fault for another.
 """
 
 from collections.abc import Callable, Iterator
 from dataclasses import replace
-from typing import Any
+from typing import Any, NamedTuple
 
 from enew.estimators.spec.formula import Formula
-from enew.properties.metrics.case import Case, flat
-from enew.properties.metrics.columns import FURTHER_VALUES, ColumnType, type_of
+from enew.properties.metrics.case import Case
+from enew.properties.metrics.columns import type_of
+from enew.properties.metrics.columns.base import ColumnType
 from enew.properties.metrics.feeds import calls_in
 from enew.properties.metrics.hints import hazards
 
 _ATTEMPTS = 150
+"""The budget, in calls on a small case. Beyond it, shrinking seldom gains a reader anything."""
+# What one unit of the budget buys. These keep a large case to about the time of a small one.
+_ROWS_PER_ATTEMPT = 30_000
+_VALUES_PER_ATTEMPT = 400
+_UPDATES_PER_ATTEMPT = 100
+_CLASSES_PER_ATTEMPT = 20
+_VALUES_PER_REFUSED_CANDIDATE = 4000
+_FEW_ROWS = 8
+"""Up to so many, each row and each value gets an attempt of its own."""
+
+
+class Size(NamedTuple):
+    """What makes a case hard to read. Sizes compare field by field, so the first matter most."""
+
+    circumstances: int
+    """Another representation, batches, or an option for undefined values."""
+    calls: int
+    hazards: int
+    rows: int
+    distinct_rows: int
+    has_counts: bool
+    classes: int
+    values: int
+    unusual_parameters: int
+    characters: int
+    magnitude: float
 
 
 def shrink(case: Case, formula: Formula, fails: Callable[[Case], bool]) -> Case:
@@ -25,9 +56,8 @@ def shrink(case: Case, formula: Formula, fails: Callable[[Case], bool]) -> Case:
             if candidate in tried or _size(candidate, formula) >= size:
                 continue
             tried.add(candidate)
-            # A new hazard could bring in another fault, and lose this one.
             if not allowed.issuperset(hazards(candidate, column)):
-                budget -= len(flat(candidate.output)) / 2000
+                budget -= len(candidate.cells) / _VALUES_PER_REFUSED_CANDIDATE
                 continue
             budget -= _cost(candidate)
             if fails(candidate):
@@ -41,31 +71,37 @@ def shrink(case: Case, formula: Formula, fails: Callable[[Case], bool]) -> Case:
 
 
 def _cost(case: Case) -> float:
-    """An attempt on a larger case uses up more of the budget."""
-    updates = case.rows * (case.feed == "rows")
-    return 1 + case.rows / 30_000 + len(flat(case.output)) / 200 + updates / 100 + case.classes / 20
-
-
-def _size(case: Case, formula: Formula) -> tuple[Any, ...]:
-    extras = (case.form, case.feed, case.zero_division)
-    numbers = (*flat(case.truth), *flat(case.output), *(case.weights or ()))
-    numbers += tuple(value for _, values in case.others for value in values)
+    updates = case.rows if case.feed == "rows" else 0
     return (
-        sum(extra is not None for extra in extras),
-        len(calls_in(case.feed)),
-        len(hazards(case, type_of(formula.domain))),
-        case.rows,
-        len(case.truth),
-        case.counts is not None,
-        case.classes,
-        len(numbers) - len(case.weights or ()),
-        sum(each.rank(dict(case.parameters)[each.name]) for each in formula.parameters),
-        sum(len(repr(number).removesuffix(".0")) for number in numbers),
-        sum(map(abs, numbers)),
+        1
+        + case.rows / _ROWS_PER_ATTEMPT
+        + len(case.cells) / _VALUES_PER_ATTEMPT
+        + updates / _UPDATES_PER_ATTEMPT
+        + case.classes / _CLASSES_PER_ATTEMPT
+    )
+
+
+def _size(case: Case, formula: Formula) -> Size:
+    cells = case.cells
+    written = (*cells, *(case.weights or ()))
+    chosen = dict(case.parameters)
+    return Size(
+        circumstances=sum(each is not None for each in (case.form, case.feed, case.zero_division)),
+        calls=len(calls_in(case.feed)),
+        hazards=len(hazards(case, type_of(formula.domain))),
+        rows=case.rows,
+        distinct_rows=len(case.truth),
+        has_counts=case.counts is not None,
+        classes=case.classes,
+        values=len(cells),
+        unusual_parameters=sum(each.rank(chosen[each.name]) for each in formula.parameters),
+        characters=sum(len(repr(value).removesuffix(".0")) for value in written),
+        magnitude=sum(abs(value) for value in written if not isinstance(value, str)),
     )
 
 
 def simpler_cases(case: Case, formula: Formula) -> Iterator[Case]:
+    """The largest steps first: circumstances, then all values at once, rows, and single values."""
     yield replace(case, form=None)
     yield replace(case, feed=None)
     calls = calls_in(case.feed)
@@ -76,13 +112,10 @@ def simpler_cases(case: Case, formula: Formula) -> Iterator[Case]:
     yield replace(case, counts=None)
     for each in formula.parameters:
         yield from (case.with_parameter(each.name, value) for value in each.every_value)
-    for name, holds, _ in formula.domain.others:
-        plain = {name: FURTHER_VALUES[holds][:1] * len(case.truth)}
-        yield replace(case, others=tuple((dict(case.others) | plain).items()))
     yield from type_of(formula.domain).plainer(case)
     yield from _fewer_rows(case)
     yield from _plainer_weights(case)
-    if len(case.truth) <= 8:
+    if len(case.truth) <= _FEW_ROWS:
         yield from _one_plainer_value(case, type_of(formula.domain))
 
 
@@ -99,7 +132,7 @@ def _fewer_rows(case: Case) -> Iterator[Case]:
             if smaller.weights is None or any(smaller.weights):
                 yield smaller
         chunk //= 2
-    for first in range(1, min(n, 8)):
+    for first in range(1, min(n, _FEW_ROWS)):
         if case.weights is None or any(case.weights[:first]):
             yield case.take(list(range(first)))
     for row, count in enumerate(case.counts or ()):

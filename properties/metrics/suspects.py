@@ -130,7 +130,7 @@ def _of_the_inputs(oracle: Oracle) -> Iterator[Mistake]:
 
         return changed
 
-    if "float64" not in oracle.column.dtypes:
+    if not any(isinstance(value, float) for value in probes.ordinary(oracle.formula)[0].cells):
         return
     yield on_input("cut-inputs", "the inputs are cut to whole numbers", changing(np.trunc))
     for name in ("float16", "float32"):

@@ -132,7 +132,8 @@ def test_a_study_from_the_leak_to_the_baseline_stores_no_row(project, monkeypatc
     assert done.returncode == 1, done.stderr
     finding = next(f for f in project.run["findings"] if f["id"].endswith("uses-test-labels"))
     shown = project.python(f"enew-report/repro/{finding['script_name']}")
-    assert (shown.returncode, shown.stdout) == (1, finding["summary"] + "\n")
+    assert shown.returncode == 1
+    assert finding["summary"] in shown.stdout
 
     project.enew("accept", "enew-report/run.json", "--reason", "for now")
     again = enew.check(

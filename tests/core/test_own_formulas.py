@@ -6,14 +6,15 @@ import subprocess
 import sys
 import venv
 from pathlib import Path
+from typing import get_args
 
 import numpy as np
 import pytest
 
 import enew
-from enew.estimators.spec.domain import DOMAINS
+from enew.estimators.spec.domain import DOMAINS, Kind
 from enew.estimators.spec.formula import FORMULAS
-from enew.properties.metrics.columns import FURTHER_VALUES
+from enew.properties.metrics.columns import KINDS
 from enew.properties.records.errors import UsageError
 from enew.worker import declarations
 
@@ -363,8 +364,9 @@ def test_a_wrong_declaration_is_refused_with_its_cause(arguments, words):
 
 
 def test_the_declarations_know_every_domain_and_kind_of_column():
-    assert {id: each.output.name for id, each in DOMAINS.items()} == declarations.OUTPUTS
-    assert set(FURTHER_VALUES) == set(declarations._KINDS)
+    usual = {id: {each.name: str(each) for each in domain.inputs} for id, domain in DOMAINS.items()}
+    assert usual == declarations.USUAL_INPUTS
+    assert set(KINDS) == set(declarations.KINDS) == set(get_args(Kind))
 
 
 def test_two_formulas_may_share_an_id_and_stay_out_of_the_reference():

@@ -1,15 +1,35 @@
 """The types of column. Nothing outside this package asks what kind of input it holds."""
 
-from enew.estimators.spec.domain import Domain
+from functools import cache
+
+from enew.estimators.spec.domain import Domain, Input
 from enew.properties.metrics.columns.base import CaseDraw, ColumnType
+from enew.properties.metrics.columns.boxes import BOX
 from enew.properties.metrics.columns.class_scores import ClassProbabilities, ClassScores
+from enew.properties.metrics.columns.declared import Declared
 from enew.properties.metrics.columns.labels import CLASS, LABEL
 from enew.properties.metrics.columns.queries import Queries
 from enew.properties.metrics.columns.reals import AMOUNT, POSITIVE, REAL
 from enew.properties.metrics.columns.scores import PROBABILITY, SCORE
+from enew.properties.metrics.columns.texts import TEXT
+from enew.properties.metrics.columns.whole_numbers import COUNT, GRADE, GROUP
 from enew.properties.metrics.columns.wide import LabelColumns, TargetColumns
 
-__all__ = ["AMOUNT", "CLASS", "LABEL", "PROBABILITY", "REAL", "SCORE", "CaseDraw", "ColumnType"]
+__all__ = [
+    "AMOUNT",
+    "BOX",
+    "CLASS",
+    "COUNT",
+    "GROUP",
+    "LABEL",
+    "PROBABILITY",
+    "REAL",
+    "SCORE",
+    "TEXT",
+    "CaseDraw",
+    "ColumnType",
+    "Declared",
+]
 
 FLAT: dict[str, ColumnType] = {
     "label": LABEL,
@@ -20,6 +40,8 @@ FLAT: dict[str, ColumnType] = {
     "positive": POSITIVE,
     "amount": AMOUNT,
 }
+KINDS = FLAT | {"grade": GRADE, "count": COUNT, "group": GROUP, "text": TEXT, "box": BOX}
+"""The type that draws, describes and simplifies the values of each kind."""
 QUERIES, CLASS_SCORES, CLASS_PROBABILITIES = Queries(), ClassScores(), ClassProbabilities()
 LABEL_SETS, LABEL_SCORES = LabelColumns(LABEL), LabelColumns(SCORE)
 _WIDE: dict[tuple[str, str], ColumnType] = {
@@ -34,18 +56,18 @@ _WIDE: dict[tuple[str, str], ColumnType] = {
 
 
 def type_of(domain: Domain) -> ColumnType:
-    """That of the output column, which also knows the truth that goes with it."""
+    """A usual pair of truth and output has a type of its own. Any other inputs are Declared."""
+    if domain.pair and len(domain.inputs) == 2:
+        return _of_a_pair(domain)
+    return _declared(domain.inputs)
+
+
+def _of_a_pair(domain: Domain) -> ColumnType:
     truth, output = domain.truth, domain.output
-    return _WIDE[truth.holds, output.holds] if output.wide else FLAT[output.holds]
+    return _WIDE[truth.kind, output.kind] if output.wide else FLAT[output.kind]
 
 
-FURTHER_VALUES: dict[str, tuple[float, ...]] = {
-    "label": (1, 0),
-    "class": (0, 1, 2),
-    "grade": (1, 0, 2, 4),
-    "score": (0.5, -2.0, 0.125, 0.75, 3.0),
-    "probability": (0.5, 0.0, 0.125, 0.25, 0.875, 1.0),
-    "real": (1.0, -7.5, -0.25, 0.0, 2.0, 150.0),
-    "positive": (1.0, 0.125, 0.5, 2.0, 19.75, 1200.0),
-}
-"""What a domain's further columns are filled with, the plainest first."""
+@cache
+def _declared(inputs: tuple[Input, ...]) -> Declared:
+    domain = Domain("", "", inputs)
+    return Declared(domain, KINDS, _of_a_pair(domain) if domain.pair else None)

@@ -88,7 +88,9 @@ class ColumnType(ABC):
                 truth, output = zip(*(rows[::-1] if index % 2 else rows), strict=True)
                 yield self.case(truth, output)
 
-    def case(self, truth: Values, output: Values) -> Case:
+    def case(self, *inputs: Values) -> Case:
+        """From the values of each input."""
+        truth, output = inputs
         return Case(truth, output)
 
     def probes(self, weights: bool) -> list[Case]:
@@ -116,6 +118,10 @@ class ColumnType(ABC):
         case = d.ordinary(8)
         return replace(case, truth=(*case.truth, label), output=(*case.output, 0.05 + 0.9 * label))
 
+    def with_values(self, case: Case, change: Callable[[float], float]) -> Case:
+        """With the truth and the prediction in another unit, or from another origin."""
+        return case.with_values(change)
+
     def perfect(self, case: Case) -> Case:
         return replace(case, output=case.truth)
 
@@ -124,8 +130,8 @@ class ColumnType(ABC):
         return case, case.with_values(lambda label: (label + 1) % case.classes)
 
     def decoy(self, case: Case) -> str:
-        """Python for another truth of the same shape, made from the array ``y_true``."""
-        return f"(y_true + 1) % {case.classes}"
+        """Python for another truth of the same shape, made from the array ``{0}``."""
+        return f"({{0}} + 1) % {case.classes}"
 
     def declared_classes(self, case: Case, told: bool) -> int:
         """How many classes a subject can know of, if it is ``told`` their number or not."""

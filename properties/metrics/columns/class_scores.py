@@ -46,7 +46,8 @@ class ClassScores(Wide):
         starts = mapped(lambda score: score / scale, tuple(row[:-1] for row in case.output))
         return replace(case, output=tuple((*start, 1 - sum(start)) for start in starts))
 
-    def case(self, truth: Values, output: Values) -> Case:
+    def case(self, *inputs: Values) -> Case:
+        truth, output = inputs
         return Case(truth, output, classes=len(output[0]))
 
     def parts(self, case: Case) -> list[Case]:

@@ -70,7 +70,8 @@ class ClassLabel(Label):
         classes = d.integer(17, 24)
         return self.labelled(d, classes, classes + d.size())
 
-    def case(self, truth: Values, output: Values) -> Case:
+    def case(self, *inputs: Values) -> Case:
+        truth, output = inputs
         return Case(truth, output, classes=max(2, *truth, *output) + 1)
 
     def probes(self, weights: bool) -> list[Case]:

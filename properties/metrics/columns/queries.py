@@ -42,7 +42,7 @@ class Queries(Wide):
         return replace(case, output=mapped(lambda grade: (grade + 1) / 8, case.truth))
 
     def decoy(self, case: Case) -> str:
-        return "y_true[:, ::-1]"
+        return "{0}[:, ::-1]"
 
     def hazards(self, case: Case) -> dict[str, bool]:
         items = len(case.truth[0])

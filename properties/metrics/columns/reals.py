@@ -41,7 +41,7 @@ class Real(ColumnType):
             yield Case(truth, output)
 
     def decoy(self, case: Case) -> str:
-        return "y_true + 1"
+        return "{0} + 1"
 
     def hazards(self, case: Case) -> dict[str, bool]:
         values = np.array([*case.truth, *case.output])

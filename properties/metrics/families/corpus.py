@@ -57,15 +57,14 @@ def mixed(
         if family.draw and family.needs != "threshold":
             first, second, *_, least, utmost = items(family, column, single, seed, "standard")
             yield from (first, second._replace(thorough=effort != "quick"), least, utmost)
-        elif family.id == "many-rows":
+        elif family.id in ("many-rows", "long-axes"):
             yield items(family, column, single, seed, effort)[0]._replace(thorough=False)
 
 
 def _listed(family: MetricFamily, source: CaseDraw, effort: Effort) -> list[Case]:
-    assert family.listed
     scale, most_rows = EFFORTS[effort].scale, EFFORTS[effort].most_rows
     rounds = 1 if "long" in family.tags else math.ceil(scale)
-    cases = dict.fromkeys(case for _ in range(rounds) for case in family.listed(source))
+    cases = dict.fromkeys(case for _ in range(rounds) for case in family.cases(source))
     kept = sorted((case for case in cases if case.rows <= most_rows), key=lambda case: case.rows)
     share = math.ceil(len(kept) * scale)
     # A fault that comes with size stays as the size grows, so a quick run keeps the largest.

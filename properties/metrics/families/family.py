@@ -1,12 +1,14 @@
 """A family: one sort of input, with the formulas and laws that it meets."""
 
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Literal
 
+from enew.estimators.spec.domain import Domain
 from enew.estimators.spec.formula import Formula
 from enew.properties.metrics.case import Case
 from enew.properties.metrics.columns import CaseDraw, ColumnType, type_of
+from enew.properties.metrics.columns.declared import Declared
 from enew.properties.records.subject import Capabilities
 
 Tag = Literal[
@@ -37,6 +39,8 @@ class MetricFamily:
     tags: tuple[Tag, ...] = ()
     form: str | None = None
     """The representation in which its cases are given."""
+    suits: Callable[[Domain], bool] | None = None
+    """Which formulas it is for, where that depends on their inputs' shapes. Otherwise ``types``."""
 
     @property
     def share(self) -> float:
@@ -44,13 +48,41 @@ class MetricFamily:
         return 0.5 if "narrow" in self.tags else 3 if "broad" in self.tags else 1
 
     def draws(self, column: ColumnType) -> bool:
-        borrowed = column.is_built_on(self.types) and self.draw is not None and not self.needs
-        return not self.types or column in self.types or borrowed
+        if not self.types:
+            return True
+        if isinstance(column, Declared):
+            by_kind = self._can_be_borrowed and any(map(self.draws, column.types.values()))
+            return by_kind or (column.pair is not None and self.draws(column.pair))
+        return column in self.types or (self._can_be_borrowed and column.is_built_on(self.types))
+
+    @property
+    def _can_be_borrowed(self) -> bool:
+        return self.draw is not None and not self.needs
 
     def case(self, d: CaseDraw) -> Case:
         assert self.draw
+        if isinstance(d.type, Declared) and self.types:
+            if self.needs and d.type.pair:
+                return d.type.completed(d, self.case(replace(d, type=d.type.pair)))
+            return d.type.drawn(
+                d, {}, lambda part: self.case(part) if self.draws(part.type) else None
+            )
         borrowed = d.type not in self.types and d.type.is_built_on(self.types)
         return d.type.lifted(d, self.case) if borrowed else self.draw(d)
+
+    def cases(self, d: CaseDraw) -> Iterable[Case]:
+        """Of a listed family."""
+        assert self.listed
+        column = d.type
+        if isinstance(column, Declared) and column.pair and self.types and not self.form:
+            return [column.completed(d, case) for case in self.listed(replace(d, type=column.pair))]
+        return self.listed(d)
+
+    def is_for(self, domain: Domain) -> bool:
+        needs_rows = self.needs == "sample_weight" or {"large", "streams"} & set(self.tags)
+        if self.suits:
+            return self.suits(domain)
+        return self.draws(type_of(domain)) and (bool(domain.by_row) or not needs_rows)
 
     def meets(self, formula: Formula, capabilities: Capabilities) -> bool:
         if "streams" in self.tags and not capabilities.methods:
@@ -61,7 +93,7 @@ class MetricFamily:
             return True
         if self.needs == "threshold" and "threshold" in formula.signature:
             return False
-        return self.draws(type_of(formula.domain)) and (
+        return self.is_for(formula.domain) and (
             self.needs is None or self.needs in capabilities.takes
         )
 

@@ -3,10 +3,11 @@
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import Any
+from typing import Any, Literal, get_args
 
 import numpy as np
 
+from enew.estimators.spec.domain import Domain, Input, Kind
 from enew.properties.metrics.case import Case, mapped
 from enew.properties.metrics.columns import (
     CLASS_SCORES,
@@ -18,12 +19,20 @@ from enew.properties.metrics.columns import (
     SCORE,
     CaseDraw,
     ColumnType,
+    type_of,
 )
+from enew.properties.metrics.columns.declared import Declared
 from enew.properties.metrics.families.family import FAMILIES, MetricFamily
 
 _BINARY = (LABEL, SCORE, PROBABILITY)
 _FLAT = tuple(FLAT.values())
 INTEGER_TYPES = ("uint8", "int32")
+WEIGHTS = Input("sample_weight", "positive")
+_SCORES = ("score", "probability")
+_NUMERIC_INPUTS = tuple(kind for kind in get_args(Kind) if kind != "text")
+_NUMBERS = (*_NUMERIC_INPUTS, "weight")
+_WHOLE = tuple(kind for kind in _NUMBERS if kind not in _SCORES)
+_LABELS = ("label",)
 _LARGEST = {"bool": 1, "uint8": 255, "int32": 10**9}
 
 
@@ -34,9 +43,36 @@ class Representation:
     """Python that converts the array ``{0}``, for a script."""
     convert: Callable[[Any], Any]
     types: tuple[ColumnType, ...] = ()
-    columns: tuple[str, ...] = ("y_true", "y_pred")
+    kinds: tuple[str, ...] = _NUMBERS
+    """Those of the inputs that it converts. "weight" stands for the weights."""
+    only: Literal["truth", "output", "rows"] | None = None
+    """It leaves the other inputs alone."""
     in_series: bool = False
     """Every column that it leaves alone becomes a pandas Series."""
+    also_for: Callable[[Input], bool] = lambda each: False
+    """Inputs that are no usual pair get it too, if this holds for all of them."""
+
+    def converts(self, each: Input, domain: Domain) -> bool:
+        is_chosen = {
+            None: True,
+            "truth": each.name in (domain.truth.name, WEIGHTS.name),
+            "output": each.name not in (domain.truth.name, *(o.name for o in domain.by_row[2:])),
+            "rows": True,
+        }
+        kind = "weight" if each is WEIGHTS else each.kind
+        return kind in self.kinds and is_chosen[self.only] and (each.by_row or not self.only)
+
+    def suits(self, domain: Domain) -> bool:
+        column = type_of(domain)
+        pair = column.pair if isinstance(column, Declared) else column
+        is_usual = not self.types or pair in self.types
+        is_also = isinstance(column, Declared) and all(map(self.also_for, domain.inputs))
+        changes = (
+            self.in_series
+            or self.kinds == ("weight",)
+            or any(self.converts(each, domain) for each in domain.inputs)
+        )
+        return (is_usual or is_also) and changes
 
 
 def _typed(name: str, **options: Any) -> Representation:
@@ -51,16 +87,23 @@ def series(array: Any, shuffled: bool = False) -> Any:
     return {"series": array, "index": index}
 
 
-_EVERY = ("y_true", "y_pred", "y_score", "sample_weight")
-_WHOLE = ("y_true", "y_pred", "sample_weight")
+def _is_flat(each: Input) -> bool:
+    return not each.wide and each.kind not in ("text", "box")
+
+
 REPRESENTATIONS = {
-    "lists": Representation("Python lists", "{}.tolist()", np.ndarray.tolist, columns=_EVERY),
-    "bool": _typed("bool", types=_BINARY),
-    "uint8": _typed("uint8", columns=_WHOLE),
-    "int32": _typed("int32", columns=_WHOLE),
-    "float32": _typed("float32", columns=_EVERY),
+    "lists": Representation("Python lists", "{}.tolist()", np.ndarray.tolist),
+    "bool": _typed("bool", types=_BINARY, kinds=_LABELS, also_for=lambda each: True),
+    "uint8": _typed("uint8", kinds=_WHOLE),
+    "int32": _typed("int32", kinds=_WHOLE),
+    "float32": _typed("float32"),
     "uint8-scores": replace(
-        _typed("uint8", types=(SCORE, CLASS_SCORES, LABEL_SCORES, QUERIES), columns=("y_score",)),
+        _typed(
+            "uint8",
+            types=(SCORE, CLASS_SCORES, LABEL_SCORES, QUERIES),
+            kinds=_SCORES,
+            only="output",
+        ),
         description="whole scores in a uint8 array",
     ),
     "close-scores": Representation(
@@ -68,57 +111,70 @@ REPRESENTATIONS = {
         "0.5 + {} / 2**30",
         lambda a: 0.5 + a / 2**30,
         (QUERIES,),
-        ("y_score",),
+        _SCORES,
+        "output",
     ),
-    "signs": Representation("labels −1 and +1", "2 * {} - 1", lambda a: 2 * a - 1, _BINARY),
+    "signs": Representation(
+        "labels −1 and +1", "2 * {} - 1", lambda a: 2 * a - 1, _BINARY, _LABELS
+    ),
     "strings": Representation(
         "the labels 'no' and 'yes'",
         "np.where({} == 1, 'yes', 'no')",
         lambda a: np.where(a == 1, "yes", "no"),
         _BINARY,
+        _LABELS,
     ),
     "columns": Representation(
-        "columns of shape (n, 1)", "{}[:, None]", lambda a: a[:, None], _FLAT, _EVERY
+        "columns of shape (n, 1)", "{}[:, None]", lambda a: a[:, None], _FLAT, only="rows"
     ),
     "truth-column": Representation(
         "a column of truth beside flat predictions",
         "{}[:, None]",
         lambda a: a[:, None],
         _FLAT,
-        ("y_true",),
+        _NUMERIC_INPUTS,
+        "truth",
     ),
-    "series": Representation("pandas Series", "", series, _FLAT, (), in_series=True),
+    "series": Representation(
+        "pandas Series", "", series, _FLAT, (), in_series=True, also_for=_is_flat
+    ),
     "shuffled-series": Representation(
         "pandas Series, the truth with a shuffled index as after a split",
         "pd.Series({0}, index=np.random.RandomState(0).permutation(len({0})))",
         partial(series, shuffled=True),
         _FLAT,
-        ("y_true", "sample_weight"),
+        only="truth",
         in_series=True,
+        also_for=_is_flat,
     ),
 }
-_OUTPUT = ("y_pred", "y_score")
 INVALID = {
     "nan": Representation(
         "invalid input: the first prediction is NaN",
         "np.concatenate([{0}[:1] * np.nan, {0}[1:]])",
         lambda a: np.concatenate([a[:1] * np.nan, a[1:]]),
-        columns=_OUTPUT,
+        kinds=_NUMERIC_INPUTS,
+        only="output",
     ),
     "unequal-lengths": Representation(
         "invalid input: the last prediction is missing",
         "{0}[:-1]",
         lambda a: a[:-1],
-        columns=_OUTPUT,
+        kinds=get_args(Kind),
+        only="output",
     ),
     "no-rows": Representation(
-        "invalid input: no rows at all", "{0}[:0]", lambda a: a[:0], columns=_EVERY
+        "invalid input: no rows at all",
+        "{0}[:0]",
+        lambda a: a[:0],
+        kinds=(*_NUMBERS, "text"),
+        only="rows",
     ),
     "negative-weights": Representation(
         "invalid input: the first weight is negated",
         "np.concatenate([-{0}[:1], {0}[1:]])",
         lambda a: np.concatenate([-a[:1], a[1:]]),
-        columns=("sample_weight",),
+        kinds=("weight",),
     ),
 }
 FORMS = REPRESENTATIONS | INVALID
@@ -133,9 +189,10 @@ def _everyday(d: CaseDraw) -> Iterator[Case]:
 def _cases(form: str, d: CaseDraw) -> Iterator[Case]:
     if form == "uint8-scores":
         return (replace(c, output=mapped(lambda s: s * 8 // 1, c.output)) for c in _everyday(d))
-    return (
-        d.type.for_integers(d, _LARGEST[form], _everyday(d)) if form in _LARGEST else _everyday(d)
-    )
+    has_labels_beside_reals = form == "bool" and isinstance(d.type, Declared)
+    if form not in _LARGEST or has_labels_beside_reals:
+        return _everyday(d)
+    return d.type.for_integers(d, _LARGEST[form], _everyday(d))
 
 
 for _name, _form in REPRESENTATIONS.items():
@@ -146,6 +203,7 @@ for _name, _form in REPRESENTATIONS.items():
         listed=partial(_cases, _name),
         tags=("representation",),
         form=_name,
+        suits=_form.suits,
     )
 
 
@@ -155,7 +213,7 @@ def _valid_at_first(weighted: bool, d: CaseDraw) -> Iterator[Case]:
 
 
 for _name, _form in INVALID.items():
-    _weighted = _form.columns == ("sample_weight",)
+    _weighted = _form.kinds == ("weight",)
     FAMILIES[_name] = MetricFamily(
         _name,
         f"{_form.description[0].upper()}{_form.description[1:]}.",
@@ -163,5 +221,6 @@ for _name, _form in INVALID.items():
         listed=partial(_valid_at_first, _weighted),
         needs="sample_weight" if _weighted else None,
         tags=("invalid",),
+        suits=_form.suits,
         form=_name,
     )

@@ -40,9 +40,15 @@ _DIALS: dict[str, Callable[[CaseDraw, Case], Case]] = {
 
 def _joined(first: Case, second: Case) -> Case:
     def shape(case: Case) -> object:
-        return case.classes, case.threshold, case.counts, len(flat(case.output[:1]))
+        return (
+            case.classes,
+            case.threshold,
+            case.counts,
+            np.shape(case.truth[0]),
+            np.shape(case.output[0]),
+        )
 
-    if shape(first) != shape(second) or first.counts:
+    if shape(first) != shape(second) or first.counts or first.others or first.apart:
         return first
     return replace(first, truth=first.truth + second.truth, output=first.output + second.output)
 

@@ -21,7 +21,7 @@ from enew.properties.metrics.families.family import FAMILIES, MetricFamily, fami
 
 @family(kind="listed")
 def exhaustive(d: CaseDraw) -> Iterator[Case]:
-    """Every table of up to two to four rows over a small grid of values."""
+    """Every table of up to two to four rows over a small grid of values, or a sample of them."""
     return d.type.tables()
 
 
@@ -37,7 +37,7 @@ def perfect_predictions(d: CaseDraw) -> Case:
     return d.type.perfect(d.ordinary())
 
 
-@family(tags=("narrow",))
+@family(tags=("narrow",), suits=lambda domain: bool(domain.by_row))
 def sorted_rows(d: CaseDraw) -> Case:
     """The rows are in the order of their truth or of their prediction, rising or falling."""
     case = d.ordinary()

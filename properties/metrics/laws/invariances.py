@@ -107,11 +107,16 @@ def complement(oracle: Oracle, case: Case) -> Evidence:
 @relation(lambda formula: "shift-invariant" in formula.traits)
 def shift(oracle: Oracle, case: Case) -> Evidence:
     """Adding a constant to truth and prediction changes nothing."""
-    case = case.with_values(lambda value: round(value * 8) / 8)  # eighths shift without rounding
-    if max(map(abs, flat(case.truth + case.output))) > 2**49:
+    case = oracle.column.with_values(
+        case, lambda value: round(value * 8) / 8
+    )  # eighths shift without rounding
+    if max(abs(value) for value in case.cells if not isinstance(value, str)) > 2**49:
         raise NotApplicable
     return require(
-        oracle, oracle.related(case, case.with_values(lambda value: value - 37), "subtracting 37")
+        oracle,
+        oracle.related(
+            case, oracle.column.with_values(case, lambda value: value - 37), "subtracting 37"
+        ),
     )
 
 
@@ -120,5 +125,8 @@ def scale(oracle: Oracle, case: Case) -> Evidence:
     """Scaling truth and prediction by c scales the value by a fixed power of |c|."""
     keeps_signs = "one-sided" in oracle.formula.traits or oracle.capabilities.domain
     c = 4 if keeps_signs else -4
-    scaled, factor = case.with_values(lambda value: c * value), 4 ** (oracle.formula.degree or 0)
+    scaled, factor = (
+        oracle.column.with_values(case, lambda value: c * value),
+        4 ** (oracle.formula.degree or 0),
+    )
     return require(oracle, oracle.related(case, scaled, f"scaling by {c}", lambda x: x * factor))

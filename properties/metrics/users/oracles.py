@@ -84,14 +84,16 @@ class Reference:
         counts = table.counts or (1,) * len(table.truth)
         weights = tuple(float(Fraction(w) / n) for w, n in zip(table.weight, counts, strict=True))
         case = Case(
-            table.truth,
-            table.output,
+            (),
+            (),
             None if set(weights) == {1} else weights,
             table.counts,
             table.classes,
             tuple((p.name, table.parameters[p.name]) for p in formula.parameters),
-            others=tuple(table.others.items()),
         )
+        domain = formula.domain
+        paired = {domain.truth.name: table.truth, domain.output.name: table.output}
+        case = case.with_inputs(domain, {**paired, **table.others})
         try:
             return self._calls.ask(case)
         except TooSlow as reason:

@@ -66,10 +66,9 @@ def _holds(id: str, claim: str, oracle: Oracle, case: Case) -> Evidence:
 
 def _ask(oracle: Oracle, case: Case, asked: dict[str, Any]) -> Answer:
     caller = oracle.caller
-    columns = {
-        name: asked.pop(column.name)
-        for name, column in zip(caller.signature, oracle.formula.domain.columns, strict=False)
-    }
+    declared = zip(caller.inputs, oracle.formula.domain.inputs, strict=True)
+    columns = {as_called.name: asked.pop(each.name) for as_called, each in declared}
+    columns |= {name: np.asarray(columns[name]).tolist() for name in caller.texts}
     if caller.cuts_scores:
         columns["y_score"] = 0.25 + columns["y_score"] / 2
     weights = {"sample_weight": asked.pop("sample_weight")} if "sample_weight" in asked else {}

@@ -1,0 +1,82 @@
+"""Counts, grades and the names of groups."""
+
+from collections.abc import Iterator
+from functools import partial
+
+from enew.properties.metrics.case import Case, Values
+from enew.properties.metrics.columns.base import CaseDraw, ColumnType
+
+
+class Count(ColumnType):
+    name = "counts"
+    dtypes = ("int64", "int64")
+    truths: Values = (1, 0, 3)
+    outputs: Values = (1, 0, 3)
+    exhaustive_rows = 2
+    most = 30
+
+    def ordinary(self, d: CaseDraw, n: int | None) -> Case:
+        """In half of the cases the second never exceeds the first, as successes do not trials."""
+        n = n or d.size()
+        truth, output = (tuple(d.integers(1, self.most, n)) for _ in range(2))
+        return Case(truth, tuple(map(min, truth, output)) if d.integer(0, 1) else output)
+
+    def hazards(self, case: Case) -> dict[str, bool]:
+        return {"zeros": 0 in case.cells, "large-scale": max(case.cells) > 100}
+
+    def plainer(self, case: Case) -> Iterator[Case]:
+        yield case.with_values(lambda count: count or 1)
+        for divisor in (1000, 10, 2):
+            yield case.with_values(partial(_divided_upwards, divisor))
+
+    def decoy(self, case: Case) -> str:
+        return "{0} + 1"
+
+
+def _divided_upwards(divisor: int, count: int) -> int:
+    return -(-count // divisor)
+
+
+class Grade(Count):
+    name, most = "grades", 4
+
+    def ordinary(self, d: CaseDraw, n: int | None) -> Case:
+        n = n or d.size()
+        truth, output = (tuple(d.integers(0, self.most, n)) for _ in range(2))
+        return Case(truth, output)
+
+    def hazards(self, case: Case) -> dict[str, bool]:
+        return {"grades": max(case.cells) > 1}
+
+    def plainer(self, case: Case) -> Iterator[Case]:
+        yield case.with_values(lambda grade: min(grade, 1))
+
+
+class Group(ColumnType):
+    """The two columns of a case are unrelated ways to group the same rows."""
+
+    name = "groups"
+    dtypes = ("int64", "int64")
+    truths = outputs = (0, 1, 2)
+    exhaustive_rows = 2
+
+    def ordinary(self, d: CaseDraw, n: int | None) -> Case:
+        n = n or d.size()
+        truth, output = (d.every_label(min(d.integer(2, 5), n), n) for _ in range(2))
+        return Case(truth, output)
+
+    def hazards(self, case: Case) -> dict[str, bool]:
+        sizes = [len(set(column)) for column in (case.truth, case.output)]
+        names = set(case.cells)
+        return {
+            "one-group": 1 in sizes,
+            "single-members": len(case.truth) in sizes,
+            "group-names": names != set(range(len(names))),
+        }
+
+    def plainer(self, case: Case) -> Iterator[Case]:
+        yield case.with_values(sorted(set(case.cells)).index)
+        yield case.with_values(lambda name: name % 2)
+
+
+COUNT, GRADE, GROUP = Count(), Grade(), Group()

@@ -1,0 +1,118 @@
+"""The families for texts, boxes, counts and groups."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from typing import Any
+
+from enew.properties.metrics.case import Case, Values
+from enew.properties.metrics.columns import BOX, COUNT, GROUP, TEXT
+from enew.properties.metrics.columns.base import CaseDraw
+from enew.properties.metrics.columns.texts import WORDS
+from enew.properties.metrics.families.family import family
+
+_NOT_ASCII = ("é", "naïve", "straße", "κόσμος", "世界", "привет", "łódź", "déjà")
+
+
+def _in_some_rows(d: CaseDraw, case: Case, change: Callable[[Any], Any]) -> Case:
+    """In the truth, in the output or in both, and in the first row at least."""
+    chosen = (True, *d.choices((False, True), len(case.truth) - 1))
+    columns = d.choice([("output",), ("truth",), ("truth", "output")])
+    changed: dict[str, Any] = {
+        name: tuple(change(v) if c else v for v, c in zip(getattr(case, name), chosen, strict=True))
+        for name in columns
+    }
+    return replace(case, **changed)
+
+
+def _of_words(d: CaseDraw, words: Sequence[str], length: int) -> Case:
+    references = [d.choices(words, d.integer(length // 2, length)) for _ in range(d.size())]
+    return TEXT.of_words((each, TEXT.edited(d, each, d.choices(words, 4))) for each in references)
+
+
+@family(TEXT)
+def empty_texts(d: CaseDraw) -> Case:
+    """Some references or predictions have no word."""
+    return _in_some_rows(d, d.ordinary(), lambda text: "")
+
+
+@family(TEXT)
+def repeated_words(d: CaseDraw) -> Case:
+    """Texts made of two or three different words."""
+    return _of_words(d, WORDS[: d.integer(2, 3)], 8)
+
+
+@family(TEXT)
+def unequal_texts(d: CaseDraw) -> Case:
+    """Some references or predictions have one or two words, and the other has many more."""
+    length = d.integer(1, 2)
+    return _in_some_rows(d, d.ordinary(), lambda text: " ".join(text.split()[:length]))
+
+
+@family(TEXT, tags=("narrow",))
+def not_ascii(d: CaseDraw) -> Case:
+    """Words with accents, and in other scripts."""
+    return _of_words(d, _NOT_ASCII, 6)
+
+
+@family(TEXT, tags=("narrow",))
+def long_texts(d: CaseDraw) -> Case:
+    """One text has up to 300 words, which is more than a byte can count."""
+    case = d.ordinary()
+    long = _of_words(replace(d, least_rows=0, most_rows=3), WORDS, 4).take([0])
+    times = d.choice([20, 300]) // len(long.truth[0].split()) + 1
+    first, second = (" ".join([column[0]] * times) for column in (long.truth, long.output))
+    return Case((first, *case.truth[1:]), (second, *case.output[1:]))
+
+
+@family(BOX)
+def boxes_apart(d: CaseDraw) -> Case:
+    """Boxes that only touch, or lie apart along one axis or both."""
+    case = d.ordinary()
+
+    def moved(box: Values) -> Values:
+        x0, y0, x1, y1 = box
+        across, down = (d.choice([0, 1, 1, 2]) * side for side in (x1 - x0, y1 - y0))
+        return x0 + across, y0 + down, x1 + across, y1 + down
+
+    return replace(case, output=tuple(map(moved, case.truth)))
+
+
+@family(BOX, tags=("narrow",))
+def tiny_boxes(d: CaseDraw) -> Case:
+    """Coordinates that are shares of an image or smaller, so that an ε or a pixel's width shows."""
+    scale = 2.0 ** -d.integer(7, 20)
+    return d.ordinary().with_values(lambda value: value * scale)
+
+
+@family(BOX, tags=("narrow",))
+def empty_boxes(d: CaseDraw) -> Case:
+    """Some boxes have no width."""
+    return _in_some_rows(d, d.ordinary(), lambda box: (box[0], box[1], box[0], box[3]))
+
+
+@family(COUNT)
+def zero_counts(d: CaseDraw) -> Case:
+    """Some counts are 0."""
+    return _in_some_rows(d, d.ordinary(), lambda count: 0)
+
+
+@family(COUNT, tags=("narrow",))
+def large_counts(d: CaseDraw) -> Case:
+    """Counts of up to 30,000, whose factorials and products overflow."""
+    factor = d.choice([10, 100, 1000])
+    return d.ordinary().with_values(lambda count: count * factor)
+
+
+@family(GROUP)
+def extreme_groups(d: CaseDraw) -> Case:
+    """All rows are in one group, or each is in its own."""
+    case = d.ordinary()
+    ways = [(0,) * len(case.truth), tuple(range(len(case.truth)))]
+    return Case(d.choice(ways), d.choice([case.output, *ways]))
+
+
+@family(GROUP)
+def group_names(d: CaseDraw) -> Case:
+    """Groups whose names are negative, far apart or large."""
+    first, step = d.choice([(-1, 1), (1, 1), (7, -3), (1000, 100)])
+    return d.ordinary().with_values(lambda name: first + step * name)
