@@ -3,15 +3,25 @@
 import math
 from dataclasses import replace
 
+import numpy as np
+from numpy.typing import NDArray
+
 from enew.audit.alternatives import alternatives, in_float32
 from enew.audit.predictions import Predictions
 from enew.estimators.spec.exact import Undecidable
 from enew.estimators.spec.formula import Formula
-from enew.estimators.spec.table import FloatTable
-from enew.properties.engine.tolerance import UNIT_ROUNDOFF, Tolerance, tolerance
+from enew.estimators.spec.table import FloatTable, kept_with_its_argument
+from enew.properties.engine.tolerance import (
+    UNIT_ROUNDOFF,
+    Tolerance,
+    rounding,
+    sensitivity,
+    tolerance,
+)
 
 MOST_LOST = 1e-4
 """Where float32 loses a larger share of a value, the data are too fine for it."""
+_SAMPLED_ROWS = 2000
 _AFTER_COUNTING = 8
 """Counts of labels are exact, and only so many roundings follow."""
 
@@ -27,13 +37,30 @@ def allowed(formula: Formula, data: Predictions, expected: float, precision: str
 def _tolerance(
     formula: Formula, table: FloatTable, expected: float, precision: str, rows: int, sums: int
 ) -> Tolerance:
+    moved = 2 * _sensitivity(table, formula, rounding(sums, precision))
     try:
-        return tolerance(formula, table, expected, precision, rows, sums)
-    except Undecidable:  # there are too many rows to work out how well the formula is conditioned
+        return tolerance(formula, table, expected, precision, rows, sums).widened(1, moved)
+    except Undecidable:  # there are too many rows to work out the formula's further error
         values = rows * table.output.size // len(table.truth)
-        return tolerance(
-            replace(formula, conditioning=None), table, expected, precision, values, sums
-        )
+        plain = replace(formula, conditioning=None)
+        return tolerance(plain, table, expected, precision, values, sums).widened(1, moved)
+
+
+@kept_with_its_argument
+def _sensitivity(table: FloatTable, formula: Formula, step: float) -> float:
+    """Of a formula on real targets. A sample shows it as well as all the rows would."""
+    if table.truth.dtype.kind != "f":
+        return 0.0
+    sample = table.take(slice(None, None, math.ceil(len(table.truth) / _SAMPLED_ROWS)))
+    both = np.stack([sample.truth, sample.output])
+    reals = both.ravel()
+
+    def value_at(moved: NDArray[np.float64]) -> NDArray[np.float64] | None:
+        truth, output = moved.reshape(both.shape)
+        value = formula.value(sample.changed(truth=truth, output=output))
+        return np.array(value) if math.isfinite(value) else None
+
+    return sensitivity(value_at, reals, step * np.abs(reals))
 
 
 def is_right_in_float32(formula: Formula, data: Predictions, stated: float, within: float) -> bool:

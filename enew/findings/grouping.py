@@ -3,7 +3,7 @@
 import math
 from collections import defaultdict
 
-from enew.properties.metrics.oracle import SLIGHT
+from enew.properties.metrics.judgement import SLIGHT
 from enew.properties.records.check_id import CheckId
 from enew.properties.records.run import Counterexample, Finding, Result
 

@@ -21,7 +21,8 @@ from enew.properties.metrics.assumptions import Conventions
 from enew.properties.metrics.calls import Caller
 from enew.properties.metrics.case import Case
 from enew.properties.metrics.columns import CaseDraw, type_of
-from enew.properties.metrics.oracle import as_floats, completed, distance
+from enew.properties.metrics.judgement import as_floats, distance
+from enew.properties.metrics.oracle import completed
 from enew.properties.metrics.users.formula import built_in
 from enew.properties.records.subject import Answer, Capabilities
 

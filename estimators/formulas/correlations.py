@@ -16,7 +16,6 @@ from enew.estimators.formulas.inputs import Floats
 from enew.estimators.formulas.residuals import (
     centred,
     covariance_of,
-    lost_in_the_mean,
     mean_square,
     variance_of,
 )
@@ -194,13 +193,12 @@ def _concordance(table: Table, less: int = 0) -> Scalar:
     return ratio(2 * covariance, first + second + bias, "equal constants")
 
 
-def _pearson_conditioning(table: Table, error: float) -> float:
+def _beyond_float32(table: Table, error: float) -> float:
+    """The product of two sums of squares may leave the range of float32."""
     y, p, w = table.floats()
-    # The product of two sums of squares may leave the range of float32.
     product = float(w @ centred(y, w) ** 2) * float(w @ centred(p, w) ** 2)
-    if error > 1e-8 and product and not 1e-30 < product < 1e24:
-        return math.inf
-    return lost_in_the_mean(y, w, error) + lost_in_the_mean(p, w, error)
+    is_float32 = error > 1e-8
+    return math.inf if is_float32 and product and not 1e-30 < product < 1e24 else 0.0
 
 
 def _rank_conditioning(table: Table, error: float) -> float:
@@ -208,13 +206,6 @@ def _rank_conditioning(table: Table, error: float) -> float:
     y, p, w = table.floats()
     untied = min(1 - np.sum(np.bincount(_codes(column), w) ** 2) for column in (y, p))
     return float(4 * error * max(1 / untied - 2, 0)) if untied > 1e-12 else 0.0
-
-
-def _concordance_conditioning(table: Table, error: float) -> float:
-    y, p, w = table.floats()
-    size = math.sqrt(w @ (centred(y, w) ** 2 + centred(p, w) ** 2) + (w @ (p - y)) ** 2)
-    means = 2 * error * (abs(w @ y) + abs(w @ p)) / size if size else 0.0
-    return float(means + _pearson_conditioning(table, error))
 
 
 _CORRELATION: dict[str, Any] = {
@@ -247,7 +238,7 @@ Formula(
     source="Pearson (1895), Note on regression and inheritance in the case of two parents",
     definition=_pearson,
     fast=pearson,
-    conditioning=_pearson_conditioning,
+    conditioning=_beyond_float32,
     mistakes=(
         on_value("squared", "the correlation is squared", lambda r: r * r),
         times("divisor", _MIXED, lambda t: Fraction(t.total, t.total - 1 or 1)),
@@ -302,7 +293,7 @@ Formula(
     source="Lin (1989), A concordance correlation coefficient to evaluate reproducibility",
     definition=_concordance,
     fast=concordance,
-    conditioning=_concordance_conditioning,
+    conditioning=_beyond_float32,
     conventions=(
         Convention(
             "divisor",

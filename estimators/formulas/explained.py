@@ -99,14 +99,6 @@ def _explained_variance(table: Table) -> Scalar:
     return share_removed(table, residual_variance)
 
 
-def _explained_variance_conditioning(table: Table, error: float) -> float:
-    y, p, w = table.floats()
-    variance, residual = w @ centred(y, w) ** 2, w @ centred(p - y, w) ** 2
-    blur = error * math.sqrt(w @ (p - y) ** 2)
-    lost = residual * lost_in_the_mean(y, w, error) + blur * (2 * math.sqrt(residual) + blur)
-    return float(lost / variance) if variance else 0.0
-
-
 def _against(loss: Definition, constant: Callable[[Table], Any]) -> Definition:
     def definition(table: Table) -> Scalar:
         if undefined := _no_baseline(table):
@@ -169,7 +161,6 @@ Formula(
     source="scikit-learn's user guide, Regression metrics",
     definition=_explained_variance,
     fast=explained_variance,
-    conditioning=_explained_variance_conditioning,
     **_SCORE,
 ).declare()
 Formula(

@@ -184,7 +184,6 @@ Formula(
     working=show_true_class,
     traits=frozenset({"class-blind"}),
     bounds=(0, math.inf),
-    conditioning=lambda table, error: error * float(np.abs(table.output).max()) / 8,
     mistakes=(
         on_input("rival-floor", "a rival's score is never below 0", _rivals_above_0),
         instead(

@@ -12,9 +12,7 @@ from enew.estimators.formulas import inputs
 from enew.estimators.formulas.inputs import Floats
 from enew.estimators.formulas.residuals import (
     ERROR,
-    centred,
     covariance_of,
-    lost_in_the_mean,
     mean_absolute,
     mean_square,
     residual_variance,
@@ -106,12 +104,6 @@ def share_removed(table: Table, error: Callable[[Table], Fraction] = mean_square
     if mean_square(table):
         return Undefined(rows, ("0", "-Infinity"))
     return Undefined(f"{rows}, predicted exactly", ("0", "1"))
-
-
-def _r2_conditioning(table: Table, error: float) -> float:
-    y, p, w = table.floats()
-    variance = w @ centred(y, w) ** 2
-    return float(w @ (p - y) ** 2 / variance * lost_in_the_mean(y, w, error)) if variance else 0.0
 
 
 def _bias_and_variance(table: Table) -> Fraction:
@@ -250,7 +242,6 @@ Formula(
     perfect=1,
     no_skill=Fraction(0),
     degree=0,
-    conditioning=_r2_conditioning,
     mistakes=(
         *wrapping(lambda t: share_removed(t, _wrapped_mse)),
         instead("correlation", "the squared correlation is taken", _squared_correlation),

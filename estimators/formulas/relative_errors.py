@@ -219,12 +219,6 @@ def _mean_deviation(table: Table) -> Fraction:
     return table.mean(lambda y, _: abs(y - centre))
 
 
-def _rae_conditioning(table: Table, error: float) -> float:
-    y, p, w = table.floats()
-    deviation = w @ np.abs(centred(y, w))
-    return float(w @ np.abs(p - y) * error * (w @ np.abs(y)) / deviation**2) if deviation else 0.0
-
-
 _wape = _share_of(lambda t: t.mean(lambda y, _: abs(y)), "only targets of 0")
 _rae = _share_of(_mean_deviation, "constant target")
 _RANGES: dict[str, Number] = {
@@ -311,7 +305,6 @@ Formula(
     source="Witten and Frank (2005), Data Mining, table 5.8",
     definition=_rae,
     fast=rae,
-    conditioning=_rae_conditioning,
     conventions=(_SCALE,),
     variants=_in_both_scales(Variant({}, _rae)),
     **like(_SHARE, traits=frozenset({"shift-invariant"})),

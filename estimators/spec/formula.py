@@ -125,8 +125,9 @@ class Formula:
     """The same value by another route."""
     identity_statement: str = ""
     conditioning: Callable[[Table, float], float] | None = None
-    """Further error that a sound algorithm may make, given the relative error of its sums.
-    Infinite where rounding may leave it no value at all."""
+    """Seldom needed, since enew measures how sensitive a formula is to rounding. It is for a usual
+    way to write the formula that loses more digits than that: the further error that is allowed,
+    given the relative error of a sum. Infinite where that way may leave no value at all."""
     conventions: tuple[Convention, ...] = ()
     variants: tuple[Variant, ...] = ()
     mistakes: tuple[Mistake, ...] = ()

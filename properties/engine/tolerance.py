@@ -1,5 +1,6 @@
 """How far a right answer may lie from the exact value."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
@@ -14,6 +15,8 @@ UNIT_ROUNDOFF: dict[str, float] = {"float64": 2.0**-53, "float32": 2.0**-24}
 # Roundings outside the sums. A sum of n terms adds at most n more.
 _FIXED_UNITS = 32
 _FEW_ROWS = 4096  # its square is the last count that float32 holds exactly
+_DIRECTIONS = 4
+_STEPS_IN_A_GAP = 5
 
 # A procedure is also allowed the rounded constants that textbooks print.
 ROUNDED_CONSTANTS = 1e-3
@@ -64,3 +67,34 @@ def tolerance(
     fails = max(worst, rounding(0, "float32") if float32_step and rows > _FEW_ROWS else 0)
     extra = formula.conditioning(table, worst) if formula.conditioning else 0.0
     return Tolerance(usual * scale + extra, fails * scale + extra)
+
+
+def sensitivity(
+    value_at: Callable[[NDArray[np.float64]], NDArray[np.float64] | None],
+    reals: NDArray[np.float64],
+    errors: NDArray[np.float64],
+) -> float:
+    """How far a formula's value moves when each of its real inputs moves by its rounding error.
+
+    A sound algorithm gives the exact value for some input that close (Higham 2002, Accuracy and
+    Stability of Numerical Algorithms, section 1.5), so an answer may be off by as much.
+
+    ``value_at`` takes other values in place of ``reals``. No jump may count as rounding. So no value
+    passes another, and the move is measured from one step to two: whatever tie or edge the first
+    step leaves, the second leaves on the same side.
+    """
+    distinct, places = np.unique(reals, return_inverse=True)
+    gaps = np.diff(distinct, prepend=-np.inf, append=np.inf)
+    room = np.minimum(gaps[:-1], gaps[1:])[places] / _STEPS_IN_A_GAP
+    steps = np.minimum(errors, room) * -np.sign(reals)  # towards 0, which keeps them in range
+    if not steps.any():
+        return 0.0
+    moves = []
+    for direction in range(_DIRECTIONS):
+        step = steps * np.random.default_rng(direction).random(len(reals))
+        step = (reals + step) - reals  # as it is stored, so that two are exactly twice as far
+        one, two = value_at(reals + step), value_at(reals + 2 * step)
+        if one is not None and two is not None and np.shape(one) == np.shape(two):
+            moves.append(float(np.abs(one - two).max()))
+    # Where values had no room for a whole step, the move grows in proportion.
+    return max(moves, default=0.0) * float(errors.sum() / np.abs(steps).sum())

@@ -14,7 +14,8 @@ from enew.properties.metrics.case import Case
 from enew.properties.metrics.families.representations import FORMS
 from enew.properties.metrics.feeds import feed_of
 from enew.properties.metrics.hints import HINTS, hazards
-from enew.properties.metrics.oracle import Judgement, Oracle
+from enew.properties.metrics.judgement import Judgement
+from enew.properties.metrics.oracle import Oracle
 from enew.properties.metrics.shrink import simpler_cases
 
 EVERYDAY = "everyday-input"

@@ -15,7 +15,8 @@ from enew.properties.engine.law import UNEXPLAINED, blamed
 from enew.properties.metrics import answers, circumstances, narrowing, probes
 from enew.properties.metrics.case import Case
 from enew.properties.metrics.identification import probe_cases
-from enew.properties.metrics.oracle import Judgement, Oracle, as_floats
+from enew.properties.metrics.judgement import Judgement, as_floats
+from enew.properties.metrics.oracle import Oracle
 from enew.properties.metrics.suspects import Suspect, fits, suspects
 from enew.properties.records.conditions import parse
 

@@ -13,7 +13,8 @@ from enew.properties.metrics.calls import Caller
 from enew.properties.metrics.case import Case
 from enew.properties.metrics.families.representations import FORMS, INVALID
 from enew.properties.metrics.feeds import feed_of
-from enew.properties.metrics.oracle import Judgement, Oracle, as_floats
+from enew.properties.metrics.judgement import Judgement, as_floats
+from enew.properties.metrics.oracle import Oracle
 from enew.properties.metrics.scripts import with_script
 from enew.properties.records.base import as_data
 from enew.properties.records.run import Counterexample

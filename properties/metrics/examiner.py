@@ -22,8 +22,9 @@ from enew.properties.metrics.families import corpus
 from enew.properties.metrics.families.corpus import Item
 from enew.properties.metrics.families.family import MetricFamily, families_for
 from enew.properties.metrics.hints import hazards
+from enew.properties.metrics.judgement import Judgement
 from enew.properties.metrics.laws.values import definition
-from enew.properties.metrics.oracle import Judgement, Oracle
+from enew.properties.metrics.oracle import Oracle
 from enew.properties.metrics.shrink import shrink
 from enew.properties.metrics.wrong_answers import RightAnswer, WrongAnswer
 from enew.properties.records.accepted import AcceptedFinding

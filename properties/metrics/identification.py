@@ -17,7 +17,8 @@ from enew.properties.metrics import answers, probes
 from enew.properties.metrics.assumptions import Conventions, undefined_name
 from enew.properties.metrics.calls import MetricCalls
 from enew.properties.metrics.case import Case
-from enew.properties.metrics.oracle import SLIGHT, Oracle, completed
+from enew.properties.metrics.judgement import SLIGHT
+from enew.properties.metrics.oracle import Oracle, completed
 from enew.properties.records.subject import Precision
 
 

@@ -7,7 +7,8 @@ from enew.properties.engine.law import Broken, Evidence, NotApplicable
 from enew.properties.metrics.assumptions import undefined_name
 from enew.properties.metrics.feeds import feed_of
 from enew.properties.metrics.hints import hazards
-from enew.properties.metrics.oracle import Judgement, Oracle
+from enew.properties.metrics.judgement import Judgement
+from enew.properties.metrics.oracle import Oracle
 from enew.properties.metrics.suspects import fits, suspects
 
 _SUMMARIES = {

@@ -5,9 +5,13 @@ from types import SimpleNamespace
 
 import numpy as np
 import pytest
+from scipy import stats
 
+import enew
+from enew.estimators.formulas.residuals import covariance_of, variance_of
+from enew.estimators.spec.exact import Undefined, sqrt
 from enew.estimators.spec.formula import FORMULAS, Variant
-from enew.properties.engine.tolerance import Tolerance, tolerance
+from enew.properties.engine.tolerance import Tolerance, sensitivity, tolerance
 from enew.properties.metrics.assumptions import Conventions
 from enew.properties.metrics.calls import MetricCalls
 from enew.properties.metrics.case import Case
@@ -23,7 +27,7 @@ def bounds(formula, case, exact, precision="float64"):
     calls = MetricCalls(
         FORMULAS[formula], SimpleNamespace(capabilities=Capabilities(formula=formula)), 1
     )
-    return Oracle(calls, Conventions(FORMULAS[formula], Variant({}, None), precision)).allowed(
+    return Oracle(calls, Conventions(FORMULAS[formula], Variant({}, None), precision)).allowance.of(
         case, exact
     )
 
@@ -79,12 +83,60 @@ def test_the_allowed_error(formula, case, exact, precision, passes, fails):
     assert (allowed.passes, allowed.fails) == pytest.approx((passes, fails), rel=1e-12, abs=0)
 
 
-def test_r2_allows_for_the_offset():
-    lost = 34 * SINGLE * 100  # the mean is 100 standard deviations
-    extra = 4.5 * (lost + lost**2)
-    allowed = bounds("r2", TARGETS, -3.5, "float32")
-    expected = (3.5 * 32 * SINGLE + extra, 3.5 * 34 * SINGLE + extra)
-    assert (allowed.passes, allowed.fails) == pytest.approx(expected, rel=1e-12, abs=0)
+def test_a_sensitivity_is_the_slope_times_the_rounding_error():
+    reals, errors = np.array([1.0, 2.0]), np.array([1e-6, 0.0])
+    # The largest of four random shares of one step.
+    assert 2e-6 < sensitivity(lambda moved: 3 * moved[:1], reals, errors) <= 3e-6
+
+
+def test_values_with_no_room_for_a_step_keep_their_order_and_their_slope():
+    reals, errors = np.array([1.0, 1 + 1e-8]), np.full(2, 1e-6)
+    assert sensitivity(lambda moved: np.argsort(moved) * 1.0, reals, errors) == 0
+    assert 5e-7 < sensitivity(lambda moved: moved[:1], reals, errors) <= 1e-6
+
+
+def test_a_jump_at_the_very_input_is_no_sensitivity():
+    assert sensitivity(lambda moved: 1.0 * (moved >= 0.5), np.array([0.5]), np.array([1e-9])) == 0
+
+
+def test_equal_values_move_apart_but_make_no_jump():
+    tied, errors = np.full(200, 3.0), np.full(200, 1e-14)
+    assert sensitivity(lambda moved: stats.rankdata(moved), tied, errors) == 0
+    assert sensitivity(lambda moved: np.ptp(moved), tied, errors) > 5e-15
+
+
+def kling_gupta(table):
+    """Declared with no error term of its own."""
+    y, p = (variance_of(table, side) for side in (lambda y, _: y, lambda _, p: p))
+    mean = table.mean(lambda y, _: y)
+    if not (y and p and mean):
+        return Undefined("a constant column, or a mean of 0")
+    r = covariance_of(table, lambda y, _: y, lambda _, p: p) / sqrt(y * p)
+    bias = table.mean(lambda _, p: p) / mean
+    return 1 - sqrt((r - 1) ** 2 + (sqrt(p / y) - 1) ** 2 + (bias - 1) ** 2)
+
+
+def kling_gupta_with(deviation):
+    def kge(y, p):
+        r = np.mean((y - y.mean()) * (p - p.mean())) / (deviation(y) * deviation(p))
+        parts = r, deviation(p) / deviation(y), p.mean() / y.mean()
+        return 1 - np.linalg.norm(np.subtract(parts, 1))
+
+    return kge
+
+
+@pytest.mark.parametrize(
+    ("deviation", "exit_code"),
+    [(np.std, 0), (lambda x: np.sqrt(np.mean(x * x) - x.mean() ** 2), 1)],
+    ids=["two passes", "one pass"],
+)
+def test_a_new_formula_needs_no_error_term(deviation, exit_code, monkeypatch):
+    formula = replace(
+        FORMULAS["mae"], id="kge", definition=kling_gupta, mistakes=(), traits=frozenset()
+    )
+    monkeypatch.setitem(FORMULAS, "kge", formula)
+    only = ["*/definition/large-offset", "*/definition/ordinary", "*/definition/outliers"]
+    assert enew.check(kling_gupta_with(deviation), "kge", only=only, jobs=1).exit_code == exit_code
 
 
 def test_each_row_s_error_is_relative_to_its_own_value():

@@ -11,6 +11,7 @@ from enew.properties.metrics.laws.scope import (
     relation,
 )
 from enew.properties.metrics.oracle import Oracle
+from enew.properties.metrics.relations import related
 from enew.properties.metrics.wrong_answers import require
 from enew.properties.records.subject import Capabilities
 
@@ -24,8 +25,8 @@ def row_order(oracle: Oracle, case: Case) -> Evidence:
     by_output = sorted(rows, key=lambda i: (case.output[i], case.truth[i]))
     return require(
         oracle,
-        oracle.related(case, case.take(rows[::-1]), "reversing the rows"),
-        oracle.related(case, case.take(by_output), "sorting the rows"),
+        related(oracle, case, case.take(rows[::-1]), "reversing the rows"),
+        related(oracle, case, case.take(by_output), "sorting the rows"),
     )
 
 
@@ -35,7 +36,8 @@ def replication(oracle: Oracle, case: Case) -> Evidence:
     factor = 3 if "total" in oracle.formula.traits else 1
     thrice = case.take(list(range(len(case.truth))) * 3)
     return require(
-        oracle, oracle.related(case, thrice, "repeating each row three times", lambda x: x * factor)
+        oracle,
+        related(oracle, case, thrice, "repeating each row three times", lambda x: x * factor),
     )
 
 
@@ -53,7 +55,7 @@ def weights_as_repetition(oracle: Oracle, case: Case) -> Evidence:
     rows = [row for row, weight in enumerate(case.weights) for _ in range(int(weight))]
     repeated = replace(case.take(rows), weights=None)
     return require(
-        oracle, oracle.related(repeated, case, "giving a row the weight w in place of w copies")
+        oracle, related(oracle, repeated, case, "giving a row the weight w in place of w copies")
     )
 
 
@@ -61,13 +63,13 @@ def weights_as_repetition(oracle: Oracle, case: Case) -> Evidence:
 def symmetry(oracle: Oracle, case: Case) -> Evidence:
     """Truth and prediction may change places."""
     swapped = replace(case, truth=case.output, output=case.truth)
-    return require(oracle, oracle.related(case, swapped, "swapping the arguments"))
+    return require(oracle, related(oracle, case, swapped, "swapping the arguments"))
 
 
 @relation(lambda formula: "class-blind" in formula.traits)
 def relabelling(oracle: Oracle, case: Case) -> Evidence:
     """The names of the classes do not matter."""
-    return require(oracle, oracle.related(*oracle.column.relabelled(case), "renaming the classes"))
+    return require(oracle, related(oracle, *oracle.column.relabelled(case), "renaming the classes"))
 
 
 @relation(lambda formula: "order-blind" in formula.traits)
@@ -75,7 +77,7 @@ def column_order(oracle: Oracle, case: Case) -> Evidence:
     """The order of the columns, or of a query's items, does not matter."""
     return require(
         oracle,
-        oracle.related(*oracle.column.relabelled(case), "moving the first column to the end"),
+        related(oracle, *oracle.column.relabelled(case), "moving the first column to the end"),
     )
 
 
@@ -91,8 +93,8 @@ def increasing_map(oracle: Oracle, case: Case) -> Evidence:
     squared = mapped(lambda rank: rank**2, _ranks(case.output))
     return require(
         oracle,
-        oracle.related(
-            case, replace(case, output=squared), "changing the scores but not their order"
+        related(
+            oracle, case, replace(case, output=squared), "changing the scores but not their order"
         ),
     )
 
@@ -101,7 +103,9 @@ def increasing_map(oracle: Oracle, case: Case) -> Evidence:
 def complement(oracle: Oracle, case: Case) -> Evidence:
     """Reversing the order of the scores gives 1 less the value."""
     backwards = replace(case, output=mapped(lambda rank: 1 - rank, _ranks(case.output)))
-    return require(oracle, oracle.related(case, backwards, "reversing the scores", lambda x: 1 - x))
+    return require(
+        oracle, related(oracle, case, backwards, "reversing the scores", lambda x: 1 - x)
+    )
 
 
 @relation(lambda formula: "shift-invariant" in formula.traits)
@@ -114,8 +118,11 @@ def shift(oracle: Oracle, case: Case) -> Evidence:
         raise NotApplicable
     return require(
         oracle,
-        oracle.related(
-            case, oracle.column.with_values(case, lambda value: value - 37), "subtracting 37"
+        related(
+            oracle,
+            case,
+            oracle.column.with_values(case, lambda value: value - 37),
+            "subtracting 37",
         ),
     )
 
@@ -129,4 +136,4 @@ def scale(oracle: Oracle, case: Case) -> Evidence:
         oracle.column.with_values(case, lambda value: c * value),
         4 ** (oracle.formula.degree or 0),
     )
-    return require(oracle, oracle.related(case, scaled, f"scaling by {c}", lambda x: x * factor))
+    return require(oracle, related(oracle, case, scaled, f"scaling by {c}", lambda x: x * factor))

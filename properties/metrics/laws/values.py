@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from fractions import Fraction
+from functools import partial
 
 import numpy as np
 
@@ -11,12 +12,14 @@ from enew.properties.engine.law import Evidence, NotApplicable, law
 from enew.properties.metrics import answers, curve_points
 from enew.properties.metrics.case import Case
 from enew.properties.metrics.circumstances import wrong_on_everyday_input
+from enew.properties.metrics.judgement import Judgement, Requirement
 from enew.properties.metrics.laws.scope import (
     beside_the_definition,
     on_base_domain,
     relation,
 )
-from enew.properties.metrics.oracle import Judgement, Oracle, Requirement
+from enew.properties.metrics.oracle import Oracle
+from enew.properties.metrics.relations import predicts
 from enew.properties.metrics.wrong_answers import require
 from enew.properties.records.base import as_data
 
@@ -74,7 +77,7 @@ def inputs_unchanged(oracle: Oracle, case: Case) -> Evidence:
 def identity(oracle: Oracle, case: Case) -> Evidence:
     """The answer equals the same quantity, worked out from other formulas."""
     assert oracle.formula.identity
-    judgement = oracle.predicts(case, oracle.evaluate(oracle.formula.identity, case))
+    judgement = predicts(oracle, case, oracle.evaluate(oracle.formula.identity, case))
     note = oracle.formula.identity_statement.rstrip(".")
     return require(oracle, judgement and replace(judgement, note=note))
 
@@ -85,7 +88,7 @@ def perfect(oracle: Oracle, case: Case) -> Evidence:
     assert oracle.formula.perfect is not None
     best = Fraction(oracle.formula.perfect)
     expected = (best,) * case.rows if "per-row" in oracle.formula.traits else best
-    return require(oracle, oracle.predicts(oracle.column.perfect(case), expected))
+    return require(oracle, predicts(oracle, oracle.column.perfect(case), expected))
 
 
 def _constant(case: Case, output: float) -> Case:
@@ -98,7 +101,7 @@ def constant(oracle: Oracle, case: Case) -> Evidence:
     assert oracle.formula.constant
     cases = _constant(case, min(case.output)), _constant(case, max(case.output))
     values = [oracle.evaluate(oracle.formula.constant, each) for each in cases]
-    return require(oracle, *map(oracle.predicts, cases, values))
+    return require(oracle, *map(partial(predicts, oracle), cases, values))
 
 
 @law(

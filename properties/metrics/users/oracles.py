@@ -1,32 +1,22 @@
 """Oracles that work in floats: the user's reference, or the function's own plainest answer."""
 
-import statistics
 from dataclasses import replace
 from fractions import Fraction
-from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from enew.estimators.spec.exact import Exact, Undecidable, Undefined
 from enew.estimators.spec.formula import Formula, Variant
 from enew.estimators.spec.table import Table, as_tuples
 from enew.properties.engine.calls import TooSlow
-from enew.properties.engine.tolerance import Tolerance, rounding
-from enew.properties.metrics import answers, probes
+from enew.properties.metrics import answers
 from enew.properties.metrics.assumptions import Conventions
 from enew.properties.metrics.calls import MetricCalls
 from enew.properties.metrics.case import Case, mapped
 from enew.properties.metrics.hints import hazards
 from enew.properties.metrics.identification import identify
-from enew.properties.metrics.oracle import (
-    Change,
-    Judgement,
-    Oracle,
-    Requirement,
-    as_floats,
-    completed,
-)
+from enew.properties.metrics.judgement import Judgement, Requirement
+from enew.properties.metrics.oracle import Oracle
 from enew.properties.metrics.users.formula import UserFormula
 from enew.properties.records.base import as_data
 from enew.properties.records.subject import Answer, Implementation
@@ -100,58 +90,7 @@ class Reference:
             raise TooSlow(f"your reference is {reason}") from None
 
 
-class FloatOracle(Oracle):
-    """Its own values are rounded too, by an amount that has to be measured."""
-
-    def __init__(self, calls: MetricCalls, conventions: Conventions) -> None:
-        super().__init__(calls, conventions)
-        self._slack: dict[Case, float] = {}
-
-    def allowed(self, case: Case, expected: Exact) -> Tolerance:
-        return super().allowed(case, expected).widened(2, self._slack.get(case, 0.0))
-
-    def grade(self, case: Case, expected: Exact, error: NDArray[Any] | float) -> Judgement:
-        judgement = super().grade(case, expected, error)
-        if judgement.holds or not np.isfinite(error).all() or case in self._slack:
-            return judgement
-        step = rounding(case.rows, self.conventions.precision_for(case))
-        self._slack[case] = 2 * (step * self._typical_size(case) + self._sensitivity(case, step))
-        return super().grade(case, expected, error)
-
-    def _typical_size(self, case: Case) -> float:
-        """A value near 0 may be the difference of terms as large as the everyday values."""
-        everyday = (replace(c, parameters=case.parameters) for c in probes.ordinary(self.formula))
-        values = (self.exact(completed(self.caller, each)) for each in everyday)
-        return max((float(np.abs(as_floats(v)).max()) for v in values if v is not None), default=0)
-
-    def _sensitivity(self, case: Case, step: float) -> float:
-        """How far the value moves when each real input moves by a rounding error.
-
-        It is measured from one step to two, so that a jump at a tie does not count.
-        """
-        moves = []
-        for direction in range(3):
-            one, two = (self.exact(_nudged(case, direction, n * step)) for n in (1, 2))
-            if None not in (one, two) and np.shape(as_floats(one)) == np.shape(as_floats(two)):
-                moves.append(float(np.abs(as_floats(one) - as_floats(two)).max()))
-        return statistics.median(moves or [0.0])
-
-
-def _nudged(case: Case, direction: int, step: float) -> Case:
-    """Towards 0, which keeps a probability in its range."""
-    rng = np.random.default_rng(direction)
-
-    def nudge(value: float) -> float:
-        return value if isinstance(value, int) else value * (1 - step * rng.random())
-
-    return replace(
-        case.with_values(nudge),
-        weights=case.weights and mapped(nudge, case.weights),
-        others=tuple((name, mapped(nudge, values)) for name, values in case.others),
-    )
-
-
-class ReferenceOracle(FloatOracle):
+class ReferenceOracle(Oracle):
     method = "your reference, in floats"
 
     def _judge(self, case: Case) -> Judgement | None:
@@ -191,7 +130,7 @@ class ReferenceOracle(FloatOracle):
         return f"no input could be judged. On the last without a value, your reference {did}"
 
 
-class LawsOracle(FloatOracle):
+class LawsOracle(Oracle):
     method = "laws only"
 
     def exact(self, case: Case) -> Exact | None:
@@ -203,16 +142,3 @@ class LawsOracle(FloatOracle):
 
     def why_nothing_was_judged(self) -> str:
         return "the function gave no value on these inputs, or none met the law's conditions"
-
-    def related(
-        self, case: Case, other: Case, how: str, change: Change = lambda x: x
-    ) -> Judgement | None:
-        """Where there is a value on one side, there must be one on the other."""
-        first = self.exact(case)
-        if first is None or other == case or other != self.prepare(other):
-            return None
-        image = np.vectorize(Fraction, otypes=[object])(change(as_floats(first))).tolist()
-        judgement = self.against(other, as_tuples(image))
-        if judgement is None or judgement.holds:
-            return judgement
-        return self.unrelated(case, other, how, change, judgement, wrong=False)

@@ -13,8 +13,9 @@ from enew.properties.metrics import answers
 from enew.properties.metrics.calls import Caller
 from enew.properties.metrics.case import Case
 from enew.properties.metrics.families.family import MetricFamily
+from enew.properties.metrics.judgement import Judgement, Requirement
 from enew.properties.metrics.laws.scope import on_base_domain
-from enew.properties.metrics.oracle import Judgement, Oracle, Requirement
+from enew.properties.metrics.oracle import Oracle
 from enew.properties.metrics.wrong_answers import require
 from enew.properties.records.base import as_data
 from enew.properties.records.errors import UsageError
