@@ -79,9 +79,9 @@ def sensitivity(
     A sound algorithm gives the exact value for some input that close (Higham 2002, Accuracy and
     Stability of Numerical Algorithms, section 1.5), so an answer may be off by as much.
 
-    ``value_at`` takes other values in place of ``reals``. No jump may count as rounding. So no value
-    passes another, and the move is measured from one step to two: whatever tie or edge the first
-    step leaves, the second leaves on the same side.
+    ``value_at`` takes other values in place of ``reals``. No jump may count as rounding. So no
+    value passes another, and the move is measured from one step to two: whatever tie or edge the
+    first step leaves, the second leaves on the same side.
     """
     distinct, places = np.unique(reals, return_inverse=True)
     gaps = np.diff(distinct, prepend=-np.inf, append=np.inf)

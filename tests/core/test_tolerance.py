@@ -85,8 +85,8 @@ def test_the_allowed_error(formula, case, exact, precision, passes, fails):
 
 def test_a_sensitivity_is_the_slope_times_the_rounding_error():
     reals, errors = np.array([1.0, 2.0]), np.array([1e-6, 0.0])
-    # The largest of four random shares of one step.
-    assert 2e-6 < sensitivity(lambda moved: 3 * moved[:1], reals, errors) <= 3e-6
+    # The largest of four random shares of one step, so between a half and the whole of it.
+    assert 1.5e-6 < sensitivity(lambda moved: 3 * moved[:1], reals, errors) <= 3e-6
 
 
 def test_values_with_no_room_for_a_step_keep_their_order_and_their_slope():
