@@ -24,6 +24,7 @@ def _mean(_: ArrayLike, result: ArrayLike, *, sample_weight: ArrayLike | None = 
 MEAN = Formula(
     id="mean",
     title="Mean result",
+    source="The arithmetic mean",
     latex=r"\frac{1}{n}\sum_{i}x_i",
     domain=RESULTS,
     definition=lambda table: table.mean(lambda _, result: result),

@@ -156,9 +156,9 @@ def _ties_broken(id: str, description: str, by: Callable[[Any], Any]) -> Mistake
     """``by`` takes the truth. Among tied rows, the one that it gives more ranks higher."""
 
     def untied(table: Table) -> Table:
-        return table.changed(
-            output=_distinct(table)[1] * (len(table.truth) + 1.0) + by(np.asarray(table.truth))
-        )
+        # A sort leaves no ties at all, not even between rows of one class.
+        order = np.lexsort((by(np.asarray(table.truth)), _distinct(table)[1]))
+        return table.changed(output=np.argsort(order).astype(float))
 
     return on_input(id, description, untied)
 
@@ -301,6 +301,7 @@ _CAUTIONS = dict.fromkeys(
 
 Formula(
     id="roc-auc",
+    source="Hanley and McNeil (1982), The meaning and use of the area under a ROC curve",
     aliases=("auc", "auroc"),
     title="Area under the ROC curve",
     latex=r"\mathrm{AUC}=P(s_+>s_-)+\tfrac12P(s_+=s_-)",
@@ -335,6 +336,7 @@ Formula(
 ).declare()
 Formula(
     id="average-precision",
+    source="Manning, Raghavan and Schütze (2008), Introduction to Information Retrieval, chapter 8",
     aliases=("ap", "pr-auc", "auprc"),
     title="Average precision",
     latex=r"\mathrm{AP}=\sum_j(\mathrm{recall}_j-\mathrm{recall}_{j-1})\,\mathrm{precision}_j",

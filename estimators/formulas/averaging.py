@@ -2,13 +2,13 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from fractions import Fraction
 from typing import Literal
 
 from enew.estimators.formulas.cells import Cells, count, tallies
-from enew.estimators.spec.exact import Number, Scalar, Undefined
+from enew.estimators.spec.exact import Scalar
 from enew.estimators.spec.formula import Convention
-from enew.estimators.spec.table import Table, kept_with_its_argument, weighted_sum
+from enew.estimators.spec.means import mean_of_parts
+from enew.estimators.spec.table import Table, kept_with_its_argument
 
 Average = Literal["macro", "micro", "weighted"]
 PerClass = Callable[[Cells, Table], Scalar]
@@ -59,24 +59,7 @@ class Averaged:
         cells = [count(table, label) for label in CLASSES[self.classes](table)]
         if self.average == "micro":
             return self.per_class(Cells(*map(sum, zip(*cells, strict=True))), table)
-        terms: list[tuple[Number, Fraction]] = []
-        spoiled = False
-        for c in cells:
-            share = 1 if self.average == "macro" else c.tp + c.fn
-            value = self.per_class(c, table)
-            if isinstance(value, Fraction):
-                terms.append((share, value))
-            elif self.undefined_class in ("0", "1"):
-                terms.append((share, Fraction(self.undefined_class)))
-            elif self.undefined_class == "contagious" or (
-                self.undefined_class == "undefined" and share
-            ):
-                if value.otherwise is None:
-                    return Undefined("a class with no value", answers=())
-                terms.append((share, value.otherwise))
-                spoiled = True
-        total = sum(share for share, _ in terms)
-        if not total:
-            return Undefined("no class with a value")
-        mean = weighted_sum(terms) / total
-        return Undefined("no true positives", (), otherwise=mean) if spoiled else mean
+        values = (
+            (1 if self.average == "macro" else c.tp + c.fn, self.per_class(c, table)) for c in cells
+        )
+        return mean_of_parts(values, "class", self.undefined_class, stand_ins=("0", "1"))

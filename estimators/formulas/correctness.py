@@ -122,6 +122,7 @@ _wrong = exactly(lambda c: (c.fp + c.fn, c.n), "no weight")
 
 Formula(
     id="misclassification",
+    source="Lindholm and others (2022), Machine Learning: A First Course, chapter 4",
     title="Misclassification",
     equation="4.1a",
     latex=r"E(\hat y,y)=\mathbb{1}[\hat y\neq y]",
@@ -138,6 +139,7 @@ Formula(
 _accuracy = binary_formula(
     _right,
     id="accuracy",
+    source="Lindholm and others (2022), Machine Learning: A First Course, chapter 4",
     title="Accuracy",
     latex=r"\mathrm{accuracy}=\frac{\mathrm{TN}+\mathrm{TP}}{n}",
     statement="The share of rows predicted right.",
@@ -153,6 +155,7 @@ _accuracy = binary_formula(
 _error_rate = binary_formula(
     _wrong,
     id="error-rate",
+    source="Lindholm and others (2022), Machine Learning: A First Course, chapter 4",
     aliases=("zero-one-loss",),
     title="Error rate",
     latex=r"\mathrm{error\ rate}=\frac{\mathrm{FN}+\mathrm{FP}}{n}",
@@ -237,6 +240,7 @@ _ONE_CLASS = Convention(
 _UNBALANCED = instead("unbalanced", "plain accuracy is taken", _rows_where(right=True))
 _binary_balanced = Formula(
     id="balanced-accuracy",
+    source="Brodersen and others (2010), The balanced accuracy and its posterior distribution",
     title="Balanced accuracy",
     latex=r"\frac{\mathrm{TPR}+\mathrm{TNR}}{2}",
     statement="The mean recall of the two classes.",

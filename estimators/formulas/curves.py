@@ -167,6 +167,7 @@ AT_THRESHOLD = {
 _COLUMNS = {order: f"it returns {order}" for order in ("precision, recall", "recall, precision")}
 Formula(
     id="threshold",
+    source="Fawcett (2006), An introduction to ROC analysis",
     title="Thresholding",
     latex=r"\hat y=\mathbb{1}[\mathrm{score}>r]",
     statement="Predict positive where the score is above r. Raising r never raises TP or FP.",
@@ -187,6 +188,7 @@ Formula(
 ).declare()
 Formula(
     id="roc",
+    source="Fawcett (2006), An introduction to ROC analysis",
     aliases=("roc-curve",),
     title="ROC curve",
     latex=r"r\mapsto(\mathrm{FPR}(r),\ \mathrm{TPR}(r))",
@@ -201,6 +203,7 @@ Formula(
 ).declare()
 Formula(
     id="pr-curve",
+    source="Davis and Goadrich (2006), The relationship between precision-recall and ROC curves",
     aliases=("precision-recall-curve",),
     title="Precision-recall curve",
     latex=r"r\mapsto(\mathrm{recall}(r),\ \mathrm{precision}(r))",

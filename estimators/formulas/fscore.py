@@ -95,6 +95,11 @@ def _from_rates(c: Cells, table: Table) -> Scalar:
     return Undefined("only true negatives")
 
 
+def _unless_zero(c: Cells, table: Table) -> Scalar:
+    value = _from_rates(c, table)
+    return Undefined(value.cause) if isinstance(value, Undefined) else value
+
+
 def _of_macro_rates(table: Table) -> Scalar:
     precision, recall = (
         Averaged(exactly(parts, ""), "macro", undefined_class="0")(table)
@@ -142,7 +147,7 @@ def _declare(*mistakes: Mistake, **declaration: Any) -> None:
     dropping = instead(
         "zeros-left-out",
         "a class with no true positive is left out of the mean, though its score is 0",
-        Averaged(_from_rates, "macro", undefined_class="left out"),
+        Averaged(_unless_zero, "macro", undefined_class="left out"),
     )
     replace(
         macro, variants=(*macro.variants, of_means), mistakes=(*macro.mistakes, dropping)
@@ -156,6 +161,7 @@ _declare(
         of_positives(_arithmetic_mean),
     ),
     id="f1",
+    source="van Rijsbergen (1979), Information Retrieval, chapter 7",
     aliases=("f1-score",),
     title="F1 score",
     latex=r"F_1=\frac{2\,\mathrm{TP}}{2\,\mathrm{TP}+\mathrm{FN}+\mathrm{FP}}",
@@ -179,6 +185,7 @@ _declare(
         lambda t: (1 + _beta(t)) ** 2 / (1 + _beta(t) ** 2),
     ),
     id="f-beta",
+    source="van Rijsbergen (1979), Information Retrieval, chapter 7",
     aliases=("fbeta",),
     title="F-beta score",
     latex=r"F_\beta=\frac{(1+\beta^2)\,\mathrm{TP}}"

@@ -121,6 +121,7 @@ _THREE_CLASSES = ([0, 1, 2, 2], [0, 1, 2, 1])
 _LOPSIDED = ([0, 0, 0, 0, 0, 1, 1, 1, 1, 1], [0, 0, 0, 0, 1, 0, 0, 1, 1, 1])
 _matrix = Formula(
     id="confusion-matrix",
+    source="Lindholm and others (2022), Machine Learning: A First Course, chapter 4",
     title="Confusion matrix",
     latex=r"\begin{pmatrix}\mathrm{TN}&\mathrm{FN}\\\mathrm{FP}&\mathrm{TP}\end{pmatrix}",
     statement="Rows are predictions and columns are the truth, negative first.",
@@ -196,6 +197,7 @@ def _wrapped(bits: int) -> Mistake:
 
 _binary_mcc = Formula(
     id="mcc",
+    source="Matthews (1975); for many classes, Gorodkin (2004)",
     aliases=("matthews",),
     title="Matthews correlation coefficient",
     latex=r"\mathrm{MCC}=\frac{\mathrm{TP}\cdot\mathrm{TN}-\mathrm{FP}\cdot\mathrm{FN}}"

@@ -158,6 +158,7 @@ def _show(table: Table) -> str:
 
 Formula(
     id="log-loss",
+    source="Good (1952), Rational decisions",
     aliases=("cross-entropy",),
     title="Log loss",
     latex=r"-\frac1n\sum_i\left(y_i\ln p_i+(1-y_i)\ln(1-p_i)\right)",
@@ -184,6 +185,7 @@ Formula(
 ).declare()
 Formula(
     id="brier",
+    source="Brier (1950), Verification of forecasts expressed in terms of probability",
     aliases=("brier-score",),
     title="Brier score",
     latex=r"\frac1n\sum_i(p_i-y_i)^2",

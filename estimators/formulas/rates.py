@@ -84,6 +84,7 @@ def _rate(id: str, title: str, event: str, given: str, cells: str, *aliases: str
         title=title,
         latex=rf"\frac{{\mathrm{{{'+'.join(top)}}}}}{{\mathrm{{{'+'.join(bottom)}}}}}",
         statement=statement,
+        source="Powers (2011), Evaluation: from precision, recall and F-measure to ROC",
         fast=fast,
         resampled=resampled_ratio(parts),
         share=share_of(parts),

@@ -153,6 +153,7 @@ def declare_averages(
             title=f"{binary.title}, {average} average",
             latex=_LATEX[average],
             statement=f"r is {binary.id}, with each class k in turn as the positive one.",
+            source="Sokolova and Lapalme (2009), A systematic analysis of performance measures",
             domain=CLASS_LABELS,
             definition=default.definition,
             fast=partial(binary.fast, average=average),

@@ -157,6 +157,7 @@ def _one_pass_in_float32(table: Table) -> Fraction:
 
 Formula(
     id="squared-error",
+    source="Lindholm and others (2022), Machine Learning: A First Course, chapter 4",
     title="Squared error",
     equation="4.1b",
     latex=r"E(\hat y,y)=(\hat y-y)^2",
@@ -169,6 +170,7 @@ Formula(
 ).declare()
 Formula(
     id="mse",
+    source="Hyndman and Koehler (2006), Another look at measures of forecast accuracy",
     aliases=("mean-squared-error",),
     title="Mean squared error",
     latex=r"\mathrm{MSE}=\frac1n\sum_i(\hat y_i-y_i)^2",
@@ -190,6 +192,7 @@ Formula(
 ).declare()
 Formula(
     id="rmse",
+    source="Hyndman and Koehler (2006), Another look at measures of forecast accuracy",
     aliases=("root-mean-squared-error",),
     title="Root mean squared error",
     latex=r"\mathrm{RMSE}=\sqrt{\frac1n\sum_i(\hat y_i-y_i)^2}",
@@ -208,6 +211,7 @@ Formula(
 ).declare()
 Formula(
     id="mae",
+    source="Hyndman and Koehler (2006), Another look at measures of forecast accuracy",
     aliases=("mean-absolute-error",),
     title="Mean absolute error",
     latex=r"\mathrm{MAE}=\frac1n\sum_i|\hat y_i-y_i|",
@@ -228,6 +232,7 @@ Formula(
 ).declare()
 Formula(
     id="r2",
+    source="Kvålseth (1985), Cautionary note about R²",
     aliases=("r-squared",),
     title="Coefficient of determination",
     latex=r"R^2=1-\frac{\sum_i(\hat y_i-y_i)^2}{\sum_i(y_i-\bar y)^2}",

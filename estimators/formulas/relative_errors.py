@@ -98,8 +98,10 @@ _ZERO_TARGET = {
     "left out": "rows with a target of 0 are left out",
     "no error": "a row with a target of 0 counts as right",
 }
+_HYNDMAN = "Hyndman and Koehler (2006), Another look at measures of forecast accuracy"
 Formula(
     id="mape",
+    source=_HYNDMAN,
     aliases=("mean-absolute-percentage-error",),
     title="Mean absolute percentage error",
     latex=r"\mathrm{MAPE}=\frac1n\sum_i\frac{|\hat y_i-y_i|}{|y_i|}",
@@ -227,7 +229,6 @@ _RANGES: dict[str, Number] = {
     "0 to 1": Fraction(1, 2),
     "0 to 100": 50,
 }
-_HYNDMAN = "Hyndman and Koehler (2006), Another look at measures of forecast accuracy"
 Formula(
     id="median-ape",
     aliases=("mdape",),

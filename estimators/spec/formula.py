@@ -99,6 +99,8 @@ class Formula:
     """In NumPy. It is judged by the definition like any other subject."""
     working: Callable[[Table], str]
     """The quantities from which a reader can redo the sum."""
+    source: str
+    """Where it is published."""
     aliases: tuple[str, ...] = ()
     equation: str = ""
     statement: str = ""
@@ -110,7 +112,6 @@ class Formula:
     """For a proportion: flags the rows that count for it, and the rows that it is a share of."""
     exempt: Mapping[str, str] = field(default_factory=dict)
     """The laws that do not hold for it, each with the reason."""
-    source: str = ""
     traits: frozenset[Trait] = frozenset()
     bounds: tuple[float, float] | None = None
     perfect: float | None = None

@@ -5,27 +5,19 @@ from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import partial
 from itertools import permutations
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 
 from enew.estimators.spec import domain
 from enew.estimators.spec.exact import Number, Scalar, Undecidable, Undefined, text
 from enew.estimators.spec.formula import Ask, Convention, Formula, Rows, Trait, Variant
+from enew.estimators.spec.means import FILLS, SPOILING, mean_of_parts
 from enew.estimators.spec.mistakes import Definition, Mistake
 from enew.estimators.spec.table import Table, kept_with_its_argument
 
 Parts = Iterator[tuple[Number, Table]]
 """Flat tables, each with its share of the mean."""
-
-_FILLS = {
-    "undefined": "leaves the mean without one",
-    "0": "counts as 0",
-    "left out": "is left out",
-    "1": "counts as 1",
-    "0.5": "counts as 0.5",
-    "contagious": "spoils the mean, even at a weight of 0",
-}
 
 
 @dataclass(frozen=True, eq=False)
@@ -151,25 +143,21 @@ class MeanOfParts:
     """What becomes of a part on which ``flat`` has no value."""
 
     def __call__(self, table: Table) -> Scalar:
-        terms: list[tuple[Number, Fraction]] = []
         parts = _parts_of(table, self.over)
+        values: list[tuple[Number, Scalar]] = []
         for share, part in parts:
-            value = self.flat(part) if share or self.fill == "contagious" else Fraction(0)
-            if not isinstance(value, Undefined):
-                terms.append((share, value))  # type: ignore[arg-type]
-            elif not self.over.gap:
+            if not share and self.fill != "contagious":
+                continue
+            value = cast(Scalar, self.flat(part))
+            if isinstance(value, Undefined) and not self.over.gap:
                 if len(parts) > 1:
                     raise Undecidable
                 return value
-            elif self.fill in ("undefined", "contagious"):
-                return Undefined(f"a {self.over.part} with no value", answers=())
-            elif value.otherwise is not None:  # it has a value, which no convention may replace
-                terms.append((share, value.otherwise))
-            elif self.fill != "left out":
-                terms.append((share, Fraction(self.fill)))
-        if not (total := sum(share for share, _ in terms)):
-            return Undefined(f"no {self.over.part} with a value", ("0", "0.5", "1"))
-        return Fraction(sum(share * value for share, value in terms), total)
+            if isinstance(value, Undefined) and self.fill in SPOILING:
+                # Whatever the cause in the part, an implementation has one answer for the whole.
+                value = replace(value, otherwise=None)
+            values.append((share, value))
+        return mean_of_parts(values, self.over.part, self.fill, stand_ins=("0", "0.5", "1"))
 
 
 def lift(
@@ -183,8 +171,8 @@ def lift(
     """``flat`` lends its conventions, mistakes and traits. ``own`` replaces any other field."""
     name, wide = f"undefined-{over.part}", over.domains[flat.domain]
     fills = {
-        fill: f"a {over.part} with no value {_FILLS[fill]}"
-        for fill in (over.fill, *(_FILLS if over.gap else ()))
+        fill: f"a {over.part} with no value {FILLS[fill]}"
+        for fill in (over.fill, *(FILLS if over.gap else ()))
     }
 
     def lifted_variants(variants: Sequence[Variant]) -> list[Variant]:
