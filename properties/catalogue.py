@@ -19,7 +19,7 @@ def signatures() -> dict[str, tuple[str, ...]]:
 
 
 def columns() -> dict[str, int]:
-    """How many of each metric's arguments have a value for each row."""
+    """How many of each metric's arguments are inputs, and not parameters."""
     return {id: len(formula.domain.inputs) for id, formula in FORMULAS.items()}
 
 

@@ -3,7 +3,7 @@
 import os
 import re
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from contextlib import ExitStack, nullcontext
 from dataclasses import dataclass, replace
 from functools import partial
@@ -105,13 +105,20 @@ def connect_formula(source: Source, workers: ExitStack) -> FormulaCode:
     return FormulaCode(formula, code)
 
 
+def _with_aliases(by_id: Mapping[str, object]) -> dict[str, object]:
+    """A subject may name a formula by any of its names."""
+    return {**{name: by_id[id] for name, id in aliases().items()}, **by_id}
+
+
 def _greet(source: Source, workers: ExitStack) -> tuple[PythonGreeting, Send]:
-    signatures = {name: catalogue.signatures()[id] for name, id in aliases().items()}
     hello: dict[str, Any] = {"op": "hello", "protocol": PROTOCOL}
     target = _reference() if source.is_reference else source.target
     if target:
-        hello |= {"target": target, "signatures": signatures | catalogue.signatures()}
-        hello |= {"columns": catalogue.columns()}
+        hello |= {
+            "target": target,
+            "signatures": _with_aliases(catalogue.signatures()),
+            "columns": _with_aliases(catalogue.columns()),
+        }
     reply, send = start(source, hello, workers)
     return _greeting(source, reply), send
 

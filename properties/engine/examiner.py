@@ -42,7 +42,9 @@ class Explanation(NamedTuple):
     """The id of the mistake that the diagnosis names."""
 
 
-class Search(NamedTuple):
+class Searched(NamedTuple):
+    """Stands for the cases that Hypothesis will choose."""
+
     examples: int
     seed: int
 
@@ -62,7 +64,7 @@ class Examiner(ABC, Generic[AnyCase]):
         """Raises CannotRun or NotApplicable if no law can be tried."""
 
     @abstractmethod
-    def cases(self) -> Iterable[AnyCase] | Search:
+    def cases(self) -> Iterable[AnyCase] | Searched:
         """The simplest first. For a search, Hypothesis gets them from ``drawn``."""
 
     def drawn(self, digits: Digits) -> AnyCase:

@@ -13,7 +13,7 @@ from enew.properties.engine import behaviour
 from enew.properties.engine.behaviour import Excuses
 from enew.properties.engine.calls import PastItsLimit, TooSlow
 from enew.properties.engine.draws import Digits
-from enew.properties.engine.examiner import AnyCase, Examiner, Search, Trial
+from enew.properties.engine.examiner import AnyCase, Examiner, Searched, Trial
 from enew.properties.engine.law import (
     Broken,
     CannotRun,
@@ -88,7 +88,7 @@ def attempt(examiner: Examiner[AnyCase], law: Law, case: AnyCase) -> Trial[AnyCa
 def _tallies(examiner: Examiner[AnyCase], checks: Checks) -> list[Tally[AnyCase]]:
     cases = examiner.cases()
     tallies: list[Tally[AnyCase]] = [
-        Tally(check, law, is_searched=isinstance(cases, Search)) for check, law in checks.items()
+        Tally(check, law, is_searched=isinstance(cases, Searched)) for check, law in checks.items()
     ]
 
     def judge(case: AnyCase, digits: Sequence[Sequence[int]] = ()) -> float:
@@ -112,7 +112,7 @@ def _tallies(examiner: Examiner[AnyCase], checks: Checks) -> list[Tally[AnyCase]
         return closeness[repr(case)]
 
     try:
-        if isinstance(cases, Search):
+        if isinstance(cases, Searched):
             search(judge_drawn, cases.examples, cases.seed)
         else:
             for case in cases:

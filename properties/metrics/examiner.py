@@ -10,7 +10,7 @@ from enew.estimators.spec.exact import Undefined
 from enew.properties.engine.calls import TooSlow
 from enew.properties.engine.draws import Digits, digits_of, in_bulk
 from enew.properties.engine.effort import EFFORTS
-from enew.properties.engine.examiner import Examiner, Excuse, Explanation, Search, Trial
+from enew.properties.engine.examiner import Examiner, Excuse, Explanation, Searched, Trial
 from enew.properties.engine.law import Evidence, Law, NotApplicable
 from enew.properties.engine.plan import stream
 from enew.properties.metrics import answers, convention_check, evidence
@@ -64,12 +64,12 @@ class MetricExaminer(Examiner[Item]):
         digits = digits_of(stream(self.settings.seed, f"parameters/{family.id}"))
         return CaseDraw(digits, self.oracle.column, in_float32)
 
-    def cases(self) -> Iterable[Item] | Search:
+    def cases(self) -> Iterable[Item] | Searched:
         self._has_applied = set()
         if not self.family.searched:
             return self._listed()
         rng = stream(self.settings.seed, f"{self.oracle.formula.id}/{self.family.id}")
-        return Search(EFFORTS[self.settings.effort].searched, int(rng.integers(2**32)))
+        return Searched(EFFORTS[self.settings.effort].searched, int(rng.integers(2**32)))
 
     def _listed(self) -> Iterator[Item]:
         formula, source = self.oracle.formula, self._source()

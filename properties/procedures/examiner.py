@@ -11,10 +11,9 @@ from typing import Any, Self
 import numpy as np
 
 from enew.estimators.spec.table import kept_with_its_argument
-from enew.properties.engine import examiner
 from enew.properties.engine.calls import TooSlow
 from enew.properties.engine.draws import Digits, Draw
-from enew.properties.engine.examiner import Examiner, Explanation, Trial
+from enew.properties.engine.examiner import Examiner, Explanation, Searched, Trial
 from enew.properties.engine.law import Broken, CannotRun, Evidence, Law, NotApplicable, Undecided
 from enew.properties.engine.plan import stream
 from enew.properties.procedures import evidence, scripts
@@ -64,9 +63,9 @@ class ProcedureExaminer(Examiner[Inputs]):
     def require_ready(self) -> None:
         require_an_answer(self.f.implementation, self.procedure, self.settings)
 
-    def cases(self) -> Iterable[Inputs] | examiner.Search:
+    def cases(self) -> Iterable[Inputs] | Searched:
         if isinstance(self.family, Search):
-            return examiner.Search(_SEARCHED_PER_CASE * self._context.cases, self._context.seed())
+            return Searched(_SEARCHED_PER_CASE * self._context.cases, self._context.seed())
         return list(self.family.cases(self._context))
 
     def drawn(self, digits: Digits) -> Inputs:

@@ -261,7 +261,9 @@ class Declared(ColumnType):
         cells = tuple(cell for each in every for cell in _cells(each, inputs[each.name]))
         if not cells:
             return
-        truth = (0, 1) if kind in _ONLY_OUTPUTS else cells
+        truth = cells
+        if kind in _ONLY_OUTPUTS:  # their type expects labels beside them
+            truth = tuple(islice(cycle((0, 1)), len(cells)))
         candidates = list(flat_type.plainer(Case(truth, cells, classes=case.classes)))
         for place in range(len(cells) if len(cells) <= _FEW_CELLS else 0):
             for plain in flat_type.plain_values or flat_type.outputs[:2]:
