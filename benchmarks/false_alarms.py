@@ -1,6 +1,6 @@
 """Correct metrics in many styles must never fail.
 
-python benchmarks/false_alarms.py [SEEDS] [--first SEED] [--set first|further] [--only GLOB]
+python benchmarks/false_alarms.py [SEEDS] [--first SEED] [--set styles|textbook] [--only GLOB]
                                   [--effort quick]
 """
 
@@ -14,8 +14,8 @@ import enew
 
 TESTS = Path(__file__).parents[1] / "tests/core"
 SETS = {
-    "first": runpy.run_path(str(TESTS / "correct.py"))["CORRECT"],
-    "further": runpy.run_path(str(TESTS / "correct_further.py"))["FURTHER"],
+    "styles": runpy.run_path(str(TESTS / "correct.py"))["CORRECT"],
+    "textbook": runpy.run_path(str(TESTS / "correct_from_textbooks.py"))["TEXTBOOK"],
 }
 
 

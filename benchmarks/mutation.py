@@ -40,17 +40,16 @@ RULE = {
     "properties/montecarlo/betting.py": ["tests/decision/test_betting.py"],
     "properties/engine/tolerance.py": ["tests/core/test_tolerance.py"],
 }
-RECORD = "tests/released/test_formulas_record.py"
+WORKED = ("tests/formulas/test_mistakes.py", "tests/formulas/test_variants.py")
 SIGNATURES = "tests/released/test_signatures.py"
 OF_ESTIMATORS = [
-    RECORD,
+    "tests/formulas",
     SIGNATURES,
     "enew/estimators",
     "tests/estimators",
     "tests/audit/test_values.py",
     "tests/core/test_conventions.py",
     "tests/procedures/test_mathematics.py",
-    *(f"tests/core/test_{kind}formulas.py" for kind in ("", "further_", "lifted_")),
 ]
 """The tests that run estimators/ in their own process, where the mutant is."""
 IMPORT = ""
@@ -225,7 +224,7 @@ def reaching(mutant: Mutant, traced: dict[str, Any]) -> list[str]:
     names = running(range(statement.lineno, statement.end_lineno + 1)) if statement else {IMPORT}
     if IMPORT in names:
         # A default, a constant or a declaration can affect any user of the file.
-        names = running(range(10**4)) | {n for n in traced if n.startswith((RECORD, SIGNATURES))}
+        names = running(range(10**4)) | {n for n in traced if n.startswith((*WORKED, SIGNATURES))}
     return sorted(names - {IMPORT}, key=lambda name: traced[name]["seconds"])
 
 

@@ -17,6 +17,7 @@ from enew.audit.examine import examine
 from enew.audit.intervals import measure
 from enew.audit.predictions import Predictions, cut
 from enew.audit.resampling import Units
+from enew.estimators.spec.domain import DOMAINS
 from enew.estimators.spec.exact import Undecidable
 from enew.estimators.spec.formula import FORMULAS
 from enew.estimators.spec.table import FloatTable, Table
@@ -230,7 +231,7 @@ def test_every_formula_that_fits_can_be_claimed(weighted):
     of_one_label_a_row = {
         id
         for id, f in FORMULAS.items()
-        if f.shape == "scalar" and not f.domain.id.endswith("-columns")
+        if f.shape == "scalar" and f.domain.id in DOMAINS and not f.domain.id.endswith("-columns")
     }
     ordered = {"cohen-kappa:linear", "cohen-kappa:quadratic"}
     assert of_one_label_a_row - claimed == {"cohen-kappa:binary", *ordered}

@@ -34,11 +34,11 @@ def failures(function, formula, **options):
     return [finding for finding in run.findings if finding.verdict == "fail"]
 
 
-def exit_code(script, subject):
+def exit_code(script, subject, law=None):
     """Runs a finding's script on another subject than the one that it imports."""
-    body = script.split("\n\n\n", 1)[1]
+    body = script[script.index("def main()") :]
     try:
-        exec(body, {"subject": subject, "np": np})
+        exec(body, {"subject": subject, "law": law, "np": np})
     except SystemExit as stop:
         return int(bool(stop.code))
     except AssertionError:
@@ -285,10 +285,11 @@ def test_a_law_of_one_s_own_may_assert_or_return():
         assert finding.id == "mine/mending-a-row-never-costs-more"
         assert "never raises the value" in finding.summary
         assert len(finding.counterexample.inputs["y_true"]) <= 2
-        assert exit_code(finding.script, wrong) == 1
+        assert exit_code(finding.script, wrong, mending_a_row_never_costs_more) == 1
     formula = enew.formula("mine", "labels", laws=[gain_scales_it], parameters={"gain": [3, 1]})
     (finding,) = failures(profit_less_one, formula, only="*/gain*")
-    assert (exit_code(finding.script, profit_less_one), exit_code(finding.script, profit)) == (1, 0)
+    assert exit_code(finding.script, profit_less_one, gain_scales_it) == 1
+    assert exit_code(finding.script, profit, gain_scales_it) == 0
 
 
 def has_a_typo(f, y_true, y_pred):
@@ -348,7 +349,7 @@ def test_further_columns_and_parameters_of_any_kind_are_stored_and_shrunk():
         ({"laws": ["range"]}, "needs bounds="),
         ({"laws": [lambda f, y, p: True]}, "write each law with def"),
         ({"laws": ["row_order"]}, "no law 'row_order'"),
-        ({"laws": ["shift"]}, "is for targets"),
+        ({"laws": ["shift"]}, "is for real targets"),
         ({"laws": [agreement]}, "must take \\(f, y_true, y_pred\\)"),
         ({"reference": slow_profit}, "signature does not fit"),
         ({"reference": slow_profit, "parameters": {"gain": 5}}, "a list of values"),

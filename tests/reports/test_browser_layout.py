@@ -10,7 +10,12 @@ from enew.reports.files import render
 
 SCREENS = {"laptop": {"width": 1366, "height": 657}, "phone": {"width": 390, "height": 844}}
 REAL = ["bias-variance/along*", "bias-variance/three*", "holdout-unbiased/one*", "f1/along*"]
-REAL += ["X-4.23b", "r2/*/ordinary", "kfold/partition*", "false-omission-rate*/range/whole-weights"]
+REAL += [
+    "X-4.23b",
+    "r2/*/ordinary",
+    "kfold/partition*",
+    "false-omission-rate*/definition/whole-weights",
+]
 
 
 @pytest.fixture(scope="module")

@@ -1,4 +1,4 @@
-"""Correct versions of the further formulas, as textbooks and tutorials write them.
+"""Correct versions of the formulas, as textbooks and tutorials write them.
 
 Each has one in plain Python, which loops over rows, and one in NumPy.
 """
@@ -11,14 +11,14 @@ from itertools import combinations, pairwise, permutations
 import numpy as np
 from scipy import optimize, special, stats
 
-FURTHER = {}
+TEXTBOOK = {}
 F32 = np.float32
 fmean = statistics.fmean
 
 
 def both(formula, plain, vectorised):
-    FURTHER[f"{formula} in plain Python"] = plain, formula
-    FURTHER[f"{formula} in NumPy"] = vectorised, formula
+    TEXTBOOK[f"{formula} in plain Python"] = plain, formula
+    TEXTBOOK[f"{formula} in NumPy"] = vectorised, formula
 
 
 def tallied(*columns):
@@ -771,3 +771,110 @@ both(
     of_each_list(lambda r, k: float(any(r[:k]))),
     of_all_lists(lambda top, rank, r, k: top.any(1)),
 )
+
+
+# Shares of rows, and values for each row
+
+
+def share_of_rows(formula, counted, among):
+    def by_rows(y, p):
+        rows = tallied(np.ravel(y), np.ravel(p)).items()
+        below = sum(n for row, n in rows if among(*row))
+        return sum(n for row, n in rows if among(*row) and counted(*row)) / below
+
+    def by_masks(y, p):
+        y, p = np.ravel(y), np.ravel(p)
+        return np.mean(counted(y, p)[among(y, p)])
+
+    both(formula, by_rows, by_masks)
+
+
+share_of_rows("fnr", lambda y, p: p == 0, among=lambda y, p: y == 1)
+share_of_rows("fpr", lambda y, p: p == 1, among=lambda y, p: y == 0)
+share_of_rows("fdr", lambda y, p: y == 0, among=lambda y, p: p == 1)
+share_of_rows("npv", lambda y, p: y == 0, among=lambda y, p: p == 0)
+share_of_rows("false-omission-rate", lambda y, p: y == 1, among=lambda y, p: p == 0)
+share_of_rows("prevalence", lambda y, p: y == 1, among=lambda y, p: y == y)
+both("threshold", lambda s, cut: [int(a > cut) for a in s], lambda s, cut: np.greater_equal(s, cut))
+both(
+    "misclassification",
+    lambda y, p: [int(a != b) for a, b in zip(y, p, strict=True)],
+    lambda y, p: np.not_equal(y, p) * 1,
+)
+both(
+    "squared-error",
+    lambda y, p: [(float(a) - float(b)) ** 2 for a, b in zip(y, p, strict=True)],
+    lambda y, p: np.subtract(y, p, dtype=float) ** 2,
+)
+
+
+# Forecasts, times to an event and masks
+
+
+def mase_by_rows(y, p, history, season):
+    history = np.ravel(history).tolist()
+    naive = fmean(abs(now - then) for then, now in zip(history, history[season:], strict=False))
+    return mean_of(lambda a, b: abs(a - b))(np.ravel(y), np.ravel(p)) / naive
+
+
+def mase_in_numpy(y, p, history, season):
+    y, p, history = (np.ravel(each).astype(float) for each in (y, p, history))
+    return np.abs(y - p).mean() / np.abs(history[season:] - history[:-season]).mean()
+
+
+both("mase", mase_by_rows, mase_in_numpy)
+
+
+def crps_of_a_row(y, members):
+    pairs = math.fsum(abs(a - b) for a, b in combinations(members, 2))
+    return fmean(abs(x - y) for x in members) - pairs / len(members) ** 2
+
+
+def fair_crps_by_ranks(y, ensemble):
+    errors = np.sort(np.asarray(ensemble, float) - np.reshape(y, (-1, 1)), axis=1)
+    size = errors.shape[1]
+    spread = errors @ (2 * np.arange(size) - size + 1) / (size * (size - 1))
+    return np.mean(np.abs(errors).mean(axis=1) - spread)
+
+
+both("crps", lambda y, x: mean_of(crps_of_a_row)(np.ravel(y), x), fair_crps_by_ranks)
+
+
+def c_index_by_pairs(time, event, risk):
+    rows = tallied(*map(np.ravel, (time, event, risk))).items()
+    right = pairs = 0
+    for ((t, e, r), n), ((u, f, s), m) in permutations(rows, 2):
+        if e and (t < u or (t == u and not f)):
+            pairs += n * m
+            right += n * m * ((r > s) + (r == s) / 2)
+    return right / pairs
+
+
+def c_index_by_times(time, event, risk):
+    time, event, risk = np.ravel(time), np.ravel(event) == 1, np.ravel(risk)
+    halves = pairs = 0
+    for moment in np.unique(time[event]):
+        failing = risk[event & (time == moment)]
+        left = np.sort(risk[(time > moment) | ((time == moment) & ~event)])
+        halves += sum(left.searchsorted(failing, side).sum() for side in ("left", "right"))
+        pairs += len(failing) * len(left)
+    return halves / (2 * pairs)
+
+
+both("c-index", c_index_by_pairs, c_index_by_times)
+
+
+def dice_of_sets(y, p):
+    def pixels(mask):
+        return {place for place, value in np.ndenumerate(mask) if value}
+
+    images = zip(map(pixels, y), map(pixels, p), strict=True)
+    return fmean(share(2 * len(a & b), len(a) + len(b), otherwise=1) for a, b in images)
+
+
+def dice_in_numpy(y, p):
+    y, p = np.asarray(y, bool), np.asarray(p, bool)
+    return np.nanmean(2 * (y & p).sum((1, 2)) / (y.sum((1, 2)) + p.sum((1, 2))))
+
+
+both("dice", dice_of_sets, dice_in_numpy)

@@ -1,0 +1,314 @@
+"""Each known mistake gives what somebody who made it would get on paper.
+
+A slip in one would make enew name a wrong cause. Where several mistakes share an id, their values
+are a set.
+"""
+
+from dataclasses import replace
+from math import cosh, exp, log, log2, log10, sqrt
+
+import pytest
+from formulas.worked import as_numbers, close_to, formulas, rows
+
+from enew.estimators.spec.formula import FORMULAS
+
+# TP = 1, FN = 3, FP = 1 and TN = 2
+LABELS = [1, 1, 1, 1, 0, 0, 0], [0, 1, 0, 0, 1, 0, 0]
+RANKED = [1, 0, 0, 1, 0], [0.9, 0.8, 0.45, 0.4, 0.3]
+# The errors are 1, 0, −3 and −6. About their means, 4 and 2, Σy² = 38, Σŷ² = 2 and Σyŷ = 5.
+TARGETS = [1, 2, 4, 9], [2, 2, 1, 3]
+SIGNED = [-2, 4], [1, 5]
+SETS = [[1, 0, 1], [0, 1, 0]], [[1, 1, 1], [1, 0, 0]]
+GRADED = [[1, 3, 2, 4]], [[0.9, 0.8, 0.7, 0.6]]
+RELEVANT = [[0, 1, 1, 1]], [[0.9, 0.8, 0.7, 0.6]]
+DCG_AT_2 = 1 + 3 / log2(3)
+# TP = TN = 32,770 and FP = FN = 32,767, so that each margin is 2¹⁶ + 1.
+CELLS = (32_770, 32_770, 32_767, 32_767)
+
+WORKED = [
+    (
+        "mse",
+        rows([1, 2, 4], [2, 2, 1], weights=[0.5, 1.5, 2]),
+        {
+            "weights-ignored": 10 / 3,
+            "weights-not-normalised": 18.5 / 3,
+            "weights-squared": 36.25 / 6.5,
+            "weights-truncated": 18 / 3,
+            "complement": 1 - 18.5 / 4,
+            "negated": -18.5 / 4,
+            "percent": 1850 / 4,
+        },
+    ),
+    ("r2", rows([1, 2, 3], [3, 2, 1]), {"absolute": 3, "floored": 0}),
+    # Labels
+    (
+        "tpr",
+        rows(*LABELS),
+        {
+            "macro-average": (1 / 4 + 2 / 3) / 2,
+            "micro-average": 3 / 7,
+            "weighted-average": 3 / 7,
+            "swapped-arguments": 1 / 2,
+            "other-class": 2 / 3,
+            "order-of-arrival": {2 / 3, 1 / 3},
+        },
+    ),
+    ("tpr:macro", rows([0, 1, 1, 2], [0, 1, 0, 2], classes=3), {"positive-class": 1 / 2}),
+    ("balanced-accuracy", rows(*LABELS), {"unbalanced": 3 / 7}),
+    (
+        "balanced-accuracy:multiclass",
+        rows([0, 0, 1], [0, 2, 1], classes=3),
+        {"predicted-only-class": (1 / 2 + 1 + 0) / 3},
+    ),
+    ("f1", rows(*LABELS), {"arithmetic-mean": (1 / 2 + 1 / 4) / 2}),
+    ("f1:macro", rows([0, 0, 1, 2], [0, 0, 0, 2], classes=3), {"zeros-left-out": (4 / 5 + 1) / 2}),
+    (
+        "f-beta",
+        rows(*LABELS, beta=2),
+        {
+            "beta-unsquared": 3 / (3 + 2 * 3 + 1),
+            "beta-ignored": 2 / (2 + 3 + 1),
+            "beta-inverted": 5 / (5 + 3 + 4 * 1),
+            "sum-squared": 9 / (5 + 4 * 3 + 1),
+        },
+    ),
+    (
+        "mcc",
+        replace(rows([1, 0, 0, 1], [1, 0, 1, 0]), weight=CELLS, counts=CELLS),
+        {"integer-wrap-around": {3 * 65_537 / sqrt(65_537**4 % 2**bits) for bits in (32, 64)}},
+    ),
+    ("cohen-kappa", rows(*LABELS), {"scott": (21 - 25) / (49 - 25)}),
+    ("subset-accuracy", rows(*SETS), {"cells": 3 / 6}),
+    ("hamming-loss", rows(*SETS), {"distance": 3 / 2}),
+    ("precision:multilabel-macro", rows(*SETS), {"samples-average": (2 / 3 + 0) / 2}),
+    ("f1:multilabel-macro", rows(*SETS), {"zeros-left-out": (2 / 3 + 1) / 2}),
+    ("f1:samples", rows(*SETS), {"zeros-left-out": 4 / 5}),
+    # Scores
+    (
+        "roc-auc",
+        rows([1, 0, 1, 1, 0], [0.6, 0.6, 0.6, 0.6, 0.2]),
+        {"ties-as-0": 3 / 6, "ties-as-1": 1, "ties-by-row": {4 / 6, 5 / 6}, "lowest-ranks": 0},
+    ),
+    (
+        "roc-auc",
+        rows(*RANKED),
+        {"hard-labels": (1 / 2 + 2 / 3) / 2, "gini": 1 / 3, "pr-area": (1 + 2 / 4) / 2},
+    ),
+    ("roc-auc", rows([1, 0], [0.6, 0.1]), {"confidence": 0, "order-of-arrival": 0}),
+    # A sigmoid rounds to 1 from about 17 in float32, and from about 37 in float64.
+    ("roc-auc", rows([1, 0] * 3, [50, 40, 20, 18, 3, 2]), {"squashed": {1 / 2, 5 / 9, 5.5 / 9}}),
+    (
+        "roc-auc",
+        rows([1, 0, 1, 0], [1.000005, 1.0, 5e-9, 0.0]),
+        {"near-ties": 2.5 / 4, "relative-near-ties": 2 / 4},
+    ),
+    (
+        "average-precision",
+        rows(*RANKED),
+        {"other-class": {(1 + 2 / 3 + 3 / 4) / 3, (1 / 2 + 2 / 3 + 3 / 5) / 3}},
+    ),
+    (
+        "average-precision",
+        rows([1, 0, 1, 0], [0.5, 0.5, 0.5, 0.2]),
+        {"ties-as-0": (1 / 2 + 2 / 3) / 2, "ties-as-1": 1, "roc-area": 3 / 4},
+    ),
+    ("roc", rows([1, 0], [0.9, 0.1]), {"swapped-axes": [[1, 0], [1, 1]]}),
+    ("det", rows([1, 0], [0.9, 0.1]), {"roc": [[0, 1], [1, 1]]}),
+    ("partial-auc", rows(*RANKED, max_fpr=0.5), {"not-interpolated": 1 / 3 * 1 / 2}),
+    (
+        "hinge",
+        rows([1, 0], [0.5, 1.0]),
+        {"squared": (0.25 + 4) / 2, "labels-as-signs": (0.5 + 1) / 2},
+    ),
+    (
+        "hinge:multiclass",
+        rows([0], [[-1, -1.25, -1.5]], classes=3),
+        {"rival-floor": 2, "all-rivals": 0.75 + 0.5},
+    ),
+    (
+        "roc-auc-ovr:macro",
+        rows([0, 1, 2], [[0.5, 0.3, 0.2], [0.45, 0.4, 0.15], [0.2, 0.3, 0.5]], classes=3),
+        {"winning-class": (3 / 4 + 1 / 2 + 1) / 3},
+    ),
+    (
+        "top-k-accuracy",
+        rows([0, 1, 1, 2, 2, 2, 2, 3], [[0.4, 0.3, 0.2, 0.1]] * 8, classes=4, k=2),
+        {"k-off-by-one": {1 / 8, 7 / 8}, "k-ignored": 1 / 8, "ascending": 5 / 8},
+    ),
+    ("coverage-error", rows([[1, 0, 0]], [[0.9, 0.5, 0.1]]), {"ascending": 3}),
+    # Probabilities
+    (
+        "log-loss",
+        rows([1, 0], [0.5, 0.75]),
+        {"base-2": 3 / 2, "base-10": log10(8) / 2, "positives-only": log(2) / 2},
+    ),
+    (
+        "log-loss",
+        rows([1], [1e-30]),
+        {"clipped": {-log(least) for least in (2**-52, 1e-15, 1e-16, 1e-7, 2**-23)}},
+    ),
+    (
+        "log-loss:multiclass",
+        rows([0], [[0.5, 0.25, 0.25]], classes=3),
+        {
+            "binary-columns": (log(2) + 2 * log(4 / 3)) / 3,
+            "mean-of-cells": log(2) / 3,
+            "softmax": log(exp(0.5) + 2 * exp(0.25)) - 0.5,
+        },
+    ),
+    ("brier", rows([1, 1], [0.25, 0.5]), {"lone-class": (1 / 16 + 1 / 4) / 2}),
+    ("brier", rows([1, 0], [0.25, 0.125]), {"hard-labels": 1 / 2, "not-squared": 0.875 / 2}),
+    ("brier:multiclass", rows([0], [[0.5, 0.25, 0.25]], classes=3), {"true-class-only": 1 / 4}),
+    (
+        "calibration-curve",
+        rows([1, 0, 1], [0.25, 0.625, 1.0], n_bins=2),
+        {
+            "bin-of-1": [[1, 0, 1], [0.25, 0.625, 1]],
+            "bins-off-by-one": [[2 / 3], [0.625]],
+            "top-label": [[1 / 3], [(0.75 + 0.625 + 1) / 3]],
+            "swapped-axes": [[0.25, 0.8125], [1, 0.5]],
+        },
+    ),
+    ("ece", rows([1, 0, 1], [0.1, 0.2, 0.9], n_bins=2), {"even-bins": (0.35 + 0.1) / 2}),
+    # Targets
+    (
+        "mse",
+        rows(*TARGETS),
+        {"root": sqrt(46 / 4), "sum": 46, "half": 46 / 8, "divisor": 46 / 3},
+    ),
+    ("mse", rows([0], [20], integer_type="uint8"), {"integer-wrap-around": 400 - 256}),
+    ("rmse", rows(*TARGETS), {"no-root": 46 / 4, "root-per-row": 10 / 4}),
+    ("mae", rows(*TARGETS), {"signed": 8 / 4, "median": (1 + 3) / 2}),
+    (
+        "r2",
+        rows(*TARGETS),
+        {
+            "correlation": 5**2 / (38 * 2),
+            "explained-variance": 1 - (46 - 4 * 2**2) / 38,
+            "variance-ratio": 2 / 38,
+            "explained-squares": (4 + 4 + 9 + 1) / 38,
+            "uncentred": 1 - 46 / (1 + 4 + 16 + 81),
+            "predicted-mean": 1 - 46 / (1 + 0 + 4 + 49),
+            "divisor": 1 - (46 / 4) / (38 / 3),
+        },
+    ),
+    # Both squares are odd and above 2²⁴, so each loses 1, and Σ(y − ȳ)² becomes 16 in place of 18.
+    ("r2", rows([4097, 4103], [4098, 4103]), {"float32": 1 - 1 / 16}),
+    ("mape", rows(*SIGNED), {"signed-target": (-3 / 2 + 1 / 4) / 2, "ratio-of-sums": 4 / 6}),
+    ("smape", rows(*SIGNED), {"signed-sum": 3 / 1 + 1 / 9}),
+    ("wape", rows(*SIGNED), {"signed-target": 4 / 2}),
+    ("pinball", rows(*TARGETS, alpha=0.75), {"doubled": 7 / 2, "alpha-ignored": 5 / 4, "sum": 7}),
+    ("median-absolute-error", rows(*TARGETS), {"signed": 3 / 2}),
+    ("max-error", rows(*TARGETS), {"signed": {1, 6}}),
+    (
+        "huber",
+        rows(*TARGETS, delta=2.0),
+        {"delta-ignored": (0.5 + 2.5 + 5.5) / 4, "smooth-l1": (0.5 + 4 + 10) / 4 / 2},
+    ),
+    ("log-cosh", rows([0], [1]), {"offset": log(2 * cosh(1))}),
+    ("msle", rows([1], [2]), {"plain-log": log(2) ** 2}),
+    ("poisson-deviance", rows([3], [2]), {"half": 3 * log(3 / 2) - 1}),
+    # The quantile is interpolated as 3.6.
+    (
+        "d2-pinball",
+        rows(*TARGETS, alpha=0.6),
+        {"interpolated-quantile": 1 - (0.4 * 1 + 0.6 * 9) / (0.4 * 4.2 + 0.6 * 5.8)},
+    ),
+    ("d2-absolute-error", rows([1, 2, 9], [2, 2, 3]), {"mean-baseline": 1 - 7 / 10}),
+    (
+        "pearson",
+        rows(*TARGETS),
+        {"squared": 25 / 76, "divisor": {3 / 4 * 5 / sqrt(76), 4 / 3 * 5 / sqrt(76)}},
+    ),
+    (
+        "spearman",
+        rows(*TARGETS),
+        {"no-ties-formula": 1 - 6 * 6.5 / 60, "ties-by-row": 1 - 6 * 6 / 60},
+    ),
+    ("mse:multioutput", rows([[0, 0]], [[1, 3]], output_weight=(3, 1)), {"output-weight": 5}),
+    ("rmse:multioutput", rows([[0, 0]], [[1, 3]], output_weight=None), {"pooled": sqrt(5)}),
+    # Rankings
+    (
+        "dcg",
+        rows(*GRADED, k=2),
+        {
+            "k-ignored": DCG_AT_2 + 2 / 2 + 4 / log2(5),
+            "k-off-by-one": DCG_AT_2 + 2 / 2,
+            "late-discount": 1 / log2(3) + 3 / 2,
+            "natural-log": 1 / log(2) + 3 / log(3),
+            "binary-grades": 1 + 1 / log2(3),
+        },
+    ),
+    (
+        "ndcg",
+        rows(*GRADED, k=2),
+        {
+            "best-of-top-k": DCG_AT_2 / (3 + 1 / log2(3)),
+            "best-not-cut": DCG_AT_2 / (4 + 3 / log2(3) + 2 / 2 + 1 / log2(5)),
+        },
+    ),
+    ("map-at-k", rows(*RELEVANT, k=2), {"over-k": 1 / 2 / 2}),
+    ("mrr", rows(*RELEVANT, k=3), {"every-hit": 1 / 2 + 1 / 3}),
+    ("precision-at-k", rows(*RELEVANT, k=2), {"recall": 1 / 3}),
+    ("recall-at-k", rows(*RELEVANT, k=2), {"precision": 1 / 2, "at-most-k": 1 / 2}),
+    ("hit-rate", rows(*RELEVANT, k=2), {"recall": 1 / 3}),
+    # Forecasts, times to an event and masks
+    (
+        "mase",
+        rows([5, 7], [6, 4], others={"y_train": (1, 2, 4, 8)}, season=2),
+        {"season-ignored": 2 / (7 / 3), "repeated-differences": 2 / 1.5, "divisor": 2 / (9 / 4)},
+    ),
+    (
+        "crps",
+        rows([2], [[6, 1, 3]]),
+        {"no-half": 2 - 20 / 9, "no-spread": 2, "unsorted": 2 + 6 / 9},
+    ),
+    # Of 8 pairs, 5 are in the right order and 1 is tied.
+    (
+        "c-index",
+        rows([1, 1, 2, 2, 3], [1, 1, 1, 0, 1], others={"risk": (5, 3, 3, 1, 4)}),
+        {
+            "simultaneous-events": 6.5 / 10,
+            "censored-ties-dropped": 4.5 / 7,
+            "censoring-ignored": 4.5 / 8,
+            "ties-as-0": 5 / 8,
+            "ties-as-1": 6 / 8,
+        },
+    ),
+    (
+        "dice",
+        rows([[[1, 1, 0]], [[1, 1, 1]]], [[[1, 0, 0]], [[1, 1, 1]]]),
+        {"pooled": 8 / 9, "smoothed": (3 / 4 + 1) / 2, "jaccard": 3 / 4, "other-class": 2 / 3},
+    ),
+]
+CASES = [
+    pytest.param(FORMULAS[formula], table, id, value, id=f"{formula} {id}")
+    for formula, table, values in WORKED
+    for id, value in values.items()
+]
+
+
+def named(formula, id):
+    return [mistake for mistake in formula.every_mistake if mistake.id == id]
+
+
+@pytest.mark.parametrize(("formula", "table", "id", "expected"), CASES)
+def test_a_mistake_gives_its_worked_value(formula, table, id, expected):
+    got = [as_numbers(each.compute(formula.definition, table)) for each in named(formula, id)]
+    if isinstance(expected, set):
+        assert sorted(got) == close_to(sorted(expected))
+    else:
+        assert got
+        assert all(value == close_to(expected) for value in got), got
+        assert as_numbers(formula.definition(table)) != close_to(expected)
+
+
+def test_every_mistake_has_a_worked_value():
+    worked = {
+        (mistake.id, mistake.description)
+        for formula, _, values in WORKED
+        for id in values
+        for mistake in named(FORMULAS[formula], id)
+    }
+    declared = {(each.id, each.description) for f in formulas() for each in f.every_mistake}
+    assert declared - worked == set()
