@@ -130,6 +130,8 @@ def main() -> int:
         gone = right and ("**no**" if lingers else "yes")
         cells = defect["number"], defect["subject"], defect["what"], wrong, outcome, right, gone
         print(f"| {' | '.join(map(str, cells))} |", flush=True)
+        if "finding" in defect and not found:
+            print("    its findings:", *(each.id for each in run.findings), file=sys.stderr)
         for finding in (found, lingers) if options.verbose else ():
             if finding and (example := finding.counterexample):
                 print(f"    {example.shown}: got {example.got}, exact {example.exact}")
