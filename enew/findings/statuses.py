@@ -1,4 +1,9 @@
-"""Holds one subject's results against a baseline."""
+"""Holds one subject's results against a baseline.
+
+The engine has already excused the failures that an accepted fault explains. What is left is done in
+three steps: ``tagged`` gives each other failure its finding, ``with_replays`` tries the stored
+inputs again, and ``with_status`` calls each finding new, known or changed.
+"""
 
 import math
 from collections.abc import Callable
@@ -72,12 +77,8 @@ class Accepted:
         id = finding_id(result.parts, result.cause or result.law)
         entry = self._entries.get(id)
         # Had the accepted fault explained this failure, the check would have said so.
-        if (
-            entry
-            and entry.behaviour
-            and result.behaviour
-            and is_unchanged(entry, self._replayed(entry))
-        ):
+        is_pinned = bool(entry and entry.behaviour and result.behaviour)
+        if entry and is_pinned and is_unchanged(entry, self._replayed(entry)):
             id = self._another(id)
         return result.model_copy(update={"finding": id})
 
@@ -93,12 +94,13 @@ class Accepted:
         """
         renamed = {}
         for entry in self._entries.values():
-            for result in results if entry.counterexample and not entry.behaviour else ():
-                now = result.counterexample if result.id == entry.check else None
-                is_alike = (
-                    now and entry.counterexample and now.inputs == entry.counterexample.inputs
-                )
-                if is_alike and result.finding not in self._entries and is_unchanged(entry, now):
+            if entry.behaviour or not entry.counterexample:
+                continue
+            for result in results:
+                now = result.counterexample
+                if result.id != entry.check or not now or result.finding in self._entries:
+                    continue
+                if now.inputs == entry.counterexample.inputs and is_unchanged(entry, now):
                     renamed[result.finding] = entry.id
         return [
             r.model_copy(update={"finding": renamed.get(r.finding, r.finding)}) for r in results
@@ -111,9 +113,12 @@ class Accepted:
         found = {result.finding for result in results}
         for entry in self._entries.values():
             own = by_id.get(entry.check)
-            if entry.id not in found and (own is None or own.verdict == "error"):
+            was_checked = own is not None and own.verdict != "error"
+            if entry.id not in found and not was_checked:
                 continue
-            if (now := self._replayed(entry)) and own and entry.id not in found and not own.finding:
+            now = self._replayed(entry)
+            if now and own and entry.id not in found and not own.finding:
+                # This run's inputs missed the fault, but it is still there.
                 update = {"verdict": entry.verdict, "summary": _STILL_FAILS, "counterexample": now}
                 by_id[own.id] = own.model_copy(update={**update, "finding": entry.id})
             if is_unchanged(entry, now) and (moved := self._moved_answer(entry, by_id)):
@@ -121,6 +126,7 @@ class Accepted:
         return list(by_id.values())
 
     def _moved_answer(self, entry: AcceptedFinding, results: dict[str, Result]) -> Result | None:
+        """A failure for the first pinned answer that is now wrong in another way."""
         key = CheckId.of(entry.check).implementation
         failed = (
             r for r in results.values() if r.verdict == "fail" and r.parts.implementation == key

@@ -12,7 +12,8 @@ from enew.properties.records.errors import UsageError
 from enew.properties.records.run import Result
 from enew.reports.files import write_atomically
 from enew.reports.words import plain
-from enew.scan.recognition import Recognition, recognise_all
+from enew.scan.outcome import Recognition
+from enew.scan.recognition import recognise_all
 from enew.scan.subject_file import subject_file
 from enew.subjects.source import Source, python_worker
 from enew.subjects.sources import source_of

@@ -3,7 +3,7 @@
 import tomlkit
 
 from enew.reports.words import plain
-from enew.scan.recognition import Recognition
+from enew.scan.outcome import Recognition
 
 
 def _comment(text: str) -> str:

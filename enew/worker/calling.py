@@ -33,7 +33,26 @@ _PIPELINE = ("X", "y", "seed")
 _METHODS = ("update", "compute", "reset", "merge")
 
 
+def _weights_among(
+    parameters: list[inspect.Parameter], taken: int, names: list[str]
+) -> inspect.Parameter | None:
+    """The one that is for the rows' weights. The first ``taken`` get other arguments."""
+    free = {
+        each.name: each
+        for place, each in enumerate(parameters)
+        if each.kind == each.KEYWORD_ONLY or (place >= taken and each.kind != each.POSITIONAL_ONLY)
+    }
+    for name in names:
+        found = free.get(name)
+        # With a default such as 0.5, an argument called w or weight is something else.
+        if found and (name == WEIGHTS[0] or found.default is None or found.default is found.empty):
+            return found
+    return None
+
+
 class Callee:
+    """Works out from a function's or a class's signature how to give it a formula's arguments."""
+
     def __init__(
         self,
         target: Any,
@@ -43,7 +62,6 @@ class Callee:
         swapped: bool | None = None,
     ) -> None:
         """``inputs`` counts those of a metric, and is None for a procedure."""
-        columns = 2 if inputs is None else inputs
         self.target: Any = adapt(formula, target, signature or [])
         kind: Any = getattr(self.target, "func", self.target)  # a partial of a class builds one too
         streams = isinstance(kind, type) and hasattr(kind, "update") and hasattr(kind, "compute")
@@ -51,45 +69,44 @@ class Callee:
             raise LoadError("it must be a function, or a class with update() and compute()")
         self.methods = [name for name in _METHODS if streams and hasattr(kind, name)]
         self.names = parameters(self.target)
-        bound = getattr(self.target, "keywords", {})  # what a partial has chosen already
-        named = set(self.names) - ({"average"} & set(bound)) - {"sample_weight"}
-        own = list(signature or [])
-        if tuple(own) == _PIPELINE:
-            own[2:2] = row_context(self.target)
-        self.signature = own
+        self.signature = list(signature or [])
+        if tuple(self.signature) == _PIPELINE:
+            self.signature[2:2] = row_context(self.target)
+        columns = 2 if inputs is None else inputs
+        settings = self.signature[columns:]
+        is_metric = inputs is not None and self.signature[1:2] != ["threshold"]
+        bound = set(getattr(self.target, "keywords", ()))  # what a partial has chosen already
+
         # These take the rows: the function itself, or update() without its self.
-        rows = (
-            list(named_parameters(kind.update))[1:]
-            if streams
-            else list(named_parameters(self.target))
-        )
-        is_metric = inputs is not None and own[1:2] != ["threshold"]
-        row_names = [p.name for p in rows]
-        by_names = is_metric and starts_with_the_truth(own) and takes_predictions_first(row_names)
-        self.swapped = by_names if swapped is None else swapped
-        by_position = columns if streams else columns + len(set(own[columns:]) - set(self.names))
-        later = [p for at, p in enumerate(rows) if at >= by_position or p.kind == p.KEYWORD_ONLY]
-        by_name = {p.name: p for p in later if p.kind != p.POSITIONAL_ONLY}
-        names = WEIGHTS if is_metric else WEIGHTS[:1]
-        weights = [by_name[n] for n in names if n in by_name and n not in (*own, *bound)]
-        weights = [
-            p for p in weights if p.name == WEIGHTS[0] or p.default is None or p.default is p.empty
-        ]
-        self.keywords = {"sample_weight": weights[0].name} if weights else {}
-        self.needs_weights = bool(weights) and weights[0].default is weights[0].empty
-        ours = own[:2][::-1] if self.swapped else own[:2]
-        if is_metric:
-            self.keywords.update(
-                {n: p.name for n, p in zip(ours, rows) if p.kind == p.KEYWORD_ONLY}
-            )
-        theirs = row_names[:columns]
-        is_reordered = sorted(theirs) == sorted(own[:columns]) and theirs != own[:columns]
-        if is_metric and is_reordered and not self.swapped:
-            self.keywords.update({name: name for name in theirs})
-        named |= {"sample_weight"} if weights else set()
-        self.takes = list(dict.fromkeys(n for n in (*_OPTIONAL, *own[columns:]) if n in named))
+        rows = list(named_parameters(kind.update if streams else self.target))
+        if streams:
+            del rows[:1]
+        if swapped is None:
+            in_usual_order = is_metric and starts_with_the_truth(self.signature)
+            swapped = in_usual_order and takes_predictions_first([each.name for each in rows])
+        self.swapped = swapped
+        self.keywords = self._by_keyword(rows, columns) if is_metric else {}
+
+        by_position = columns if streams else columns + len(set(settings) - set(self.names))
+        names = [name for name in (WEIGHTS if is_metric else WEIGHTS[:1]) if name not in bound]
+        weights = _weights_among(rows, by_position, [n for n in names if n not in self.signature])
+        self.needs_weights = weights is not None and weights.default is weights.empty
+        named = set(self.names) - ({"average"} & bound) - {"sample_weight"}
+        if weights is not None:
+            self.keywords["sample_weight"] = weights.name
+            named.add("sample_weight")
+        self.takes = [name for name in dict.fromkeys([*_OPTIONAL, *settings]) if name in named]
         if signature is not None:
-            self._require(own[columns:] if streams else own, formula, own)
+            self._require(settings if streams else self.signature, formula, self.signature)
+
+    def _by_keyword(self, rows: list[inspect.Parameter], columns: int) -> dict[str, str]:
+        """Its own name for each input that cannot go by position."""
+        ours, theirs = self.signature[:columns], [each.name for each in rows[:columns]]
+        first_two = self.signature[:2][::-1] if self.swapped else self.signature[:2]
+        keywords = {name: p.name for name, p in zip(first_two, rows) if p.kind == p.KEYWORD_ONLY}
+        if theirs != ours and sorted(theirs) == sorted(ours) and not self.swapped:
+            keywords.update({name: name for name in theirs})
+        return keywords
 
     def facts(self) -> dict[str, Any]:
         """For its entry in the greeting."""

@@ -1,6 +1,10 @@
-"""The law that a prediction does not depend on the labels of its own test fold."""
+"""The law that a prediction does not depend on the labels of its own test fold.
 
-from typing import Any
+A probe gives one test fold other labels, and sees whether that fold's predictions move. An honest
+pipeline can move too, if its folds share a random generator or follow the labels. So the law goes
+in three steps: ``screen`` looks for any move, ``pursued`` for one that only a leak explains, and
+``rule_out_misreading`` makes sure that enew has understood what the pipeline returned.
+"""
 
 import numpy as np
 
@@ -23,7 +27,22 @@ from enew.properties.procedures.pipelines.relabelling import shuffled_within
 from enew.properties.procedures.pipelines.study import FEW_VALUES, Study, has_gaps, with_more_gaps
 
 MOST_WASTED = 8
+"""Probes on which the pipeline raised or made other folds, before enew gives up."""
 DISTINCT_OUTCOMES = 11
+"""A shared generator repeats itself before it has given so many different predictions."""
+_PROBES_OF_A_FOLD = 3
+"""A choice among few models may survive one shuffle."""
+_LEAST_PROBES, _MOST_PROBES = 12, 30
+_PROBES_ON_MADE_DATA, _PROBES_ON_OWN_DATA = 3, 5
+"""On any study but the last, which is the most sensitive."""
+_PLAIN_WITHIN = 3
+"""A leak that shows in so few probes shows in nearly any, so its cause can be tested."""
+_NOISE_STUDIES = 8
+_PURSUING_PROBES = 20
+_FORECAST_PROBES = 20
+_PROBES_OF_ORDER = 12
+_LEAST_CORRELATION = 0.4
+"""Between predictions before and after a reordering, if they follow their rows."""
 
 
 @law()
@@ -39,13 +58,10 @@ def own_label(pipeline: ProbedPipeline) -> Evidence:
     for place, study in enumerate(studies):
         probes = LabelProbes(pipeline, study, ways, pipeline.rng(10 + place))
         searches.append(probes)
-        # A choice among few models may survive a shuffle, so each fold gets three.
-        wanted = int(np.clip(3 * probes.base.folds, 12, 30) * pipeline.case["scale"])
-        if study is not studies[-1]:
-            wanted = 3 if pipeline.given is None else 5
+        wanted = probes_wanted(probes, is_last=study is studies[-1])
         screen(probes, wanted)
         if probes.evidence() is not None:
-            is_plain = study is studies[0] or len(probes.done) <= 3
+            is_plain = study is studies[0] or len(probes.done) <= _PLAIN_WITHIN
             raise label_leak(probes, probes.evidence(), is_plain)
         if probes.moved():
             break
@@ -65,6 +81,13 @@ def own_label(pipeline: ProbedPipeline) -> Evidence:
     return Evidence(summary=summary)
 
 
+def probes_wanted(probes: LabelProbes, is_last: bool) -> int:
+    if not is_last:
+        return _PROBES_ON_MADE_DATA if probes.pipeline.given is None else _PROBES_ON_OWN_DATA
+    usual = np.clip(_PROBES_OF_A_FOLD * probes.base.folds, _LEAST_PROBES, _MOST_PROBES)
+    return int(usual * probes.pipeline.case["scale"])
+
+
 def with_noise_labels(pipeline: ProbedPipeline) -> list[Study]:
     """On real labels the best model or features may win whatever one fold holds. Not on noise."""
     studies = pipeline.studies()
@@ -72,7 +95,7 @@ def with_noise_labels(pipeline: ProbedPipeline) -> list[Study]:
     return [*studies, noise] if noise else studies
 
 
-def noise_study(pipeline: ProbedPipeline, study: Study, rng: Any) -> Study | None:
+def noise_study(pipeline: ProbedPipeline, study: Study, rng: np.random.RandomState) -> Study | None:
     """With shuffled labels, and more gaps, since a few filled ones seldom change a prediction."""
     noise = study.but(y=rng.permutation(study.y), origin=f"{study.origin} with its labels shuffled")
     if has_gaps(study.X):
@@ -100,7 +123,7 @@ def pursued(probes: LabelProbes) -> NotHeld:
     pipeline, moving = probes.pipeline, probes.moved()[0].way.fold
     source = probes.study if pipeline.given is None else pipeline.given
     # A choice that the first fold cannot sway on these labels may be closer on others.
-    for turn in range(8 if probes.moved()[0].way.changes_only_labels else 0):
+    for turn in range(_NOISE_STUDIES if probes.moved()[0].way.changes_only_labels else 0):
         study = noise_study(pipeline, source, probes.rng)
         if study is None:
             break
@@ -111,10 +134,10 @@ def pursued(probes: LabelProbes) -> NotHeld:
                 return label_leak(others, others.evidence())
         if turn == 1 and moving > 0 and carries_a_model(others):
             return label_leak(others, others.moved()[0])
-    for step in range(int(20 * pipeline.case["scale"])):
+    for step in range(int(_PURSUING_PROBES * pipeline.case["scale"])):
         if probes.evidence() is not None or probes.wasted > MOST_WASTED:
             break
-        if step % 3 == 2:
+        if step % 3 == 2:  # the first fold has no earlier one to inherit from
             probes.probe(0)
         else:
             probes.probe(moving, "random")
@@ -200,7 +223,7 @@ def rule_out_misreading(probes: LabelProbes) -> None:
         return
     if base.fold[0] < 0:
         in_row_order = study.but(time=np.arange(len(study.y)))
-        if look_ahead(pipeline, in_row_order, 20, ("labels",)) is None:
+        if look_ahead(pipeline, in_row_order, _FORECAST_PROBES, ("labels",)) is None:
             raise Undecided(
                 "Predictions use the labels of earlier rows in their test fold, and enew saw none"
                 " use its own or a later one. That is right for a forecast. If this is one, give"
@@ -208,7 +231,7 @@ def rule_out_misreading(probes: LabelProbes) -> None:
             )
     if follow_their_rows(probes):
         return
-    for step in range(12):
+    for step in range(_PROBES_OF_ORDER):
         probes.probe(step % base.folds, "random")
         if probes.moves_towards_labels():
             return
@@ -229,5 +252,6 @@ def follow_their_rows(probes: LabelProbes) -> bool:
     tested = base.fold >= 0
     fold = base.fold[tested]
     pair = [np.nan_to_num(each.values[tested, -1]) for each in (base.reordered(order), after)]
+    # Each fold's mean is taken off, since it would follow the fold whatever the order.
     old, new = (p - (np.bincount(fold, p) / np.bincount(fold))[fold] for p in pair)
-    return bool(old @ new >= 0.4 * np.sqrt((old @ old) * (new @ new)))
+    return bool(old @ new >= _LEAST_CORRELATION * np.sqrt((old @ old) * (new @ new)))

@@ -1,7 +1,4 @@
-"""The .632 and .632+ estimates of error, recomputed from the fits that the subject made.
-
-Labels and predictions are 0 or 1, so that squared error and misclassification are the same.
-"""
+"""The laws and families of the .632 and .632+ estimates of error."""
 
 import itertools
 from collections.abc import Iterator, Sequence
@@ -11,7 +8,6 @@ from typing import Any
 import numpy as np
 
 from enew import estimators as est
-from enew.estimators.spec.mistakes import Mistake
 from enew.estimators.spec.table import kept_with_its_argument
 from enew.properties.engine.draws import Draw
 from enew.properties.engine.law import Broken, NotApplicable, Suspects, law
@@ -21,20 +17,24 @@ from enew.properties.procedures.answers import Array, Inputs, number, refused_or
 from enew.properties.procedures.caller import Tested
 from enew.properties.procedures.experiments import statistical
 from enew.properties.procedures.procedure import Context, Family, Probe, Procedure, Search
-from enew.properties.procedures.recorded_fits import NO_RECORD, answer_alone, read_fits
+from enew.properties.procedures.recorded_fits import NO_RECORD, answer_alone
 from enew.properties.procedures.repeatability import SAME_ANSWERS, require_unchanged
 from enew.properties.procedures.replicates import experiment, near, seeds
-
-POOLINGS = ("by row", "by resample", "by prediction")
-CAPS = ("capped", "uncapped")
-ALL_ROWS, EACH_ON_ALL, EACH_ON_OWN = (
-    "fit to all rows",
-    "each fit, on all rows",
-    "each fit, on its rows",
+from enew.properties.procedures.resamplers.point632_terms import (
+    ALL_ROWS,
+    CAPS,
+    EACH_ON_ALL,
+    EACH_ON_OWN,
+    POOLINGS,
+    TRAINING_ERRORS,
+    Choices,
+    Terms,
+    call_on,
+    mistakes_of,
+    recorded,
 )
-TRAINING_ERRORS = (ALL_ROWS, EACH_ON_ALL, EACH_ON_OWN)
+
 UNKNOWN, UNRECORDED = "unknown", "not recorded"
-RESAMPLES = 30
 ESTIMATE = "the estimate of the error"
 _SPELLED = {
     "by row": "np.mean((wrong & out).sum(0)[out.any(0)] / out.sum(0)[out.any(0)])",
@@ -47,75 +47,11 @@ _SPELLED = {
 _FITS_ALL_ROWS = "ask()\nmax(len(np.unique(fit.X_)) for fit in fits)", "got == len(y)"
 
 
-def call_on(
-    learner: str, y: Sequence[int], seed: int, n_resamples: int = RESAMPLES
-) -> tuple[Any, ...]:
-    """The feature rises with the row, in steps that leave no row two nearest neighbours."""
-    rows = np.arange(len(y))
-    return learner, (rows + rows**2 / 4096)[:, None], np.array(y), n_resamples, seed
-
-
-def recorded(f: Tested, learner: str, y: Sequence[int], seed: int) -> tuple[float, dict[str, Any]]:
-    """The answer, and the terms e, E and γ in each of the ways to take them."""
-    call, labels, n = call_on(learner, y, seed), np.array(y), len(y)
-    answer = f(*call)
-    got, fits = number(answer_alone(answer)), read_fits(answer, call[1][:, 0], labels, ("X", "y"))
-    for rows, _ in fits:
-        if len(rows) != n:
-            summary = f"The learner is trained on {len(rows)} rows of {n}."
-            broken = Broken("wrong-sample-size", summary, len(rows), n)
-            broken.asserting("ask()\n{len(fit.y_) for fit in fits}", "got == {right}")
-            raise broken.explained("A bootstrap sample should have as many rows as the data.")
-    counts = np.array([np.bincount(rows, minlength=n) for rows, _ in fits]).reshape(-1, n)
-    is_resample = (counts == 0).any(axis=1)
-    if not is_resample.any():
-        return got, {}
-    different = len(np.unique(counts[is_resample], axis=0))
-    if different < RESAMPLES - 1:
-        summary = f"Asked for {RESAMPLES} resamples, it trains on {different} different ones."
-        broken = Broken("too-few-resamples", summary, different, RESAMPLES)
-        sets = "{tuple(np.sort(fit.X_[:, 0])) for fit in fits}"
-        raise broken.asserting(f"ask()\nlen({sets})", "got >= right - 1")
-    guesses = np.array([predictions for _, predictions in fits])
-    wrong, drawn = (guesses != labels)[is_resample], counts[is_resample]
-    out, whole = drawn == 0, guesses[~is_resample][:1]
-    seen = out.any(axis=0)
-    share = (whole if len(whole) else guesses).mean()
-    return got, {
-        "by row": np.mean((wrong & out).sum(axis=0)[seen] / out.sum(axis=0)[seen]),
-        "by resample": np.mean((wrong & out).sum(axis=1) / out.sum(axis=1)),
-        "by prediction": (wrong & out).sum() / out.sum(),
-        ALL_ROWS: np.mean(whole != labels) if len(whole) else np.nan,
-        EACH_ON_ALL: wrong.mean(),
-        EACH_ON_OWN: (wrong * drawn).mean(),
-        "chance": labels.mean() * (1 - share) + (1 - labels.mean()) * share,
-    }
-
-
-def point632(e: float, left_out: float) -> float:
-    return 0.368 * e + 0.632 * left_out
-
-
-def point632_plus(e: float, left_out: float, chance: float, cap: str) -> float:
-    """(1 − w)e + wE′ is the .632 estimate from E′ plus a correction. "uncapped" has E there."""
-    capped = min(left_out, chance)
-    rate = (capped - e) / (chance - e) if capped > e else 0.0
-    weight = 0.632 / (1 - 0.368 * rate)
-    return point632(e, capped if cap == "capped" else left_out) + (weight - 0.632) * (capped - e)
-
-
-def estimate(terms: Inputs, plus: bool, follows: Sequence[str]) -> float:
-    e, left_out = terms[follows[1]], terms[follows[0]]
-    return float(
-        point632_plus(e, left_out, terms["chance"], follows[2]) if plus else point632(e, left_out)
-    )
-
-
 def agrees(got: float, value: float) -> bool:
     return bool(abs(got - value) < ROUNDED_WEIGHT)
 
 
-def witnessed(f: Tested) -> list[tuple[float, dict[str, Any]]]:
+def witnessed(f: Tested) -> list[tuple[float, Terms]]:
     """Alternating labels put E above γ. Labels in runs put it between e and γ."""
     labelings = ([0, 1] * 10, [0, 0, 0, 1, 1] * 5, [0] * 9 + [1, 0, 0, 1, 1, 0] + [1] * 8)
     calls = itertools.product(("nearest-label", "nearest-class-mean"), labelings)
@@ -128,34 +64,14 @@ def identify(f: Tested, plus: bool, part: int) -> tuple[str, Any]:
     found = witnessed(f)
     if not found:
         return UNRECORDED, None
-    best = max(
-        itertools.product(POOLINGS, TRAINING_ERRORS, CAPS),
-        key=lambda each: sum(agrees(got, estimate(terms, plus, each)) for got, terms in found),
-    )
-    fits = all(agrees(got, estimate(terms, plus, best)) for got, terms in found)
-    return best[part] if fits else UNKNOWN, round(found[0][0], 4)
 
+    def agreements(follows: Choices) -> int:
+        return sum(agrees(got, terms.estimate(plus, follows)) for got, terms in found)
 
-def mistakes_of(terms: Inputs, pooling: str, plus: bool) -> dict[Mistake, float]:
-    e, left_out, chance = terms[ALL_ROWS], terms[pooling], terms["chance"]
-    with np.errstate(all="ignore"):
-        weight = 0.632 / (1 - 0.368 * (left_out - e) / (chance - e))
-    right = estimate(terms, plus, [pooling, ALL_ROWS, "capped"])
-    return {
-        Mistake("weights-swapped", "the weights 0.368 and 0.632 are swapped"): point632(
-            left_out, e
-        ),
-        Mistake("out-of-bag-alone", "the out-of-bag error alone"): left_out,
-        Mistake("accuracy", "the accuracy, not the error"): 1 - right,
-        Mistake("scored-on-all", "each fit is scored on all rows, not on those left out"): point632(
-            e, terms[EACH_ON_ALL]
-        ),
-        Mistake(
-            "no-correction", "the .632 estimate, without the correction for overfitting"
-        ): point632(e, left_out),
-        Mistake("uncapped", "neither E nor the rate R is capped"): (1 - weight) * e
-        + weight * left_out,
-    }
+    every = itertools.starmap(Choices, itertools.product(POOLINGS, TRAINING_ERRORS, CAPS))
+    best = max(every, key=agreements)
+    choice = best[part] if agreements(best) == len(found) else UNKNOWN
+    return choice, round(found[0][0], 4)
 
 
 @kept_with_its_argument
@@ -178,41 +94,41 @@ def definition(
     if not terms:
         raise NotApplicable(NO_RECORD)
     require_a_share(got)
-    known = [
-        c if c in choices else choices[0]
-        for c, choices in zip(follows, (POOLINGS, TRAINING_ERRORS, CAPS))
-    ]
-    value = estimate(terms, plus, known)
+    # Where a choice could not be told, Efron's stands in.
+    offered = zip(follows, (POOLINGS, TRAINING_ERRORS, CAPS))
+    known = Choices(*(choice if choice in listed else listed[0] for choice, listed in offered))
+    value = terms.estimate(plus, known)
+    e, left_out = terms.training[known.training_error], terms.left_out[known.pooling]
     if np.isnan(value):
         summary = "It never fits the learner to all rows, and its answer fits no accepted formula."
         broken = Broken("wrong-estimate", summary, got, "a formula of that fit's error")
         raise broken.asserting(*_FITS_ALL_ROWS)
     if not agrees(got, value):
         summary = (
-            f"The estimate is {got:.4f}. Its own fits have e = {terms[known[1]]:.4f},"
-            f" E = {terms[known[0]]:.4f} and γ = {terms['chance']:.4f}, which give {value:.4f}."
+            f"The estimate is {got:.4f}. Its own fits have e = {e:.4f},"
+            f" E = {left_out:.4f} and γ = {terms.chance:.4f}, which give {value:.4f}."
         )
         broken = Broken("wrong-estimate", summary, got, value).within(ROUNDED_WEIGHT)
         raise broken.asserting(*_from_its_fits(plus, known)).suspecting(why_wrong, f, plus)
-    if known[1] != ALL_ROWS and learner == "nearest-label" and terms[known[1]] > 0:
-        summary = f"Its training error is that of {known[1]}, and not that of the {ALL_ROWS}."
-        broken = Broken("training-error-of-resamples", summary, float(terms[known[1]]), 0)
-        broken.asserting(*_from_its_fits(plus, [known[0], ALL_ROWS, known[2]])).within(
-            ROUNDED_WEIGHT
+    if known.training_error != ALL_ROWS and learner == "nearest-label" and e > 0:
+        summary = (
+            f"Its training error is that of {known.training_error}, and not that of the {ALL_ROWS}."
         )
+        broken = Broken("training-error-of-resamples", summary, float(e), 0).within(ROUNDED_WEIGHT)
+        broken.asserting(*_from_its_fits(plus, known._replace(training_error=ALL_ROWS)))
         raise broken.explained(
             "Its estimates cannot be compared with those of Efron's formula."
         ).as_warning()
 
 
-def _from_its_fits(plus: bool, follows: Sequence[str]) -> tuple[str, str]:
+def _from_its_fits(plus: bool, follows: Choices) -> tuple[str, str]:
     """The definition as Python, under these conventions."""
     steps = [
         "estimate = ask()",
         "wrong = np.array([fit.predict(X) != y for fit in fits])",
         "drawn = np.array([(fit.X_ == X.T).sum(axis=0) for fit in fits])",
         "whole, out = drawn.all(axis=1), drawn == 0",
-        f"e, E = {_SPELLED[follows[1]]}, {_SPELLED[follows[0]]}",
+        f"e, E = {_SPELLED[follows.training_error]}, {_SPELLED[follows.pooling]}",
     ]
     due = "0.368 * e + 0.632 * E"
     if plus:
@@ -221,7 +137,7 @@ def _from_its_fits(plus: bool, follows: Sequence[str]) -> tuple[str, str]:
             "chance = y.mean() * (1 - share) + (1 - y.mean()) * share",
             "R = (min(E, chance) - e) / (chance - e) if min(E, chance) > e else 0",
         ]
-        first = "min(E, chance)" if follows[2] == "capped" else "E"
+        first = "min(E, chance)" if follows.cap == "capped" else "E"
         correction = "(0.632 / (1 - 0.368 * R) - 0.632) * (min(E, chance) - e)"
         due = f"0.368 * e + 0.632 * {first} + {correction}"
     return "\n".join([*steps, "estimate"]), f"abs(got - ({due})) < tolerance"

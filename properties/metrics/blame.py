@@ -1,0 +1,141 @@
+"""Which known mistake a subject makes.
+
+A wrong hint costs the reader more than none. So a mistake is blamed only if it gives the subject's
+answer on every probe, if those answers could not well agree by chance, and if it is nowhere wrong
+where the subject is right.
+"""
+
+from collections.abc import Iterable
+from dataclasses import replace
+from typing import NamedTuple
+
+from enew.estimators.spec.exact import Undefined
+from enew.estimators.spec.mistakes import Mistake
+from enew.estimators.spec.table import kept_with_its_argument
+from enew.properties.engine.calls import TooSlow
+from enew.properties.engine.law import blamed
+from enew.properties.metrics import answers, probes
+from enew.properties.metrics.case import Case
+from enew.properties.metrics.identification import probe_cases
+from enew.properties.metrics.oracle import Oracle
+from enew.properties.metrics.suspects import Suspect, fits, suspects
+
+_MOST_OTHERS = 8
+_FEW_ROWS = 50
+"""A shrunk case with more rows than this fails because of its size."""
+_MOST_ROWS = 10**6
+_PLAIN_ANSWERS = (0, 0.5, 1, -1)
+"""Many mistakes give these, so matching them proves little."""
+_ENOUGH_PLAIN_ANSWERS = 6
+_LEAST_EVERYDAY_MATCHES = 4
+
+
+class Blame(NamedTuple):
+    mistake: Mistake | None
+    """None if it explains only the answers on everyday input, or if there is none."""
+    sentence: str
+
+
+def blame(oracle: Oracle, case: Case, others: list[Case]) -> Blame:
+    """``case`` is the shrunk failure. ``others`` are further inputs on which its check failed."""
+    failures = [case, *others[:_MOST_OTHERS], *_larger_probes(oracle, case)]
+    everyday, every = _probes(oracle, case.feed if case.feed in ("uneven", "rows") else None)
+    wrong = [probe for probe in every if _is_wrong_on(oracle, probe)]
+    on_everyday_input = not set(wrong).isdisjoint(everyday)
+    in_part = Blame(None, "")
+    for suspect in suspects(oracle):
+        if on_everyday_input and not _never_misses(oracle, suspect, everyday):
+            continue
+        fits_here = fits(oracle, suspect, case) or _gives_up_too(oracle, suspect, case)
+        if not (fits_here or on_everyday_input):
+            continue
+        explained = [probe for probe in wrong if fits(oracle, suspect, probe)]
+        if fits_here and _never_misses(oracle, suspect, every):
+            is_shown = _is_evidence(oracle, explained) or _explains_all(oracle, suspect, failures)
+            if is_shown and not _errs_alone(oracle, suspect):
+                return Blame(suspect.mistake, blamed(suspect.mistake))
+            continue
+        # A second fault may spoil the match on rare input, and leave it on everyday input.
+        matches = [probe for probe in explained if probe in everyday]
+        is_enough = len(matches) >= _LEAST_EVERYDAY_MATCHES and _is_evidence(oracle, matches)
+        if is_enough and not in_part.sentence:
+            words = suspect.mistake.description
+            in_part = Blame(None, f"On everyday input the answers match this mistake: {words}.")
+    return in_part
+
+
+def _larger_probes(oracle: Oracle, case: Case) -> list[Case]:
+    """A case that was shrunk to a size is only just large enough to fail, and proves little."""
+    if case.rows <= _FEW_ROWS or case.feed:
+        return []
+    rows = min(3 * case.rows, _MOST_ROWS)
+    return [oracle.prepare(probe.scaled_to(rows)) for probe in probes.ordinary(oracle.formula)[:2]]
+
+
+def _is_wrong_on(oracle: Oracle, case: Case) -> bool:
+    judgement = oracle.judge(case)
+    return judgement is not None and not judgement.holds
+
+
+@kept_with_its_argument
+def _probes(oracle: Oracle, feed: str | None) -> tuple[tuple[Case, ...], tuple[Case, ...]]:
+    """The everyday ones, and all. Those that an accepted fault spoils are left out."""
+
+    def is_excused(case: Case) -> bool:
+        judgement = oracle.judge(case)
+        return judgement is not None and bool(judgement.accepted)
+
+    def unexcused(cases: Iterable[Case]) -> tuple[Case, ...]:
+        prepared = dict.fromkeys(map(oracle.prepare, cases))
+        return tuple(case for case in prepared if not is_excused(case))
+
+    everyday = [replace(probe, feed=feed) for probe in probes.ordinary(oracle.formula)]
+    # What a row of weight 0 means varies even among those who make the same mistake.
+    others = [probe for probe in probe_cases(oracle.calls) if all(probe.weights or ())]
+    return unexcused(everyday), unexcused([*everyday, *others])
+
+
+@kept_with_its_argument
+def _never_misses(oracle: Oracle, suspect: Suspect, cases: tuple[Case, ...]) -> bool:
+    return all(fits(oracle, suspect, case) is not False for case in cases)
+
+
+@kept_with_its_argument
+def _errs_alone(oracle: Oracle, suspect: Suspect) -> bool:
+    """Somewhere the mistake would give a wrong answer that the subject does not give."""
+    if not _never_misses(oracle, suspect, tuple(map(oracle.prepare, suspect.telling))):
+        return True
+    for case in map(oracle.prepare, probes.of_every_family(oracle.formula)):
+        if not all(case.weights or ()) or suspect.predict(case) == oracle.exact(case):
+            continue
+        judgement = oracle.judge(case)
+        subject_is_right = judgement is not None and judgement.holds and not judgement.accepted
+        if subject_is_right and fits(oracle, suspect, case) is False:
+            return True
+    return False
+
+
+def _explains_all(oracle: Oracle, suspect: Suspect, cases: list[Case]) -> bool:
+    try:
+        fitting = {case: fits(oracle, suspect, case) for case in cases}
+    except TooSlow:
+        return False
+    matched = [case for case in fitting if fitting[case]]
+    return False not in fitting.values() and _is_evidence(oracle, matched)
+
+
+def _is_evidence(oracle: Oracle, matched: list[Case]) -> bool:
+    """The subject's answers on these cases would hardly match a mistake by chance."""
+    got = [answers.stored(oracle.ask(case)) for case in matched]
+    if not got:
+        return False
+    plain = [answer for answer in got if answer in _PLAIN_ANSWERS]
+    if len(got) - len(plain) >= min(2, len(got)):
+        return True
+    return len(got) >= _ENOUGH_PLAIN_ANSWERS or len(set(plain)) > 1
+
+
+def _gives_up_too(oracle: Oracle, suspect: Suspect, case: Case) -> bool:
+    """The formula has a value here, but neither the mistake nor the subject has."""
+    undefined = isinstance(suspect.predict(case), Undefined)
+    return undefined and oracle.is_defined(case) and oracle.stand_in(case) in ("NaN", "raises")
