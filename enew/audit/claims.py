@@ -5,7 +5,6 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 
@@ -15,6 +14,7 @@ from enew.audit.predictions import Predictions
 from enew.audit.rounding import allowed, is_right_in_float32
 from enew.audit.selection import applicable
 from enew.audit.thresholds import Thresholds, range_in_words
+from enew.estimators.spec.arrays import Array
 from enew.estimators.spec.formula import Formula
 from enew.properties.records.audit import Alternative, Claim
 from enew.properties.records.errors import UsageError, unknown
@@ -221,7 +221,7 @@ def _by_threshold(held: list[_Held]) -> dict[_Held, tuple[Alternative, bool]]:
     return found
 
 
-def _share_reached(values: Any, last_digit: float) -> float:
+def _share_reached(values: Array, last_digit: float) -> float:
     """Of the numbers that could be printed within their range, how many some value prints as."""
     printed = np.unique(np.round(values[np.isfinite(values)] / last_digit))
     return float(len(printed) / max(np.ptp(printed) + 1, 1 / last_digit))

@@ -20,6 +20,7 @@ from numpy.typing import NDArray
 from enew.audit.mean_result import MEAN
 from enew.audit.predictions import Predictions
 from enew.estimators.formulas.inputs import Floats, Indices
+from enew.estimators.spec.arrays import Array
 from enew.estimators.spec.formula import Formula
 from enew.estimators.spec.resamples import Resamples, RowMean
 from enew.estimators.spec.table import FloatTable
@@ -223,7 +224,7 @@ def _scale_of(results: Floats) -> Floats:
     return np.array([0.0, 1.0] if least >= 0 and most <= 1 else [least, most])
 
 
-def _weighed(table: FloatTable) -> Any:
+def _weighed(table: FloatTable) -> Array:
     """Which rows count."""
     return np.ones(len(table.truth), bool) if table.weight is None else table.weight > 0
 

@@ -12,6 +12,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.csv as arrow_csv
 
+from enew.estimators.spec.arrays import Array
 from enew.properties.records.errors import UsageError
 from enew.tables.body import Block, blocks_of, table_under
 from enew.tables.file_table import FileTable, Request
@@ -89,7 +90,7 @@ class _Rows:
         self._odd_ahead.append(row.number)
         return "skip"
 
-    def _numbers_after(self, last: int, rows: int) -> Any:
+    def _numbers_after(self, last: int, rows: int) -> Array:
         odd = self._odd_ahead = [number for number in self._odd_ahead if number > last]
         numbers = np.arange(last + 1, last + 1 + rows + len(odd))
         return numbers[~np.isin(numbers, odd)][:rows]

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
+from enew.estimators.spec.arrays import Array
 from enew.properties.records.errors import UsageError
 from enew.tables.file_table import FileTable, Request, refuse_too_many
 from enew.tables.text_column import TextColumn, tidied
@@ -71,7 +72,7 @@ def read_frame(frame: Any, request: Request) -> FileTable:
 
 
 def _text_table(
-    names: Sequence[str], column_at: Callable[[int], Any], rows: Any, request: Request
+    names: Sequence[str], column_at: Callable[[int], Any], rows: Array, request: Request
 ) -> FileTable:
     columns = {}
     for place in request.named_and_outer(names):

@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from enew.estimators.formulas.curves import sweep
+from enew.estimators.spec.arrays import Array
 from enew.estimators.spec.exact import Scalar, Undecidable, Undefined, log
 from enew.estimators.spec.resamples import Resamples
 from enew.estimators.spec.table import Table, kept_with_its_argument
@@ -19,12 +20,12 @@ _STAND_INS = ("0", "0.5", "1")
 _MOST_RANKS = 1000
 
 
-def roc_area(fp: Any, tp: Any) -> Any:
+def roc_area(fp: Array, tp: Array) -> Any:
     widths = np.diff(fp / fp[..., -1:])
     return (widths * (tp[..., 1:] + tp[..., :-1])).sum(-1) / (2 * tp[..., -1])
 
 
-def _precision(fp: Any, tp: Any) -> Any:
+def _precision(fp: Array, tp: Array) -> Array:
     """1 where nothing is called positive."""
     some = tp + fp > 0
     return np.where(some, tp / np.where(some, tp + fp, 1), 1)
@@ -35,15 +36,15 @@ def _pr_area(height: Callable[[Any], Any]) -> Area:
     return lambda fp, tp: (np.diff(tp) * height(_precision(fp, tp))).sum(-1) / tp[..., -1]
 
 
-def _midpoints(precision: Any) -> Any:
+def _midpoints(precision: Array) -> Any:
     return (precision[1:] + precision[:-1]) / 2
 
 
-def _best_from_there_on(precision: Any) -> Any:
+def _best_from_there_on(precision: Array) -> Array:
     return np.maximum.accumulate(precision[::-1])[::-1]
 
 
-def _davis_goadrich(fp: Any, tp: Any) -> Any:
+def _davis_goadrich(fp: Array, tp: Array) -> Any:
     """TP and FP grow linearly between the cuts, and precision is integrated along the way."""
     called, gain = fp + tp, np.diff(tp)
     slope, before = gain / np.diff(called), called[1:-1]
@@ -54,14 +55,14 @@ def _davis_goadrich(fp: Any, tp: Any) -> Any:
     return (slope @ gain + slope[1:] @ ((tp[1:-1] - slope[1:] * before) * logs)) / tp[-1]
 
 
-def _from_the_first(precision: Any) -> Any:
+def _from_the_first(precision: Array) -> Any:
     return _midpoints(np.concatenate([precision[1:2], precision[1:]]))
 
 
 def _at_recalls(points: int) -> Area:
     """The mean, over evenly spaced recalls, of the best precision at that recall or more."""
 
-    def area(fp: Any, tp: Any) -> Any:
+    def area(fp: Array, tp: Array) -> Any:
         best, reached = _best_from_there_on(_precision(fp, tp)[1:]), tp[1:] / tp[-1] * (points - 1)
         if tp.dtype == object:
             whole = all(Fraction(total).denominator == 1 for total in tp)

@@ -17,6 +17,7 @@ from enew.estimators.formulas import inputs
 from enew.estimators.formulas.area_forms import PR_AREAS, Area, of_table, resampled_totals, roc_area
 from enew.estimators.formulas.curves import Cut, cuts, missing_class, rising, show_scores, sweep
 from enew.estimators.formulas.inputs import Flags, Floats
+from enew.estimators.spec.arrays import Array
 from enew.estimators.spec.domain import SCORES
 from enew.estimators.spec.exact import Exact, Number, Scalar, Undecidable, Undefined, ratio, text
 from enew.estimators.spec.formula import Ask, Convention, Formula, Variant
@@ -203,7 +204,7 @@ _NEAR_TIES = (
 )
 
 
-def _lowest_rank_sum(fp: Any, tp: Any) -> Any:
+def _lowest_rank_sum(fp: Array, tp: Array) -> Any:
     """The rank-sum form, with tied scores all given the lowest of their ranks, as SQL's rank()."""
     n, p = fp[-1], tp[-1]
     return (np.diff(tp) @ (1 + n + p - (fp + tp)[1:]) - p * (p + 1) / 2) / (n * p)

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from enew.estimators.formulas import inputs
+from enew.estimators.spec.arrays import Array
 from enew.estimators.spec.exact import Number, text
 from enew.estimators.spec.resamples import Resamples
 from enew.estimators.spec.table import Table, kept_with_its_argument
@@ -71,7 +72,7 @@ def class_cells(y_true: ArrayLike, y_pred: ArrayLike, sample_weight: ArrayLike |
     weight = inputs.weights(sample_weight, truth)
     wrong = truth != predicted
 
-    def tally(labels: inputs.Indices, rows: inputs.Flags, weight: inputs.Floats | None) -> Any:
+    def tally(labels: inputs.Indices, rows: inputs.Flags, weight: inputs.Floats | None) -> Array:
         return np.bincount(labels, rows if weight is None else rows * weight, minlength=classes)
 
     def split(weight: inputs.Floats | None) -> Cells:

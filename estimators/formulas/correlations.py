@@ -19,6 +19,7 @@ from enew.estimators.formulas.residuals import (
     mean_square,
     variance_of,
 )
+from enew.estimators.spec.arrays import Array
 from enew.estimators.spec.domain import TARGETS
 from enew.estimators.spec.exact import Number, Scalar, Undecidable, Undefined, ratio, sqrt, text
 from enew.estimators.spec.formula import Convention, Formula, Variant
@@ -54,7 +55,7 @@ def spearman(
     return pearson(_mid_ranks(y, w), _mid_ranks(p, w), sample_weight=w)
 
 
-def _codes(values: Floats) -> Any:
+def _codes(values: Floats) -> Array:
     return np.unique(values, return_inverse=True)[1]
 
 
@@ -77,7 +78,7 @@ def kendall(
     cells, row = np.unique(y * (p.max() + 1) + p, return_inverse=True)
     (y, p), w = np.divmod(cells, p.max() + 1), np.bincount(row, weight)
 
-    def untied(mass: Any) -> float:
+    def untied(mass: Array) -> float:
         return float(mass[1:] @ mass.cumsum()[:-1])
 
     in_y, in_p = untied(np.bincount(y, w)), untied(np.bincount(p, w))
@@ -85,7 +86,7 @@ def kendall(
     return float(np.clip(inputs.over(surplus, math.sqrt(in_y) * math.sqrt(in_p)), -1, 1))
 
 
-def _inversions(codes: Any, weight: Any) -> float:
+def _inversions(codes: Array, weight: Array) -> float:
     """The weight of the pairs that fall. Each is counted at the highest bit in which it differs."""
     total = 0.0
     for bit in range(int(codes.max()).bit_length()):

@@ -16,6 +16,7 @@ from enew.estimators.formulas import inputs
 from enew.estimators.formulas.cells import count
 from enew.estimators.formulas.class_scores import AVERAGED, averages, other_averages, over_columns
 from enew.estimators.formulas.inputs import Flags, Floats
+from enew.estimators.spec.arrays import Array
 from enew.estimators.spec.domain import LABEL_COLUMNS
 from enew.estimators.spec.exact import Exact, Undefined
 from enew.estimators.spec.formula import FORMULAS, Formula, Variant, like
@@ -94,7 +95,7 @@ def _fast(flat: Formula, average: str) -> Callable[..., float]:
     def fast(y_true: Any, *given: Any, sample_weight: Any = None, **named: Any) -> float:
         output, *values = given or [named.pop(flat.domain.output.name)]
 
-        def metric(y: Any, p: Any, **weights: Any) -> Any:
+        def metric(y: Array, p: Array, **weights: Any) -> Any:
             return flat.fast(y, p, *values, **named, **weights)
 
         return multilabel(metric, y_true, output, average=average, sample_weight=sample_weight)

@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike
 
 from enew.estimators.formulas import inputs
 from enew.estimators.formulas.residuals import mean_square, variance_of
+from enew.estimators.spec.arrays import Array
 from enew.estimators.spec.domain import Parameter
 from enew.estimators.spec.exact import Scalar, sqrt
 from enew.estimators.spec.formula import FORMULAS, Convention, Formula, Variant
@@ -50,7 +51,7 @@ def _fast(flat: Formula) -> Callable[..., float]:
         sample_weight: Any = None,
         **named: Any,
     ) -> float:
-        def metric(y: Any, p: Any) -> Any:
+        def metric(y: Array, p: Array) -> Any:
             return flat.fast(y, p, *values, **named, sample_weight=sample_weight)
 
         return multioutput(metric, y_true, y_pred, output_weight=output_weight)

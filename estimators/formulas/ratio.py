@@ -28,6 +28,7 @@ from enew.estimators.formulas.cells import (
     show_cells,
     show_classes,
 )
+from enew.estimators.spec.arrays import Array
 from enew.estimators.spec.domain import CLASS_LABELS, LABELS
 from enew.estimators.spec.exact import Scalar, ratio
 from enew.estimators.spec.formula import Convention, Formula, Variant
@@ -78,7 +79,7 @@ def resampled_ratio(parts: Parts) -> Callable[..., Any]:
 
 
 def share_of(parts: Parts) -> Term:
-    def flags(truth: Any, predicted: Any) -> tuple[Any, Any]:
+    def flags(truth: Array, predicted: Array) -> tuple[Any, Any]:
         y, p = truth == 1, predicted == 1
         above, below = parts(Cells(~y & ~p, y & ~p, ~y & p, y & p))
         return above > 0, below > 0

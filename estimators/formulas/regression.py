@@ -3,7 +3,6 @@
 import math
 from collections.abc import Callable
 from fractions import Fraction
-from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -20,6 +19,7 @@ from enew.estimators.formulas.residuals import (
     wrapped,
     wrapping,
 )
+from enew.estimators.spec.arrays import Array
 from enew.estimators.spec.domain import TARGETS
 from enew.estimators.spec.exact import Scalar, Undecidable, Undefined, ratio, sqrt, text
 from enew.estimators.spec.formula import Formula, like
@@ -88,7 +88,7 @@ def r2(y_true: ArrayLike, y_pred: ArrayLike, *, sample_weight: ArrayLike | None 
     return 1 - inputs.mean((predicted - truth) ** 2, weight) / variance if variance else np.nan
 
 
-def _resampled_r2(resamples: Resamples) -> Any:
+def _resampled_r2(resamples: Resamples) -> Array:
     truth, predicted, weight = resamples.table.arrays()
     centred = truth - inputs.mean(truth, weight)
     square = resamples.mean(centred**2)

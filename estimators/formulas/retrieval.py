@@ -11,6 +11,7 @@ from numpy.typing import ArrayLike
 
 from enew.estimators.formulas import inputs
 from enew.estimators.formulas.inputs import Floats
+from enew.estimators.spec.arrays import Array
 
 __all__ = ["dcg", "hit_rate", "map_at_k", "mrr", "ndcg", "precision_at_k", "recall_at_k"]
 
@@ -23,15 +24,15 @@ class _Ranking(NamedTuple):
     """Numbers the runs of equal scores, through all queries."""
     k: int
 
-    def of_its_tie(self, values: Any) -> Any:
+    def of_its_tie(self, values: Array) -> Any:
         return np.bincount(self.tie.ravel(), np.ravel(values))[self.tie]
 
-    def at_its_start(self, values: Any) -> Any:
+    def at_its_start(self, values: Array) -> Any:
         """What ``values`` holds for the first item of each item's tie."""
         return np.ravel(values)[self.tie.ravel().searchsorted(self.tie)]
 
     @property
-    def ranks(self) -> Any:
+    def ranks(self) -> Array:
         return np.broadcast_to(np.arange(1, self.tie.shape[1] + 1), self.tie.shape)
 
     @property
@@ -52,14 +53,14 @@ class _Ranking(NamedTuple):
         return given_none * np.column_stack([np.ones(len(left)), none_yet])
 
     @property
-    def relevant(self) -> Any:
+    def relevant(self) -> Array:
         count = np.count_nonzero(self.grades, 1)
         return np.where(count, count, np.nan)
 
-    def top(self, values: Any) -> Any:
+    def top(self, values: Array) -> Any:
         return values[:, : self.k].sum(1)
 
-    def gain(self, grades: Any) -> Any:
+    def gain(self, grades: Array) -> Any:
         return self.top(grades / np.log2(self.ranks + 1))
 
     def dcg(self) -> Any:
@@ -89,7 +90,7 @@ class _Ranking(NamedTuple):
         return np.minimum(self.top(self.first_hit), 1)
 
 
-def by_query(name: str, y_true: ArrayLike, y_score: ArrayLike, k: int | None) -> Any:
+def by_query(name: str, y_true: ArrayLike, y_score: ArrayLike, k: int | None) -> Array:
     """Each query's value of the function of this name."""
     ranking = _ranking(y_true, y_score, k)
     return np.where(ranking.grades.any(1) | (name == "dcg"), getattr(ranking, name)(), np.nan)

@@ -12,6 +12,7 @@ from enew.estimators.inference.t_tests import corrected_interval
 from enew.estimators.resampling.folds import Folds
 from enew.estimators.resampling.statistic import float_if_scalar
 from enew.estimators.scoring import Scale
+from enew.estimators.spec.arrays import Array
 
 _NO_SPREAD = (
     "every fold has the same score, which shows nothing of its uncertainty, so the interval is NaN."
@@ -45,7 +46,7 @@ def fold_interval(
     return ConfidenceInterval(float_if_scalar(low), float_if_scalar(high))
 
 
-def _wilson(shares: Any, trials: Any, z: float) -> Floats:
+def _wilson(shares: Any, trials: Array, z: float) -> Floats:
     """The lower ends and the upper ends, for one data set or for each of a stack."""
     pairs = zip(np.ravel(shares), np.ravel(trials), strict=True)
     ends = np.array([wilson(share * n, n, z) for share, n in pairs])

@@ -1,12 +1,13 @@
 """Ways to divide rows. Each returns indices, and the same seed gives the same indices."""
 
 import math
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from enew.estimators.data import Indices, Seed, share, whole
+from enew.estimators.spec.arrays import Array
 
 
 class Split(NamedTuple):
@@ -138,5 +139,5 @@ def count_rows(y: ArrayLike) -> int:
     return int(shape[0])
 
 
-def split_of(held: Any) -> Split:
+def split_of(held: Array) -> Split:
     return Split(np.flatnonzero(~held), np.flatnonzero(held))

@@ -14,6 +14,7 @@ from enew.estimators.learners.linear import LinearModel
 from enew.estimators.scoring import error_or_default, settled
 from enew.estimators.simulation.errors import DEFAULT, Estimate, Estimates, Simulation
 from enew.estimators.simulation.problems import Problem, as_table, draw, evaluate, new_rows
+from enew.estimators.spec.arrays import Array
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -78,7 +79,7 @@ def bias_variance(
     return Decomposition(*map(Estimate, terms))
 
 
-def _refuse_class_codes(error: ErrorFunction, y: Any, predictions: Any) -> None:
+def _refuse_class_codes(error: ErrorFunction, y: Array, predictions: Array) -> None:
     """On labels 0 and 1, the squared error that is decomposed is the error rate."""
     if settled(error, y, predictions) is not squared_error and not np.isin(y, (0, 1)).all():
         raise ValueError(

@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from enew.estimators.spec.arrays import Array
 from enew.estimators.spec.exact import Exact, Undecidable
 from enew.estimators.spec.table import Table
 
@@ -117,7 +118,7 @@ def _reweighted(id: str, description: str, change: Callable[[Any], Any]) -> Mist
     return on_input(id, description, reweigh)
 
 
-def _by_arrival(*columns: Any) -> Any:
+def _by_arrival(*columns: Any) -> Array:
     """The columns, with the classes numbered in the order in which they first occur in them."""
     _, first, codes = np.unique(np.concatenate(columns), return_index=True, return_inverse=True)
     return first.argsort().argsort()[codes].reshape(len(columns), -1)

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from enew.estimators.spec.arrays import Array
 from enew.estimators.spec.table import FloatTable, Term
 
 
@@ -18,7 +19,7 @@ class Resamples:
     times: NDArray[np.float64]
     """How often each resample holds each group."""
 
-    def totals(self, kind: NDArray[np.intp], kinds: int, term: Any = 1.0) -> Any:
+    def totals(self, kind: NDArray[np.intp], kinds: int, term: Any = 1.0) -> Array:
         """For each resample and each kind of row, the weighted sum of ``term``."""
         groups, weight = self.times.shape[1], self.table.weight
         terms = term if weight is None else np.where(weight > 0, term, 0) * weight
@@ -27,7 +28,7 @@ class Resamples:
         )
         return self.times @ sums.reshape(groups, kinds)
 
-    def mean(self, term: NDArray[Any]) -> Any:
+    def mean(self, term: NDArray[Any]) -> Array:
         alike = np.zeros_like(self.group)
         return (self.totals(alike, 1, term) / self.totals(alike, 1))[:, 0]
 
@@ -38,7 +39,7 @@ class RowMean:
 
     terms: Callable[[FloatTable], NDArray[Any]]
 
-    def __call__(self, resamples: Resamples) -> Any:
+    def __call__(self, resamples: Resamples) -> Array:
         return resamples.mean(self.terms(resamples.table))
 
 

@@ -4,13 +4,11 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import Any, TypeVar
 
 import numpy as np
-from numpy.typing import NDArray
 
 from enew.properties.engine.law import Broken
 from enew.properties.records.subject import Raised
 
 T = TypeVar("T")
-Array = NDArray[Any]
 Split = tuple[list[int], list[int]]
 Inputs = Mapping[str, Any]
 """One input of a family, as plain data."""

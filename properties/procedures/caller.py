@@ -6,9 +6,10 @@ from typing import Any
 
 import numpy as np
 
+from enew.estimators.spec.arrays import Array
 from enew.properties.engine.calls import Budget, CachedCalls, OutOfTime, PastItsLimit
 from enew.properties.engine.effort import EFFORTS
-from enew.properties.procedures.answers import Array, no_answer
+from enew.properties.procedures.answers import no_answer
 from enew.properties.records.run import Settings
 from enew.properties.records.subject import Answer, Implementation
 

@@ -10,11 +10,12 @@ from typing import Any
 
 import numpy as np
 
+from enew.estimators.spec.arrays import Array
 from enew.estimators.spec.mistakes import Mistake
 from enew.properties.engine.law import Broken, Suspects, law
 from enew.properties.engine.script import quoted
 from enew.properties.montecarlo.decision import Target
-from enew.properties.procedures.answers import Array, Inputs, finite, parts
+from enew.properties.procedures.answers import Inputs, finite, parts
 from enew.properties.procedures.caller import Tested
 from enew.properties.procedures.experiments import statistical
 from enew.properties.procedures.procedure import Context, Family, Probe, Procedure

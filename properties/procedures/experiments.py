@@ -7,13 +7,14 @@ from typing import Any
 
 import numpy as np
 
+from enew.estimators.spec.arrays import Array
 from enew.properties.engine.calls import Budget, OutOfTime
 from enew.properties.engine.effort import EFFORTS
 from enew.properties.engine.law import Broken, Evidence, Law, Suspects, Undecided, claim_of
 from enew.properties.engine.script import block, literal
 from enew.properties.montecarlo import betting
 from enew.properties.montecarlo.decision import STANDARD, Looks, Outcome, Target, combine, decide
-from enew.properties.procedures.answers import Array, Inputs
+from enew.properties.procedures.answers import Inputs
 from enew.properties.procedures.caller import Tested
 from enew.properties.procedures.replicates import Observe, Sample, consecutive_seeds, draw
 from enew.properties.records.run import Interval, Settings

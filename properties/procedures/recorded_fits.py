@@ -7,8 +7,8 @@ from typing import Any
 
 import numpy as np
 
+from enew.estimators.spec.arrays import Array
 from enew.properties.engine.law import Broken
-from enew.properties.procedures.answers import Array
 
 NO_RECORD = "Not tested: its fits could not be recorded, as when they run in another process."
 

@@ -4,8 +4,9 @@ from collections.abc import Callable, Mapping
 
 import numpy as np
 
+from enew.estimators.spec.arrays import Array
 from enew.properties.montecarlo.decision import Target
-from enew.properties.procedures.answers import Array, Inputs
+from enew.properties.procedures.answers import Inputs
 from enew.properties.procedures.caller import Tested
 from enew.properties.procedures.procedure import Context
 

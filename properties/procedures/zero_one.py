@@ -11,11 +11,12 @@ from typing import Any
 import numpy as np
 
 from enew import estimators as est
+from enew.estimators.spec.arrays import Array
 from enew.estimators.spec.mistakes import Mistake
 from enew.estimators.spec.table import kept_with_its_argument
 from enew.properties.engine.draws import Draw
 from enew.properties.engine.law import Broken, NotApplicable, law
-from enew.properties.procedures.answers import Array, Inputs, finite, parts
+from enew.properties.procedures.answers import Inputs, finite, parts
 from enew.properties.procedures.caller import Tested
 from enew.properties.procedures.procedure import Context, Family, Probe, Procedure, Search
 from enew.properties.procedures.recorded_fits import NO_RECORD, answer_alone, read_fits
@@ -196,7 +197,7 @@ def _any_case(context: Context, d: Draw) -> Inputs:
 
 
 def _on_each_set(
-    learner: Any, X_sets: Any, y_sets: Any, X_test: Any, y_test: Any, seed: int
+    learner: Any, X_sets: Array, y_sets: Array, X_test: Array, y_test: Array, seed: int
 ) -> Any:
     predictions = [learner.fit(X, y).predict(X_test) for X, y in zip(X_sets, y_sets)]
     found = est.zero_one_decomposition(predictions, y_test)

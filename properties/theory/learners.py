@@ -7,6 +7,7 @@ from typing import Any, Self
 import numpy as np
 
 from enew import estimators as est
+from enew.estimators.spec.arrays import Array
 from enew.properties.theory.check import Rng
 
 
@@ -22,11 +23,11 @@ class Constant(_Regressor):
     def __init__(self, rule: Callable[[Any], Any]) -> None:
         self.rule = rule
 
-    def fit(self, X: Any, y: Any) -> Self:
+    def fit(self, X: Array, y: Array) -> Self:
         self.value = self.rule(y)
         return self
 
-    def predict(self, X: Any) -> Any:
+    def predict(self, X: Array) -> Array:
         return np.full(len(X), self.value)
 
 
@@ -41,10 +42,10 @@ class PlainRidge:
     def __init__(self, alpha: float, degree: int = 1) -> None:
         self.alpha, self.degree = alpha, degree
 
-    def _terms(self, X: Any) -> Any:
+    def _terms(self, X: Array) -> Array:
         return np.column_stack([np.ones(len(X)), *(X**d for d in range(1, self.degree + 1))])
 
-    def fit(self, X: Any, y: Any) -> None:
+    def fit(self, X: Any, y: Array) -> None:
         terms = self._terms(X)
         penalty = self.alpha**0.5 * np.eye(terms.shape[1])[1:]
         targets = np.append(y, np.zeros(len(penalty)))
@@ -58,11 +59,11 @@ def spy(log: list[tuple[list[int], list[int]]]) -> est.Learner:
     """A learner for inputs that are row numbers. It logs the rows fitted and the rows predicted."""
 
     class Spy(_Regressor):
-        def fit(self, X: Any, y: Any) -> Self:
+        def fit(self, X: Array, y: Array) -> Self:
             self.seen = [*getattr(self, "seen", []), *np.ravel(X).tolist()]
             return self
 
-        def predict(self, X: Any) -> Any:
+        def predict(self, X: Array) -> Array:
             log.append((self.seen, np.ravel(X).tolist()))
             return np.zeros(len(X))
 
@@ -73,7 +74,7 @@ def spy(log: list[tuple[list[int], list[int]]]) -> est.Learner:
 class _FunctionModel(est.BatchedModel):
     function: Callable[[Any], Any]
 
-    def predict_stack(self, x: Any) -> Any:
+    def predict_stack(self, x: Array) -> Any:
         return self.function(x)
 
 
@@ -83,7 +84,7 @@ class FirstInputs(est.BatchedLearner):
 
     p: int
 
-    def fit_stack(self, x: Any, y: Any, rng: Rng) -> est.BatchedModel:
+    def fit_stack(self, x: Array, y: Array, rng: Rng) -> est.BatchedModel:
         model = est.LeastSquares(intercept=False).fit_stack(x[..., : self.p], y, rng)
         return _FunctionModel(lambda new: model.predict_stack(new[..., : self.p]))
 
@@ -94,7 +95,7 @@ class OneFeature(_Regressor, est.BatchedLearner):
 
     index: int
 
-    def fit_stack(self, x: Any, y: Any, rng: Rng) -> est.BatchedModel:
+    def fit_stack(self, x: Array, y: Array, rng: Rng) -> est.BatchedModel:
         return _FunctionModel(lambda new: new[..., self.index])
 
 
@@ -102,5 +103,5 @@ class OneFeature(_Regressor, est.BatchedLearner):
 class LargestInput(est.BatchedLearner):
     """Predicts the largest training input."""
 
-    def fit_stack(self, x: Any, y: Any, rng: Rng) -> est.BatchedModel:
+    def fit_stack(self, x: Array, y: Array, rng: Rng) -> est.BatchedModel:
         return _FunctionModel(lambda new: x.max(axis=1).repeat(new.shape[1], axis=1))

@@ -8,6 +8,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from enew.estimators.spec.arrays import Array
+
 
 class Errors(NamedTuple):
     train: float
@@ -115,7 +117,7 @@ def random_average_precision(n: int, positives: int) -> Fraction:
     return Fraction(positives - 1, n - 1) + (n - positives) * harmonic / (n * (n - 1))
 
 
-def exact_ridge(rows: Any, y: Any, penalties: Sequence[float]) -> list[Fraction]:
+def exact_ridge(rows: Array, y: Array, penalties: Sequence[float]) -> list[Fraction]:
     """The solution of (XᵀX + diag(penalties))β = Xᵀy, by Gauss–Jordan in exact rationals."""
     table = np.vectorize(Fraction, otypes=[object])(np.column_stack([rows, y]).astype(float))
     system = table[:, :-1].T @ table

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from enew import estimators as est
+from enew.estimators.spec.arrays import Array
 from enew.properties.montecarlo.decision import Draw
 from enew.properties.theory import oracles
 from enew.properties.theory.check import Check, Draws, Rng
@@ -25,15 +26,15 @@ def pure_noise(noise: float = 1) -> est.Regression:
     return est.Regression(est.uniform_inputs(0, 1), lambda x: 0, noise)
 
 
-def cubic(x: Any) -> Any:
+def cubic(x: Array) -> Any:
     return 5 - 2 * x + x * x * x
 
 
-def capped_parabola(x: Any) -> Any:
+def capped_parabola(x: Array) -> Any:
     return np.minimum(0.1 * x**2, 4)
 
 
-def boundary(x1: Any) -> Any:
+def boundary(x1: Array) -> Array:
     return 0.3 * np.sin(np.pi * x1)
 
 
@@ -69,19 +70,19 @@ def simulated_errors(learner: est.Learner, problem: est.Problem, n: int, **how: 
     return draw
 
 
-def every(c: Check, values: Sequence[Any], n: int) -> Any:
+def every(c: Check, values: Sequence[Any], n: int) -> Array:
     """Every sequence of n of the values, as a stack. Repeat a value to make it likelier."""
     outcomes = np.array(list(product(values, repeat=n)))
     c.count(len(outcomes))
     return outcomes
 
 
-def no_inputs(y: Any) -> Any:
+def no_inputs(y: Array) -> Array:
     """Inputs for a stack of targets, where the learner has no use for them."""
     return np.zeros((*y.shape, 1))
 
 
-def small_integers(c: Check, least: int = 2, most: int = 8) -> Any:
+def small_integers(c: Check, least: int = 2, most: int = 8) -> Array:
     """A short vector of whole numbers, which floats and rationals both hold exactly."""
     return c.rng.integers(-9, 10, c.rng.integers(least, most + 1))
 
@@ -111,7 +112,7 @@ class EnumeratedProblem:
         self._piles.append(pile[n:])
         return pile[:n, :1], pile[:n, 1]
 
-    def truth(self, x: Any) -> Any:
+    def truth(self, x: Array) -> Any:
         inputs, targets = np.array(self._population).T
         matches = x == inputs
         return matches @ targets / matches.sum(axis=1)

@@ -7,6 +7,7 @@ from typing import Any, Literal, get_args
 
 import numpy as np
 
+from enew.estimators.spec.arrays import Array
 from enew.estimators.spec.domain import Domain, Input, Kind
 from enew.properties.metrics.case import Case, mapped
 from enew.properties.metrics.columns import (
@@ -81,7 +82,7 @@ def _typed(name: str, **options: Any) -> Representation:
     )
 
 
-def series(array: Any, shuffled: bool = False) -> Any:
+def series(array: Array, shuffled: bool = False) -> Any:
     """What the worker makes into a pandas Series."""
     index = np.random.RandomState(0).permutation(len(array)) if shuffled else None
     return {"series": array, "index": index}

@@ -10,12 +10,13 @@ from typing import Any
 import numpy as np
 
 from enew import estimators as est
+from enew.estimators.spec.arrays import Array
 from enew.estimators.spec.mistakes import Mistake
 from enew.properties.engine.draws import Draw
 from enew.properties.engine.law import Law, law
 from enew.properties.engine.script import quoted
 from enew.properties.montecarlo.decision import Target
-from enew.properties.procedures.answers import Array, Inputs
+from enew.properties.procedures.answers import Inputs
 from enew.properties.procedures.caller import Tested
 from enew.properties.procedures.experiments import statistical
 from enew.properties.procedures.inference import p_values

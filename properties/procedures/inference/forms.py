@@ -13,12 +13,13 @@ from typing import Any
 
 import numpy as np
 
+from enew.estimators.spec.arrays import Array
 from enew.estimators.spec.mistakes import Mistake
 from enew.properties.engine.draws import Draw
 from enew.properties.engine.law import Broken, Evidence, Law, NotApplicable, Suspects, law
 from enew.properties.engine.script import literal
 from enew.properties.engine.tolerance import LOST_BELOW_1, ROUNDED_CONSTANTS
-from enew.properties.procedures.answers import Array, Inputs, number, parts, refused_or
+from enew.properties.procedures.answers import Inputs, number, parts, refused_or
 from enew.properties.procedures.caller import Tested
 from enew.properties.procedures.procedure import Context, Family, Probe, Search
 from enew.properties.procedures.repeatability import as_arrays

@@ -6,10 +6,11 @@ from typing import Any
 
 import numpy as np
 
+from enew.estimators.spec.arrays import Array
 from enew.properties.engine.law import Broken, Law, law
 from enew.properties.engine.script import quoted
 from enew.properties.montecarlo.decision import Target
-from enew.properties.procedures.answers import Array, Inputs, number, refused_or
+from enew.properties.procedures.answers import Inputs, number, refused_or
 from enew.properties.procedures.caller import Tested
 from enew.properties.procedures.experiments import statistical
 from enew.properties.procedures.inference.forms import Arguments, answer_to, require_same

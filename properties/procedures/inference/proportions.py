@@ -10,11 +10,12 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from enew import estimators as est
+from enew.estimators.spec.arrays import Array
 from enew.estimators.spec.mistakes import Mistake
 from enew.properties.engine.draws import Draw
 from enew.properties.engine.law import Broken, Evidence, law
 from enew.properties.engine.script import quoted
-from enew.properties.procedures.answers import Array, Inputs, NoAnswer
+from enew.properties.procedures.answers import Inputs, NoAnswer
 from enew.properties.procedures.caller import Tested
 from enew.properties.procedures.inference.forms import (
     UNKNOWN,

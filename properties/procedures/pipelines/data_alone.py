@@ -7,8 +7,8 @@ from typing import Any
 
 import numpy as np
 
+from enew.estimators.spec.arrays import Array
 from enew.properties.engine.law import Broken, Evidence, NotApplicable, law
-from enew.properties.procedures.answers import Array
 from enew.properties.procedures.pipelines.gains import gain_from, recognises_copies
 from enew.properties.procedures.pipelines.probing import ProbedPipeline
 from enew.properties.procedures.pipelines.study import (

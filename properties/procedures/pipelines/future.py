@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 
+from enew.estimators.spec.arrays import Array
 from enew.properties.engine.law import Evidence, Undecided, law
-from enew.properties.procedures.answers import Array
 from enew.properties.procedures.pipelines.predictions import OutOfFold
 from enew.properties.procedures.pipelines.probing import (
     Leak,

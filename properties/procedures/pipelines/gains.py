@@ -4,8 +4,9 @@ from typing import Any
 
 import numpy as np
 
+from enew.estimators.spec.arrays import Array
 from enew.properties.engine.law import Broken
-from enew.properties.procedures.answers import Array, number
+from enew.properties.procedures.answers import number
 from enew.properties.procedures.pipelines.predictions import OutOfFold
 from enew.properties.procedures.pipelines.probing import ProbedPipeline
 from enew.properties.procedures.pipelines.study import Study, codes_of

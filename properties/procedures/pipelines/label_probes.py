@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from enew.properties.procedures.answers import Array
+from enew.estimators.spec.arrays import Array
 from enew.properties.procedures.pipelines.predictions import OutOfFold
 from enew.properties.procedures.pipelines.probing import ProbedPipeline
 from enew.properties.procedures.pipelines.relabelling import (

@@ -12,7 +12,8 @@ from typing import Any
 
 import numpy as np
 
-from enew.properties.procedures.answers import Array, Inputs
+from enew.estimators.spec.arrays import Array
+from enew.properties.procedures.answers import Inputs
 from enew.properties.procedures.pipelines.study import Simulated, Study, codes_of, revealing
 
 NULLS = ("independent labels", "fixed class counts")

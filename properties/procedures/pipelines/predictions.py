@@ -4,8 +4,9 @@ from typing import Any
 
 import numpy as np
 
+from enew.estimators.spec.arrays import Array
 from enew.properties.engine.law import Broken
-from enew.properties.procedures.answers import Array, NoAnswer, parts
+from enew.properties.procedures.answers import NoAnswer, parts
 
 
 class OutOfFold:

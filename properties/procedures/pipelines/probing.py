@@ -5,8 +5,9 @@ from collections.abc import MutableMapping, Sequence
 
 import numpy as np
 
+from enew.estimators.spec.arrays import Array
 from enew.properties.engine.law import Broken, Evidence, NotHeld, Undecided
-from enew.properties.procedures.answers import Array, Inputs
+from enew.properties.procedures.answers import Inputs
 from enew.properties.procedures.pipelines.calls import PipelineCalls
 from enew.properties.procedures.pipelines.null_data import simulated_study
 from enew.properties.procedures.pipelines.predictions import OutOfFold, read_predictions

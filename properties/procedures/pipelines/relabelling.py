@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from enew.properties.procedures.answers import Array
+from enew.estimators.spec.arrays import Array
 from enew.properties.procedures.pipelines.predictions import OutOfFold
 from enew.properties.procedures.pipelines.study import Study, codes_of, take_rows
 

@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from enew.estimators.spec.arrays import Array
 from enew.properties.engine.calls import OutOfTime
 from enew.properties.engine.law import Broken, Law
 from enew.properties.engine.script import (
@@ -15,7 +16,7 @@ from enew.properties.engine.script import (
     literal,
     quoted,
 )
-from enew.properties.procedures.answers import Array, Inputs
+from enew.properties.procedures.answers import Inputs
 from enew.properties.procedures.pipelines.calls import PipelineCalls
 from enew.properties.procedures.pipelines.null_data import GROUP_SIZE, maker_of, null_classes
 from enew.properties.procedures.pipelines.probing import Leak, ProbedPipeline

@@ -7,8 +7,9 @@ from typing import Any
 
 import numpy as np
 
+from enew.estimators.spec.arrays import Array
 from enew.properties.engine.law import Broken, Evidence, NotApplicable, Undecided, law
-from enew.properties.procedures.answers import Array, Inputs
+from enew.properties.procedures.answers import Inputs
 from enew.properties.procedures.pipelines.calls import PipelineCalls
 from enew.properties.procedures.pipelines.data_alone import column_codes
 from enew.properties.procedures.pipelines.probing import ProbedPipeline

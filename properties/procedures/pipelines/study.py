@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from enew.properties.procedures.answers import Array
+from enew.estimators.spec.arrays import Array
 
 FEW_VALUES = 20
 

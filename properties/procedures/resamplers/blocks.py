@@ -10,12 +10,13 @@ from typing import Any
 import numpy as np
 
 from enew import estimators as est
+from enew.estimators.spec.arrays import Array
 from enew.estimators.spec.mistakes import Mistake
 from enew.estimators.spec.table import kept_with_its_argument
 from enew.properties.engine.draws import Draw
 from enew.properties.engine.law import Broken, NotApplicable, Suspects, law
 from enew.properties.montecarlo.decision import Target
-from enew.properties.procedures.answers import Array, Inputs
+from enew.properties.procedures.answers import Inputs
 from enew.properties.procedures.caller import Tested
 from enew.properties.procedures.experiments import statistical
 from enew.properties.procedures.procedure import Context, Family, Probe, Procedure, Search

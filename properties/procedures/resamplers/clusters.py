@@ -7,11 +7,12 @@ from typing import Any
 import numpy as np
 
 from enew import estimators as est
+from enew.estimators.spec.arrays import Array
 from enew.estimators.spec.mistakes import Mistake
 from enew.estimators.spec.table import kept_with_its_argument
 from enew.properties.engine.law import Broken, Suspects, law
 from enew.properties.montecarlo.decision import Target, rate
-from enew.properties.procedures.answers import Array, Inputs, rows
+from enew.properties.procedures.answers import Inputs, rows
 from enew.properties.procedures.caller import Tested
 from enew.properties.procedures.experiments import statistical
 from enew.properties.procedures.procedure import Context, Family, Probe, Procedure, Search

@@ -7,10 +7,11 @@ from typing import Any
 import numpy as np
 
 from enew import estimators as est
+from enew.estimators.spec.arrays import Array
 from enew.estimators.spec.mistakes import Mistake
 from enew.properties.engine.law import Broken, NotApplicable, Suspects, law
 from enew.properties.montecarlo.decision import Target
-from enew.properties.procedures.answers import Array, Inputs, finite, number, parts
+from enew.properties.procedures.answers import Inputs, finite, number, parts
 from enew.properties.procedures.caller import Tested
 from enew.properties.procedures.experiments import statistical
 from enew.properties.procedures.procedure import Context, Family, Probe, Procedure

@@ -5,10 +5,11 @@ from typing import Any
 
 import numpy as np
 
+from enew.estimators.spec.arrays import Array
 from enew.estimators.spec.mistakes import Mistake
 from enew.properties.engine.law import Broken, Suspects
 from enew.properties.engine.tolerance import UNIT_ROUNDOFF, rounding
-from enew.properties.procedures.answers import Array, Inputs
+from enew.properties.procedures.answers import Inputs
 from enew.properties.procedures.procedure import Context, Probe
 
 OFFSETS = {"float64": 2.0**27, "float32": 2.0**10}

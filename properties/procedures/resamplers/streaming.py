@@ -4,10 +4,11 @@ from functools import partial
 
 import numpy as np
 
+from enew.estimators.spec.arrays import Array
 from enew.estimators.spec.mistakes import Mistake
 from enew.properties.engine.law import Broken, Suspects
 from enew.properties.montecarlo.decision import Target
-from enew.properties.procedures.answers import Array, Inputs, number, parts
+from enew.properties.procedures.answers import Inputs, number, parts
 from enew.properties.procedures.caller import Tested
 from enew.properties.procedures.experiments import statistical
 from enew.properties.procedures.procedure import Context, Family, Procedure

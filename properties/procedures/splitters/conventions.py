@@ -7,8 +7,9 @@ from typing import Any
 
 import numpy as np
 
+from enew.estimators.spec.arrays import Array
 from enew.properties.engine.law import NotApplicable
-from enew.properties.procedures.answers import Array, read_folds, read_split
+from enew.properties.procedures.answers import read_folds, read_split
 from enew.properties.procedures.caller import Tested
 from enew.properties.procedures.procedure import Context, Probe
 

@@ -9,10 +9,11 @@ from typing import Any
 import numpy as np
 
 from enew import estimators as est
+from enew.estimators.spec.arrays import Array
 from enew.properties.engine.draws import Draw
 from enew.properties.engine.law import Broken, Evidence, NotApplicable, law
 from enew.properties.montecarlo.decision import Target, rate
-from enew.properties.procedures.answers import Array, Inputs, Split, read_split, refused_or
+from enew.properties.procedures.answers import Inputs, Split, read_split, refused_or
 from enew.properties.procedures.caller import Tested
 from enew.properties.procedures.experiments import statistical
 from enew.properties.procedures.procedure import Context, Family, Probe, Procedure, Search

@@ -6,10 +6,11 @@ from typing import Any
 
 import numpy as np
 
+from enew.estimators.spec.arrays import Array
 from enew.estimators.spec.mistakes import Mistake
 from enew.properties.engine.draws import Draw
 from enew.properties.engine.law import Broken, Law, Suspects
-from enew.properties.procedures.answers import Array, Inputs, Split
+from enew.properties.procedures.answers import Inputs, Split
 from enew.properties.procedures.procedure import Context, Family, Search
 
 Groups = list[Any]

@@ -13,10 +13,11 @@ from typing import Any
 
 import numpy as np
 
+from enew.estimators.spec.arrays import Array
 from enew.estimators.spec.mistakes import Mistake
 from enew.properties.engine.law import Broken, Suspects, law
 from enew.properties.montecarlo.decision import Target, rate
-from enew.properties.procedures.answers import Array, Inputs, Split, read_folds, read_split
+from enew.properties.procedures.answers import Inputs, Split, read_folds, read_split
 from enew.properties.procedures.caller import Tested
 from enew.properties.procedures.experiments import statistical
 from enew.properties.procedures.replicates import consecutive_seeds, draw, drawn, near

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from enew import estimators as est
+from enew.estimators.spec.arrays import Array
 from enew.properties.theory import oracles
 from enew.properties.theory.check import Check
 from enew.properties.theory.learners import PlainRidge
@@ -23,13 +24,13 @@ MACHINERY.definition(
 )
 
 
-def _terms(x: Any, degree: int, intercept: bool) -> Any:
+def _terms(x: Array, degree: int, intercept: bool) -> Array:
     return np.column_stack(
         [np.ones((len(x), int(intercept))), *(x**d for d in range(1, degree + 1))]
     )
 
 
-def _exact_predictions(ridge: est.Ridge, x: Any, y: Any, at: Any) -> Any:
+def _exact_predictions(ridge: est.Ridge, x: Array, y: Array, at: Array) -> Any:
     terms = _terms(x, ridge.degree, ridge.intercept)
     penalties = [ridge.alpha] * terms.shape[1]
     if ridge.intercept and not ridge.penalise_intercept:
@@ -172,7 +173,7 @@ MACHINERY.definition(
 _AT = np.arange(-1, 14) / 2
 
 
-def _tree(x: Any, y: Any, depth: int | None) -> list[Fraction]:
+def _tree(x: Array, y: Array, depth: int | None) -> list[Fraction]:
     points = list(zip(x.ravel().tolist(), y.tolist(), strict=True))
     return oracles.tree_predictions(points, math.inf if depth is None else depth, _AT.tolist())
 

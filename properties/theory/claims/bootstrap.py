@@ -11,6 +11,7 @@ from typing import Any
 import numpy as np
 
 from enew import estimators as est
+from enew.estimators.spec.arrays import Array
 from enew.properties.montecarlo.decision import equal, rate
 from enew.properties.theory import oracles
 from enew.properties.theory.check import Check, Draws, Rng
@@ -94,7 +95,7 @@ RESAMPLING.definition(
 )
 
 
-def _every_variance(c: Check, x: Any, resamples: int) -> Any:
+def _every_variance(c: Check, x: Array, resamples: int) -> Array:
     """V_B of the mean, for every way in which the B resamples can fall."""
     ways = every(c, list(product(range(len(x)), repeat=len(x))), resamples)
     return np.array(
@@ -135,7 +136,7 @@ def covariance_follows_a_linear_map(c: Check) -> None:
 def resampled_auc_counts_pairs(c: Check) -> None:
     """The quick path for ROC-AUC gives, on each resample, what counting its pairs gives."""
 
-    def by_pairs(y: Any, scores: Any) -> Any:
+    def by_pairs(y: Array, scores: Array) -> Any:
         return ordered_pairs(y, scores) if 0 < y.sum() < len(y) else math.nan
 
     # The first sample has neighbouring scores that are tied across the classes alike.

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from enew import estimators as est
+from enew.estimators.spec.arrays import Array
 from enew.properties.montecarlo.decision import equal
 from enew.properties.records.figures import Mark, Panel
 from enew.properties.theory import oracles
@@ -137,7 +138,7 @@ def each_part_has_one_job(c: Check) -> None:
     rules: dict[str, Any] = {"least": np.min, "median": np.median, "most": np.max}
     candidates = {name: Constant(rule) for name, rule in rules.items()}
 
-    def error(value: float, rows: Any) -> Fraction:
+    def error(value: float, rows: Array) -> Fraction:
         return oracles.mean((value - rows) ** 2)
 
     for seed in c.repeat(20):

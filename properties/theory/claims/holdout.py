@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from enew import estimators as est
+from enew.estimators.spec.arrays import Array
 from enew.properties.montecarlo.decision import equal, positive, rate
 from enew.properties.records.figures import Panel
 from enew.properties.theory import oracles
@@ -39,7 +40,7 @@ ERRORS.theorem(
 )
 
 
-def _every_holdout(c: Check, train: Any, values: Sequence[int], n_v: int) -> est.HoldOut:
+def _every_holdout(c: Check, train: Array, values: Sequence[int], n_v: int) -> est.HoldOut:
     """The mean predictor on one training set, with every possible hold-out set."""
     held = every(c, values, n_v)
     y = np.hstack([np.tile(train, (len(held), 1)), held])
@@ -255,7 +256,7 @@ ERRORS.theorem(
 def duplicates_leak(c: Check) -> None:
     """1-NN on fair labels scores (n_v − 1)/(2(2n − 1)) if rows are doubled first, and ½ if not."""
 
-    def error(y: Any, rows: Any, held: Any) -> float:
+    def error(y: Array, rows: Array, held: Any) -> float:
         x = np.broadcast_to(rows[:, None], (len(y), len(rows), 1))
         return float(est.holdout_error(est.NearestNeighbours(1), x, y[:, rows], held).error.mean())
 

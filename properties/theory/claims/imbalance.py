@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from enew import estimators as est
+from enew.estimators.spec.arrays import Array
 from enew.properties.montecarlo.decision import equal
 from enew.properties.records.figures import Panel
 from enew.properties.theory import oracles
@@ -45,7 +46,7 @@ CLASSIFIERS.theorem(
 )
 
 
-def _with_copied_negatives(y: Any, scores: Any, copies: int) -> tuple[Any, Any]:
+def _with_copied_negatives(y: Array, scores: Array, copies: int) -> tuple[Any, Any]:
     counts = np.where(y == 0, copies, 1)
     return y.repeat(counts), scores.repeat(counts)
 
@@ -65,7 +66,7 @@ def copies_move_precision_only(c: Check) -> None:
     _show_curves(c, y, c.rng.normal(2 * y))
 
 
-def _show_curves(c: Check, y: Any, scores: Any) -> None:
+def _show_curves(c: Check, y: Array, scores: Array) -> None:
     rocs, prs, areas = [], [], []
     for colour, copies in enumerate((1, 9, 99)):
         data, label = _with_copied_negatives(y, scores, copies), f"{1 / (1 + copies):.0%} positive"

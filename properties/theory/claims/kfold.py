@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from enew import estimators as est
+from enew.estimators.spec.arrays import Array
 from enew.properties.montecarlo.decision import equal, positive, rate
 from enew.properties.records.figures import Mark, Panel
 from enew.properties.theory import oracles
@@ -129,7 +130,7 @@ def a_subclass_gets_no_short_cut(c: Check) -> None:
     """Ridge is cross-validated without refitting, but a subclass's own fit is what gets scored."""
 
     class FitsZeros(est.Ridge):
-        def fit_stack(self, x: Any, y: Any, rng: np.random.Generator) -> Any:
+        def fit_stack(self, x: Array, y: Array, rng: np.random.Generator) -> Any:
             return super().fit_stack(x, 0 * y, rng)
 
     for _ in c.repeat(3):

@@ -7,17 +7,18 @@ from typing import Any
 import numpy as np
 
 from enew import estimators as est
+from enew.estimators.spec.arrays import Array
 from enew.properties.theory import oracles
 from enew.properties.theory.check import Check
 from enew.properties.theory.registry import RESAMPLING, enumerated, exact
 from enew.properties.theory.scenarios import every, small_integers
 
 
-def _mean(values: Any) -> float:
+def _mean(values: Array) -> float:
     return float(est.Mean().fit(np.zeros(len(values)), values).predict([0])[0])
 
 
-def _best_error(codes: Any, y: Any) -> Any:
+def _best_error(codes: Any, y: Array) -> Any:
     """The least error rate on a population: a full tree votes within each value of the code."""
     return est.e_train(est.RegressionTree(), codes, y, error=est.vote_error)
 

@@ -2,11 +2,11 @@
 
 import math
 from functools import partial
-from typing import Any
 
 import numpy as np
 
 from enew import estimators as est
+from enew.estimators.spec.arrays import Array
 from enew.properties.montecarlo.decision import equal, positive
 from enew.properties.theory.check import Check, Draws, Rng
 from enew.properties.theory.registry import RESAMPLING, closed_form, enumerated, exact, monte_carlo
@@ -111,7 +111,7 @@ def the_score_is_its_formula(c: Check) -> None:
     c.equal(est.regression_code([4], [3], n=1), [[0], [1]])
 
 
-def _mdl_and_erm(truth: Any, rng: Rng, sets: int) -> Draws:
+def _mdl_and_erm(truth: Array, rng: Rng, sets: int) -> Draws:
     """E_new of the polynomial of degree 0 to 8 that each rule picks."""
     x, y = np.broadcast_to(_X[:, None], (sets, 30, 1)), truth + rng.standard_normal((sets, 30))
     fits = np.array([est.LeastSquares(degree).fit(x, y).predict(_X) for degree in range(9)])

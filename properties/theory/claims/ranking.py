@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from enew import estimators as est
+from enew.estimators.spec.arrays import Array
 from enew.properties.montecarlo.decision import equal
 from enew.properties.theory import oracles
 from enew.properties.theory.check import Check, Draws, Rng
@@ -27,7 +28,7 @@ def _rankings(n: int, positives: int) -> Iterator[Any]:
     return (np.isin(range(n), places).astype(int) for places in combinations(range(n), positives))
 
 
-def ordered_pairs(y: Any, scores: Any) -> Fraction:
+def ordered_pairs(y: Array, scores: Array) -> Fraction:
     pairs = product(scores[y == 1], scores[y == 0])
     return oracles.mean(1 if high > low else 0.5 if high == low else 0 for high, low in pairs)
 

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from enew import estimators as est
+from enew.estimators.spec.arrays import Array
 from enew.properties.records.figures import TextTable
 from enew.properties.theory import oracles
 from enew.properties.theory.check import Check
@@ -29,7 +30,7 @@ def tables(c: Check) -> list[dict[str, int]]:
     return [dict(zip(("tn", "fn", "fp", "tp"), counts, strict=True)) for counts in cells]
 
 
-def _share(rows: Any) -> Fraction | float:
+def _share(rows: Array) -> Fraction | float:
     """A mean over raw rows. Over none it is undefined, not 0."""
     return oracles.mean(rows) if len(rows) else math.nan
 
@@ -47,7 +48,7 @@ def the_margins_are_the_class_totals(c: Check) -> None:
     _show_matrix(c, y, est.threshold(c.rng.normal(2 * y), 1))
 
 
-def _show_matrix(c: Check, y: Any, predicted: Any) -> None:
+def _show_matrix(c: Check, y: Array, predicted: Array) -> None:
     (tn, fn), (fp, tp) = est.confusion_matrix(y, predicted).astype(int).tolist()
     counts = [
         ["predicted negative", f"TN = {tn}", f"FN = {fn} (type II)", f"N* = {tn + fn}"],

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from enew import estimators as est
+from enew.estimators.spec.arrays import Array
 from enew.properties.montecarlo.decision import equal, rate, rate_below
 from enew.properties.theory.check import Check, Draws, Rng
 from enew.properties.theory.registry import GAP, closed_form, monte_carlo
@@ -31,7 +32,7 @@ def _threshold_rules(rng: Rng, sets: int, n: int) -> tuple[Any, Any]:
     return np.column_stack([np.zeros(sets), x, np.ones(sets)]), changes.cumsum(axis=1) / n
 
 
-def _e_new(t: Any) -> Any:
+def _e_new(t: Array) -> Array:
     return 0.2 + 0.6 * np.abs(t - 0.5)
 
 

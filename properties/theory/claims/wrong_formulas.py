@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from enew import estimators as est
+from enew.estimators.spec.arrays import Array
 from enew.properties.theory import oracles
 from enew.properties.theory.check import Check
 from enew.properties.theory.claims.bootstrap import ideal_bootstrap
@@ -160,7 +161,7 @@ WRONG_FORMS.wrong_form(
 def roc_axis(c: Check) -> None:
     """The wrong axis gives a perfect classifier the area ½."""
 
-    def area(axis: str, y: Any, scores: Any) -> Any:
+    def area(axis: str, y: Array, scores: Array) -> Any:
         curve = est.roc(y, scores)
         height = getattr(curve, axis)
         return np.diff(curve.fpr) @ (height[1:] + height[:-1]) / 2

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from enew import estimators as est
+from enew.estimators.spec.arrays import Array
 from enew.properties.montecarlo.decision import Decision, Looks, equal, positive
 from enew.properties.records.figures import Panel, TextTable
 from enew.properties.theory.check import Check, Draws, Rng
@@ -71,7 +72,7 @@ def paired_errors(
 
 
 def _train_and_new_errors(
-    learners: Sequence[est.BatchedLearner], rng: Rng, x: Any, y: Any
+    learners: Sequence[est.BatchedLearner], rng: Rng, x: Array, y: Array
 ) -> list[tuple[Any, Any]]:
     # A polynomial's error is integrated exactly. A tree's is averaged over a randomly shifted
     # grid, which is unbiased and far steadier than random inputs.

@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 
 from enew import estimators as est
+from enew.estimators.spec.arrays import Array
 from enew.properties.montecarlo.decision import HEAVY_TAIL, Decision, Looks, equal, positive
 from enew.properties.records.figures import Mark, Panel, TextTable
 from enew.properties.theory.check import Check, Draws, Rng
@@ -39,7 +40,7 @@ _NODES, _WEIGHTS = gauss_nodes(0, 1)
 _GRID = (np.arange(400) + 0.5) / 400
 
 
-def e_new_given_data(ridge: est.Ridge, x: Any, y: Any) -> Any:
+def e_new_given_data(ridge: est.Ridge, x: Array, y: Array) -> Any:
     """E_new of each fit, integrated exactly."""
     return 1 + (ridge.fit(x, y).predict(_NODES) - cubic(_NODES)) ** 2 @ _WEIGHTS
 
