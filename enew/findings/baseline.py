@@ -69,10 +69,11 @@ def read(path: Path) -> Baseline:
         raise UsageError(f"cannot read the baseline {path}: {first_problem(error)}") from error
     if version == FORMAT_VERSION:
         return stored
+    entries = list(map(upgrading.entry, stored.finding))
     return Baseline(
         format_version=stored.format_version,
-        finding=list(map(upgrading.entry, stored.finding)),
+        finding=entries,
         conventions=upgrading.pins(stored.conventions),
-        passed=upgrading.passed(stored.finding),
+        passed=upgrading.passed(entries),
         folder=stored.folder,
     )

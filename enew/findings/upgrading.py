@@ -26,6 +26,8 @@ _NOW_FAILURES = (
 """The causes that were warnings up to format 2, and can now be failures."""
 _FAULTS_OF = {"changes-input": ("mutation",), "invalid-input": ("invalid",)}
 _OF_CALLS = ("batches", "merge", "reset", "compute", "count-overflow", "zero-division")
+_WITH_ANOTHER_TOLERANCE = ("r2", "explained-variance", "rae", "pearson", "concordance", "hinge")
+"""Up to format 2 they had an error term derived by hand. A fault that hid in it may now show."""
 _MOVED = "its prediction before the change"
 
 
@@ -42,9 +44,12 @@ def entry(old: AcceptedFinding) -> AcceptedFinding:
 
 
 def _behaviour(old: AcceptedFinding) -> PinnedFault | None:
-    if old.behaviour:
-        return old.behaviour.model_copy(update={"mistake": _mistake_id(old.behaviour.mistake)})
     check = CheckId.of(old.check)
+    if old.behaviour:
+        changes: dict[str, object] = {"mistake": _mistake_id(old.behaviour.mistake)}
+        if check.topic.partition(":")[0] in _WITH_ANOTHER_TOLERANCE:
+            changes["right_on"] = ()
+        return old.behaviour.model_copy(update=changes)
     if check.topic not in FORMULAS or check.law == "convention":
         return None
     return _read_from_its_name(CheckId.of(old.id).law, _hazards_of(old, FORMULAS[check.topic]))
@@ -125,10 +130,10 @@ def _still_read(implementation: str, choices: dict[str, str]) -> dict[str, str]:
     return choices
 
 
-def passed(old: list[AcceptedFinding]) -> Passed:
+def passed(entries: list[AcceptedFinding]) -> Passed:
     """Format 2 kept the families that were right only with each accepted finding."""
     families: Passed = {}
-    for entry in old:
+    for entry in entries:
         if entry.behaviour:
             by_implementation = families.setdefault(entry.subject, {})
             key = CheckId.of(entry.check).implementation

@@ -65,6 +65,7 @@ Formula(
     ),
     identity_statement="It is half the mean absolute error, plus α − ½ times the mean error.",
     # Written as αe + max(−e, 0), it cancels to a share of the absolute error.
+    conditioning=lambda table, error: error * float(mean_absolute(table)),
     mistakes=(
         on_value("doubled", "the loss is doubled", lambda loss: 2 * loss),
         instead("alpha-ignored", "α is taken as ½", lambda t: mean_absolute(t) / 2),

@@ -117,6 +117,7 @@ def test_failure_states_the_score_and_has_a_script(capsys):
     assert expected_label(failed.counterexample) == "expected"
     assert [interval.low > 0.51 for interval in failed.intervals] == [True, True]
     script = imports_for(failed.counterexample.script) + failed.counterexample.script
+    assert len(script.splitlines()) <= 50
     ast.parse(script, feature_version=(3, 7))
     with pytest.raises(SystemExit, match="1"):
         exec(script, {"subject": selected_before_split})

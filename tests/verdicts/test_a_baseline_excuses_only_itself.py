@@ -87,3 +87,13 @@ def test_what_was_accepted_stays_accepted(arguments, project):
         assert done.returncode == 0, done.stdout
         assert {finding.get("status") for finding in project.run["findings"]} == {"known"}
         project.accept()
+
+
+def test_an_accepted_fault_may_show_in_more_families_where_the_tolerance_has_changed(project):
+    shutil.copytree(
+        RELEASED.with_name("one-pass-r2-at-format-2"), project.folder, dirs_exist_ok=True
+    )
+    done = project.enew(
+        "check", "m.py:R2", "--as", "r2", "--only", "*/definition/long-runs-of-ties"
+    )
+    assert (done.returncode, project.run["results"][0]["verdict"]) == (0, "warn"), done.stdout
