@@ -73,6 +73,7 @@ def sensitivity(
     value_at: Callable[[NDArray[np.float64]], NDArray[np.float64] | None],
     reals: NDArray[np.float64],
     errors: NDArray[np.float64],
+    one_by_one: bool = False,
 ) -> float:
     """How far a formula's value moves when each of its real inputs moves by its rounding error.
 
@@ -82,6 +83,9 @@ def sensitivity(
     ``value_at`` takes other values in place of ``reals``. No jump may count as rounding. So no
     value passes another, and the move is measured from one step to two: whatever tie or edge the
     first step leaves, the second leaves on the same side.
+
+    A few random moves give a quick figure, which is too low, since their parts cancel.
+    ``one_by_one`` adds up what each value does alone, which is the most that they can do together.
     """
     distinct, places = np.unique(reals, return_inverse=True)
     gaps = np.diff(distinct, prepend=-np.inf, append=np.inf)
@@ -89,12 +93,16 @@ def sensitivity(
     steps = np.minimum(errors, room) * -np.sign(reals)  # towards 0, which keeps them in range
     if not steps.any():
         return 0.0
+    if one_by_one:
+        shares = list(np.eye(len(reals)))
+    else:
+        shares = [np.random.default_rng(seed).random(len(reals)) for seed in range(_DIRECTIONS)]
     moves = []
-    for direction in range(_DIRECTIONS):
-        step = steps * np.random.default_rng(direction).random(len(reals))
-        step = (reals + step) - reals  # as it is stored, so that two are exactly twice as far
+    for share in shares:
+        step = (reals + steps * share) - reals  # as it is stored, so that two are twice as far
         one, two = value_at(reals + step), value_at(reals + 2 * step)
         if one is not None and two is not None and np.shape(one) == np.shape(two):
             moves.append(float(np.abs(one - two).max()))
+    move = sum(moves) if one_by_one else max(moves, default=0.0)
     # Where values had no room for a whole step, the move grows in proportion.
-    return max(moves, default=0.0) * float(errors.sum() / np.abs(steps).sum())
+    return move * float(errors.sum() / np.abs(steps).sum())

@@ -21,6 +21,9 @@ if TYPE_CHECKING:
     from enew.properties.metrics.oracle import Oracle
 
 _REMEMBERED = 2000
+_MOST_ONE_BY_ONE = 128
+_MOST_UNDERESTIMATE = 32
+"""Of the quick measurement on so many values: √128 for parts that cancel, and 3 for short steps."""
 
 
 class Allowance:
@@ -74,7 +77,7 @@ class Allowance:
         along_other_axes = len(case.cells) if isinstance(self._oracle.column, Declared) else 0
         return case.rows + along_other_axes, updates
 
-    def widen(self, case: Case, wrong: Judgement) -> bool:
+    def widen(self, case: Case, wrong: Judgement, error: float) -> bool:
         """Measure how sensitive the formula is on this case. False if that adds nothing."""
         oracle = self._oracle
         precision = oracle.conventions.precision_for(case)
@@ -86,6 +89,8 @@ class Allowance:
         if len(self._measured) >= _REMEMBERED:
             self._measured.clear()
         moved = 2 * self._sensitivity(case, usual)
+        if moved < error < _MOST_UNDERESTIMATE * moved:  # a close call is worth the full figure
+            moved = max(moved, self._sensitivity(case, usual, one_by_one=True))
         cancelled = 2 * worst * self._typical_size(case) if self._is_in_floats else 0.0
         self._measured[case] = Tolerance(moved + cancelled, moved * worst / usual + cancelled)
         return bool(moved + cancelled)
@@ -96,7 +101,7 @@ class Allowance:
             return False
         return wrong.error < math.sqrt(step) or bool(hazards(case, self._oracle.column))
 
-    def _sensitivity(self, case: Case, step: float) -> float:
+    def _sensitivity(self, case: Case, step: float, one_by_one: bool = False) -> float:
         oracle = self._oracle
         listed: list[float] = []
 
@@ -108,6 +113,8 @@ class Allowance:
         reals = np.array(listed)
         if not len(reals) or case.threshold is not None:
             return 0.0
+        if one_by_one and len(reals) > _MOST_ONE_BY_ONE:
+            return 0.0
         sizes = np.abs(reals)
         if not self._is_in_floats and any(e.kind == "probability" for e in oracle.caller.inputs):
             sizes = np.minimum(sizes, np.abs(1 - reals))  # since 1 − p is exact
@@ -117,7 +124,7 @@ class Allowance:
             value = oracle.exact(case.with_floats(lambda _: next(in_turn)))
             return None if isinstance(value, Undefined | ExactCurve | None) else as_floats(value)
 
-        return sensitivity(value_at, reals, step * sizes)
+        return sensitivity(value_at, reals, step * sizes, one_by_one)
 
     def _typical_size(self, case: Case) -> float:
         """A value near 0 may be the difference of terms as large as the everyday values."""

@@ -127,12 +127,9 @@ def _explains_all(oracle: Oracle, suspect: Suspect, cases: list[Case]) -> bool:
 def _is_evidence(oracle: Oracle, matched: list[Case]) -> bool:
     """The subject's answers on these cases would hardly match a mistake by chance."""
     got = [answers.stored(oracle.ask(case)) for case in matched]
-    if not got:
-        return False
-    plain = [answer for answer in got if answer in _PLAIN_ANSWERS]
-    if len(got) - len(plain) >= min(2, len(got)):
+    if any(answer not in _PLAIN_ANSWERS for answer in got):
         return True
-    return len(got) >= _ENOUGH_PLAIN_ANSWERS or len(set(plain)) > 1
+    return len(got) >= _ENOUGH_PLAIN_ANSWERS or len(set(got)) > 1
 
 
 def _gives_up_too(oracle: Oracle, suspect: Suspect, case: Case) -> bool:

@@ -187,7 +187,7 @@ class Oracle:
     def grade(self, case: Case, expected: Exact, error: NDArray[Any] | float) -> Judgement:
         """Nothing is wrong until the formula's sensitivity to rounding has been measured."""
         judgement = self._graded(case, expected, error)
-        if not judgement.holds and self.allowance.widen(case, judgement):
+        if not judgement.holds and self.allowance.widen(case, judgement, float(np.max(error))):
             return self._graded(case, expected, error)
         return judgement
 
@@ -204,7 +204,10 @@ class Oracle:
             share = float(np.max(error / np.where(allowed.passes, allowed.passes, 1)))
             return Judgement("pass", case, expected, share, widest)
         size = 1.0 if isinstance(expected, ExactCurve) else np.abs(as_floats(expected))
-        slight = isinstance(expected, Fraction) and bool(np.all(error < SLIGHT * size))
+        # Beside an exact 0, any error would be large. Most formulas have 1 as their natural size.
+        is_a_plain_zero = expected == 0 and "relative" not in self.formula.traits
+        visible = SLIGHT if is_a_plain_zero else SLIGHT * size
+        slight = isinstance(expected, Fraction) and bool(np.all(error < visible))
         largest = float(
             np.max(np.nan_to_num(error / np.maximum(size, 1), nan=math.inf, posinf=math.inf))
         )

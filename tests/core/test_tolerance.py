@@ -89,6 +89,14 @@ def test_a_sensitivity_is_the_slope_times_the_rounding_error():
     assert 1.5e-6 < sensitivity(lambda moved: 3 * moved[:1], reals, errors) <= 3e-6
 
 
+def test_one_by_one_no_part_of_a_sensitivity_cancels():
+    def alternating_sum(moved):
+        return np.array([moved @ [1, -2, 3, -4]])
+
+    reals, errors = np.arange(1.0, 5), np.full(4, 1e-6)
+    assert sensitivity(alternating_sum, reals, errors, one_by_one=True) == pytest.approx(10e-6)
+
+
 def test_values_with_no_room_for_a_step_keep_their_order_and_their_slope():
     reals, errors = np.array([1.0, 1 + 1e-8]), np.full(2, 1e-6)
     assert sensitivity(lambda moved: np.argsort(moved) * 1.0, reals, errors) == 0
