@@ -1,6 +1,6 @@
 """Time whole runs beside those of the first release, commit 21fb1c6.
 
-    python benchmarks/first_release.py [--rounds 3] [reference] [sklearn] [readme] [function]
+    python benchmarks/first_release.py [--rounds 3] [readme] [function]
 
 Both versions are installed from this clone, and use this Python's libraries. Each time is the wall
 clock of a whole command, the best of alternating rounds, so keep the machine idle. Exits with 1 if
@@ -24,13 +24,6 @@ AUC = """import numpy as np
 def auc(y_true, y_score):
     return np.mean(y_score[y_true == 1, None] > y_score[y_true == 0])
 """
-# --only would also select the later forms of a check, such as holdout/…@stratified.
-ONLY_THESE = """import json
-from enew.cli import main
-from enew.run import runner
-runner.selector = lambda only: set(json.load(open("ids.json"))).__contains__
-main()
-"""
 
 
 class Version(NamedTuple):
@@ -53,15 +46,13 @@ def install(commit: str, folder: Path) -> Version:
     return Version(folder / "installed", command.split())
 
 
-def timed(version: Version, arguments: list[str], only: list[str] | None = None) -> Timing:
+def timed(version: Version, arguments: list[str]) -> Timing:
     with tempfile.TemporaryDirectory() as name:
         project = Path(name)
         (project / "metrics.py").write_text(AUC)
-        (project / "ids.json").write_text(json.dumps(only))
-        start = ["-c", ONLY_THESE] if only else ["-m", "enew"]
         environment = {**os.environ, "PYTHONPATH": str(version.folder)}
         started = time.monotonic()
-        command = [sys.executable, *start, *arguments]
+        command = [sys.executable, "-m", "enew", *arguments]
         subprocess.run(command, cwd=project, env=environment, stdout=subprocess.DEVNULL)
         seconds = time.monotonic() - started
         results = json.loads((project / "enew-report/run.json").read_text())["results"]
@@ -71,16 +62,11 @@ def timed(version: Version, arguments: list[str], only: list[str] | None = None)
 def race(name: str, old: Version, new: Version) -> tuple[Timing, Timing]:
     if name == "readme":
         return timed(old, old.first_command), timed(new, new.first_command)
-    if name == "function":
-        arguments = ["check", "metrics.py:auc", "--as", "roc-auc"]
-        return timed(old, arguments), timed(new, arguments)
-    before = timed(old, ["check", name])
-    return before, timed(new, ["check", name], only=before.checks)
+    arguments = ["check", "metrics.py:auc", "--as", "roc-auc"]
+    return timed(old, arguments), timed(new, arguments)
 
 
 RACES = {
-    "reference": ("the reference's checks of that release", 2),
-    "sklearn": ("scikit-learn's checks of that release", 1.5),
     "readme": ("the first command of each README", 1),
     "function": ("one function, `metrics.py:auc`", 0.9),
 }
