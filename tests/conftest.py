@@ -6,10 +6,23 @@ import pytest
 from hypothesis import settings
 from project import project  # noqa: F401
 
+from enew.estimators.spec.formula import FORMULAS
+from enew.worker import declarations
+
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
 
 pytest_plugins = ["pytester"]
+
+
+@pytest.fixture
+def forget_formulas():
+    """Those that a test declares would otherwise stay in the catalogue."""
+    before = set(FORMULAS)
+    yield
+    declarations.DECLARED.clear()
+    for id in FORMULAS.keys() - before:
+        del FORMULAS[id]
 
 
 def pytest_sessionstart():

@@ -13,6 +13,7 @@ from enew.estimators.spec.domain import DOMAINS
 from enew.properties.metrics.columns import KINDS
 from enew.worker import declarations
 
+pytestmark = pytest.mark.usefixtures("forget_formulas")
 SOURCE = Path(own.__file__).read_text(encoding="utf-8")
 
 

@@ -13,19 +13,11 @@ import pytest
 
 import enew
 from enew.estimators.spec.domain import DOMAINS, Kind
-from enew.estimators.spec.formula import FORMULAS
 from enew.properties.metrics.columns import KINDS
 from enew.properties.records.errors import UsageError
 from enew.worker import declarations
 
-
-@pytest.fixture(autouse=True)
-def _forget_formulas():
-    before = dict(FORMULAS)
-    yield
-    declarations.DECLARED.clear()
-    for id in FORMULAS.keys() - before.keys():
-        del FORMULAS[id]
+pytestmark = pytest.mark.usefixtures("forget_formulas")
 
 
 def failures(function, formula, **options):

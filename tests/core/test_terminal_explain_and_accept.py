@@ -34,7 +34,7 @@ def test_failures_lead_and_conventions_take_a_line(run):
 
 
 def test_the_user_s_name_is_shown_and_no_name_twice(run):
-    assert terminal.as_text(run).splitlines()[0].endswith("reader:recall, checked as recall")
+    assert terminal.as_text(run).splitlines()[0].endswith("accept:recall, checked as recall")
 
 
 def test_accept_lists_what_it_took_and_what_it_left(run, project):
