@@ -5,10 +5,19 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import groupby
 from typing import TypeVar
 
 from enew.properties.records.check_id import CheckId
-from enew.properties.records.run import Finding, FoundConvention, Result, Run, SubjectInfo, Verdict
+from enew.properties.records.run import (
+    Finding,
+    FoundConvention,
+    Reach,
+    Result,
+    Run,
+    SubjectInfo,
+    Verdict,
+)
 from enew.reports.words import count, listed, sentence
 
 _MOST_REASONS = 4
@@ -95,7 +104,16 @@ class SubjectView:
             ]
         if only := self.run.settings.only:
             reasons.append(f"Checks that do not match --only {listed(only)}.")
-        return [*reasons, *self.subject.not_tested]
+        return [*self.unreached, *reasons, *self.subject.not_tested]
+
+    @property
+    def unreached(self) -> list[str]:
+        """A sentence for each function of which some lines never ran."""
+        return [
+            _unreached(self.subject.calls.get(key) or key, reach)
+            for key, reach in self.subject.reach.items()
+            if reach.unreached
+        ]
 
     @property
     def inputs(self) -> int:
@@ -166,3 +184,15 @@ def _unique(name: str, taken: Counter[str], joint: str) -> str:
     taken[name.lower()] += 1
     times = taken[name.lower()]
     return name if times == 1 else f"{name}{joint}{times}"
+
+
+def _unreached(function: str, reach: Reach) -> str:
+    places = [
+        f"{file}:{', '.join(str(line.number) for line in lines)}"
+        for file, lines in groupby(reach.unreached, lambda line: line.file)
+    ]
+    share = f"{len(reach.unreached)} of the {reach.lines} lines of {function}"
+    if reach.is_whole:
+        return f"No check reached {share}: {'; '.join(places)}."
+    cut = "Some calls could not be followed to their end."
+    return f"No check was seen to reach {share}: {'; '.join(places)}. {cut}"

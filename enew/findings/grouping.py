@@ -5,7 +5,7 @@ from collections import defaultdict
 
 from enew.properties.metrics.judgement import SLIGHT
 from enew.properties.records.check_id import CheckId
-from enew.properties.records.run import Counterexample, Finding, Result
+from enew.properties.records.run import Finding, Result
 
 
 def finding_id(check: CheckId, cause: str) -> str:
@@ -20,7 +20,7 @@ def group(results: list[Result], calls: dict[str, str]) -> list[Finding]:
             by_cause[result.finding].append(result)
     findings = []
     for id, failures in by_cause.items():
-        best = min(failures, key=lambda r: display_rank(r.verdict, r.id, r.counterexample))
+        best = min(failures, key=lambda failure: display_rank(failure, failure.id))
         findings.append(
             Finding(
                 subject=best.subject,
@@ -31,16 +31,28 @@ def group(results: list[Result], calls: dict[str, str]) -> list[Finding]:
                 call=calls.get(best.parts.implementation, ""),
                 summary=best.summary,
                 diagnosis=best.diagnosis,
+                gate=best.gate,
                 counterexample=best.counterexample,
             )
         )
     return sorted(findings, key=lambda finding: (finding.verdict, finding.id))
 
 
-def display_rank(verdict: str, check: str, example: Counterexample | None) -> tuple[object, ...]:
-    """Sorts first the failure that is best shown: a plainly wrong value on a short input."""
+def display_rank(failure: Result | Finding, check: str) -> tuple[object, ...]:
+    """Sorts first the failure that is best shown.
+
+    That is the one at a gate or, without one, a plainly wrong number on a short input.
+    """
+    example = failure.counterexample
     got, right = (example.got, example.expected) if example else (None, None)
     numbers = isinstance(got, float) and isinstance(right, float)
     slight = numbers and abs(got - right) < SLIGHT * abs(right)  # type: ignore[operator, arg-type]
-    size = len(example.shown) if example else math.inf
-    return verdict != "fail", slight, CheckId.of(check).law != "definition", size, check
+    return (
+        failure.verdict != "fail",
+        not failure.gate,
+        slight,
+        got == "NaN",
+        CheckId.of(check).law != "definition",
+        len(example.shown) if example else math.inf,
+        check,
+    )

@@ -5,6 +5,7 @@ import re
 import tomllib
 from collections.abc import Collection
 from contextlib import suppress
+from itertools import chain
 from pathlib import Path
 
 from enew.estimators.spec.formula import FORMULAS, Formula
@@ -104,7 +105,14 @@ def with_planned_checks(entry: AcceptedFinding, planned: Collection[str]) -> Acc
     def nearest(stored: str) -> str:
         check = CheckId.of(stored)
         alike = check, check._replace(family="mixed"), check._replace(law="definition")
-        return next((str(each) for each in alike if str(each) in planned), stored)
+        # Any family can replay the stored input of a metric's law.
+        of_its_law = (
+            each
+            for each in map(CheckId.of, sorted(planned))
+            if each._replace(family=check.family) == check
+        )
+        nearby = chain(alike, of_its_law if check.topic in FORMULAS else ())
+        return next((str(each) for each in nearby if str(each) in planned), stored)
 
     behaviour = entry.behaviour
     if behaviour:

@@ -6,7 +6,7 @@ from collections import Counter
 from typing import Any
 
 from enew.findings.grouping import display_rank
-from enew.properties.records.run import Finding, Run, SubjectInfo
+from enew.properties.records.run import Finding, Run, SubjectInfo, joined_reach
 
 
 def merged(texts: list[str], unreached: int) -> Run:
@@ -26,6 +26,7 @@ def merged(texts: list[str], unreached: int) -> Run:
         before = infos.get(info.name, info.model_copy(update={"inputs": {}}))
         notes = list(dict.fromkeys([*before.not_tested, *info.not_tested]))
         update: dict[str, Any] = {"calls": before.calls | info.calls, "not_tested": notes}
+        update["reach"] = joined_reach(before.reach, info.reach)
         update["names"] = before.names | info.names
         update["inputs"] = dict(Counter(before.inputs) + Counter(info.inputs))
         infos[info.name] = info.model_copy(update=update)
@@ -49,6 +50,4 @@ def merged(texts: list[str], unreached: int) -> Run:
 
 
 def _prominence(finding: Finding) -> tuple[object, ...]:
-    return finding.status == "fixed", display_rank(
-        finding.verdict, finding.check, finding.counterexample
-    )
+    return finding.status == "fixed", display_rank(finding, finding.check)

@@ -13,7 +13,15 @@ from enew.findings.known import Listed
 from enew.properties.records.accepted import AcceptedFinding
 from enew.properties.records.check_id import CheckId
 from enew.properties.records.errors import UsageError
-from enew.properties.records.run import Counterexample, Finding, Result, Settings, SubjectInfo
+from enew.properties.records.run import (
+    Counterexample,
+    Finding,
+    Reach,
+    Result,
+    Settings,
+    SubjectInfo,
+    joined_reach,
+)
 from enew.run import tasks
 from enew.run.tasks import Plan, PlannedUnit
 from enew.subjects.source import Source
@@ -30,11 +38,14 @@ class SubjectRun:
     results: list[Result] = field(default_factory=list)
     findings: list[Finding] = field(default_factory=list)
     inputs: dict[str, set[int]] = field(default_factory=dict)
+    reach: dict[str, Reach] = field(default_factory=dict)
 
     @property
     def info(self) -> SubjectInfo:
         counted = {key: len(digests) for key, digests in sorted(self.inputs.items())}
-        return self.plan.info.model_copy(update={"inputs": counted})
+        return self.plan.info.model_copy(
+            update={"inputs": counted, "reach": dict(sorted(self.reach.items()))}
+        )
 
     def add(self, done: tasks.Done) -> int:
         """Gives the number of its results that were selected."""
@@ -43,6 +54,7 @@ class SubjectRun:
         self.unselected += [result for result in done.results if result.id not in self.checks]
         for key, digests in done.inputs.items():
             self.inputs.setdefault(key, set()).update(digests)
+        self.reach = joined_reach(self.reach, done.reach)
         return len(selected)
 
     def batches(self, jobs: int) -> Iterator[list[PlannedUnit]]:

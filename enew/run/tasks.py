@@ -18,7 +18,7 @@ from enew.properties.procedures.pipelines import coverage
 from enew.properties.records.accepted import AcceptedFinding
 from enew.properties.records.base import as_data
 from enew.properties.records.check_id import CheckId
-from enew.properties.records.run import Counterexample, Result, Settings, SubjectInfo
+from enew.properties.records.run import Counterexample, Reach, Result, Settings, SubjectInfo
 from enew.properties.records.subject import Capabilities
 from enew.subjects.connection import Connection, connect
 from enew.subjects.source import Source
@@ -51,6 +51,7 @@ class Done(NamedTuple):
     results: list[Result]
     inputs: dict[str, set[int]]
     """For the batch's implementation, digests of the inputs that this process newly gave it."""
+    reach: dict[str, Reach]
 
 
 @dataclass
@@ -122,10 +123,17 @@ def run(
     def accepted() -> list[AcceptedFinding]:
         return [entry for entry in entries if _is_still_there(source, entry, settings)]
 
-    if implementation := _load(source).connection.implementations.get(batch[0].owner):
+    connection, owner = _load(source).connection, batch[0].owner
+    implementation, tracer = connection.implementations.get(owner), connection.tracers.get(owner)
+    if implementation:
         implementation.accepted = accepted
-    results = [result for work in batch for result in _run(source, work, settings)]
-    return Done(results, {batch[0].owner: implementation.new_inputs()} if implementation else {})
+    results: list[Result] = []
+    for work in batch:
+        if tracer:
+            tracer.start_a_unit()
+        results += _run(source, work, settings)
+    inputs = {owner: implementation.new_inputs()} if implementation else {}
+    return Done(results, inputs, {owner: tracer.reach} if tracer else {})
 
 
 def _is_still_there(source: Source, entry: AcceptedFinding, settings: Settings) -> bool:

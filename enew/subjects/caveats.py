@@ -1,21 +1,27 @@
 """Sentences on what a subject's signatures and declarations keep a run from trying."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 
 from enew.estimators.spec.formula import FORMULAS
+from enew.properties.engine.axes import MOST_CONSTANTS
 from enew.properties.metrics.users.formula import UserFormula
 from enew.properties.records.subject import Capabilities
 from enew.reports.words import listed
 from enew.subjects.remote import Remote
 from enew.worker.names import WEIGHTS
 
+_MOST_NAMED = 3
+
 
 def _settings(parameters: dict[str, float]) -> str:
     return listed([f"{name} = {value}" for name, value in parameters.items()])
 
 
-def not_tested(remotes: list[Remote], covered: dict[str, bool]) -> list[str]:
-    """``covered`` says of each of the library's metrics whether the subject calls it."""
+def not_tested(
+    remotes: list[Remote], covered: dict[str, bool], traced: Collection[str]
+) -> list[str]:
+    """``covered`` says of each of the library's metrics whether the subject calls it, and
+    ``traced`` lists the implementations whose lines are followed."""
     metrics = [remote.capabilities for remote in remotes if remote.capabilities.formula in FORMULAS]
 
     def each(sentence: Callable[[Capabilities], object]) -> Iterator[str]:
@@ -53,7 +59,19 @@ def not_tested(remotes: list[Remote], covered: dict[str, bool]) -> list[str]:
         notes.append(
             "Other types and shapes of input, and invalid input, are not sent to a program."
         )
+    notes += _of_its_code([remote.capabilities for remote in remotes], traced)
     if unchecked := [name for name, is_called in covered.items() if not is_called]:
         count = f"{len(unchecked)} of the library's {len(covered)} metrics"
         notes.append(f"enew has no check for {count}: {', '.join(unchecked)}.")
     return notes
+
+
+def _of_its_code(offers: list[Capabilities], traced: Collection[str]) -> Iterator[str]:
+    def naming(keys: list[str]) -> str:
+        return "" if len(keys) == len(offers) else f" ({listed(keys, _MOST_NAMED)})"
+
+    if untraced := [each.key for each in offers if each.key not in traced]:
+        why = "the code is compiled, installed or not Python"
+        yield f"Which lines the checks reached is unknown: {why}{naming(untraced)}."
+    if rich := [each.key for each in offers if len(each.constants) > MOST_CONSTANTS]:
+        yield f"Only the first {MOST_CONSTANTS} of the numbers in its code were tried{naming(rich)}."

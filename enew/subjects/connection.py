@@ -7,6 +7,7 @@ from collections.abc import Callable, Mapping
 from contextlib import ExitStack, nullcontext
 from dataclasses import dataclass, replace
 from functools import partial
+from itertools import zip_longest
 from typing import Any, NamedTuple
 
 from pydantic import ValidationError
@@ -26,9 +27,10 @@ from enew.properties.records.subject import Capabilities
 from enew.subjects import limits
 from enew.subjects.caveats import not_tested
 from enew.subjects.channel import Channel
-from enew.subjects.protocol import Greeting, PythonGreeting
+from enew.subjects.protocol import PythonGreeting
 from enew.subjects.remote import Remote, Send, values_in
 from enew.subjects.source import Source, registered_formula
+from enew.subjects.tracer import Tracer
 from enew.worker.declarations import Subject
 from enew.worker.host import Host
 from enew.worker.wire import PROTOCOL
@@ -39,6 +41,8 @@ class Connection:
     info: SubjectInfo
     implementations: dict[str, Remote]
     """By ``Capabilities.key``."""
+    tracers: dict[str, Tracer]
+    """For those that are Python in the user's own files."""
     formulas: list[UserFormula]
     close: Callable[[], None]
 
@@ -64,7 +68,7 @@ def connect(source: Source) -> Connection:
                 if not (registered := registered_formula(id)):
                     raise unknown("formula", id, [*catalogue.signatures().keys() - {id}])
                 own[id] = connect_formula(registered, workers)
-        remotes = _remotes(source, greeting, send, own)
+        remotes, tracers = _remotes(source, greeting, send, own)
         named = greeting.name if source.spec == source.name and ":" in source.spec else ""
         covered = {
             metric: any(map(source.adapters[0].calls, names))
@@ -84,11 +88,11 @@ def connect(source: Source) -> Connection:
             },
             not_tested=[]
             if source.is_reference
-            else [*source.notes, *not_tested(list(remotes.values()), covered)],
+            else [*source.notes, *not_tested(list(remotes.values()), covered, tracers)],
             library_metrics=covered,
         )
         formulas = [each.formula for each in own.values()]
-        return Connection(info, remotes, formulas, workers.pop_all().close)
+        return Connection(info, remotes, tracers, formulas, workers.pop_all().close)
 
 
 def connect_formula(source: Source, workers: ExitStack) -> FormulaCode:
@@ -165,25 +169,34 @@ def _reference() -> dict[str, Any]:
 
 
 def _remotes(
-    source: Source, greeting: Greeting, send: Send, own: dict[str, FormulaCode]
-) -> dict[str, Remote]:
+    source: Source, greeting: PythonGreeting, send: Send, own: dict[str, FormulaCode]
+) -> tuple[dict[str, Remote], dict[str, Tracer]]:
     native = source.is_reference or source.target is not None
-    remotes = []
-    for offer in greeting.implementations:
+    remotes, tracers = [], {}
+    own_lines = [] if source.is_reference else greeting.own_lines
+    for offer, lines in zip_longest(greeting.implementations, own_lines, fillvalue=None):
+        assert offer
         code = own[offer.formula].code if offer.formula in own else {}
         takes = offer.takes
         if "reference" in code and "sample_weight" not in code["reference"].capabilities.takes:
             takes = tuple(name for name in takes if name != "sample_weight")
         update = {"takes": takes, "adapted": offer.adapted or not native, **source.declared}
         update["is_reference"] = source.is_reference
-        remote = Remote(offer.model_copy(update=update), send, greeting.features, native)
+        tracer = Tracer(lines or [], send, source.folder)
+        remote = Remote(offer.model_copy(update=update), tracer.send, greeting.features, native)
         remote.users_code = code
         if source.formula in (None, remote.capabilities.formula):
             remotes.append(remote)
+            tracers |= {remote.capabilities.key: tracer} if lines else {}
     if not remotes:
         raise UsageError(f"{source.name} does not offer {source.formula or 'any formula'}")
     _validate(source, [remote.capabilities for remote in remotes])
-    return {remote.capabilities.key: remote for remote in remotes}
+    for remote in remotes:
+        forms = [
+            each for each in remotes if each.capabilities.formula == remote.capabilities.formula
+        ]
+        remote.first_form = None if remote is forms[0] else forms[0]
+    return {remote.capabilities.key: remote for remote in remotes}, tracers
 
 
 def _greeting(source: Source, reply: dict[str, Any]) -> PythonGreeting:

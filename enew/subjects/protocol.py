@@ -5,6 +5,7 @@ from typing import Any, Literal
 from pydantic import BaseModel, ConfigDict, Field
 
 from enew.properties.metrics.users.formula import Declaration
+from enew.properties.records.run import SourceLine
 from enew.properties.records.subject import Capabilities
 
 _OTHER_MESSAGES: list[Any] = [{"required": [field]} for field in ("op", "protocol", "replies")]
@@ -75,6 +76,8 @@ class PythonGreeting(Greeting):
     own_formulas: list[str] = []
     metrics: dict[str, list[str]] = {}
     declaration: Declaration | None = None
+    own_lines: list[list[SourceLine]] = []
+    """For each implementation, the lines of its code that are in the user's own files."""
 
 
 class Reply(BaseModel):

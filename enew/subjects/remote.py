@@ -36,6 +36,7 @@ class Remote:
         self.native = native
         self.accepted: Callable[[], Sequence[AcceptedFinding]] = tuple
         self.users_code: dict[str, Remote] = {}
+        self.first_form: Remote | None = None
         self._address = {"formula": capabilities.formula, "label": capabilities.label}
         self._send, self._batches = send, "calls" in features
         self._patience = (
@@ -85,7 +86,9 @@ class Remote:
     def stream(
         self, options: Arguments, steps: Sequence[Step], *, timeout: float | None = None
     ) -> Answer:
-        request = {"op": "stream", "options": dict(options), "steps": list(map(vars, steps))}
+        # Only enew's own worker knows of overwriting, so no other is told that there is none.
+        sent = [{k: v for k, v in vars(step).items() if v or k != "overwrites"} for step in steps]
+        request = {"op": "stream", "options": dict(options), "steps": sent}
         self._note(request)
         return self._answer(request, timeout, steps[0].arguments or {})
 

@@ -20,6 +20,7 @@ import numpy as np
 from .loading import LoadError
 from .names import WEIGHTS, starts_with_the_truth, takes_predictions_first
 from .procedures import adapt, listed, resolve
+from .reading_code import is_own_file
 
 _OPTIONAL = (
     "sample_weight",
@@ -188,6 +189,8 @@ class Callee:
                     for _ in range(step["times"]):
                         metric.update(*columns, **weights)
                     mutated.extend(changed(step["arguments"], batch))
+                    for column in batch.values() if step.get("overwrites") else ():
+                        column[:] = [column[0]] * len(column)
                 elif step["method"] == "merge":
                     merged = metric.merge(instance(step["other"]))
                     instances[step["on"]] = merged if isinstance(merged, type(metric)) else metric
@@ -295,11 +298,8 @@ def described(error: BaseException) -> dict[str, Any]:
 
 def where(error: BaseException) -> str:
     """The last line of the user's own code that ran or, without one, the line that raised."""
-    installed = (os.path.dirname(__file__), os.path.dirname(os.__file__), "<")
     frames = traceback.extract_tb(error.__traceback__)
-    own = [
-        f for f in frames if not f.filename.startswith(installed) and "-packages" not in f.filename
-    ]
+    own = [frame for frame in frames if is_own_file(frame.filename)]
     last = (own or frames)[-1]
     return f"{os.path.basename(last.filename)}, line {last.lineno}: {last.line or ''}"[:200].rstrip(
         ": "

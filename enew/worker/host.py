@@ -7,7 +7,7 @@ import platform
 import sys
 from typing import Any
 
-from . import own_formulas, scanning
+from . import own_formulas, reading_code, scanning, tracing
 from .calling import Callee, attempt
 from .loading import LoadError, find_formula, load
 from .wire import PROTOCOL
@@ -27,11 +27,9 @@ class Host:
         callee: Callee = self._callees[request["formula"], request["label"]]
         if request["op"] == "spell":
             return attempt(callee.spelled)
-        if request["op"] == "stream":
-            return callee.stream(request["options"], request["steps"])
-        if request["op"] == "calls":
-            return {"replies": [callee.call(arguments) for arguments in request["calls"]]}
-        return callee.call(request["arguments"])
+        if "trace" in request:
+            return tracing.traced(lambda: _called(callee, request), request["trace"])
+        return _called(callee, request)
 
     def _hello(self, request: dict[str, Any]) -> dict[str, Any]:
         sys.path[:0] = request["target"].get("path", ())
@@ -67,14 +65,24 @@ class Host:
         own = about.pop("own_formulas", {})
         signatures = {**request["signatures"], **{id: own[id].signature for id in own}}
         columns = {**request.get("columns", {}), **{id: len(own[id].columns) for id in own}}
-        served = []
+        served, about["own_lines"] = [], []
         for found, declared in entries:
             id = declared["formula"]
             try:
                 fixed = declared.get("parameters", ())
                 signature = signatures.get(id) and [n for n in signatures[id] if n not in fixed]
                 callee = Callee(found, id, signature, columns.get(id), declared.get("swapped"))
-                served.append((declared, callee))
             except LoadError as error:
                 raise LoadError(f"{declared['call']}: {error}") from None
+            code = reading_code.read(found, request["target"].get("library", ""))
+            served.append(({**declared, "constants": code.constants}, callee))
+            about["own_lines"].append(tracing.lines_of(code.own))
         return {**about, "own_formulas": list(own)}, served
+
+
+def _called(callee: Callee, request: dict[str, Any]) -> dict[str, Any]:
+    if request["op"] == "stream":
+        return callee.stream(request["options"], request["steps"])
+    if request["op"] == "calls":
+        return {"replies": [callee.call(arguments) for arguments in request["calls"]]}
+    return callee.call(request["arguments"])

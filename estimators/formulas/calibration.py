@@ -178,7 +178,7 @@ def _declare(
     common: dict[str, Any] = {
         "source": "Naeini, Cooper and Hauskrecht (2015); for many classes, Guo and others (2017)",
         "domain": CLASS_PROBABILITIES if many else PROBABILITIES,
-        "parameters": (Parameter("n_bins", (4, 10, 2, 15, 8), (1, 5)),),
+        "parameters": (Parameter("n_bins", (4, 10, 2, 15, 8), (1, 5), span=(1, 301)),),
         "definition": defined(_EDGES["down"]),
         "working": shown,
         "traits": frozenset({"class-blind"} if many else ()),

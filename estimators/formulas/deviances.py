@@ -222,7 +222,7 @@ _LOSSES = {
     "likelihood without y!": "ŷ − y ln ŷ is taken",
     "likelihood": "ŷ − y ln ŷ + ln y! is taken",
 }
-POWER = Parameter("power", (1.5, 1.0, 2.0, 0.0, 3.0, 1.25), (-0.5,))
+POWER = Parameter("power", (1.5, 1.0, 2.0, 0.0, 3.0, 1.25), (-0.5,), span=(1.0, 3.0))
 _declare_deviance(
     lambda _: 1,
     id="poisson-deviance",

@@ -204,7 +204,7 @@ for _macro in (False, True):
         + (" It is taken within each true class, and averaged." if _macro else ""),
         source="Russakovsky and others (2015), ImageNet large scale visual recognition challenge",
         domain=CLASS_SCORES,
-        parameters=(Parameter("k", (2, 1, 3), (4, 9)),),
+        parameters=(Parameter("k", (2, 1, 3), (4, 9), span=(1, 101)),),
         definition=_default.definition,
         fast=partial(top_k_accuracy, average="macro" if _macro else "micro"),
         working=show_true_class,

@@ -187,7 +187,7 @@ def _declare(
         "source": "Manning, Raghavan and Schütze (2008), Introduction to Information Retrieval,"
         " chapter 8; for ties, McSherry and Najork (2008)",
         "domain": SCORES,
-        "parameters": (Parameter("k", (2, 1, 3, 5, 10, 1000)),),
+        "parameters": (Parameter("k", (2, 1, 3, 5, 10, 1000), span=(1, 2001)),),
         "definition": variants[0].definition,
         "fast": getattr(retrieval, name),
         "working": str,

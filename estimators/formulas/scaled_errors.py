@@ -90,7 +90,7 @@ Formula(
     statement="The mean absolute error, over that of the seasonal naive forecast on the history.",
     source="Hyndman and Koehler (2006), Another look at measures of forecast accuracy",
     domain=WITH_A_HISTORY,
-    parameters=(Parameter("season", (1, 2, 4)),),
+    parameters=(Parameter("season", (1, 2, 4), span=(1, 400)),),
     definition=_mase,
     fast=mase,
     working=_working,

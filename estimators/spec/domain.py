@@ -122,6 +122,9 @@ class Parameter:
     """Tried too, but not on the probes, since a library may refuse them."""
     optional: bool = False
     """An implementation that does not name it is held to the first value."""
+    span: tuple[float, float] | None = None
+    """Any number between these ends is valid, and enew tries some. By default, they are the least
+    and the greatest value."""
 
     @property
     def every_value(self) -> tuple[Any, ...]:

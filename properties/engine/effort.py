@@ -10,7 +10,7 @@ class Workload(NamedTuple):
     scale: float
     """Multiplies the number of random inputs."""
     searched: int
-    """The inputs of one search by Hypothesis. A handful would find nothing, at some cost."""
+    """The inputs of one search by Hypothesis."""
     most_rows: float
     call_seconds: float
     """The processor time that one call on a large input may take."""
@@ -29,7 +29,7 @@ class Workload(NamedTuple):
 
 
 EFFORTS: dict[Effort, Workload] = {
-    "quick": Workload(1 / 8, 0, 50_000, 3, 120, 0.05, 2, (2048, 0.1), (0.01, 0.05), 2**14, 8000),
+    "quick": Workload(1 / 8, 12, 50_000, 3, 120, 0.05, 2, (2048, 0.1), (0.01, 0.05), 2**14, 8000),
     "standard": Workload(
         1, 60, math.inf, 10, 600, 0.05, 1, (8192, 0.05), (0.01, 0.05), 2**16, 16_000
     ),

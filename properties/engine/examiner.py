@@ -5,6 +5,9 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Generic, NamedTuple, Self, TypeVar
 
+import numpy as np
+
+from enew.properties.engine.axes import Axis, Climbed, Place
 from enew.properties.engine.draws import Digits
 from enew.properties.engine.law import Broken, Evidence, Law, NotHeld
 from enew.properties.records.accepted import AcceptedFinding
@@ -24,6 +27,8 @@ class Trial(Generic[AnyCase]):
     problem: NotHeld | None = None
     digits: Sequence[Sequence[int]] = ()
     """The choices from which a search drew the case."""
+    place: Place | None = None
+    """Where on an axis the case was drawn."""
 
     @property
     def broken(self) -> Broken:
@@ -64,11 +69,19 @@ class Examiner(ABC, Generic[AnyCase]):
         """Raises CannotRun or NotApplicable if no law can be tried."""
 
     @abstractmethod
-    def cases(self) -> Iterable[AnyCase] | Searched:
-        """The simplest first. For a search, Hypothesis gets them from ``drawn``."""
+    def cases(self) -> Iterable[AnyCase] | Searched | Climbed:
+        """The simplest first. A search gets them from ``drawn``, and a climb from ``at``."""
 
     def drawn(self, digits: Digits) -> AnyCase:
         raise NotImplementedError
+
+    def at(self, place: Place, rng: np.random.Generator) -> AnyCase | None:
+        """None where the subject has no such input to take."""
+        raise NotImplementedError
+
+    def size_of(self, axis: Axis, trial: Trial[AnyCase]) -> float | None:
+        """Where on the axis a failure lies after it has been shrunk, if that can be told."""
+        return None
 
     @abstractmethod
     def apply(self, law: Law, case: AnyCase) -> Evidence | None:
@@ -77,10 +90,6 @@ class Examiner(ABC, Generic[AnyCase]):
     def why_nothing_applied(self, law: Law) -> str:
         """For a law that gave no reason of its own."""
         return "none of the inputs that were tried is one to which the law applies"
-
-    def progress(self, held: Sequence[Trial[AnyCase]]) -> str:
-        """A clause on how far a check got before a size was out of reach."""
-        return ""
 
     def simplest(self, law: Law, trial: Trial[AnyCase]) -> Trial[AnyCase]:
         """The same failure on a plainer case, where cases can shrink by their values."""

@@ -75,6 +75,8 @@ class Broken(NotHeld):
     """The call hung or ended the worker, and is too dear to make again."""
     is_obvious = True
     """The error shows in the first digits. A reader is better persuaded by such a case."""
+    is_finite = True
+    """Every mistake can end in NaN, so a wrong number tells more about its cause."""
     is_by_chance = False
     """Its suspects are tested on random draws, so another seed may name another."""
     error = math.inf

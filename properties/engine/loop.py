@@ -7,12 +7,14 @@ once, a failure is shrunk before it is explained, and an accepted finding excuse
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cache
-from typing import Generic
+from typing import Generic, NamedTuple
 
-from enew.properties.engine import behaviour
+from enew.properties.engine import behaviour, gates
+from enew.properties.engine.axes import Axis, Climbed, Place, places
 from enew.properties.engine.behaviour import Excuses
 from enew.properties.engine.calls import PastItsLimit, TooSlow
 from enew.properties.engine.draws import Digits
+from enew.properties.engine.effort import EFFORTS
 from enew.properties.engine.examiner import AnyCase, Examiner, Searched, Trial
 from enew.properties.engine.law import (
     Broken,
@@ -23,6 +25,7 @@ from enew.properties.engine.law import (
     NotHeld,
     Undecided,
 )
+from enew.properties.engine.plan import stream
 from enew.properties.engine.search import recording, replaying, search, simplest_digits
 from enew.properties.records.accepted import PinnedFault
 from enew.properties.records.check_id import CheckId
@@ -49,6 +52,7 @@ class Tally(Generic[AnyCase]):
     passed_over: Trial[AnyCase] | None = None
     """The first of those that says why."""
     stopped: TooSlow | None = None
+    """Why the family ended early or, in a climb, the first axis that did."""
     is_searched: bool = False
 
     def add(self, trial: Trial[AnyCase]) -> None:
@@ -91,12 +95,14 @@ def _tallies(examiner: Examiner[AnyCase], checks: Checks) -> list[Tally[AnyCase]
         Tally(check, law, is_searched=isinstance(cases, Searched)) for check, law in checks.items()
     ]
 
-    def judge(case: AnyCase, digits: Sequence[Sequence[int]] = ()) -> float:
+    def judge(
+        case: AnyCase, digits: Sequence[Sequence[int]] = (), place: Place | None = None
+    ) -> float:
         """Gives how near the case came to breaking a law."""
         trials = []
         for tally in tallies:
             trials.append(attempt(examiner, tally.law, case))
-            trials[-1].digits = digits
+            trials[-1].digits, trials[-1].place = digits, place
             tally.add(trials[-1])
         if any(isinstance(trial.problem, Broken) and trial.problem.is_fatal for trial in trials):
             raise _WorkerEnded("a call ended the worker")
@@ -111,9 +117,26 @@ def _tallies(examiner: Examiner[AnyCase], checks: Checks) -> list[Tally[AnyCase]
             closeness[repr(case)] = judge(case, noted)
         return closeness[repr(case)]
 
+    def climb(axis: Axis, sizes: Sequence[float]) -> None:
+        """A size that is out of reach ends only its own axis."""
+        progress = ""
+        try:
+            for place in (Place(axis, size, size) for size in sizes):
+                if (case := _case_at(examiner, place)) is not None:
+                    judge(case, place=place)
+                    progress = f"; it was right up to {axis.at(place.size)}"
+        except _WorkerEnded:
+            raise
+        except TooSlow as reason:
+            for tally in tallies:
+                tally.stopped = tally.stopped or type(reason)(f"{reason}{progress}")
+
     try:
         if isinstance(cases, Searched):
             search(judge_drawn, cases.examples, cases.seed)
+        elif isinstance(cases, Climbed):
+            for axis in cases.axes:
+                climb(axis, places(axis, cases.constants, EFFORTS[examiner.settings.effort]))
         else:
             for case in cases:
                 judge(case)
@@ -121,6 +144,11 @@ def _tallies(examiner: Examiner[AnyCase], checks: Checks) -> list[Tally[AnyCase]
         for tally in tallies:
             tally.stopped = reason
     return tallies
+
+
+def _case_at(examiner: Examiner[AnyCase], place: Place) -> AnyCase | None:
+    rng = stream(examiner.settings.seed, f"{place.axis.words}/{place.size}", place.draw)
+    return examiner.at(place, rng)
 
 
 def _beside_accepted(
@@ -166,8 +194,7 @@ def _result(
 ) -> Result:
     """``failures`` are those of the tally that count."""
     if failures:
-        worst = max(failures, key=lambda t: (t.broken.verdict == "fail", t.broken.is_obvious))
-        return _failure(examiner, tally, worst, failures)
+        return _failure(examiner, tally, failures)
     unsettled: list[tuple[type[NotHeld], Verdict]] = [
         (CannotRun, "error"),
         (Undecided, "inconclusive"),
@@ -176,8 +203,7 @@ def _result(
         for trial in tally.having(kind):
             return _counted(examiner, tally, verdict, str(trial.problem), trial.evidence)
     if tally.stopped:
-        summary = f"{tally.stopped}{examiner.progress(tally.trials)}"
-        skipped = _counted(examiner, tally, "skip", summary, Evidence())
+        skipped = _counted(examiner, tally, "skip", str(tally.stopped), Evidence())
         return skipped.model_copy(update={"cause": tally.stopped.cause})
     if tally.trials:
         closest = max(tally.trials, key=lambda trial: trial.evidence.closeness or 0.0).evidence
@@ -211,21 +237,84 @@ def _counted(
     )
 
 
+def _how_telling(trial: Trial[AnyCase]) -> tuple[bool, ...]:
+    return trial.broken.verdict == "fail", trial.broken.is_obvious, trial.broken.is_finite
+
+
+class _Shown(NamedTuple, Generic[AnyCase]):
+    """The failure that stands for all of its check."""
+
+    trial: Trial[AnyCase]
+    others: Sequence[Trial[AnyCase]]
+    """Those from which its cause is to be told."""
+    gate: str = ""
+
+
+def _at_a_gate(
+    examiner: Examiner[AnyCase], tally: Tally[AnyCase], failures: list[Trial[AnyCase]]
+) -> _Shown[AnyCase] | None:
+    """A gate on one axis may fail cases of the others too, so each is tried in turn."""
+    failing = [trial for trial in failures if trial.broken.verdict == "fail"]
+    if any(trial.broken.is_fatal for trial in failing):
+        return None
+    fresh: list[Trial[AnyCase]] = []
+
+    def is_wrong(place: Place) -> bool | None:
+        if (case := _case_at(examiner, place)) is None:
+            return None
+        trial = attempt(examiner, tally.law, case)
+        if not isinstance(trial.problem, Broken) or trial.problem.warns:
+            return None if trial.problem else False
+        if trial.problem.is_fatal:
+            raise _WorkerEnded
+        trial.place = place
+        fresh.append(trial)
+        return True
+
+    held = [trial for trial in tally.trials if not trial.problem]
+    axes = {trial.place.axis.words: trial.place.axis for trial in failing if trial.place}
+    for axis in axes.values():
+        fresh.clear()
+        on_it = [(t.place.size, t) for t in (*held, *failing) if t.place and t.place.axis is axis]
+        climbed = {size: bool(trial.problem) for size, trial in on_it}
+        try:
+            gate = gates.find(axis, climbed, is_wrong, is_sharp=tally.law.method == "exact")
+        except TooSlow:
+            continue
+        if not gate:
+            continue
+        at_it = [trial for trial in fresh if trial.place and trial.place.size == gate.wrong]
+        plain = _shrunk(examiner, tally.law, max(at_it, key=_how_telling))
+        size = examiner.size_of(axis, plain)
+        # If the same failure shrinks to the side that seemed right, it needs something else.
+        if size is None or not gate.is_right_at(size):
+            climbing = [trial for _, trial in reversed(on_it) if trial.problem]
+            return _Shown(plain, [*at_it, *climbing], gate.sentence)
+    return None
+
+
 def _failure(
-    examiner: Examiner[AnyCase],
-    tally: Tally[AnyCase],
-    worst: Trial[AnyCase],
-    failures: list[Trial[AnyCase]],
+    examiner: Examiner[AnyCase], tally: Tally[AnyCase], failures: list[Trial[AnyCase]]
 ) -> Result:
-    plain = worst if worst.broken.is_fatal else _shrunk(examiner, tally.law, worst)
-    shown = examiner.explained(tally.law, plain, failures)
+    chosen = _at_a_gate(examiner, tally, failures)
+    if not chosen:
+        worst = max(failures, key=_how_telling)
+        plainest = worst if worst.broken.is_fatal else _shrunk(examiner, tally.law, worst)
+        chosen = _Shown(plainest, failures)
+    plain, shown = chosen.trial, examiner.explained(tally.law, chosen.trial, chosen.others)
     described = None
     if examiner.pins_behaviour:
         held = [trial for trial in tally.trials if not trial.problem]
         answers = examiner.pins(tally.check, tally.law, [*failures, *held])
         described = behaviour.described([trial.broken for trial in failures], shown, answers)
     result = _counted(examiner, tally, plain.broken.verdict, shown.summary, plain.evidence)
-    found = {"cause": shown.cause, "diagnosis": shown.diagnosis, "behaviour": described}
+    diagnosis = f"{chosen.gate} {shown.diagnosis}".strip()
+    found = {
+        "cause": shown.cause,
+        "diagnosis": diagnosis,
+        "gate": chosen.gate,
+        "behaviour": described,
+    }
     return result.model_copy(update=found | {"counterexample": shown.counterexample})
 
 

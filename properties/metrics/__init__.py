@@ -28,7 +28,7 @@ from enew.properties.records.run import Counterexample, Effort, Result, Settings
 from enew.properties.records.subject import Implementation
 
 # Importing a module of families declares them, in the order in which they run.
-for _name in ("values", "rows", "shapes", "kinds", "representations", "searches"):
+for _name in ("values", "rows", "shapes", "kinds", "climbs", "representations", "searches"):
     import_module(f"{__name__}.families.{_name}")
 
 _COSTLY_SECONDS, _CHEAP_SECONDS = 0.3, 0.03

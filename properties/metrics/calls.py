@@ -151,6 +151,7 @@ class Caller:
                 self.represented(self._batch(arrays, move, case), case),
                 other=move.other,
                 times=move.times,
+                overwrites=move.overwrites,
             )
             for move in moves
         ]

@@ -18,6 +18,8 @@ _GENERAL = {
     "changed-convention": "it follows another convention than the baseline holds",
     "size": "it takes fewer rows, but not this many",
     "batches": "it is right in one batch, but not in several",
+    "kept-arrays": "it keeps the caller's arrays, and is wrong once the caller reuses them",
+    "shared-state": "its instances share their state",
     **{name: f"it is right until {name}() is called" for name in ("merge", "reset", "compute")},
 }
 _FAULTS = {"crash-": "It crashes, hangs or raises", "refusal-": "It refuses valid input"}

@@ -6,7 +6,10 @@ from functools import cached_property
 from itertools import cycle
 from typing import Self
 
+import numpy as np
+
 from enew.estimators.spec.exact import Undefined
+from enew.properties.engine.axes import Axis, Climbed, Place
 from enew.properties.engine.calls import TooSlow
 from enew.properties.engine.draws import Digits, digits_of, in_bulk
 from enew.properties.engine.effort import EFFORTS
@@ -54,8 +57,6 @@ class MetricExaminer(Examiner[Item]):
             raise NotApplicable(
                 f"weights were not tried: its argument {name} is not a weight for each row"
             )
-        if self.family.searched and not EFFORTS[self.settings.effort].searched:
-            raise NotApplicable(f"Hypothesis does not search at --effort {self.settings.effort}")
 
     def _source(self) -> CaseDraw:
         found, family = self.oracle.conventions, self.family
@@ -64,8 +65,12 @@ class MetricExaminer(Examiner[Item]):
         digits = digits_of(stream(self.settings.seed, f"parameters/{family.id}"))
         return CaseDraw(digits, self.oracle.column, in_float32)
 
-    def cases(self) -> Iterable[Item] | Searched:
+    def cases(self) -> Iterable[Item] | Searched | Climbed:
         self._has_applied = set()
+        if self.family.climbed:
+            capabilities = self.oracle.capabilities
+            axes = self.family.climbed(self.oracle.formula, capabilities)
+            return Climbed(list(axes), capabilities.constants)
         if not self.family.searched:
             return self._listed()
         rng = stream(self.settings.seed, f"{self.oracle.formula.id}/{self.family.id}")
@@ -103,6 +108,22 @@ class MetricExaminer(Examiner[Item]):
             self._drawn[case] = self._prepared(case, len(self._drawn) % _THOROUGH_EVERY == 1)
         return self._drawn[case]
 
+    def at(self, place: Place, rng: np.random.Generator) -> Item | None:
+        d = replace(self._source(), digits=digits_of(rng))
+        case: Case | None = place.axis.case(d, place.size, place.room)
+        if case is None:
+            return None
+        everyday = {each.name: d.choice(each.values) for each in self.oracle.formula.parameters}
+        case = case.but(parameters=tuple((everyday | dict(case.parameters)).items()))
+        # The costly laws meet the top of each axis, the subject's constants, and any gate.
+        is_thorough = place.draw > 0 or place.size not in place.axis.rungs[:-1]
+        item = self._prepared(case, is_thorough)
+        # Cut to a declared max_rows, it would say nothing about this place.
+        return item if item.case.rows == case.rows else None
+
+    def size_of(self, axis: Axis, trial: Trial[Item]) -> float | None:
+        return axis.size_of(_judgement(trial).case) if axis.size_of else None
+
     def _prepared(self, case: Case, thorough: bool) -> Item:
         has_only_laws = "laws-only" in self.oracle.formula.traits
         thorough |= has_only_laws and "large" not in self.family.tags
@@ -123,17 +144,13 @@ class MetricExaminer(Examiner[Item]):
     def why_nothing_applied(self, law: Law) -> str:
         return self.oracle.why_nothing_was_judged()
 
-    def progress(self, held: Sequence[Trial[Item]]) -> str:
-        most_rows = max((_judgement(trial).case.rows for trial in held), default=0)
-        return f"; it was right up to {most_rows:,} rows" if most_rows else ""
-
     def simplest(self, law: Law, trial: Trial[Item]) -> Trial[Item]:
         wrong = self._shrunk(law, trial.case.case, _judgement(trial))
         return Trial(trial.case, trial.evidence, WrongAnswer(self.oracle, wrong))
 
     def _shrunk(self, law: Law, case: Case, first: Judgement) -> Judgement:
-        is_fatal = WrongAnswer(self.oracle, first).is_fatal
-        if first.fault == "invalid" or first.case.feed == "long" or is_fatal:
+        wrong = WrongAnswer(self.oracle, first)
+        if first.fault == "invalid" or first.case.feed == "long" or wrong.is_fatal:
             return first
 
         def fails_alike(candidate: Case) -> bool:
@@ -142,7 +159,9 @@ class MetricExaminer(Examiner[Item]):
             except TooSlow:
                 return False
             is_alike = again and (again.verdict, again.fault) == (first.verdict, first.fault)
-            return bool(again and is_alike and again.obvious >= first.obvious)
+            if not (again and is_alike and again.obvious >= first.obvious):
+                return False
+            return WrongAnswer(self.oracle, again).is_finite or not wrong.is_finite
 
         smallest = self.oracle.prepare(shrink(case, self.oracle.formula, fails_alike))
         return broken_on(self.oracle, law, smallest) or first

@@ -23,6 +23,8 @@ class Move(NamedTuple):
     times: int = 1
     other: int | None = None
     """The instance that a merge takes in."""
+    overwrites: bool = False
+    """The caller then fills the batch's arrays with other rows."""
 
 
 @dataclass(frozen=True)
@@ -84,6 +86,16 @@ _FEEDS: dict[str | None, Feed] = {
         "before an empty instance is merged in",
         "merge",
         lambda case: [Move("update", 0, _ALL), _MERGE],
+    ),
+    "reused-arrays": Feed(
+        "in arrays that the caller overwrites after each update()",
+        "kept-arrays",
+        lambda case: [move._replace(overwrites=True) for move in _uneven(case)],
+    ),
+    "beside-another": Feed(
+        "to one instance while another gets other rows",
+        "shared-state",
+        lambda case: [*_uneven(case), _LATER_ROWS],
     ),
     "long": Feed("in batches of 2²⁰ rows, then singly", "count-overflow", _long),
 }

@@ -132,9 +132,10 @@ class Oracle:
         return self.against(judgement.case, own) or judgement
 
     def refuses_an_extreme(self, case: Case) -> bool:
-        """A library may rule out a β of 0, say."""
+        """A library may rule out a β of 0, say, or two columns where it has a binary form."""
         given = dict(case.parameters)
-        if not any(given[each.name] in each.extremes for each in self.formula.parameters):
+        is_usual = all(given[each.name] in each.values for each in self.formula.parameters)
+        if is_usual and not self.column.is_extreme(case):
             return False
         raised = self.ask(case).raised
         return bool(raised and raised.refusal)

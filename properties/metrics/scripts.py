@@ -185,7 +185,13 @@ def _streamed(caller: Caller, case: Case) -> list[str]:
         lines += [f"for i in range(len({caller.by_row[0]})):", f"    a.update({one_row})"]
     for move in moves if case.feed != "rows" else ():
         target = INSTANCES[move.on]
-        if move.method == "update":
+        if move.overwrites:
+            batch = _with_weights(caller, _batch(caller, case, move))
+            lines.append(f"batch = copy.deepcopy([{', '.join(batch.values())}])")
+            copies = {name: f"batch[{place}]" for place, name in enumerate(batch)}
+            lines.append(f"{target}.update({_argument_list(caller, copies, {})})")
+            lines += block("for column in batch", ["column[:] = [column[0]] * len(column)"])
+        elif move.method == "update":
             batch = _with_weights(caller, _batch(caller, case, move))
             call = f"{target}.update({_argument_list(caller, batch, {})})"
             lines += (

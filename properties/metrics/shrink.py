@@ -111,7 +111,10 @@ def simpler_cases(case: Case, formula: Formula) -> Iterator[Case]:
     yield replace(case, weights=None)
     yield replace(case, counts=None)
     for each in formula.parameters:
-        yield from (case.with_parameter(each.name, value) for value in each.every_value)
+        # A value that is not listed comes from a climb, and may lie just past a gate.
+        is_listed = dict(case.parameters).get(each.name) in each.every_value
+        plainer = each.every_value if is_listed else each.values[:1]
+        yield from (case.with_parameter(each.name, value) for value in plainer)
     yield from type_of(formula.domain).plainer(case)
     yield from _fewer_rows(case)
     yield from _plainer_weights(case)

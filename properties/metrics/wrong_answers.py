@@ -1,5 +1,6 @@
 """Turns the oracle's judgements into what a law reports."""
 
+import math
 from dataclasses import dataclass
 
 from enew.estimators.spec.exact import Undefined
@@ -34,6 +35,7 @@ class WrongAnswer(Broken):
         self.oracle, self.judgement = oracle, judgement
         self.warns = judgement.verdict == "warn"
         self.is_obvious, self.error = judgement.obvious, judgement.error
+        self.is_finite = math.isfinite(judgement.error)
         self.is_fatal = kind in ("crash", "invalid") and oracle.ask(judgement.case).fatal
 
     def fits(self, mistake_id: str) -> bool | None:

@@ -10,7 +10,7 @@ from enew.properties.records.base import Record
 from enew.properties.records.check_id import CheckId
 from enew.properties.records.figures import Figure
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 INTERRUPTED = "it was interrupted"
 
 Verdict = Literal["pass", "fail", "warn", "inconclusive", "error", "skip"]
@@ -153,6 +153,8 @@ class Result(Record):
     where a size was out of the subject's reach."""
     diagnosis: str = ""
     """The likely cause, as a sentence."""
+    gate: str = ""
+    """The sentence of the diagnosis that says at which size or value the fault sets in."""
     private_text: SkipJsonSchema[str] = Field(default="", exclude=True, repr=False)
     """What an exception said on the user's own data. It is shown in the terminal, never stored."""
     behaviour: Behaviour | None = None
@@ -190,6 +192,8 @@ class Finding(Record):
     """The library's name for what was called."""
     summary: str = ""
     diagnosis: str = ""
+    gate: str = ""
+    """The sentence of the diagnosis that says at which size or value the fault sets in."""
     counterexample: Counterexample | None = None
     reason: str = ""
     """Why it was accepted, or what changed since."""
@@ -222,6 +226,32 @@ class Topic(Record):
     aliases: tuple[str, ...] = ()
 
 
+class SourceLine(Record):
+    file: str
+    number: int
+    text: str
+
+
+class Reach(Record):
+    """How much of an implementation's own code the checks ran."""
+
+    lines: int
+    """Those that can run, in the function and in its helpers."""
+    unreached: list[SourceLine] = []
+    is_whole: bool = True
+    """Every call was followed to its end. Otherwise an unreached line may have run unseen."""
+
+    def joined(self, other: "Reach") -> "Reach":
+        """Of the calls behind both."""
+        unreached = [line for line in self.unreached if line in other.unreached]
+        is_whole = not unreached or (self.is_whole and other.is_whole)
+        return Reach(lines=self.lines, unreached=unreached, is_whole=is_whole)
+
+
+def joined_reach(first: dict[str, Reach], second: dict[str, Reach]) -> dict[str, Reach]:
+    return first | {key: first.get(key, each).joined(each) for key, each in second.items()}
+
+
 class SubjectInfo(Record):
     name: str
     version: str = ""
@@ -236,6 +266,8 @@ class SubjectInfo(Record):
     """The user's name for a formula, such as recall for tpr, where that is not its id."""
     inputs: dict[str, int] = {}
     """How many distinct inputs each implementation was given."""
+    reach: dict[str, Reach] = {}
+    """For each implementation that is Python in the user's own files."""
     not_tested: list[str] = []
     """Sentences on what the run could not reach."""
     library_metrics: dict[str, bool] = {}
@@ -252,8 +284,8 @@ class Environment(Record):
 class Run(Record):
     """Everything that a report shows."""
 
-    format_version: Literal[1, 2] = 2
-    """Format 2 only adds fields."""
+    format_version: Literal[1, 2, 3] = 3
+    """Each format only adds fields."""
     started: str
     seconds: float
     command: str = ""

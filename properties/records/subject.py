@@ -64,6 +64,8 @@ class Capabilities(Record):
     """Its answers are this many times the formula's value: 100 for a percentage."""
     parameters: dict[str, float | int] = {}
     """Parameters that it has built in, such as the beta of an F2 score. It is not given them."""
+    constants: tuple[FiniteFloat, ...] = ()
+    """Numbers in its code, the likeliest to matter first. They are tried as sizes and values."""
 
     swapped: bool = False
     """It takes the predictions first, by its arguments' names or by its answers."""
@@ -142,6 +144,8 @@ class Step:
     arguments: Arguments | None = None
     other: int | None = None
     times: int = 1
+    overwrites: bool = False
+    """After an update, the caller writes other rows into the same arrays. For Python only."""
 
 
 class Implementation(Protocol):
@@ -155,6 +159,10 @@ class Implementation(Protocol):
     @property
     def users_code(self) -> Mapping[str, "Implementation"]:
         """For a user's formula: its "reference", and each of its own laws by id."""
+
+    @property
+    def first_form(self) -> "Implementation | None":
+        """Where the subject offers this formula in several forms: the first, unless it is this."""
 
     def accepted(self) -> Sequence[AcceptedFinding]:
         """Its findings in the baseline that are still there. To find that out takes calls."""

@@ -4,7 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from itertools import combinations_with_replacement, product
-from typing import Any
+from typing import Any, NamedTuple
 
 from enew.properties.engine.draws import Draw
 from enew.properties.metrics.case import Case, Values, mapped
@@ -17,6 +17,8 @@ class CaseDraw(Draw):
     """The subject computes in float32, whose range and resolution are narrower."""
     most_rows: int = 40
     least_rows: int = 0
+    width: int | None = None
+    """The number of classes, columns or items, where that is not left to chance."""
 
     def size(self, least: int = 3) -> int:
         least = max(least, self.least_rows)
@@ -24,6 +26,16 @@ class CaseDraw(Draw):
 
     def ordinary(self, n: int | None = None) -> Case:
         return self.type.ordinary(self, n)
+
+
+class Span(NamedTuple):
+    """The sizes or values that are valid, and how far every subject is taken."""
+
+    words: str
+    least: float
+    top: float
+    most: float
+    """How far the constants in a subject's code may take it."""
 
 
 class ColumnType(ABC):
@@ -46,6 +58,12 @@ class ColumnType(ABC):
     distinct_rows = 120
     """In a large case, which repeats them."""
     large_sizes: tuple[int, ...] = (5_000, 33_000, 150_000, 10**6)
+    different_rows: Span | None = Span("{} different rows", 41, 301, 2100)
+    """None where there are only a few, so that many rows are repeated ones anyway."""
+    widths: Span | None = None
+    """Of ``CaseDraw.width``."""
+    values: Span | None = None
+    """Of one value that ``with_value`` puts into an input."""
     plain_values: Values = ()
     """What the shrinker tries in place of one value."""
     plain_columns: tuple[str, ...] = ("output",)
@@ -79,6 +97,25 @@ class ColumnType(ABC):
 
     def everyday(self, d: CaseDraw) -> Case:
         return d.ordinary()
+
+    def of_width(self, d: CaseDraw, width: int, room: int) -> Case:
+        """With as many rows as the width ``room`` needs."""
+        return replace(d, width=width).ordinary(2 * room + 8)
+
+    def width_of(self, case: Case) -> int:
+        return case.classes
+
+    def is_extreme(self, case: Case) -> bool:
+        """It is so narrow that a library may take it for another task, and refuse it."""
+        return False
+
+    def with_value(self, values: Values, value: Any) -> Values:
+        """An input of this kind, with ``value`` in a third of its places."""
+        if isinstance(values[0], tuple):
+            return tuple(
+                row if at % 2 else self.with_value(row, value) for at, row in enumerate(values)
+            )
+        return tuple(old if at % 3 else value for at, old in enumerate(values))
 
     def tables(self) -> Iterator[Case]:
         """Every small table, the smallest first."""

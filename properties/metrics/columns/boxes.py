@@ -5,8 +5,8 @@ from collections.abc import Iterator
 import numpy as np
 
 from enew.estimators.spec.table import as_tuples
-from enew.properties.metrics.case import Case
-from enew.properties.metrics.columns.base import CaseDraw, ColumnType
+from enew.properties.metrics.case import Case, Values
+from enew.properties.metrics.columns.base import CaseDraw, ColumnType, Span
 
 
 class Boxes(ColumnType):
@@ -16,6 +16,15 @@ class Boxes(ColumnType):
     exhaustive_rows = 2
     distinct_rows = 24
     large_sizes = (5_000,)
+    values = Span("a box whose sides are {}", 1e-3, 100.0, 1e5)
+
+    def with_value(self, values: Values, value: float) -> Values:
+        """The first box has sides of that length."""
+        first, *rest = values
+        if isinstance(first[0], tuple):
+            return self.with_value(first, value), *rest
+        left, top = first[:2]
+        return (left, top, left + value, top + value), *rest
 
     def ordinary(self, d: CaseDraw, n: int | None) -> Case:
         truth, output = [], []

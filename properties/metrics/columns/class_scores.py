@@ -7,7 +7,7 @@ import numpy as np
 
 from enew.estimators.spec.table import as_tuples
 from enew.properties.metrics.case import Case, Values, flat, mapped
-from enew.properties.metrics.columns.base import CaseDraw, ColumnType
+from enew.properties.metrics.columns.base import CaseDraw, ColumnType, Span
 from enew.properties.metrics.columns.scores import PROBABILITY, SCORE
 from enew.properties.metrics.columns.wide import Wide, transposed
 
@@ -21,12 +21,16 @@ class ClassScores(Wide):
     truths = (0, 1, 2)
     outputs = ((0.5, 0.25, 0.25), (0.25, 0.5, 0.25), (0.25, 0.25, 0.5))
     exhaustive_rows = 3
+    widths = Span("{} classes", 2, 40, 130)
+
+    def of_width(self, d: CaseDraw, width: int, room: int) -> Case:
+        return replace(d, width=width).ordinary(room + 8)
 
     def ordinary(self, d: CaseDraw, n: int | None) -> Case:
         return self.lifted(d, CaseDraw.ordinary, n)
 
     def lifted(self, d: CaseDraw, family: Callable[[CaseDraw], Case], n: int | None = None) -> Case:
-        classes = d.integer(3, 5)
+        classes = d.width or d.integer(3, 5)
         parts = self.flat_draws(d, family, classes, max(classes, n or d.size()))
         truth = d.every_label(classes, len(parts[0].truth))
         for label, part in enumerate(parts):

@@ -16,7 +16,7 @@ from enew.estimators.spec.domain import ROWS, Domain, Input
 from enew.estimators.spec.table import as_tuples
 from enew.properties.engine.draws import digits_of
 from enew.properties.metrics.case import Case, Values, flat, mapped
-from enew.properties.metrics.columns.base import CaseDraw, ColumnType
+from enew.properties.metrics.columns.base import CaseDraw, ColumnType, Span
 
 Sizes = dict[str, int]
 """The length of each axis."""
@@ -38,6 +38,7 @@ class Declared(ColumnType):
     probed_tables = 4 * _TABLES_OF_A_SHAPE
     distinct_rows = 24
     large_sizes = (5_000, 70_000)
+    different_rows = Span("{} different rows", 41, 101, 1025)
 
     def __init__(
         self, domain: Domain, flat_types: Mapping[str, ColumnType], pair: ColumnType | None
@@ -60,6 +61,11 @@ class Declared(ColumnType):
         """The inputs that the pair's own type draws."""
         of_the_pair = {axis for each in paired for axis in each.axes}
         self.free_axes = [axis for axis in self._axes if axis not in (ROWS, *of_the_pair)]
+        # The classes, columns or groups of one of its types.
+        self._of_width = next(
+            (each for each in (pair, *self.types.values()) if each and each.widths), None
+        )
+        self.widths = self._of_width.widths if self._of_width else None
 
     # Drawing
 
@@ -73,6 +79,11 @@ class Declared(ColumnType):
         of_the_pair = replace(d, type=self.pair)
         case = from_family(of_the_pair) or of_the_pair.ordinary(sizes.get(ROWS))
         return self._filled(d, case, self._paired, sizes, from_family)
+
+    def of_width(self, d: CaseDraw, width: int, room: int) -> Case:
+        if self.pair and self._of_width is self.pair:
+            return self.completed(d, self.pair.of_width(replace(d, type=self.pair), width, room))
+        return self.drawn(replace(d, width=width), {ROWS: 2 * room + 8})
 
     def completed(self, d: CaseDraw, case: Case) -> Case:
         """A case of the pair's type, with everyday values for the other inputs."""
@@ -102,7 +113,7 @@ class Declared(ColumnType):
         return case.with_inputs(self.domain, inputs)
 
     def _flat(self, d: CaseDraw, kind: str, count: int, from_family: FromFamily) -> Case:
-        size = min(count, _MOST_DRAWN)
+        size = min(count, max(_MOST_DRAWN, d.width or 0))
         of_the_kind = replace(d, type=self.types[kind], least_rows=size, most_rows=size)
         drawn = from_family(of_the_kind) or of_the_kind.ordinary()
         # Some families choose their own size.
@@ -204,7 +215,7 @@ class Declared(ColumnType):
         if self.pair:
             return self.pair.relabelled(case)
         axis = self.domain.output.axes[-1]
-        length = self._sizes_of(case.inputs(self.domain))[axis]
+        length = self.length_of(axis, case)
         return case, self._keeping(case, axis, [*range(1, length), 0])
 
     def decoy(self, case: Case) -> str:
@@ -215,6 +226,15 @@ class Declared(ColumnType):
         return self.pair.declared_classes(case, told) if self.pair else case.classes
 
     # Describing and simplifying
+
+    def width_of(self, case: Case) -> int:
+        return self._of_width.width_of(case) if self._of_width else case.classes
+
+    def is_extreme(self, case: Case) -> bool:
+        return self.pair is not None and self.pair.is_extreme(case)
+
+    def length_of(self, axis: str, case: Case) -> int:
+        return self._sizes_of(case.inputs(self.domain))[axis]
 
     def hazards(self, case: Case) -> dict[str, bool]:
         inputs = case.inputs(self.domain)

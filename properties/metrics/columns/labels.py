@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from enew.properties.metrics.case import Case, Values
-from enew.properties.metrics.columns.base import CaseDraw, ColumnType
+from enew.properties.metrics.case import Case, Values, mapped
+from enew.properties.metrics.columns.base import CaseDraw, ColumnType, Span
 from enew.properties.metrics.columns.scores import SCORE
 
 
@@ -17,6 +17,7 @@ class Label(ColumnType):
     probed_tables = 34
     draws = (8, 2)
     distinct_rows = 24
+    different_rows = None
     can_be_cut = adds_exactly = True
 
     def ordinary(self, d: CaseDraw, n: int | None) -> Case:
@@ -60,10 +61,16 @@ class ClassLabel(Label):
     probed_tables = 54
     draws = (8, 2)
     large_sizes = (5_000, 150_000)
+    widths = Span("{} classes", 2, 301, 1025)
+    values = Span("the label {}", 6, 40, 1025)
     can_be_cut = False
 
+    def with_value(self, values: Values, value: int) -> Values:
+        """Class 1 has that label."""
+        return mapped(lambda label: value if label == 1 else label, values)
+
     def ordinary(self, d: CaseDraw, n: int | None) -> Case:
-        classes = d.integer(3, 5)
+        classes = d.width or d.integer(3, 5)
         return self.labelled(d, classes, max(classes, n or d.size()))
 
     def many(self, d: CaseDraw) -> Case:

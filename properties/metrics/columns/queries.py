@@ -8,7 +8,7 @@ import numpy as np
 
 from enew.estimators.spec.table import as_tuples
 from enew.properties.metrics.case import Case, flat, mapped
-from enew.properties.metrics.columns.base import CaseDraw
+from enew.properties.metrics.columns.base import CaseDraw, Span
 from enew.properties.metrics.columns.scores import SCORE
 from enew.properties.metrics.columns.wide import Wide
 
@@ -21,12 +21,18 @@ class Queries(Wide):
     outputs = ((0.75, 0.5, 0.25), (0.5, 0.5, 0.25), (0.75, 0.5, 0.5), (0.5, 0.5, 0.5))
     exhaustive_rows = 1
     draws = (12, 3)
+    widths = Span("{} items in a query", 1, 2100, 10_001)
+
+    def of_width(self, d: CaseDraw, width: int, room: int) -> Case:
+        # A draw has both sides, and so two items at least.
+        case = replace(d, width=max(width, 2)).ordinary(2)
+        return self.keeping(case, list(range(width)))
 
     def ordinary(self, d: CaseDraw, n: int | None) -> Case:
         return self.lifted(replace(d, most_rows=8) if n else d, CaseDraw.ordinary, n)
 
     def lifted(self, d: CaseDraw, family: Callable[[CaseDraw], Case], n: int | None = None) -> Case:
-        parts = self.flat_draws(d, family, n or d.integer(1, 3), d.size())
+        parts = self.flat_draws(d, family, n or d.integer(1, 3), d.width or d.size())
         top = d.choice([1, 2, 4])
         grades = (np.multiply(p.truth, d.integers(1, top, len(p.truth))) for p in parts)
         return Case(tuple(map(as_tuples, grades)), tuple(part.output for part in parts))

@@ -7,7 +7,7 @@ from itertools import product
 import numpy as np
 
 from enew.properties.metrics.case import Case, flat
-from enew.properties.metrics.columns.base import CaseDraw, ColumnType
+from enew.properties.metrics.columns.base import CaseDraw, ColumnType, Span
 
 
 class Real(ColumnType):
@@ -16,6 +16,7 @@ class Real(ColumnType):
     truths = outputs = (-1.0, 0.0, 2.0)
     exhaustive_rows = 3
     draws = (20, 4)  # real values have more room for a fault to hide in than counts
+    values = Span("the value {}", -1e9, 100.0, 1e9)
     plain_values = (0.0, 1.0)
     plain_columns = ("truth", "output")
 
@@ -76,6 +77,7 @@ class Positive(Real):
     name = "positive-targets"
     base = Real()
     truths = outputs = (0.5, 1.0, 3.0)
+    values = Span("the value {}", 1e-9, 100.0, 1e9)
     plain_values = (1.0, 2.0)
 
     def ordinary(self, d: CaseDraw, n: int | None) -> Case:

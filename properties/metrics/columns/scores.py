@@ -5,18 +5,21 @@ from dataclasses import replace
 from itertools import pairwise
 
 from enew.properties.metrics.case import Case, mapped
-from enew.properties.metrics.columns.base import CaseDraw, ColumnType
+from enew.properties.metrics.columns.base import CaseDraw, ColumnType, Span
 
 
 class Probability(ColumnType):
     name = "probabilities"
     outputs = (0.25, 0.5, 0.75)
     exhaustive_rows = 3
+    different_rows = Span("{} different scores", 41, 301, 20_001)
+    values = Span("the probability {}", 1e-12, 0.9, 1 - 1e-12)
     plain_values = (0.5, 0.25)
 
     def ordinary(self, d: CaseDraw, n: int | None) -> Case:
         n = n or d.size()
-        return Case(d.every_label(2, n), tuple(k / 10_000 for k in d.distinct(n)))
+        steps = 10_000 if n < 5_000 else 100_000
+        return Case(d.every_label(2, n), tuple(k / steps for k in d.distinct(n, steps - 1)))
 
     def certain_and_right(self, d: CaseDraw) -> Case:
         case = d.ordinary()
@@ -61,6 +64,8 @@ class Probability(ColumnType):
 class Score(Probability):
     name = "scores"
     exhaustive_rows = 4
+    different_rows = Span("{} different scores", 41, 2100, 20_001)
+    values = Span("the score {}", -1e9, 0.9, 1e9)
 
     def probes(self, weights: bool) -> list[Case]:
         return [Case((0, 1, 1), (0.3, 0.3 + gap, 0.7)) for gap in (1e-10, -1e-10)]  # float32 ties

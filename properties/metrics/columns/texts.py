@@ -3,10 +3,11 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
+from itertools import cycle, islice
 from string import ascii_lowercase
 
-from enew.properties.metrics.case import Case
-from enew.properties.metrics.columns.base import CaseDraw, ColumnType
+from enew.properties.metrics.case import Case, Values
+from enew.properties.metrics.columns.base import CaseDraw, ColumnType, Span
 
 WORDS = (
     *("a", "cat", "sat", "on", "the", "mat", "dog", "ran", "to", "my", "red", "house"),
@@ -22,6 +23,14 @@ class Text(ColumnType):
     exhaustive_rows = 2
     distinct_rows = 24
     large_sizes = (5_000,)
+    values = Span("a text of {} words", 1, 101, 1025)
+
+    def with_value(self, values: Values, value: int) -> Values:
+        """The first text has so many words."""
+        first, *rest = values
+        if isinstance(first, tuple):
+            return self.with_value(first, value), *rest
+        return " ".join(islice(cycle(first.split() or WORDS), value)), *rest
 
     def ordinary(self, d: CaseDraw, n: int | None) -> Case:
         rows = []

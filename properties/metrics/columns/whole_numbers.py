@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from functools import partial
 
-from enew.properties.metrics.case import Case, Values
-from enew.properties.metrics.columns.base import CaseDraw, ColumnType
+from enew.properties.metrics.case import Case, Values, mapped
+from enew.properties.metrics.columns.base import CaseDraw, ColumnType, Span
 
 
 class Count(ColumnType):
@@ -13,6 +13,7 @@ class Count(ColumnType):
     truths: Values = (1, 0, 3)
     outputs: Values = (1, 0, 3)
     exhaustive_rows = 2
+    values = Span("the count {}", 2, 101, 30_000)
     most = 30
 
     def ordinary(self, d: CaseDraw, n: int | None) -> Case:
@@ -39,6 +40,7 @@ def _divided_upwards(divisor: int, count: int) -> int:
 
 class Grade(Count):
     name, most = "grades", 4
+    values = Span("the grade {}", 2, 11, 30)  # 2³¹ would overflow an int32
 
     def ordinary(self, d: CaseDraw, n: int | None) -> Case:
         n = n or d.size()
@@ -59,10 +61,18 @@ class Group(ColumnType):
     dtypes = ("int64", "int64")
     truths = outputs = (0, 1, 2)
     exhaustive_rows = 2
+    widths = Span("{} groups", 1, 101, 1025)
+    values = Span("a group named {}", -10_000, 101, 10_000)
+
+    def width_of(self, case: Case) -> int:
+        return len(set(case.truth))
+
+    def with_value(self, values: Values, value: int) -> Values:
+        return mapped(lambda name: value if name == 1 else name, values)
 
     def ordinary(self, d: CaseDraw, n: int | None) -> Case:
         n = n or d.size()
-        truth, output = (d.every_label(min(d.integer(2, 5), n), n) for _ in range(2))
+        truth, output = (d.every_label(min(d.width or d.integer(2, 5), n), n) for _ in range(2))
         return Case(truth, output)
 
     def hazards(self, case: Case) -> dict[str, bool]:

@@ -9,8 +9,10 @@ import numpy as np
 
 from enew.estimators.spec.table import as_tuples
 from enew.properties.metrics.case import Case, Values, flat
-from enew.properties.metrics.columns.base import CaseDraw, ColumnType
+from enew.properties.metrics.columns.base import CaseDraw, ColumnType, Span
 from enew.properties.metrics.columns.scores import SCORE
+
+_ROWS_OF_A_WIDE_CASE = 6
 
 
 def transposed(rows: Values) -> Values:
@@ -23,10 +25,20 @@ class Wide(ColumnType):
     draws = (8, 2)
     distinct_rows = 40
     large_sizes = (5_000, 70_000)
+    different_rows = Span("{} different rows", 41, 101, 1025)
 
     @abstractmethod
     def parts(self, case: Case) -> list[Case]:
         """The flat cases that it is made of."""
+
+    def of_width(self, d: CaseDraw, width: int, room: int) -> Case:
+        return replace(d, width=width).ordinary(_ROWS_OF_A_WIDE_CASE)
+
+    def width_of(self, case: Case) -> int:
+        return len(case.output[0])
+
+    def is_extreme(self, case: Case) -> bool:
+        return self.width_of(case) < self.least_width
 
     def flat_draws(
         self, d: CaseDraw, family: Callable[[CaseDraw], Case], count: int, length: int
@@ -76,7 +88,8 @@ class Columns(Wide):
     """Several targets or labels, each scored on its own."""
 
     exhaustive_rows = 2
-    widths = (2, 4)
+    usual_widths = (2, 4)
+    widths = Span("{} columns", 1, 101, 1025)
 
     def __init__(self, base: ColumnType) -> None:
         self.base, self.name, self.dtypes = base, f"columns of {base.name}", base.dtypes
@@ -88,7 +101,7 @@ class Columns(Wide):
         return self.lifted(d, CaseDraw.ordinary, n)
 
     def lifted(self, d: CaseDraw, family: Callable[[CaseDraw], Case], n: int | None = None) -> Case:
-        parts = self.flat_draws(d, family, d.integer(*self.widths), n or d.size())
+        parts = self.flat_draws(d, family, d.width or d.integer(*self.usual_widths), n or d.size())
         return Case(
             transposed(tuple(p.truth for p in parts)), transposed(tuple(p.output for p in parts))
         )
@@ -109,7 +122,8 @@ class Columns(Wide):
 class LabelColumns(Columns):
     """Each row has some of the labels. Only one family has rows with none, or with all."""
 
-    widths = (3, 5)
+    usual_widths = (3, 5)
+    widths = Span("{} columns", 2, 101, 1025)  # a single one is the binary task
 
     def lifted(self, d: CaseDraw, family: Callable[[CaseDraw], Case], n: int | None = None) -> Case:
         def mixed(rows: Values) -> Values:

@@ -11,7 +11,7 @@ from enew.properties.engine.effort import EFFORTS
 from enew.properties.engine.plan import stream
 from enew.properties.metrics.case import Case
 from enew.properties.metrics.columns import CaseDraw, ColumnType
-from enew.properties.metrics.families.family import MetricFamily
+from enew.properties.metrics.families.family import FAMILIES, MetricFamily
 from enew.properties.records.run import Effort
 
 
@@ -57,8 +57,9 @@ def mixed(
         if family.draw and family.needs != "threshold":
             first, second, *_, least, utmost = items(family, column, single, seed, "standard")
             yield from (first, second._replace(thorough=effort != "quick"), least, utmost)
-        elif family.id in ("many-rows", "long-axes"):
-            yield items(family, column, single, seed, effort)[0]._replace(thorough=False)
+        elif family.id == "many-rows":
+            ordinary = items(FAMILIES["ordinary"], column, single, seed, "standard")[-1].case
+            yield Item(ordinary.scaled_to(column.large_sizes[0]), thorough=False)
 
 
 def _listed(family: MetricFamily, source: CaseDraw, effort: Effort) -> list[Case]:

@@ -6,6 +6,7 @@ from typing import Any, Literal
 
 from enew.estimators.spec.domain import Domain
 from enew.estimators.spec.formula import Formula
+from enew.properties.engine.axes import Axis
 from enew.properties.metrics.case import Case
 from enew.properties.metrics.columns import CaseDraw, ColumnType, type_of
 from enew.properties.metrics.columns.declared import Declared
@@ -35,6 +36,8 @@ class MetricFamily:
     """Cases that every run tries, in this order, in place of draws."""
     searched: Callable[[CaseDraw, Formula, Capabilities], Case] | None = None
     """In place of either: Hypothesis makes the draws, and sees the answers."""
+    climbed: Callable[[Formula, Capabilities], Iterable[Axis]] | None = None
+    """In place of any of these: the axes along which the engine asks for its cases."""
     needs: Literal["sample_weight", "threshold"] | None = None
     tags: tuple[Tag, ...] = ()
     form: str | None = None
@@ -89,6 +92,8 @@ class MetricFamily:
             return False
         if "per-row" in formula.traits and ("large" in self.tags or self.needs == "sample_weight"):
             return False
+        if self.climbed and not any(self.climbed(formula, capabilities)):
+            return False
         if self.needs == "threshold" and "thresholding" in formula.traits:
             return True
         if self.needs == "threshold" and "threshold" in formula.signature:
@@ -112,7 +117,9 @@ def families_for(formula: Formula, capabilities: Capabilities) -> list[MetricFam
 
 
 def family(
-    *types: ColumnType, kind: Literal["draw", "listed", "searched"] = "draw", **options: Any
+    *types: ColumnType,
+    kind: Literal["draw", "listed", "searched", "climbed"] = "draw",
+    **options: Any,
 ) -> Callable[[Any], Any]:
     """Declare a family. The function's name is its id, and its docstring describes it."""
 

@@ -32,7 +32,7 @@ def _longer(d: CaseDraw, case: Case) -> Case:
 
 # Each stands for a family, and takes that family's hazard from none to extreme by one number.
 _DIALS: dict[str, Callable[[CaseDraw, Case], Case]] = {
-    "awkward-sizes": _longer,
+    "every-size": _longer,
     "tiny-gaps": _closer_together,
     "large-offset": _further_from_zero,
 }

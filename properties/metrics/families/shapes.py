@@ -1,15 +1,10 @@
 """The families whose hazard lies in the shape of an input: a history, an ensemble or an image."""
 
-from collections.abc import Iterator
-from itertools import product
-
 from enew.estimators.spec.domain import ROWS, Domain, Input
 from enew.properties.metrics.case import Case, Values, flat, mapped
 from enew.properties.metrics.columns import Declared, type_of
 from enew.properties.metrics.columns.base import CaseDraw
 from enew.properties.metrics.families.family import family
-
-_MOST_CELLS = 3000
 
 
 def _has_free_axes(domain: Domain) -> bool:
@@ -33,17 +28,6 @@ def equal_axes(d: CaseDraw) -> Case:
     """Every axis is as long as every other, so that to confuse two of them raises no error."""
     axes = [ROWS, *_declared(d).free_axes]
     return _declared(d).drawn(d, dict.fromkeys(axes, d.integer(2, 6)))
-
-
-@family(suits=_has_free_axes, kind="listed", tags=("large",))
-def long_axes(d: CaseDraw) -> Iterator[Case]:
-    """Each axis beside the rows in turn has up to a thousand values."""
-    column = _declared(d)
-    for axis, length in product(column.free_axes, (70, 300, 1100)):
-        sizes = dict.fromkeys([ROWS, *column.free_axes], 2) | {axis: length}
-        widest = max(each.axes.count(axis) for each in column.domain.inputs)
-        if length**widest <= _MOST_CELLS:
-            yield column.drawn(d, sizes)
 
 
 @family(suits=_has_free_axes, tags=("broad",))

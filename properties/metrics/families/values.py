@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
-from itertools import product
 from typing import Any
 
 from enew.properties.metrics.case import Case, Values
@@ -11,7 +10,6 @@ from enew.properties.metrics.columns import (
     CLASS,
     LABEL,
     PROBABILITY,
-    QUERIES,
     REAL,
     SCORE,
     CaseDraw,
@@ -197,12 +195,6 @@ def many_classes(d: CaseDraw) -> Case:
     return CLASS.many(d)
 
 
-@family(CLASS, kind="listed", tags=("large",))
-def hundreds_of_classes(d: CaseDraw) -> Iterator[Case]:
-    """More classes than a byte can name."""
-    yield CLASS.labelled(d, 260, 450)
-
-
 def _weighted(d: CaseDraw, levels: Values) -> Case:
     case = d.type.for_weights(d, d.ordinary(min(d.size(), 24)))
     return replace(case, weights=d.choices(levels, len(case.truth)))
@@ -343,45 +335,12 @@ def bin_edges(d: CaseDraw) -> Case:
     return _with_scores(d, (edge, edge - gap, edge + gap, d.integer(0, 4) / 4, 1.0))
 
 
-def _repeated(d: CaseDraw, rows: int) -> Case:
-    case = d.ordinary(min(rows // 3, d.type.distinct_rows))
-    return replace(case, counts=tuple(d.integers(1, 3, len(case.truth)))).scaled_to(rows)
-
-
-@family(kind="listed", tags=("large",))
-def awkward_sizes(d: CaseDraw) -> Iterator[Case]:
-    """Row counts at and beside the sizes of chunks and of small integer types."""
-    for rows in (64, 100, 101, 128, 129, 256, 257, 513, 1000, 1001, 1024, 1025, 2049):
-        yield _repeated(d, rows)
-
-
-@family(SCORE, kind="listed", tags=("large",))
-def many_scores(d: CaseDraw) -> Iterator[Case]:
-    """Up to two thousand distinct scores."""
-    for rows in (300, 2100):
-        yield d.ordinary(rows)
-
-
 @family(REAL, kind="listed", tags=("large",))
 def long_runs_of_ties(d: CaseDraw) -> Iterator[Case]:
     """Two or three values in up to 10⁵ rows, as common as each other or one of them rare."""
     for rows in (5_000, 100_000):
         yield Case((1.0, 2.0, 2.0), (1.0, 2.0, 1.5), counts=(rows, 1, d.integer(1, 3)))
         yield Case((1.0, 1.0, 2.0, 2.0), (1.0, 2.0, 2.0, 3.0), counts=(3, 1, 1, 3)).scaled_to(rows)
-
-
-@family(QUERIES, kind="listed", tags=("large",))
-def long_queries(d: CaseDraw) -> Iterator[Case]:
-    """Queries of up to two thousand items, with distinct scores and with long runs of ties."""
-    for items, family_of_scores in product((20, 300, 2100), (CaseDraw.ordinary, tied_scores)):
-        yield QUERIES.lifted(replace(d, least_rows=items), family_of_scores, 2)
-
-
-@family(kind="listed", tags=("large",))
-def many_rows(d: CaseDraw) -> Iterator[Case]:
-    """Up to 10⁶ rows, where products of counts overflow and float sums drift."""
-    for rows in d.type.large_sizes:
-        yield _repeated(d, rows)
 
 
 @family(LABEL, CLASS, SCORE, PROBABILITY, kind="listed", tags=("large",))

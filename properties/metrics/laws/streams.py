@@ -14,8 +14,7 @@ from enew.properties.metrics.oracle import Oracle
 from enew.properties.metrics.wrong_answers import require
 
 _MOST_SINGLE_ROWS = 16
-_MOST_ROWS = 40_000
-_FEW_BATCHES, _MANY_BATCHES = 64, 1025
+_MOST_ROWS = 140_000
 _PLAINEST_USE = {
     "update": "uneven",
     "compute": "compute-between",
@@ -48,16 +47,17 @@ def batches(oracle: Oracle, case: Case) -> Evidence:
     return _fed(oracle, case, *feeds)
 
 
-@law(
-    applies=lambda formula, capabilities, family: (
-        capabilities.methods and family.id == "awkward-sizes"
-    )
-)
+@law(applies=lambda formula, capabilities, family: family.id == "many-updates")
 def many_batches(oracle: Oracle, case: Case) -> Evidence:
     """The first of a thousand batches counts as much as the last."""
-    if case.rows > _FEW_BATCHES and case.rows != _MANY_BATCHES:
-        raise NotApplicable
     return _fed(oracle, case, "rows")
+
+
+@law(applies=_has("update"), costly=True)
+def own_state(oracle: Oracle, case: Case) -> Evidence:
+    """The rows that it was given stay its own, whatever the caller or another instance does."""
+    of_the_caller = ["reused-arrays"] if oracle.calls.implementation.native else []
+    return _fed(oracle, case, *of_the_caller, "beside-another", after="uneven")
 
 
 @law(applies=_has("compute"), costly=True)
