@@ -10,6 +10,11 @@ def _comment(text: str) -> str:
     return f"# {' '.join(plain(text).split())}"
 
 
+def _stem(name: str) -> str:
+    """The same for f1_score and F1. Functions of other names may be meant to differ."""
+    return name.replace("_", "").lower().removesuffix("score")
+
+
 def subject_file(module: str, folder: str, found: list[Recognition]) -> str:
     """``folder`` holds the module, where Python would not find it unaided."""
     matches = [match for each in found for match in each.matches]
@@ -27,14 +32,20 @@ def subject_file(module: str, folder: str, found: list[Recognition]) -> str:
         + tomlkit.dumps(document)
     ]
     names = [each.candidate.name for each in found]
+    first_names: dict[str, str] = {}
     for each in found:
         candidate = each.candidate
         label = candidate.name if names.count(candidate.name) == 1 else candidate.path
         for match in each.matches:
             entry = {"formula": match.reading.formula.id, "name": candidate.name, "label": label}
             entry |= match.call.snippets()
+            excludes = {}
             if match.call.container != "arrays":
-                entry["excludes"] = {"representation/*": f"it takes {match.call.container}"}  # type: ignore[assignment]
+                excludes["representation/*"] = f"it takes {match.call.container}"
+            first = first_names.setdefault(match.reading.formula.id, candidate.name)
+            if _stem(first) != _stem(candidate.name):
+                excludes["forms-agree/*"] = "its name differs from that of the formula's first form"
+            entry |= {"excludes": excludes} if excludes else {}  # type: ignore[dict-item]
             lines = [_comment(f"{candidate.name}: {each.remark}.")] if each.remark else []
             lines.append("[[implementation]]")
             for key, value in (entry | match.declarations()).items():

@@ -74,4 +74,4 @@ def _of_its_code(offers: list[Capabilities], traced: Collection[str]) -> Iterato
         why = "the code is compiled, installed or not Python"
         yield f"Which lines the checks reached is unknown: {why}{naming(untraced)}."
     if rich := [each.key for each in offers if len(each.constants) > MOST_CONSTANTS]:
-        yield f"Only the first {MOST_CONSTANTS} of the numbers in its code were tried{naming(rich)}."
+        yield f"Only {MOST_CONSTANTS} of the numbers in its code were tried{naming(rich)}."

@@ -172,7 +172,8 @@ def _remotes(
     source: Source, greeting: PythonGreeting, send: Send, own: dict[str, FormulaCode]
 ) -> tuple[dict[str, Remote], dict[str, Tracer]]:
     native = source.is_reference or source.target is not None
-    remotes, tracers = [], {}
+    remotes = []
+    tracers: dict[str, Tracer] = {}
     own_lines = [] if source.is_reference else greeting.own_lines
     for offer, lines in zip_longest(greeting.implementations, own_lines, fillvalue=None):
         assert offer

@@ -38,12 +38,13 @@ def traced(action: Callable[[], dict[str, Any]], asked: dict[str, Any]) -> dict[
         return {**action(), "trace": {"reached": [], "is_whole": False}}
     wanted = {(file, number) for file, number in asked["lines"]}
     files, reached = {file for file, _ in wanted}, []
-    events_left = asked["events"]
+    events_left, has_begun = asked["events"], False
 
     def note(frame: types.FrameType, event: str, argument: object) -> Any:
-        nonlocal events_left
-        events_left -= 1
+        nonlocal events_left, has_begun
         place = (frame.f_code.co_filename, frame.f_lineno)
+        has_begun = has_begun or place[0] in files  # before that, the worker may import pandas
+        events_left -= has_begun
         if place in wanted:
             wanted.remove(place)
             reached.append(list(place))

@@ -130,6 +130,16 @@ class Parameter:
     def every_value(self) -> tuple[Any, ...]:
         return self.values + self.extremes
 
+    @property
+    def ends(self) -> tuple[float, float] | None:
+        """Of the valid numbers. None unless it is a number."""
+        if not set(map(type, self.every_value)) <= {int, float}:
+            return None
+        return self.span or (min(self.every_value), max(self.every_value))
+
+    def admits(self, value: float) -> bool:
+        return self.ends is not None and self.ends[0] <= value <= self.ends[1]
+
     def rank(self, value: Any) -> int:
         every = self.every_value
         return every.index(value) if value in every else len(every)

@@ -39,6 +39,8 @@ class Axis:
     """Where any input lies on it."""
     is_a_size: bool = True
     """Calls take longer as it rises."""
+    may_explode: bool = False
+    """A right subject may need twice the time for one more, as it does to count all subsets."""
     above: float = -math.inf
     """Another family climbs it up to here."""
 
@@ -50,13 +52,16 @@ class Axis:
         least = self.rungs[0] if self.least is None else self.least
         return least <= size <= (self.rungs[-1] if self.most is None else self.most)
 
+    def written(self, size: float) -> str:
+        return f"{size:,}" if self.is_whole else f"{size:.12g}"
+
     def at(self, size: float) -> str:
         """
         >>> rows = Axis("{} rows", print, ladder(1, 100))
         >>> rows.at(1), rows.at(20_000)
         ('1 row', '20,000 rows')
         """
-        words = self.words.format(f"{size:,}" if self.is_whole else f"{size:.7g}")
+        words = self.words.format(self.written(size))
         if size != 1 or not self.words.startswith("{} "):
             return words
         number, noun, *rest = words.split()
@@ -112,7 +117,7 @@ def ladder(least: int, top: int) -> list[int]:
 
 def places(axis: Axis, constants: Sequence[float], workload: Workload) -> list[float]:
     rungs = [rung for rung in axis.rungs if axis.above < rung <= workload.most_rows]
-    if workload.scale < 1 and axis.is_whole:
+    if workload.scale < 1 and axis.is_whole and not axis.may_explode:
         # A fault that comes with size stays as the size grows, so a quick run keeps the two ends.
         rungs = rungs[:1] + rungs[-2:]
     return sorted({*rungs, *(place for place in axis.near(constants) if place > axis.above)})

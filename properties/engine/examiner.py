@@ -45,6 +45,8 @@ class Explanation(NamedTuple):
     counterexample: Counterexample | None
     mistake: str = ""
     """The id of the mistake that the diagnosis names."""
+    condition: str = ""
+    """What the failure needs. It goes before the diagnosis, unless a gate says that better."""
 
 
 class Searched(NamedTuple):

@@ -76,7 +76,8 @@ def _point(fresh: _Fresh, below: float, size: float, above: float) -> Gate | Non
         below, above = size - 1, size + 1
     if not (fresh.is_wrong(size) and fresh.is_right(below) and fresh.is_right(above)):
         return None
-    sentence = f"It is wrong with {axis.at(size)}, but right with {axis.at(below)} and with {axis.at(above)}."
+    neighbours = f"{axis.written(below)} and {axis.written(above)}"
+    sentence = f"It is wrong with {axis.at(size)}, but right with {neighbours} in its place."
     return Gate(sentence, size, lambda other: other != size)
 
 

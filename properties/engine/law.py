@@ -6,7 +6,7 @@ has any. Otherwise it raises Broken, NotApplicable, Undecided or CannotRun.
 
 import inspect
 import math
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
 from types import ModuleType
@@ -21,6 +21,9 @@ Suspects = Mapping[Mistake, object]
 """Mistakes, the likeliest first, each with whether it gives the subject's answers."""
 
 MATCHES = "The answers match this mistake: "
+MATCHES_WHERE_WRONG = "Where it is wrong, the answers match this mistake: "
+LEAST_MATCHES = 3
+"""The different wrong answers that it takes to say so."""
 UNEXPLAINED = "No mistake that enew knows gives these answers."
 
 
@@ -85,6 +88,8 @@ class Broken(NotHeld):
     limit = ""
     advice = ""
     suspects: Callable[[], Suspects] | None = None
+    matches: Sequence[Mistake] = ()
+    """The mistakes that give this one answer. It takes several answers to blame one of them."""
     assertion: Assertion | None = None
 
     def __init__(
@@ -111,6 +116,10 @@ class Broken(NotHeld):
     def suspecting(self, suspects: Callable[..., Suspects], *arguments: object) -> Self:
         """The engine calls ``suspects(*arguments)`` if it needs the cause of this failure."""
         self.suspects = partial(suspects, *arguments)
+        return self
+
+    def matching(self, tested: Suspects) -> Self:
+        self.matches = [mistake for mistake, fits in tested.items() if fits]
         return self
 
     def within(self, tolerance: float) -> Self:

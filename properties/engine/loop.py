@@ -308,7 +308,7 @@ def _failure(
         answers = examiner.pins(tally.check, tally.law, [*failures, *held])
         described = behaviour.described([trial.broken for trial in failures], shown, answers)
     result = _counted(examiner, tally, plain.broken.verdict, shown.summary, plain.evidence)
-    diagnosis = f"{chosen.gate} {shown.diagnosis}".strip()
+    diagnosis = f"{chosen.gate or shown.condition} {shown.diagnosis}".strip()
     found = {
         "cause": shown.cause,
         "diagnosis": diagnosis,

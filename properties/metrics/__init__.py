@@ -3,6 +3,7 @@
 from dataclasses import replace
 from functools import cache, partial
 from importlib import import_module
+from typing import cast
 
 from enew.estimators.spec.domain import DOMAINS
 from enew.estimators.spec.formula import FORMULAS
@@ -12,6 +13,7 @@ from enew.properties.engine.examiner import SingleCase
 from enew.properties.engine.loop import Checks, examine
 from enew.properties.engine.plan import Unit
 from enew.properties.metrics import convention_check, evidence
+from enew.properties.metrics.agreement import Forms, forms_agree
 from enew.properties.metrics.calls import MetricCalls
 from enew.properties.metrics.case import Case
 from enew.properties.metrics.convention_check import convention
@@ -37,7 +39,7 @@ _NOT_OF_THE_VALUE = ("inputs-unchanged", "thresholds", "invalid-input")
 
 def law_claims() -> dict[str, str]:
     laws = {id: law for formula in FORMULAS.values() for id, law in laws_of(formula).items()}
-    return {law.id: law.claim for law in (convention, *laws.values())}
+    return {law.id: law.claim for law in (convention, forms_agree, *laws.values())}
 
 
 def family_descriptions() -> dict[str, str]:
@@ -84,16 +86,13 @@ def units(implementation: Implementation, settings: Settings) -> list[Unit]:
     def oracle() -> Oracle:
         return oracle_for(implementation, settings.effort)
 
-    def name_conventions(check: str) -> list[Result]:
-        examiner = SingleCase(settings, oracle)
-        examiner.method = oracle().method
-        return examine(examiner, {check: convention})
-
     def run(family: MetricFamily, checks: Checks) -> list[Result]:
         return examine(MetricExaminer(oracle(), family, settings), checks)
 
-    first = capabilities.check(convention.id, "probes")
-    planned = [Unit((first,), partial(name_conventions, first))]
+    planned = []
+    for law in (convention, forms_agree) if implementation.first_form else (convention,):
+        check = capabilities.check(law.id, "probes")
+        planned.append(Unit((check,), partial(_on_the_probes, implementation, check, settings)))
     for family in FAMILIES.values():
         laws = laws_on(family, laws_of(formula).values(), formula, capabilities)
         checks = {capabilities.check(law.id, family.id): law for law in laws}
@@ -104,14 +103,25 @@ def units(implementation: Implementation, settings: Settings) -> list[Unit]:
     return planned
 
 
+def _on_the_probes(implementation: Implementation, check: str, settings: Settings) -> list[Result]:
+    """For the laws that choose their own inputs."""
+    oracle = oracle_for(implementation, settings.effort)
+    first = implementation.first_form
+    law, subject = convention, cast(object, oracle)
+    if first and CheckId.of(check).law == forms_agree.id:
+        law, subject = forms_agree, Forms(oracle, oracle_for(first, settings.effort))
+    examiner = SingleCase(settings, lambda: subject)
+    examiner.method = oracle.method
+    return examine(examiner, {check: law})
+
+
 def replay(
     implementation: Implementation, check: str, counterexample: Counterexample, settings: Settings
 ) -> Counterexample | None:
     """What a stored counterexample gives now, or None if it no longer fails."""
     oracle, name = oracle_for(implementation, settings.effort), CheckId.of(check).law
-    if name == convention.id:
-        named = examine(SingleCase(settings, lambda: oracle), {check: convention})
-        return named[0].counterexample
+    if name in (convention.id, forms_agree.id):
+        return _on_the_probes(implementation, check, settings)[0].counterexample
     stored = Case.from_data(counterexample.inputs, oracle.formula)
     case = oracle.prepare(replace(stored, series=None))
     # A stored case is the one with the wrong value, unless its law judges something else.

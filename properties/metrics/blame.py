@@ -2,7 +2,10 @@
 
 A wrong hint costs the reader more than none. So a mistake is blamed only if it gives the subject's
 answer on every probe, if those answers could not well agree by chance, and if it is nowhere wrong
-where the subject is right.
+where the subject is right. The inputs that confirm it are fresh: they did not lead to the failure.
+
+A mistake in one branch of the code fails the last of these tests. It is stated with that limit,
+if it gives every wrong answer.
 """
 
 from collections.abc import Iterable
@@ -13,7 +16,7 @@ from enew.estimators.spec.exact import Undefined
 from enew.estimators.spec.mistakes import Mistake
 from enew.estimators.spec.table import kept_with_its_argument
 from enew.properties.engine.calls import TooSlow
-from enew.properties.engine.law import blamed
+from enew.properties.engine.law import LEAST_MATCHES, MATCHES_WHERE_WRONG, blamed
 from enew.properties.metrics import answers, probes
 from enew.properties.metrics.case import Case
 from enew.properties.metrics.identification import probe_cases
@@ -21,6 +24,9 @@ from enew.properties.metrics.oracle import Oracle
 from enew.properties.metrics.suspects import Suspect, fits, suspects
 
 _MOST_OTHERS = 8
+_MOST_FRESH = 4
+_TELLING_VALUES = 8
+"""On an input with fewer, many mistakes give one answer."""
 _FEW_ROWS = 50
 """A shrunk case with more rows than this fails because of its size."""
 _MOST_ROWS = 10**6
@@ -42,26 +48,48 @@ def blame(oracle: Oracle, case: Case, others: list[Case]) -> Blame:
     everyday, every = _probes(oracle, case.feed if case.feed in ("uneven", "rows") else None)
     wrong = [probe for probe in every if _is_wrong_on(oracle, probe)]
     on_everyday_input = not set(wrong).isdisjoint(everyday)
+    # Everyday probes are fresh already.
+    fresh = [] if on_everyday_input else _fresh_failures(oracle, case)
+    wrong_answers = [case, *others[:_MOST_OTHERS], *fresh, *wrong]
     in_part = Blame(None, "")
     for suspect in suspects(oracle):
-        if on_everyday_input and not _never_misses(oracle, suspect, everyday):
-            continue
         fits_here = fits(oracle, suspect, case) or _gives_up_too(oracle, suspect, case)
-        if not (fits_here or on_everyday_input):
+        if not (fits_here or on_everyday_input) or not _never_misses(oracle, suspect, tuple(fresh)):
             continue
-        explained = [probe for probe in wrong if fits(oracle, suspect, probe)]
+        words = suspect.mistake.description
         if fits_here and _never_misses(oracle, suspect, every):
+            explained = [probe for probe in wrong if fits(oracle, suspect, probe)]
             is_shown = _is_evidence(oracle, explained) or _explains_all(oracle, suspect, failures)
             if is_shown and not _errs_alone(oracle, suspect):
                 return Blame(suspect.mistake, blamed(suspect.mistake))
-            continue
-        # A second fault may spoil the match on rare input, and leave it on everyday input.
-        matches = [probe for probe in explained if probe in everyday]
-        is_enough = len(matches) >= _LEAST_EVERYDAY_MATCHES and _is_evidence(oracle, matches)
-        if is_enough and not in_part.sentence:
-            words = suspect.mistake.description
-            in_part = Blame(None, f"On everyday input the answers match this mistake: {words}.")
+        elif on_everyday_input and _never_misses(oracle, suspect, everyday):
+            # A second fault may spoil the match on rare input, and leave it on everyday input.
+            matches = [
+                probe for probe in wrong if probe in everyday and fits(oracle, suspect, probe)
+            ]
+            is_enough = len(matches) >= _LEAST_EVERYDAY_MATCHES and _is_evidence(oracle, matches)
+            if is_enough and not in_part.sentence:
+                in_part = Blame(None, f"On everyday input the answers match this mistake: {words}.")
+        elif fits_here and not in_part.sentence and _gives_each(oracle, suspect, wrong_answers):
+            in_part = Blame(None, f"{MATCHES_WHERE_WRONG}{words}.")
     return in_part
+
+
+def _fresh_failures(oracle: Oracle, case: Case) -> list[Case]:
+    """The case with everyday rows added, if it still fails. On few rows, mistakes look alike."""
+    longer = (case.joined(probe) for probe in probes.ordinary(oracle.formula))
+    prepared = [oracle.prepare(each) for each in longer if each and case.rows <= _FEW_ROWS]
+    return [each for each in prepared[:_MOST_FRESH] if _is_wrong_on(oracle, each)]
+
+
+def _gives_each(oracle: Oracle, suspect: Suspect, cases: list[Case]) -> bool:
+    if not _explains_all(oracle, suspect, cases):
+        return False
+    matched = [
+        case for case in cases if len(case.cells) >= _TELLING_VALUES and fits(oracle, suspect, case)
+    ]
+    got = {repr(answers.stored(oracle.ask(case))) for case in matched}
+    return len(got - {repr(float(each)) for each in _PLAIN_ANSWERS}) >= LEAST_MATCHES
 
 
 def _larger_probes(oracle: Oracle, case: Case) -> list[Case]:

@@ -82,6 +82,23 @@ class Case:
         others = tuple((name, pick(values)) for name, values in self.others)
         return replace(self, others=others, **{name: pick(getattr(self, name)) for name in columns})
 
+    def joined(self, other: Self) -> Self | None:
+        """With the rows of ``other`` after its own. None unless both are plain and alike."""
+
+        def shape(case: Case) -> object:
+            return case.threshold, np.shape(case.truth[0]), np.shape(case.output[0])
+
+        if shape(self) != shape(other) or self.counts or other.counts or self.others or self.apart:
+            return None
+        return replace(
+            self,
+            truth=self.truth + other.truth,
+            output=self.output + other.output,
+            weights=self.weights
+            and self.weights + (other.weights or (max(self.weights),) * other.rows),
+            classes=max(self.classes, other.classes),
+        )
+
     def scaled_to(self, rows: int) -> Self:
         """The same rows in about the same proportions, ``rows`` in all."""
         counts = self.counts or (1,) * len(self.truth)

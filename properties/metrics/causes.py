@@ -16,6 +16,7 @@ _GENERAL = {
     "float32-drift": "it is off by no more than float32 loses on many rows",
     "zero-division": "its option zero_division replaces a value that is defined",
     "changed-convention": "it follows another convention than the baseline holds",
+    "forms-disagree": "it disagrees with another form of the formula in the same subject",
     "size": "it takes fewer rows, but not this many",
     "batches": "it is right in one batch, but not in several",
     "kept-arrays": "it keeps the caller's arrays, and is wrong once the caller reuses them",

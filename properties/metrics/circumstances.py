@@ -20,6 +20,10 @@ from enew.properties.metrics.shrink import simpler_cases
 
 EVERYDAY = "everyday-input"
 _MOST_TRIES = 6
+_OF_SOME_ROWS = ("many-rows", "nothing-relevant", "empty-row")
+"""The hazards that go only with rows."""
+_GOES_WITH = {"many-rows": ("ties",), "many-classes": ("absent-class",), "logits": ("tiny-gaps",)}
+"""To take one hazard away may take these with it."""
 
 
 class Circumstance(NamedTuple):
@@ -85,11 +89,22 @@ def tested(oracle: Oracle, judgement: Judgement, others: list[Case]) -> Circumst
     present = hazards(case, oracle.column)
     for name in present:
         near = (case.with_rows(min(case.rows, 40)), *simpler_cases(case, oracle.formula))
-        without = (c for c in near if set(hazards(c, oracle.column)) <= set(present) - {name})
-        if (right := _is_right(oracle, without)) is not False:
+        without = [c for c in near if set(hazards(c, oracle.column)) <= set(present) - {name}]
+        if _is_right(oracle, without) is not False:
             always = all(name in hazards(other, oracle.column) for other in others)
-            return Circumstance(name, _of_a_hazard(oracle, case, name) if right and always else "")
+            is_needed = always and _is_right(oracle, _lacking_only(oracle, name, case, without))
+            return Circumstance(name, _of_a_hazard(oracle, case, name) if is_needed else "")
     return Circumstance("plain-input")
+
+
+def _lacking_only(oracle: Oracle, name: str, case: Case, near: list[Case]) -> Iterator[Case]:
+    """Those that differ from the case in that hazard alone. Another change might be the cure."""
+    rest = set(hazards(case, oracle.column)) - {name, *_GOES_WITH.get(name, ())}
+    for other in near:
+        has_its_rows = other.rows >= case.rows or name in _OF_SOME_ROWS
+        has_its_parameters = other.parameters == case.parameters or name == "k-past-the-end"
+        if has_its_rows and has_its_parameters and rest <= set(hazards(other, oracle.column)):
+            yield other
 
 
 def _of_a_hazard(oracle: Oracle, case: Case, name: str) -> str:

@@ -17,6 +17,10 @@ from enew.properties.metrics.oracle import Oracle
 from enew.properties.records.conditions import parse
 
 _ONLY_SLOW = "If it is only very slow at that size, or not meant for it, declare max_rows."
+_OF_ITS_STATE = {
+    "kept-arrays": "It keeps the caller's arrays, and not their values. Copy them in update().",
+    "shared-state": "Its instances share their state. Make that state in __init__().",
+}
 _LARGEST_ERROR_OF_AN_EPSILON = 1e-3
 _COUNTS_IN_A_DENOMINATOR = (1, 2, 4)
 """One for a rate, two for a number of pairs, and four for the margins of MCC."""
@@ -27,6 +31,8 @@ class Cause(NamedTuple):
     """The stable name."""
     sentence: str
     mistake: Mistake | None = None
+    condition: str = ""
+    """What the failure needs of its input."""
 
 
 def diagnose(oracle: Oracle, judgement: Judgement, others: list[Case]) -> Cause:
@@ -38,13 +44,14 @@ def diagnose(oracle: Oracle, judgement: Judgement, others: list[Case]) -> Cause:
     cause = found.name
     if judgement.fault in ("crash", "refusal"):
         cause = f"{judgement.fault}-{cause}"
-    sentences = [found.sentence]
+    conditions, sentences = [found.sentence], []
     if raised and found.name == "plain-input":
-        sentences.append(circumstances.of_its_size(oracle, case))
+        conditions.append(circumstances.of_its_size(oracle, case))
     if raised and raised.fatal:  # such calls are too dear to test mistakes on
-        if found.name == "many-rows":
-            sentences.append(_ONLY_SLOW)
-        return Cause(cause, _joined(sentences))
+        advice = _ONLY_SLOW if found.name == "many-rows" else ""
+        return Cause(cause, advice, condition=_joined(conditions))
+    if found.name in _OF_ITS_STATE:
+        return Cause(cause, _joined([*conditions, _OF_ITS_STATE[found.name]]))
 
     mistake, of_the_mistake = blame(oracle, case, others)
     if mistake and not (case.form or case.feed):
@@ -55,14 +62,16 @@ def diagnose(oracle: Oracle, judgement: Judgement, others: list[Case]) -> Cause:
         if raised.where:
             sentences.append(f"It was raised in {raised.where}")
     elif wrong_kind := _wrong_kind(oracle, judgement):
-        sentences = [wrong_kind]
+        conditions, sentences = [], [wrong_kind]
     elif of_the_mistake:
         sentences.append(of_the_mistake)
     elif not isinstance(judgement.expected, Undefined):
-        sentences += circumstances.further_facts(oracle, case, others)
+        conditions += circumstances.further_facts(oracle, case, others)
         if not case.form:
             sentences.append(_of_an_epsilon(oracle) or UNEXPLAINED)
-    return Cause(cause, _joined(sentences), mistake)
+    if case.feed:  # a gate does not say that the batches matter
+        return Cause(cause, _joined(conditions + sentences), mistake)
+    return Cause(cause, _joined(sentences), mistake, _joined(conditions))
 
 
 def _joined(sentences: list[str]) -> str:

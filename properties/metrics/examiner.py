@@ -171,7 +171,9 @@ class MetricExaminer(Examiner[Item]):
         found = self._cause(law, shown, list(map(_judgement, others)))
         example = evidence.counterexample(self.oracle, shown)
         mistake = found.mistake.id if found.mistake else ""
-        return Explanation(found.cause, trial.broken.summary, found.sentence, example, mistake)
+        return Explanation(
+            found.cause, trial.broken.summary, found.sentence, example, mistake, found.condition
+        )
 
     def _cause(self, law: Law, shown: Judgement, failures: list[Judgement]) -> Cause:
         """It lies in the one answer that is wrong, whichever law came upon it."""

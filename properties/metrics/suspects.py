@@ -9,10 +9,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from enew.estimators.spec import derived
 from enew.estimators.spec.exact import Exact, Undecidable, Undefined
-from enew.estimators.spec.formula import FORMULAS
-from enew.estimators.spec.mistakes import Mistake, instead, on_input, on_value, times
+from enew.estimators.spec.mistakes import Mistake, on_input, on_value
 from enew.estimators.spec.table import Table, kept_with_its_argument
+from enew.properties.engine.axes import MOST_CONSTANTS
 from enew.properties.metrics import answers, probes
 from enew.properties.metrics.calls import row_order
 from enew.properties.metrics.case import Case, mapped
@@ -25,8 +26,7 @@ _CHUNKS = sorted(
 
 
 GENERAL_MISTAKES = {
-    "another-formula": "another formula is computed",
-    "sum": "the sum is taken, not the mean",
+    **derived.KINDS,
     "rounded-value": "the value is rounded",
     "cut-value": "the value is cut after some decimals",
     "multiplied": "the value is multiplied by a constant",
@@ -34,9 +34,10 @@ GENERAL_MISTAKES = {
     "cut-inputs": "the inputs are cut to whole numbers",
     "rounded-inputs": "the inputs are rounded",
     "batches-combined": "the batches' values are combined, in place of their rows",
+    "batches-left-out": "some batches are left out",
     "rows-left-out": "some rows are left out",
 }
-"""The kinds that are made below, for any formula."""
+"""The kinds that any formula has."""
 
 
 class Suspect(NamedTuple):
@@ -52,13 +53,22 @@ def suspects(oracle: Oracle) -> list[Suspect]:
     return [*_of_the_table(oracle), *_of_batches(oracle), *_of_rows(oracle)]
 
 
+def _constants(oracle: Oracle) -> tuple[float, ...]:
+    return oracle.capabilities.constants[:MOST_CONSTANTS]
+
+
+def _sizes(oracle: Oracle) -> list[int]:
+    return [int(each) for each in _constants(oracle) if each == int(each) > 1]
+
+
 def _of_the_table(oracle: Oracle) -> Iterator[Suspect]:
     formula, variant = oracle.formula, oracle.conventions.variant
     for mistake in formula.every_mistake:
         right = formula if mistake in formula.mistakes else variant
         predict = partial(oracle.evaluate, partial(mistake.compute, right.definition))
         yield Suspect(mistake, predict, _telling(oracle, mistake))
-    for mistake in (*_other_formulas(oracle), *_of_the_value(oracle), *_of_the_inputs(oracle)):
+    of_any_formula = derived.derived(formula, _constants(oracle))
+    for mistake in (*of_any_formula, *_of_the_value(oracle), *_of_the_inputs(oracle)):
         predict = partial(oracle.evaluate, partial(mistake.compute, variant.definition))
         yield Suspect(mistake, predict, _telling(oracle, mistake))
 
@@ -88,20 +98,7 @@ def fits(oracle: Oracle, suspect: Suspect, case: Case) -> bool | None:
     return None if judgement is None else judgement.holds
 
 
-def _other_formulas(oracle: Oracle) -> Iterator[Mistake]:
-    own = oracle.formula
-    for other in FORMULAS.values():
-        alike = other.domain is own.domain and other.shape == own.shape == "scalar"
-        if alike and other.id != own.id and not other.parameters:
-            yield instead(
-                f"another-formula={other.id}",
-                f"another formula is computed: {other.id}",
-                other.definition,
-            )
-
-
 def _of_the_value(oracle: Oracle) -> Iterator[Mistake]:
-    yield times("sum", "the sum is taken, not the mean", lambda table: table.total)
     for places in range(13):
         for verb, whole in (("rounded", round), ("cut", floor)):
             words = f"the value is {verb} to {places} decimals"
@@ -199,6 +196,12 @@ def _of_rows(oracle: Oracle) -> Iterator[Suspect]:
 
         return Suspect(Mistake(f"rows-left-out={which}", description), predict)
 
+    def batches_from(first: int, stop: int | None, case: Case) -> Exact | None:
+        if case.feed not in ("uneven", "rows"):
+            return None
+        kept = [move.rows for move in feed_of(case).moves(case) if move.rows][first:stop]
+        return _value_of(oracle, _part(case, slice(kept[0].start, kept[-1].stop))) if kept else None
+
     def whole_chunks(size: int, rows: int) -> slice:
         return slice(rows // size * size or None)
 
@@ -208,9 +211,17 @@ def _of_rows(oracle: Oracle) -> Iterator[Suspect]:
     def last(size: int, rows: int) -> slice:
         return slice(-size, None)
 
+    if oracle.capabilities.methods:
+        ways = {"the first batch is left out": (1, None), "the last batch is left out": (0, -1)}
+        for size in _sizes(oracle):
+            ways[f"only the first {size:,} batches count"] = (0, size)
+            ways[f"only the last {size:,} batches count"] = (-size, None)
+        for words, (start, stop) in ways.items():
+            mistake = Mistake(f"batches-left-out={start},{stop}", words)
+            yield Suspect(mistake, partial(batches_from, start, stop))
     yield keeping("last", "the last row is left out", lambda rows: slice(-1))
     yield keeping("first", "the first row is left out", lambda rows: slice(1, None))
-    for size in _CHUNKS:
+    for size in sorted({*_CHUNKS, *_sizes(oracle)}):
         yield keeping(f"after-{size}", f"only the first {size:,} rows count", partial(first, size))
         yield keeping(f"but-{size}", f"only the last {size:,} rows count", partial(last, size))
         words = f"rows after the last whole chunk of {size:,} are left out"

@@ -8,17 +8,17 @@ from pydantic import JsonValue
 from enew.properties.engine.calls import TooSlow
 from enew.properties.engine.conventions import require_known
 from enew.properties.engine.examiner import SingleCase, Trial
-from enew.properties.engine.law import Broken, CannotRun, Undecided
+from enew.properties.engine.law import Broken, CannotRun, Law, Undecided
 from enew.properties.engine.loop import Checks, attempt, examine
 from enew.properties.engine.plan import Unit
 from enew.properties.procedures import evidence
 from enew.properties.procedures.caller import Tested
 from enew.properties.procedures.catalogue import FAMILIES, LAWS, PROCEDURES, SECTIONS
-from enew.properties.procedures.conventions import ProbedConventions, convention
+from enew.properties.procedures.conventions import ProbedConventions, convention, forms_agree
 from enew.properties.procedures.examiner import Called, ProcedureExaminer, require_an_answer
 from enew.properties.procedures.pipelines import planning
 from enew.properties.procedures.pipelines.declarations import is_pipeline
-from enew.properties.procedures.procedure import Family, Procedure, Search
+from enew.properties.procedures.procedure import AnyFamily, Procedure
 from enew.properties.records.base import as_data
 from enew.properties.records.check_id import CheckId
 from enew.properties.records.run import Counterexample, Result, Settings, Topic
@@ -50,14 +50,17 @@ def units(implementation: Implementation, settings: Settings) -> list[Unit]:
     if is_pipeline(procedure.id):
         return planning.units(implementation, settings)
 
-    def name_conventions(check: str) -> list[Result]:
-        return examine(_of_conventions(procedure, implementation, settings), {check: convention})
+    def on_the_probes(check: str, law: Law) -> list[Result]:
+        return examine(_of_conventions(procedure, implementation, law, settings), {check: law})
 
-    def run(family: Family | Search, checks: Checks) -> list[Result]:
+    def run(family: AnyFamily, checks: Checks) -> list[Result]:
         return examine(ProcedureExaminer(procedure, implementation, family, settings), checks)
 
-    first = capabilities.check(convention.id, "probes")
-    planned = [Unit((first,), partial(name_conventions, first))] if procedure.probes else []
+    planned = []
+    of_conventions = (convention, forms_agree) if implementation.first_form else (convention,)
+    for each in of_conventions if procedure.probes else ():
+        check = capabilities.check(each.id, "probes")
+        planned.append(Unit((check,), partial(on_the_probes, check, each)))
     for family in procedure.families:
         checks = {capabilities.check(law.id, family.name): law for law in family.laws}
         slots = sum(law.method != "exact" for law in family.laws)
@@ -66,13 +69,16 @@ def units(implementation: Implementation, settings: Settings) -> list[Unit]:
 
 
 def _of_conventions(
-    procedure: Procedure, implementation: Implementation, settings: Settings
+    procedure: Procedure, implementation: Implementation, law: Law, settings: Settings
 ) -> SingleCase:
-    def probed() -> ProbedConventions:
-        require_an_answer(implementation, procedure, settings)
-        return ProbedConventions(Tested(implementation, procedure.signature, settings), procedure)
+    def probed(form: Implementation) -> ProbedConventions:
+        require_an_answer(form, procedure, settings)
+        return ProbedConventions(Tested(form, procedure.signature, settings), procedure)
 
-    return SingleCase(settings, probed)
+    first = implementation.first_form
+    if first and law is forms_agree:
+        return SingleCase(settings, lambda: (probed(implementation), probed(first)))
+    return SingleCase(settings, partial(probed, implementation))
 
 
 def replay(
@@ -85,8 +91,8 @@ def replay(
         inputs = counterexample.inputs
         if is_pipeline(procedure.id):
             return planning.tried_again(implementation, id, inputs, settings)
-        if id.law == convention.id:
-            return attempt(_of_conventions(procedure, implementation, settings), convention, None)
+        for law in (each for each in (convention, forms_agree) if each.id == id.law):
+            return attempt(_of_conventions(procedure, implementation, law, settings), law, None)
         family = {each.name: each for each in procedure.families}[id.family]
         law = {each.id: each for each in family.laws}[id.law]
         return attempt(ProcedureExaminer(procedure, implementation, family, settings), law, inputs)

@@ -40,6 +40,8 @@ class Tested(CachedCalls[Call]):
         self.first: tuple[Call, Answer] | None = None
         """The first call whose answer was read since this was cleared."""
         self.latest: Call = ()
+        self.longest = 0.0
+        """The seconds of the slowest call since this was cleared."""
 
     def __call__(self, *arguments: Any) -> Any:
         self._require_inside(arguments)
@@ -85,6 +87,7 @@ class Tested(CachedCalls[Call]):
 
     def _read(self, arguments: Call, answer: Answer) -> Any:
         self.first, self.latest = self.first or (arguments, answer), arguments
+        self.longest = max(self.longest, answer.seconds)
         if answer.raised:
             broken = no_answer(answer.raised, f"It {answer.raised}")
             raise broken.explained(_DECLARE_THE_DOMAIN if answer.raised.refusal else "")

@@ -114,3 +114,23 @@ def convention(conventions: ProbedConventions) -> Evidence:
         )
     seen.summary = " ".join(filter(None, sentences))
     return seen
+
+
+@law()
+def forms_agree(forms: tuple[ProbedConventions, ProbedConventions]) -> Evidence:
+    """Every form of a formula in one subject gives the same answers, in its conventions too.
+
+    A library often offers a procedure in several methods on purpose, so this only warns.
+    """
+    own, first = forms
+    declared = own.capabilities.conventions | first.capabilities.conventions
+    for name, probe in own.probes.items():
+        mine, theirs = own.probed(name).choice, first.probed(name).choice
+        if mine and theirs and mine != theirs and name not in (*declared, "precision"):
+            other = first.capabilities.call or first.capabilities.key
+            summary = f"It follows {name} = {mine}, where {other} follows {theirs}."
+            broken = Broken("forms-disagree", summary, mine, theirs, probe.witness).as_warning()
+            broken.explained(f"If the difference is meant, declare {name} for one of them.")
+            example = evidence.counterexample(broken, {"convention": name}, [])
+            raise broken.having(Evidence(counterexample=example))
+    return Evidence(cases=len(own.probes))

@@ -12,13 +12,14 @@ import numpy as np
 
 from enew.estimators.spec.arrays import Array
 from enew.estimators.spec.mistakes import Mistake
+from enew.properties.engine.axes import Axis, ladder
 from enew.properties.engine.law import Broken, Suspects, law
 from enew.properties.engine.script import quoted
 from enew.properties.montecarlo.decision import Target
 from enew.properties.procedures.answers import Inputs, finite, parts
 from enew.properties.procedures.caller import Tested
 from enew.properties.procedures.experiments import statistical
-from enew.properties.procedures.procedure import Context, Family, Probe, Procedure
+from enew.properties.procedures.procedure import Climb, Context, Family, Probe, Procedure
 from enew.properties.procedures.replicates import averages, drawn, experiment, near, seeds
 from enew.properties.procedures.resamplers.precision import statistic_error
 
@@ -190,6 +191,13 @@ def _lines(context: Context) -> Iterator[Inputs]:
         yield {"x_test": x, "slope": round(context.rng.normal(), 2), "noise": noise, **convention}
 
 
+def _of_test_rows(context: Context, rows: int, room: int) -> Inputs:
+    """Rising, so that no part of the test set stands for the whole."""
+    x, noise = context.rng.normal(size=(2, rows)).round(2).tolist()
+    included = context.convention("noise-in-bias")
+    return {"x_test": sorted(x), "slope": -1.5, "noise": noise, "noise_in_bias": included}
+
+
 def _problem(learner: str, n: int, context: Context) -> list[Inputs]:
     conventions = {name.replace("-", "_"): context.convention(name) for name in _PROBED}
     return experiment(context, 128, learner=learner, n=n, **conventions)
@@ -236,6 +244,7 @@ DECOMPOSITION = Procedure(
             ),
             about="Targets on a straight line, with and without noise.",
         ),
+        Climb([Axis("{} test rows", _of_test_rows, ladder(1, 3001), 40_001)], (fixed_learner,)),
         Family(
             "underfit",
             partial(_problem, "mean", 10),

@@ -14,7 +14,7 @@ from enew.properties.records.run import Counterexample
 _FOR_REPLAY = {
     *("margin", "block", "stream", "outcome", "truth", "accept", "replicates", "calls", "follows"),
     *("strata", "possible", "balanced", "rounded", "weights", "precision", "centre"),
-    *("noise_in_bias", "training_sets", "mean", "reach"),
+    *("noise_in_bias", "training_sets", "mean", "reach", "shuffles", "stratified"),
 }
 """The entries of a case that are no input of the subject, and that a reader is spared."""
 _MOST_SHOWN = 16

@@ -3,7 +3,7 @@
 import inspect
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from itertools import islice
 from typing import Any, Self
@@ -11,17 +11,26 @@ from typing import Any, Self
 import numpy as np
 
 from enew.estimators.spec.table import kept_with_its_argument
+from enew.properties.engine.axes import Axis, Climbed, Place
 from enew.properties.engine.calls import TooSlow
 from enew.properties.engine.draws import Digits, Draw
+from enew.properties.engine.effort import EFFORTS
 from enew.properties.engine.examiner import Examiner, Explanation, Searched, Trial
 from enew.properties.engine.law import Broken, CannotRun, Evidence, Law, NotApplicable, Undecided
 from enew.properties.engine.plan import stream
-from enew.properties.procedures import evidence, scripts
+from enew.properties.procedures import causes, evidence, scripts
 from enew.properties.procedures.answers import Inputs, NoAnswer
 from enew.properties.procedures.caller import Call, Tested
 from enew.properties.procedures.conventions import ProbedConventions
 from enew.properties.procedures.experiments import Experiment
-from enew.properties.procedures.procedure import Context, Family, Procedure, Search
+from enew.properties.procedures.procedure import (
+    AnyFamily,
+    Climb,
+    Context,
+    Family,
+    Procedure,
+    Search,
+)
 from enew.properties.records.accepted import AcceptedFinding
 from enew.properties.records.base import as_data
 from enew.properties.records.run import Counterexample, PinnedAnswer, Settings
@@ -30,6 +39,8 @@ from enew.properties.records.subject import Implementation
 _SEARCHED_PER_CASE = 4
 """A search tries this many inputs for each random one of a listed family."""
 _FIRST_CASES = 8
+_NEAR_ITS_LIMIT = 1 / 20
+"""Of the time for one call. Where time may explode, the next rung would pass the limit."""
 _LONGEST_PINNED = 320
 """The values in a pinned input. A baseline holds dozens of them, and people read its diffs."""
 
@@ -49,7 +60,7 @@ class ProcedureExaminer(Examiner[Inputs]):
         self,
         procedure: Procedure,
         implementation: Implementation,
-        family: Family | Search,
+        family: AnyFamily,
         settings: Settings,
     ) -> None:
         super().__init__(settings)
@@ -59,11 +70,15 @@ class ProcedureExaminer(Examiner[Inputs]):
         rng = stream(settings.seed, f"{procedure.id}/{family.name}")
         self._context = Context(rng, settings.effort, self._conventions.choice)
         self._first_failure: Broken | None = None
+        self._axis: Axis | None = None
+        """That of the latest case."""
 
     def require_ready(self) -> None:
         require_an_answer(self.f.implementation, self.procedure, self.settings)
 
-    def cases(self) -> Iterable[Inputs] | Searched:
+    def cases(self) -> Iterable[Inputs] | Searched | Climbed:
+        if isinstance(self.family, Climb):
+            return Climbed(self.family.axes, self.f.implementation.capabilities.constants)
         if isinstance(self.family, Search):
             return Searched(_SEARCHED_PER_CASE * self._context.cases, self._context.seed())
         return list(self.family.cases(self._context))
@@ -72,6 +87,17 @@ class ProcedureExaminer(Examiner[Inputs]):
         assert isinstance(self.family, Search)
         return self.family.draw(self._context, Draw(digits))
 
+    def at(self, place: Place, rng: np.random.Generator) -> Inputs | None:
+        is_next_rung = place.axis is self._axis and not place.draw
+        seconds = EFFORTS[self.settings.effort].call_seconds * _NEAR_ITS_LIMIT
+        if is_next_rung and place.axis.may_explode and self.f.longest > seconds:
+            raise TooSlow(f"it was growing too slow for {place.axis.at(place.size)}")
+        self._axis, self.f.longest = place.axis, 0.0
+        case: Inputs | None = place.axis.case(
+            replace(self._context, rng=rng), place.size, place.room
+        )
+        return case
+
     def apply(self, law: Law, case: Inputs) -> Evidence:
         self.f.first = None
         try:
@@ -79,6 +105,11 @@ class ProcedureExaminer(Examiner[Inputs]):
         except Broken as broken:
             is_of_the_latest = isinstance(broken, NoAnswer) or law.method != "exact"
             broken.evidence = self._called(broken.evidence, case, is_of_the_latest)
+            is_exhausted = (
+                isinstance(broken, NoAnswer) and broken.raised and broken.raised.exhausted
+            )
+            if is_exhausted and (law.method != "exact" or (self._axis and self._axis.may_explode)):
+                raise TooSlow(broken.summary) from None
             if law.method != "exact":
                 self._share_cause(broken)
             if isinstance(self.family, Family) and self.family.is_impossible:
@@ -100,8 +131,6 @@ class ProcedureExaminer(Examiner[Inputs]):
 
     def _share_cause(self, broken: Broken) -> None:
         """Statistical failures on one sample have one cause: a broken convention, or the first."""
-        if isinstance(broken, NoAnswer) and broken.raised and broken.raised.exhausted:
-            raise TooSlow(broken.summary)
         broken.is_by_chance = True
         if broken.warns:
             return
@@ -114,7 +143,8 @@ class ProcedureExaminer(Examiner[Inputs]):
         broken = trial.broken
         mistake = broken.mistake.id if broken.mistake else ""
         example = self.counterexample(law, trial)
-        return Explanation(broken.cause, broken.summary, broken.diagnosis, example, mistake)
+        diagnosis = causes.diagnosis(broken, [each.broken for each in others])
+        return Explanation(broken.cause, broken.summary, diagnosis, example, mistake)
 
     def counterexample(self, law: Law, trial: Trial[Inputs]) -> Counterexample:
         broken, setup = trial.broken, []

@@ -6,6 +6,7 @@ from typing import Any, Literal
 
 import numpy as np
 
+from enew.properties.engine.axes import Axis
 from enew.properties.engine.draws import Draw
 from enew.properties.engine.effort import EFFORTS
 from enew.properties.engine.law import Law
@@ -75,6 +76,20 @@ class Search:
     about = "Inputs that Hypothesis chooses, steering towards the largest error."
 
 
+@dataclass(frozen=True)
+class Climb:
+    """A family whose cases lie along axes. Each axis draws them from a Context."""
+
+    axes: Sequence[Axis]
+    laws: Sequence[Law]
+    seconds: float = 0.6
+    name = "every-size"
+    about = "Each size and setting in turn, from its least by orders of magnitude."
+
+
+AnyFamily = Family | Search | Climb
+
+
 @dataclass(frozen=True, eq=False)
 class Procedure:
     id: str
@@ -83,7 +98,7 @@ class Procedure:
     signature: tuple[str, ...]
     gives: Literal["splits", "split", "rows", "number"] | tuple[str, ...]
     """The form of its answer. A tuple names the parts of one that is several numbers."""
-    families: Sequence[Family | Search] = ()
+    families: Sequence[AnyFamily] = ()
     probes: Sequence[Probe] = field(default=())
     latex: str = ""
     reference: Callable[..., Any] | None = None

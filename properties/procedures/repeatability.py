@@ -6,11 +6,13 @@ from typing import Any
 import numpy as np
 
 from enew.estimators.spec.mistakes import Mistake
-from enew.properties.engine.law import Broken, Suspects, law
+from enew.properties.engine.law import Broken, NotApplicable, Suspects, law
 from enew.properties.procedures.caller import Tested
 from enew.properties.procedures.procedure import Context
 
 NOT_REPEATABLE = "The same seed gives different answers, so there is nothing to compare."
+_SEEDS_FOR_A_CAP = 12
+"""A p-value from a few resamples may well stay the same under one seed."""
 SAME_ANSWERS = (
     "answers = [ask(), ask(), ask(seed=seed + 1), ask(), ask()]\n"
     "len({repr(each) for each in answers[:2] + answers[3:]})",
@@ -67,6 +69,22 @@ def seed_matters(f: Tested, arguments: Sequence[Any], seed: int) -> None:
         broken = Broken("ignores-seed", summary, "one answer", "different answers")
         broken.asserting("len({repr(ask(seed=seed + step)) for step in range(16)})", "got > 1")
         raise broken.explained("Repeating it under another seed adds no information.")
+
+
+def require_that_resamples_matter(f: Tested, data: Sequence[Any], count: int, seed: int) -> None:
+    """The last two arguments are the number of resamples and the seed."""
+    more, seen = 2 * count + 1, set()
+    for each in range(seed, seed + _SEEDS_FOR_A_CAP):
+        first, second = (repr(plain(f(*as_arrays(data), n, each))) for n in (count, more))
+        if first != second:
+            return
+        seen.add(first)
+    if len(seen) == 1:
+        raise NotApplicable  # it draws nothing at this size, which its other laws judge
+    summary = f"Under one seed, {more:,} resamples give the very answer that {count:,} give."
+    broken = Broken("resamples-ignored", summary, "the same answer", "another answer")
+    broken.asserting(f"[ask(), ask(n_resamples={more})]", "got[0] != got[1]")
+    raise broken.explained("It draws no more resamples when it is asked for more.")
 
 
 def require_unchanged(f: Tested, call: Sequence[Any]) -> None:

@@ -14,11 +14,12 @@ from enew import estimators as est
 from enew.estimators.spec.arrays import Array
 from enew.estimators.spec.mistakes import Mistake
 from enew.estimators.spec.table import kept_with_its_argument
+from enew.properties.engine.axes import Axis, ladder
 from enew.properties.engine.draws import Draw
 from enew.properties.engine.law import Broken, NotApplicable, law
 from enew.properties.procedures.answers import Inputs, finite, parts
 from enew.properties.procedures.caller import Tested
-from enew.properties.procedures.procedure import Context, Family, Probe, Procedure, Search
+from enew.properties.procedures.procedure import Climb, Context, Family, Probe, Procedure, Search
 from enew.properties.procedures.recorded_fits import NO_RECORD, answer_alone, read_fits
 
 SETS, ROWS = 21, 8
@@ -204,6 +205,14 @@ def _on_each_set(
     return found.error, found.bias, found.net_variance
 
 
+def _sized(context: Context, classes: int, n_test: int) -> Inputs:
+    return _case(context, "nearest-label", classes, n_test, context.seed())
+
+
+_AXES = (
+    Axis("{} classes", lambda context, classes, _: _sized(context, classes, 3), ladder(2, 33), 301),
+    Axis("{} test rows", lambda context, rows, _: _sized(context, 2, rows), ladder(1, 301), 10_001),
+)
 _LAWS = (
     definition,
     fixed_learner,
@@ -235,6 +244,7 @@ ZERO_ONE_DECOMPOSITION = Procedure(
         ),
         Family("many-classes", partial(_problems, 4), _LAWS),
         Search(_any_case, _LAWS[:1], 0.3),
+        Climb(_AXES, _LAWS[:1]),
     ],
     (
         Probe("variance", _VARIANCES, variance, "the three terms of 1-NN on two noisy classes"),

@@ -1,5 +1,6 @@
 """enew's inputs and oracle in Hypothesis tests, which is also how the estimators are tested."""
 
+import inspect
 import math
 
 import numpy as np
@@ -19,7 +20,8 @@ cases = enew.strategies.cases
 @given(st.data())
 @pytest.mark.one_in(4)
 def test_each_estimator_gives_its_exact_value(id, data):
-    case = data.draw(cases(id, weights=True))
+    takes_weights = "sample_weight" in inspect.signature(FORMULAS[id].fast).parameters
+    case = data.draw(cases(id, weights=takes_weights))
     enew.assert_close(FORMULAS[id].fast(**case), id, **case)
 
 

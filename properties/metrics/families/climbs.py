@@ -135,15 +135,14 @@ def every_parameter(formula: Formula, capabilities: Capabilities) -> Iterator[Ax
     """Each parameter from its least value to its greatest, on input large enough to feel it."""
     for each in formula.parameters:
         is_given = each.name not in capabilities.parameters and not each.optional
-        kinds = set(map(type, each.every_value))
-        if not is_given or not kinds <= {int, float}:
+        if not (is_given and each.ends):
             continue
-        least, most = each.span or (min(each.every_value), max(each.every_value))
+        least, most = each.ends
         rungs: list[float]
-        if kinds == {int}:
+        if all(isinstance(value, int) for value in each.every_value):
             rungs = [*ladder(int(least), int(most))] if least < most else []
         else:
-            listed = sorted(value for value in each.every_value if least <= value <= most)
+            listed = sorted(filter(each.admits, each.every_value))
             rungs = [float(f"{a + _BETWEEN_VALUES * (b - a):.3g}") for a, b in pairwise(listed)]
         if rungs:
             case, size_of = partial(_with_parameter, each), partial(_parameter_of, each.name)

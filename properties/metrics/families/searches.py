@@ -38,21 +38,6 @@ _DIALS: dict[str, Callable[[CaseDraw, Case], Case]] = {
 }
 
 
-def _joined(first: Case, second: Case) -> Case:
-    def shape(case: Case) -> object:
-        return (
-            case.classes,
-            case.threshold,
-            case.counts,
-            np.shape(case.truth[0]),
-            np.shape(case.output[0]),
-        )
-
-    if shape(first) != shape(second) or first.counts or first.others or first.apart:
-        return first
-    return replace(first, truth=first.truth + second.truth, output=first.output + second.output)
-
-
 @family(kind="searched", tags=("everyday",))
 def search(d: CaseDraw, formula: Formula, capabilities: Capabilities) -> Case:
     """Hypothesis combines the other families' hazards, and steers towards the largest error."""
@@ -62,7 +47,8 @@ def search(d: CaseDraw, formula: Formula, capabilities: Capabilities) -> Case:
     plain = [each for each in drawn if each not in weighted] or [FAMILIES["ordinary"]]
     case = d.choice(plain).case(d)
     if d.integer(0, 2) == 2:
-        case = _joined(case, d.choice(plain).case(d))
+        second = d.choice(plain).case(d)
+        case = (second.classes == case.classes and case.joined(second)) or case
     if weighted and d.integer(0, 2) < 2:
         levels = d.choice(weighted).case(d).weights or (1.0,)
         weights = (max(levels), *d.choices(levels, len(case.truth) - 1))

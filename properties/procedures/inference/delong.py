@@ -12,6 +12,7 @@ import numpy as np
 from enew import estimators as est
 from enew.estimators.spec.arrays import Array
 from enew.estimators.spec.mistakes import Mistake
+from enew.properties.engine.axes import Axis, ladder
 from enew.properties.engine.draws import Draw
 from enew.properties.engine.law import Law, law
 from enew.properties.engine.script import quoted
@@ -26,11 +27,12 @@ from enew.properties.procedures.inference.forms import (
     ClosedForms,
     FormValues,
     also_cut,
+    of_confidence,
     read_interval,
     require_same,
 )
 from enew.properties.procedures.inference.tails import normal_tails, z_for
-from enew.properties.procedures.procedure import Context, Family, Procedure, Search
+from enew.properties.procedures.procedure import AnyFamily, Context, Family, Procedure
 from enew.properties.procedures.replicates import experiment
 
 Labels = Sequence[int]
@@ -213,7 +215,37 @@ def _any_input(d: Draw) -> Arguments:
     return [[0, 1, *y], *([each / 64 for each in d.integers(0, most, len(y) + 2)] for _ in "ab")]
 
 
-def _families(known: ClosedForms, arrange: Any, *laws: Law) -> list[Family | Search]:
+def _axes(arrange: Any) -> list[Axis]:
+    def sized(context: Context, m: int, n: int) -> Arguments:
+        arguments: Arguments = arrange(*_rows(context.rng, m, n, 2**20, 0.3))
+        return arguments
+
+    axes = [
+        Axis(
+            "{} rows",
+            lambda context, n, _: sized(context, n // 2, n - n // 2),
+            ladder(16, 1001),
+            5001,
+        ),
+        Axis(
+            "{} positive rows",
+            lambda context, m, _: sized(context, m, 21),
+            ladder(2, 3001),
+            100_001,
+        ),
+        Axis(
+            "{} negative rows",
+            lambda context, n, _: sized(context, 21, n),
+            ladder(2, 3001),
+            100_001,
+        ),
+    ]
+    if arrange is _with_confidence:
+        axes.append(of_confidence(lambda context, level: [*sized(context, 21, 31)[:2], level]))
+    return axes
+
+
+def _families(known: ClosedForms, arrange: Any, *laws: Law) -> list[AnyFamily]:
     """``arrange`` makes a call's arguments from labels and two scores."""
 
     def on(inputs: Any) -> Any:
@@ -233,6 +265,7 @@ def _families(known: ClosedForms, arrange: Any, *laws: Law) -> list[Family | Sea
         known.family("tied-values", defined(partial(_sized, 6)), *laws),
         known.family("large", on(_large)),
         known.search(lambda d: arrange(*_any_input(d))),
+        known.climb(*_axes(arrange)),
         p_values.unsorted(known.witnesses[0]),
     ]
 

@@ -7,7 +7,7 @@ may switch.
 
 import math
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
@@ -15,13 +15,14 @@ import numpy as np
 
 from enew.estimators.spec.arrays import Array
 from enew.estimators.spec.mistakes import Mistake
+from enew.properties.engine.axes import Axis
 from enew.properties.engine.draws import Draw
 from enew.properties.engine.law import Broken, Evidence, Law, NotApplicable, Suspects, law
 from enew.properties.engine.script import literal
 from enew.properties.engine.tolerance import LOST_BELOW_1, ROUNDED_CONSTANTS
 from enew.properties.procedures.answers import Inputs, number, parts, refused_or
 from enew.properties.procedures.caller import Tested
-from enew.properties.procedures.procedure import Context, Family, Probe, Search
+from enew.properties.procedures.procedure import Climb, Context, Family, Probe, Search
 from enew.properties.procedures.repeatability import as_arrays
 
 Arguments = Sequence[Any]
@@ -122,6 +123,9 @@ def definition(
     right = "the formula" if name == STANDARD else f"the {name} form"
     summary = f"The {what} is {shown(got)}, where {right} gives {shown(values[name])}."
     broken = Broken(f"wrong-{what}", summary, got, values[name]).within(allowance(values[name]))
+    broken.matching(
+        {each: misfit(got, values[each]) <= 1 for each in values if isinstance(each, Mistake)}
+    )
     raise broken.asserting("ask()").suspecting(why_wrong, f, forms, [arguments, *witnesses])
 
 
@@ -189,3 +193,24 @@ class ClosedForms:
 
     def search(self, draw: Callable[[Draw], Arguments]) -> Search:
         return Search(lambda context, d: self.case(context, draw(d)), (self.definition,), 0.3)
+
+    def climb(self, *axes: Axis) -> Climb:
+        """Each axis gives the arguments of a call."""
+
+        def case(axis: Axis, context: Context, size: float, room: float) -> Inputs:
+            return self.case(context, axis.case(context, size, room))
+
+        return Climb([replace(axis, case=partial(case, axis)) for axis in axes], (self.definition,))
+
+
+def of_confidence(arguments: Callable[[Context, float], Arguments]) -> Axis:
+    """Levels that no table of quantiles holds."""
+    levels = (0.57, 0.83, 0.937, 0.9973)
+    return Axis(
+        "a confidence of {}",
+        lambda context, level, _: arguments(context, level),
+        levels,
+        0.99999,
+        0.55,
+        is_a_size=False,
+    )

@@ -8,6 +8,7 @@ import numpy as np
 
 from enew import estimators as est
 from enew.estimators.spec.mistakes import Mistake
+from enew.properties.engine.axes import Axis, ladder
 from enew.properties.engine.draws import Draw
 from enew.properties.engine.law import Broken, law
 from enew.properties.procedures.answers import number, refused_or
@@ -148,6 +149,33 @@ def _any_input(d: Draw) -> Arguments:
     return predictions(b + 1, c, both, neither, d.integer(2, 4))
 
 
+def _of_discordant_rows(context: Context, n: int, room: int) -> Arguments:
+    """The p-value is near 0.1, where the forms differ most."""
+    b = max(0, round(n / 2 - context.rng.uniform(0.6, 1) * n**0.5))
+    return predictions(*context.rng.permutation([b, n - b]).tolist())
+
+
+def _sized(context: Context, both: int, classes: int) -> Arguments:
+    """The rows that count come last, where a cut would lose them."""
+    b, c = context.rng.integers((5, 14), (12, 20)).tolist()
+    return [column[::-1] for column in predictions(b, c, both, 1, classes)]
+
+
+def _of_classes(context: Context, classes: int, room: int) -> Arguments:
+    """The rows that count have the highest labels."""
+    return [[classes - 1 - label for label in column] for column in _sized(context, room, classes)]
+
+
+_AXES = (
+    Axis("{} rows on which the models differ", _of_discordant_rows, ladder(1, 3001), 20_001),
+    Axis(
+        "{} rows that both get right",
+        lambda context, both, _: _sized(context, both, 2),
+        ladder(0, 33_000),
+        10**6 + 1,
+    ),
+    Axis("{} classes", _of_classes, ladder(2, 301), 3001),
+)
 _SINGLE = {
     "exact": "It is the exact binomial test.",
     "mid-p": "It is the mid-p binomial test, whose size at 5% can reach 0.077.",
@@ -186,6 +214,7 @@ MCNEMAR = Procedure(
         _KNOWN.family("many-classes", _classes, *_LAWS),
         _KNOWN.family("large", _large, _KNOWN.definition, narrow_labels),
         _KNOWN.search(_any_input),
+        _KNOWN.climb(*_AXES),
         p_values.identical([predictions(0, 0, *counts) for counts in ((2, 1), (4, 0), (40, 9))]),
         p_values.unsorted(predictions(2, 6)),
         Family(

@@ -1,10 +1,11 @@
 """Permutation tests of a difference in means, against the count of all rearrangements.
 
-A value such as 0.7 means 7/10. Samples are short, since a subject may try every rearrangement.
+A value such as 0.7 means 7/10. Most samples are short, since a subject may try every rearrangement.
 """
 
 import itertools
 import math
+from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from fractions import Fraction
 from functools import partial
@@ -13,51 +14,95 @@ from typing import Any
 import numpy as np
 
 from enew import estimators as est
-from enew.estimators.spec.arrays import Array
 from enew.estimators.spec.mistakes import Mistake
 from enew.estimators.spec.table import kept_with_its_argument
+from enew.properties.engine.axes import Axis
 from enew.properties.engine.draws import Draw
 from enew.properties.engine.law import Broken, NotApplicable, Suspects, law
 from enew.properties.procedures.answers import Inputs, finite
 from enew.properties.procedures.caller import Tested
 from enew.properties.procedures.inference import p_values
 from enew.properties.procedures.inference.forms import Arguments, require_same
-from enew.properties.procedures.procedure import Context, Family, Probe, Procedure, Search
-from enew.properties.procedures.repeatability import inputs_unchanged, same_seed, seeded_cases
+from enew.properties.procedures.procedure import (
+    AnyFamily,
+    Climb,
+    Context,
+    Family,
+    Probe,
+    Procedure,
+    Search,
+)
+from enew.properties.procedures.repeatability import (
+    inputs_unchanged,
+    require_that_resamples_matter,
+    same_seed,
+    seeded_cases,
+)
 
 Values = Sequence[float]
-Rearranged = Callable[[Array, Array], Array]
-"""Gives a whole multiple of each rearrangement's difference in means, the observed one first."""
+Rearranged = Callable[[list[int], list[int]], tuple[Counter[int], int]]
+"""How many rearrangements give each whole multiple of the difference in means, and the one seen."""
 MANY = 1999
 LEFT_OUT = Mistake("observed-left-out", "the observed arrangement is not counted among the others")
+MISTAKES = {
+    "strictly beyond": Mistake(
+        "strictly-beyond", "rearrangements that tie with the observed difference are not counted"
+    ),
+    "smaller tail": Mistake("one-tail", "one tail only"),
+    "upper tail": Mistake("upper-tail", "a one-sided test of a being greater"),
+    "lower tail": Mistake("lower-tail", "a one-sided test of a being less"),
+}
+"""By the share that each gives."""
+_PROBED_SIZES = {True: 8, False: 5}
+"""Of each sample, if paired and if not. On more values, a subject that counts these may sample."""
 FLOATS = Mistake(
     "float-ties", "ties with the observed difference are lost to floating-point rounding"
 )
 
 
-def sign_flips(a: Array, b: Array) -> Array:
-    return np.asarray(np.array(list(itertools.product((1, -1), repeat=len(a)))) @ (a - b))
+def sign_flips(a: list[int], b: list[int]) -> tuple[Counter[int], int]:
+    ways = Counter({0: 1})
+    for first, second in zip(a, b, strict=True):
+        before, ways = ways, Counter()
+        for total, count in before.items():
+            ways[total + first - second] += count
+            ways[total - first + second] += count
+    return ways, sum(a) - sum(b)
 
 
-def deals(a: Array, b: Array) -> Array:
-    pooled = np.concatenate([a, b])
-    chosen = np.array(list(itertools.combinations(range(len(pooled)), len(a))))
-    return np.asarray(len(pooled) * pooled[chosen].sum(axis=1) - len(a) * pooled.sum())
+def deals(a: list[int], b: list[int]) -> tuple[Counter[int], int]:
+    pooled = [*a, *b]
+    # For each number of values that the first sample has been dealt, the ways to each sum.
+    ways = [Counter({0: 1}), *(Counter[int]() for _ in a)]
+    for value, dealt in itertools.product(pooled, reversed(range(len(a)))):
+        for total, count in ways[dealt].items():
+            ways[dealt + 1][total + value] += count
+
+    def difference(total: int) -> int:
+        return len(pooled) * total - len(a) * sum(pooled)
+
+    return Counter({difference(total): count for total, count in ways[-1].items()}), difference(
+        sum(a)
+    )
 
 
 def shares(a: Values, b: Values, rearranged: Rearranged, exact: Any = str) -> dict[str, float]:
     """Each form's share of the rearrangements. ``exact=float`` takes values as they are stored."""
     values = [Fraction(exact(value)) for value in (*a, *b)]
-    unit = np.prod(np.array(list({value.denominator for value in values}), dtype=object))
-    whole = np.array([int(value * unit) for value in values], dtype=object)
-    null = rearranged(whole[: len(a)], whole[len(a) :])
-    seen = null[0]
+    unit = math.lcm(*(value.denominator for value in values))
+    whole = [int(value * unit) for value in values]
+    ways, seen = rearranged(whole[: len(a)], whole[len(a) :])
+
+    def share(counts: Callable[[int], bool]) -> float:
+        return sum(ways[each] for each in filter(counts, ways)) / ways.total()
+
+    upper, lower = share(lambda each: each >= seen), share(lambda each: each <= seen)
     return {
-        "absolute": float(np.mean(abs(null) >= abs(seen))),
-        "smaller tail": float(min(np.mean(null >= seen), np.mean(null <= seen), 0.5)),
-        "strictly beyond": float(np.mean(abs(null) > abs(seen))),
-        "upper tail": float(np.mean(null >= seen)),
-        "lower tail": float(np.mean(null <= seen)),
+        "absolute": share(lambda each: abs(each) >= abs(seen)),
+        "smaller tail": min(upper, lower, 0.5),
+        "strictly beyond": share(lambda each: abs(each) > abs(seen)),
+        "upper tail": upper,
+        "lower tail": lower,
     }
 
 
@@ -108,6 +153,7 @@ def definition(
     if follows[0] == "sampled":
         broken.within(abs(p - right) / 2)
     if not is_right(p_value(f, whole[0], whole[1]), found, follows):
+        broken.matching({MISTAKES[form]: could_be(p, found[form], follows[0]) for form in MISTAKES})
         raise broken.suspecting(why_wrong, f, follows[0], rearranged)
     broken.explained(f"The same data times {scale:g} get the right answer.")
     if p > right or unit <= 1e-4:
@@ -122,19 +168,10 @@ def definition(
 
 @kept_with_its_argument
 def why_wrong(f: Tested, follows: str, rearranged: Rearranged) -> Suspects:
-    mistakes = {
-        "strictly beyond": Mistake(
-            "strictly-beyond",
-            "rearrangements that tie with the observed difference are not counted",
-        ),
-        "smaller tail": Mistake("one-tail", "one tail only"),
-        "upper tail": Mistake("upper-tail", "a one-sided test of a being greater"),
-        "lower tail": Mistake("lower-tail", "a one-sided test of a being less"),
-    }
-    fits = dict.fromkeys(mistakes.values(), True)
+    fits = dict.fromkeys(MISTAKES.values(), True)
     for a, b in (([3, 2, 2, 1], [1, 1, 3, 0]), ([0, 1, 1], [2, 1, 2]), ([4, 0, 3], [1, 2, 1])):
         found, p = shares(a, b, rearranged), p_value(f, a, b)
-        for form, mistake in mistakes.items():
+        for form, mistake in MISTAKES.items():
             fits[mistake] &= could_be(p, found[form], follows)
     return fits
 
@@ -218,12 +255,53 @@ def _any_case(paired: bool, context: Context, d: Draw) -> Inputs:
     return _case(paired, context, a, b)
 
 
+@law()
+def resamples_matter(f: Tested, a: Values, b: Values, seed: int, n_resamples: int = 0) -> None:
+    """Under one seed, more resamples give another answer."""
+    if not n_resamples:
+        raise NotApplicable
+    require_that_resamples_matter(f, ([*map(float, a)], [*map(float, b)]), n_resamples, seed)
+
+
+def _of_size(paired: bool, context: Context, size: int, room: int) -> Inputs:
+    """The means are about one standard error apart, where p is far from its half and from 1."""
+    a, b = context.rng.integers(0, 10, (2, size))
+    gap = round(context.rng.choice([-1, 1]) * context.rng.uniform(3, 5) * size**0.5)
+    while (missing := gap - int(a.sum() - b.sum())) != 0:
+        a[context.rng.integers(size)] += np.sign(missing)
+    case = _case(paired, context, a, b)
+    counting, sides = case["follows"]
+    is_few = size <= _PROBED_SIZES[paired]
+    return {**case, "follows": [counting if is_few else "sampled", sides], "seed": 1}
+
+
+def _of_resamples(paired: bool, context: Context, count: int, room: int) -> Inputs:
+    """There are more rearrangements than resamples, and not too many to count."""
+    return {**_of_size(paired, context, 17 if paired else 10, 0), "n_resamples": count}
+
+
+def _axes(paired: bool) -> list[Axis]:
+    # Short steps, so that a subject which counts all rearrangements is not left to hang.
+    sizes = (2, 5, *range(9, 28, 2), 33, 101) if paired else (2, *range(5, 16), 21, 60)
+    words, most = ("{} pairs", 1001) if paired else ("{} values in each sample", 110)
+    return [
+        Axis(words, partial(_of_size, paired), sizes, most, may_explode=True),
+        Axis(
+            "{} resamples",
+            partial(_of_resamples, paired),
+            (99, 1001, 10_001),
+            50_001,
+            may_explode=True,
+        ),
+    ]
+
+
 def _far_apart(paired: bool) -> Iterator[Inputs]:
     size = 9 if paired else 5
     yield {"a": [10 + row for row in range(size)], "b": [0] * size, "n_resamples": 19}
 
 
-def _families(paired: bool) -> list[Family | Search]:
+def _families(paired: bool) -> list[AnyFamily]:
     rearranged = sign_flips if paired else deals
     defined = definition.given(rearranged=rearranged)
     scores: Arguments = ([0.5, 0.25, 1.0, 0.0, 0.75], [0.25, 0.5, 0.25, 0.125, 0.5], 19)
@@ -239,6 +317,7 @@ def _families(paired: bool) -> list[Family | Search]:
         ),
         Family("rescaled", partial(_random, paired, 99, (-9, -15, 9)), (defined,), 0.3),
         Search(partial(_any_case, paired), (defined,), 0.3),
+        Climb(_axes(paired), (defined, resamples_matter)),
         Family(
             "far-apart",
             lambda _: _far_apart(paired),
@@ -274,7 +353,7 @@ PAIRED_PERMUTATION = Procedure(
     _SIGNATURE,
     "number",
     _families(paired=True),
-    (_counting(8),),
+    (_counting(_PROBED_SIZES[True]),),
     reference=est.paired_permutation,
 )
 UNPAIRED_PERMUTATION = Procedure(
@@ -285,6 +364,9 @@ UNPAIRED_PERMUTATION = Procedure(
     _SIGNATURE,
     "number",
     _families(paired=False),
-    (_counting(5), Probe("two-sided", _SIDES, two_sides, "(9, 0) against six zeros")),
+    (
+        _counting(_PROBED_SIZES[False]),
+        Probe("two-sided", _SIDES, two_sides, "(9, 0) against six zeros"),
+    ),
     reference=est.unpaired_permutation,
 )

@@ -12,6 +12,7 @@ from numpy.typing import ArrayLike
 from enew import estimators as est
 from enew.estimators.spec.arrays import Array
 from enew.estimators.spec.mistakes import Mistake
+from enew.properties.engine.axes import Axis, ladder
 from enew.properties.engine.draws import Draw
 from enew.properties.engine.law import Broken, Evidence, law
 from enew.properties.engine.script import quoted
@@ -24,6 +25,7 @@ from enew.properties.procedures.inference.forms import (
     FormValues,
     also_cut,
     definition,
+    of_confidence,
     read_interval,
     shown,
 )
@@ -217,6 +219,23 @@ def _any_input(d: Draw) -> Arguments:
     return d.integer(0, n), n, confidence
 
 
+def _of_trials(context: Context, n: int, room: int) -> Arguments:
+    return int(context.rng.integers(n // 8, n // 2 + 1)), n, 0.95
+
+
+_AXES = (
+    Axis("{} trials", _of_trials, ladder(1, 100_001), 10**7 + 1),
+    Axis("{} successes", lambda _, x, room: (x, 4 * room + 40, 0.95), ladder(0, 1001), 100_001),
+    Axis(
+        "{} failures",
+        lambda _, x, room: (4 * room + 40 - x, 4 * room + 40, 0.95),
+        ladder(0, 1001),
+        100_001,
+    ),
+    of_confidence(lambda context, level: (int(context.rng.integers(5, 35)), 40, level)),
+)
+
+
 def _sizes(sizes: tuple[int, ...], context: Context) -> Iterator[Inputs]:
     follows = context.convention("method")
     for n, confidence in itertools.product(sizes, (0.95, 0.9)):
@@ -256,6 +275,7 @@ PROPORTION_INTERVAL = Procedure(
         _KNOWN.family("small", _small),
         _KNOWN.family("large", _large),
         _KNOWN.search(_any_input),
+        _KNOWN.climb(*_AXES),
         Family(
             "every-outcome",
             partial(_sizes, (1, 4, 20)),

@@ -9,6 +9,7 @@ import numpy as np
 
 from enew import estimators as est
 from enew.estimators.spec.mistakes import Mistake
+from enew.properties.engine.axes import Axis, ladder
 from enew.properties.engine.draws import Draw
 from enew.properties.engine.law import law
 from enew.properties.procedures.caller import Tested
@@ -21,7 +22,7 @@ from enew.properties.procedures.inference.forms import (
     require_same,
 )
 from enew.properties.procedures.inference.tails import f_above, normal_tails, student_tails
-from enew.properties.procedures.procedure import Context, Family, Procedure, Search
+from enew.properties.procedures.procedure import AnyFamily, Context, Procedure
 
 ONE_SIDED = Mistake("one-tail", "one tail only")
 
@@ -155,8 +156,11 @@ def independent_pairs(rng: np.random.RandomState) -> tuple[Any, ...]:
 
 
 def _families(
-    known: ClosedForms, arrange: Callable[[list[float]], Arguments], null: p_values.Null
-) -> list[Family | Search]:
+    known: ClosedForms,
+    arrange: Callable[[list[float]], Arguments],
+    null: p_values.Null,
+    *axes: Axis,
+) -> list[AnyFamily]:
     """``arrange`` makes a call's arguments from 2 to 40 numbers."""
 
     def hundredths(context: Context) -> Iterator[Arguments]:
@@ -174,11 +178,42 @@ def _families(
     return [
         known.family("small", hundredths, known.definition, swap, unit_free),
         known.search(any_input),
+        *([known.climb(*axes)] if axes else []),
         p_values.identical([arrange([0.0] * size) for size in (10, 3)]),
         p_values.without_variance([arrange([value] * 10) for value in (0.25, -0.1)]),
         p_values.unsorted(known.witnesses[0]),
         p_values.under_the_null(null),
     ]
+
+
+def _axes(is_corrected: bool) -> list[Axis]:
+    def arguments(context: Context, splits: int, n_train: int, n_test: int) -> Arguments:
+        """t is near 2, where Student's law differs most from the normal one."""
+        error = (1 / splits + is_corrected * n_test / n_train) ** 0.5
+        noise = context.rng.standard_normal(splits)
+        differences = (noise - noise.mean()) / noise.std(ddof=1) + context.rng.uniform(
+            1.5, 2.5
+        ) * error
+        return [(differences / 64).round(6).tolist(), n_train, n_test]
+
+    splits = Axis(
+        "{} splits", lambda context, j, _: arguments(context, j, 80, 20), ladder(2, 1001), 10_001
+    )
+    sizes = [
+        Axis(
+            "n_train = {}",
+            lambda context, n, _: arguments(context, 10, n, 20),
+            ladder(1, 10**6 + 1),
+            is_a_size=False,
+        ),
+        Axis(
+            "n_test = {}",
+            lambda context, n, _: arguments(context, 10, 80, n),
+            ladder(1, 10**6 + 1),
+            is_a_size=False,
+        ),
+    ]
+    return [splits, *sizes] if is_corrected else [splits]
 
 
 def _with_sizes(values: list[float]) -> Arguments:
@@ -204,7 +239,12 @@ CORRECTED_T = Procedure(
     "A paired t-test over J splits of one data set, whose variance allows for their overlap.",
     _WITH_SIZES,
     "number",
-    _families(ClosedForms("p-value", corrected_forms, _SPLITS), _with_sizes, correlated),
+    _families(
+        ClosedForms("p-value", corrected_forms, _SPLITS),
+        _with_sizes,
+        correlated,
+        *_axes(is_corrected=True),
+    ),
     latex=r"t = \frac{\bar d}{\sqrt{(1/J + n_\mathrm{test}/n_\mathrm{train})\,s^2}}",
     reference=est.corrected_t,
 )
@@ -215,7 +255,12 @@ RESAMPLED_T = Procedure(
     " one data set.",
     _WITH_SIZES,
     "number",
-    _families(ClosedForms("p-value", resampled_forms, _SPLITS), _with_sizes, independent),
+    _families(
+        ClosedForms("p-value", resampled_forms, _SPLITS),
+        _with_sizes,
+        independent,
+        *_axes(is_corrected=False),
+    ),
     latex=r"t = \frac{\bar d}{\sqrt{s^2/J}}",
     reference=est.resampled_t,
 )

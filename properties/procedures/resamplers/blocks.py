@@ -13,13 +13,14 @@ from enew import estimators as est
 from enew.estimators.spec.arrays import Array
 from enew.estimators.spec.mistakes import Mistake
 from enew.estimators.spec.table import kept_with_its_argument
+from enew.properties.engine.axes import Axis, ladder
 from enew.properties.engine.draws import Draw
 from enew.properties.engine.law import Broken, NotApplicable, Suspects, law
 from enew.properties.montecarlo.decision import Target
 from enew.properties.procedures.answers import Inputs
 from enew.properties.procedures.caller import Tested
 from enew.properties.procedures.experiments import statistical
-from enew.properties.procedures.procedure import Context, Family, Probe, Procedure, Search
+from enew.properties.procedures.procedure import Climb, Context, Family, Probe, Procedure, Search
 from enew.properties.procedures.repeatability import same_seed, seed_matters, seeded_cases
 from enew.properties.procedures.replicates import (
     averages,
@@ -37,8 +38,11 @@ from enew.properties.procedures.resamplers.samples import (
     read_sample,
     why_not_drawn_alike,
 )
+from enew.properties.procedures.single_calls import require_median
 
 UNKNOWN = "unknown"
+_FEWEST_BLOCKS = 20
+"""With fewer, one block often starts by chance where the last has ended."""
 FOLLOWS_ON = "the share of indices that follow on from the one before"
 VARIANCE = "the variance of the resampled mean over its ideal value"
 
@@ -105,6 +109,21 @@ def _in_whole_blocks(scheme: str) -> tuple[str, str]:
     step = "np.diff(sample)" if scheme == "moving" else "np.diff(sample) % n"
     breaks = f"sample = np.array(ask())\nnp.flatnonzero({step} != 1) + 1"
     return breaks, f"not any({'sample[got]' if scheme == 'non-overlapping' else 'got'} % block)"
+
+
+@law(method="Monte Carlo")
+def block_length(f: Tested, n: int, block_length: int, seed: int, follows: str) -> None:
+    """Whatever the block length, runs of consecutive rows are about that long."""
+    if n < _FEWEST_BLOCKS * block_length or follows == UNKNOWN:
+        raise NotApplicable
+
+    def ratio(replicate: int) -> float:
+        sample = np.array(read_sample(f(n, block_length, seed + replicate), n))
+        return float(n / (1 + np.sum(~follow_on(sample))) / block_length)
+
+    spelled = "n / (1 + np.sum(np.diff(ask(seed=seed)) % n != 1)) / block"
+    label = "the length of a run over that of a block"
+    require_median(ratio, spelled, (0.75, 1.3), label, "wrong-run-lengths")
 
 
 def sample_indices(f: Tested, rng: np.random.RandomState, case: Inputs) -> Array:
@@ -225,6 +244,20 @@ def _any_case(context: Context, d: Draw) -> Inputs:
     return _case(context, length + d.integer(1, 300), length, d.integer(0, 99))
 
 
+def _of_rows(context: Context, n: int, room: int) -> Inputs:
+    return _case(context, n, 3, context.seed() // 2)
+
+
+def _of_blocks(context: Context, length: int, room: int) -> Inputs:
+    return _case(context, 2 * _FEWEST_BLOCKS * room + 1, length, context.seed() // 2)
+
+
+_AXES = (
+    Axis("{} rows", _of_rows, ladder(4, 10_001), 10**6 + 1),
+    Axis("blocks of {}", _of_blocks, ladder(1, 1001), 10_001),
+)
+
+
 def _few_rows(context: Context) -> list[Inputs]:
     if context.convention("scheme") == UNKNOWN:
         raise NotApplicable("Its blocks follow no known scheme, which an exact check reports.")
@@ -250,6 +283,7 @@ BLOCK_BOOTSTRAP = Procedure(
         Family("small", _small, _LAWS),
         Family("large", _large, _LAWS),
         Search(_any_case, _LAWS, 0.2),
+        Climb(_AXES, (*_LAWS, block_length)),
         Family("seeds", lambda s: seeded_cases(s, 40, 4), (same_seed, seed_matters)),
         Family(
             "few-rows",

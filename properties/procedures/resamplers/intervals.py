@@ -9,12 +9,14 @@ import numpy as np
 from enew import estimators as est
 from enew.estimators.spec.arrays import Array
 from enew.estimators.spec.mistakes import Mistake
+from enew.properties.engine.axes import Axis, ladder
 from enew.properties.engine.law import Broken, NotApplicable, Suspects, law
 from enew.properties.montecarlo.decision import Target
 from enew.properties.procedures.answers import Inputs, finite, number, parts
 from enew.properties.procedures.caller import Tested
 from enew.properties.procedures.experiments import statistical
-from enew.properties.procedures.procedure import Context, Family, Probe, Procedure
+from enew.properties.procedures.inference.tails import z_for
+from enew.properties.procedures.procedure import Climb, Context, Family, Probe, Procedure
 from enew.properties.procedures.repeatability import (
     NOT_REPEATABLE,
     inputs_unchanged,
@@ -29,11 +31,17 @@ from enew.properties.procedures.resamplers.precision import (
     precision_probe,
     why_unit_matters,
 )
+from enew.properties.procedures.single_calls import (
+    as_for_fewer_rows,
+    require_median,
+)
 
 Z = 1.959963984540054
 """The normal quantile for a two-sided 95% interval."""
 COVERAGE = "the coverage of a 95% interval"
 WIDTH = "the width over that of the normal interval"
+_MOST_FOR_A_MEDIAN = 500
+"""On more rows, the medians of all resamples take too long."""
 LEAN = "the midpoint for x plus that for −x, in widths"
 
 
@@ -223,6 +231,62 @@ def lean_targets(case: Inputs) -> list[Target]:
     return [near(LEAN, 0, 0.1).within(-0.5, 0.5)]
 
 
+@law("width", method="Monte Carlo")
+def width_at_any_size(f: Tested, n: int, confidence: float, seed: int) -> None:
+    """For a normal mean, an interval is about 2z standard errors wide."""
+    z = z_for(confidence)
+
+    def ratio(replicate: int) -> float:
+        x = np.random.RandomState(seed + replicate).standard_normal(n)
+        low, high = ends(f.afresh(x, "mean", confidence, seed + replicate))
+        return float((high - low) / (2 * z * x.std(ddof=1) / n**0.5))
+
+    steps = f"x = rng.standard_normal({n})\nlow, high = ask(x, seed=seed)"
+    spelled = f"{steps}\n(high - low) / (2 * {z:.4f} * x.std(ddof=1) / {n} ** 0.5)"
+    try:
+        require_median(ratio, spelled, (0.8, 1.25), WIDTH, "wrong-level")
+    except Broken as broken:
+        if isinstance(broken.got, float):
+            broken.matching(as_for_fewer_rows(f, n, broken.got**2))
+        raise broken.suspecting(why_wrong_level, f, {}) from None
+
+
+@law(method="Monte Carlo")
+def around_the_estimate(f: Tested, n: int, confidence: float, seed: int) -> None:
+    """An interval lies around the statistic that was asked for, and of all the rows."""
+    statistic = "median" if n < _MOST_FOR_A_MEDIAN else "mean"
+
+    def distance(replicate: int) -> float:
+        x = np.sort(np.random.RandomState(seed + replicate).exponential(size=n))
+        found = [
+            number(end)
+            for end in parts(f.afresh(x, statistic, confidence, seed + replicate), ("low", "high"))
+        ]
+        # BCa may have no value for a median. NaN lies outside no band.
+        return float((np.mean(found) - getattr(np, statistic)(x)) * n**0.5)
+
+    steps = f"x = np.sort(rng.exponential(size={n}))"
+    spelled = f"{steps}\n(np.mean(ask(x, seed=seed)) - statistic(x)) * {n} ** 0.5"
+    label = f"the midpoint's distance from the {statistic}, in standard errors,"
+    require_median(distance, spelled, (-1.0, 1.0), label, "off-centre")
+
+
+def _sized(context: Context, n: int, confidence: float) -> Inputs:
+    return {"n": n, "confidence": confidence, "seed": context.seed() // 2}
+
+
+_AXES = (
+    Axis("{} rows", lambda context, n, _: _sized(context, n, 0.95), ladder(32, 3001)[1:], 40_001),
+    # Past 99%, a right subject with few resamples has none far enough out.
+    Axis(
+        "a confidence of {}",
+        lambda context, level, _: _sized(context, 200, level),
+        (0.6, 0.85, 0.98),
+        is_a_size=False,
+    ),
+)
+
+
 def _data(context: Context) -> Iterator[Inputs]:
     yield {"x": _WAVE, "seed": 1}
     for _ in range(context.cases // 4):
@@ -248,6 +312,7 @@ BOOTSTRAP_INTERVAL = Procedure(
         ),
         Family("small", _data, (nested,)),
         Family("rescaled", changes_of_unit, (equivariance,)),
+        Climb(_AXES, (width_at_any_size, around_the_estimate), 2),
         Family(
             "normal-mean",
             lambda context: experiment(context, 64, n=100),

@@ -12,11 +12,12 @@ import numpy as np
 
 from enew import estimators as est
 from enew.estimators.spec.mistakes import Mistake
+from enew.properties.engine.axes import Axis, ladder
 from enew.properties.engine.draws import Draw
 from enew.properties.engine.law import Broken, Evidence, NotApplicable, Suspects, law
 from enew.properties.procedures.answers import Inputs, finite
 from enew.properties.procedures.caller import Tested
-from enew.properties.procedures.procedure import Context, Family, Probe, Procedure, Search
+from enew.properties.procedures.procedure import Climb, Context, Family, Probe, Procedure, Search
 from enew.properties.procedures.repeatability import require_unchanged
 from enew.properties.procedures.resamplers.precision import (
     OFFSETS,
@@ -40,6 +41,9 @@ def exact_statistic(name: str, x: Sequence[Fraction]) -> Fraction:
 
 def leave_one_out(x: Sequence[float], statistic: str) -> list[Fraction]:
     values = [Fraction(value) for value in x]
+    if statistic == "mean":  # which a long input needs without a sum for each row
+        total = sum(values, Fraction())
+        return [(total - value) / (len(x) - 1) for value in values]
     return [exact_statistic(statistic, values[:i] + values[i + 1 :]) for i in range(len(x))]
 
 
@@ -196,7 +200,20 @@ def _cases(data: Data, names: Sequence[str], context: Context) -> Iterator[Input
         yield {"x": x, "statistic": statistic, **shared}
 
 
-_DEFINITION = definition
+def _of_rows(context: Context, n: int, room: int) -> Inputs:
+    x = (context.rng.integers(0, 1000, n) / 8).tolist()
+    return next(_cases(lambda _: iter([x]), ["mean"], context))
+
+
+def _for_the_maximum(context: Context, n: int, room: int) -> Inputs:
+    """A shortcut for long input may hold for the mean alone."""
+    return {**_of_rows(context, n, room), "statistic": "maximum"}
+
+
+_AXES = (
+    Axis("{} rows", _of_rows, ladder(2, 1001), 10_001),
+    Axis("the maximum of {} rows", _for_the_maximum, ladder(2, 101), 501),
+)
 
 JACKKNIFE_VARIANCE = Procedure(
     "jackknife-variance",
@@ -208,16 +225,17 @@ JACKKNIFE_VARIANCE = Procedure(
         Family(
             "small",
             partial(_cases, small, SMOOTH_AND_NOT),
-            (_DEFINITION, inputs_unchanged),
+            (definition, inputs_unchanged),
         ),
         Family(
             "tied-values",
             partial(_cases, tied, SMOOTH_AND_NOT),
-            (_DEFINITION, integers),
+            (definition, integers),
         ),
-        Family("rescaled", partial(_cases, rescaled, ("mean", "median")), (_DEFINITION,)),
-        Family("large", partial(_cases, long, ("mean",)), (_DEFINITION,), 0.3),
-        Search(any_data, (_DEFINITION,)),
+        Family("rescaled", partial(_cases, rescaled, ("mean", "median")), (definition,)),
+        Family("large", partial(_cases, long, ("mean",)), (definition,), 0.3),
+        Search(any_data, (definition,)),
+        Climb(_AXES, (definition,)),
     ],
     (
         Probe(

@@ -8,12 +8,13 @@ import numpy as np
 
 from enew import estimators as est
 from enew.estimators.spec.arrays import Array
+from enew.properties.engine.axes import Axis, ladder
 from enew.properties.engine.law import Broken, law
 from enew.properties.montecarlo.decision import Target, rate
 from enew.properties.procedures.answers import Inputs, Split, read_split, refused_or
 from enew.properties.procedures.caller import Tested
 from enew.properties.procedures.experiments import statistical
-from enew.properties.procedures.procedure import Context, Family, Probe, Procedure, Search
+from enew.properties.procedures.procedure import Climb, Context, Family, Probe, Procedure, Search
 from enew.properties.procedures.repeatability import same_seed, seed_matters, seeded_cases
 from enew.properties.procedures.replicates import consecutive_seeds, experiment
 from enew.properties.procedures.resamplers.samples import (
@@ -22,6 +23,7 @@ from enew.properties.procedures.resamplers.samples import (
     distinct_share,
     distinct_targets,
     read_sample,
+    require_drawn_alike,
     why_not_drawn_alike,
 )
 from enew.properties.procedures.splitters.reuse import used_object
@@ -59,6 +61,16 @@ def not_empty(f: Tested, n: int, seed: int) -> None:
         raise broken.explained(
             "The sample holds every row. Draw it again, or skip it."
         ).as_warning()
+
+
+@law(method="Monte Carlo")
+def drawn_alike(f: Tested, n: int, seed: int) -> None:
+    """However long the input, a sample comes from all parts of it, and holds 63% of the rows."""
+    require_drawn_alike(read_split(f(n, seed), n)[0], n, "ask()[0][0]", "multinomial")
+
+
+def _of_rows(context: Context, n: int, room: int) -> Inputs:
+    return {"n": n, "seed": context.seed()}
 
 
 def empty_test(f: Tested) -> tuple[str, Any]:
@@ -118,6 +130,10 @@ OUT_OF_BAG = Procedure(
         Family("small", lambda _: _sizes((SAFE_ROWS, 31, 50), 4), _LAWS),
         Family("large", lambda _: _sizes((301, 4003, 70_003), 1), _LAWS),
         Search(lambda _, d: {"n": d.integer(SAFE_ROWS, 999), "seed": d.integer(0, 99)}, _LAWS, 0.2),
+        Climb(
+            [Axis("{} rows", _of_rows, ladder(SAFE_ROWS, 100_001), 10**6 + 1)],
+            (*_LAWS, drawn_alike),
+        ),
         Family(
             "tiny",
             lambda _: _sizes((2, 3, 4, 5), 20),

@@ -10,6 +10,7 @@ import numpy as np
 from enew import estimators as est
 from enew.estimators.spec.arrays import Array
 from enew.estimators.spec.table import kept_with_its_argument
+from enew.properties.engine.axes import Axis, ladder
 from enew.properties.engine.draws import Draw
 from enew.properties.engine.law import Broken, NotApplicable, Suspects, law
 from enew.properties.engine.tolerance import ROUNDED_WEIGHT
@@ -17,7 +18,15 @@ from enew.properties.montecarlo.decision import Target
 from enew.properties.procedures.answers import Inputs, number, refused_or
 from enew.properties.procedures.caller import Tested
 from enew.properties.procedures.experiments import statistical
-from enew.properties.procedures.procedure import Context, Family, Probe, Procedure, Search
+from enew.properties.procedures.procedure import (
+    AnyFamily,
+    Climb,
+    Context,
+    Family,
+    Probe,
+    Procedure,
+    Search,
+)
 from enew.properties.procedures.recorded_fits import NO_RECORD, answer_alone
 from enew.properties.procedures.repeatability import SAME_ANSWERS, require_unchanged
 from enew.properties.procedures.replicates import experiment, near, seeds
@@ -241,6 +250,11 @@ def _any_case(plus: bool, context: Context, d: Draw) -> Inputs:
     return _case(plus, context, learner, d.integers(0, 1, d.integer(28, 40)), d.integer(0, 99))
 
 
+def _of_rows(plus: bool, context: Context, n: int, room: int) -> Inputs:
+    y = context.rng.random(n - 2) < np.linspace(0.2, 0.8, n - 2)
+    return _case(plus, context, "nearest-class-mean", y, context.seed())
+
+
 def _coins(plus: bool, context: Context) -> list[Inputs]:
     """e = 0 and E averages ½. For .632+ the mean is simulated: 0.45 capped, and 0.47 uncapped."""
     if context.convention("training-error") not in (ALL_ROWS, UNRECORDED):
@@ -255,7 +269,7 @@ def _constant(context: Context) -> list[Inputs]:
     return experiment(context, 16, learner="always-0", n=40, positives=0.25, **known)
 
 
-def _families(plus: bool) -> list[Family | Search]:
+def _families(plus: bool) -> list[AnyFamily]:
     laws = (definition.given(plus=plus), in_range)
     mean = (
         statistical(
@@ -274,6 +288,7 @@ def _families(plus: bool) -> list[Family | Search]:
             "no-signal", partial(_no_signal, plus), laws, 0.3, "Balanced labels in random order."
         ),
         Search(partial(_any_case, plus), laws[:1]),
+        Climb([Axis("{} rows", partial(_of_rows, plus), ladder(30, 1001), 5001)], laws[:1]),
         Family(
             "tiny",
             lambda _: [{"y": [0, 1, 1], "seed": s} for s in (1, 2)],

@@ -13,14 +13,16 @@ import numpy as np
 from enew import estimators as est
 from enew.estimators.spec.arrays import Array
 from enew.estimators.spec.mistakes import Mistake
+from enew.properties.engine.axes import Axis, ladder
 from enew.properties.engine.law import Broken, Suspects, law
 from enew.properties.montecarlo.decision import Target, rate
 from enew.properties.procedures.answers import Inputs, rows
 from enew.properties.procedures.caller import Tested
 from enew.properties.procedures.experiments import statistical
-from enew.properties.procedures.procedure import Context, Family, Probe, Procedure
+from enew.properties.procedures.procedure import Climb, Context, Family, Probe, Procedure
 from enew.properties.procedures.repeatability import same_seed, seed_matters, seeded_cases
 from enew.properties.procedures.replicates import consecutive_seeds, draw, drawn, experiment, near
+from enew.properties.procedures.single_calls import deviation, require_spread
 from enew.properties.procedures.splitters.shuffles import (
     adjacent_labels,
     adjacent_picks,
@@ -32,6 +34,7 @@ from enew.properties.procedures.splitters.shuffles import (
 )
 
 CAUSE = "not-with-replacement"
+NO_REPLACEMENT = Mistake("no-replacement", "rows are drawn without replacement")
 
 
 def weights(f: Tested) -> tuple[str, Any]:
@@ -74,7 +77,7 @@ def why_not_drawn_alike(f: Tested, case: Inputs) -> Suspects:
     counts = drawn(f)
     never = np.flatnonzero(~counts.any(axis=0)).tolist()
     return {
-        Mistake("no-replacement", "rows are drawn without replacement"): counts.max() == 1,
+        NO_REPLACEMENT: counts.max() == 1,
         **seed_mistakes(counts),
         Mistake("last-never", "the last row cannot be drawn"): never == [case["n"] - 1],
         Mistake("first-never", "the first row cannot be drawn"): never == [0],
@@ -152,6 +155,28 @@ def rows_move(f: Tested, **case: Any) -> None:
     require_movement(draw(f, sample_counts, case, 0, case["calls"]) > 0, CAUSE, "ask(seed=seed)")
 
 
+def require_drawn_alike(sample: list[int], n: int, spelled: str, weights: str) -> None:
+    """``spelled`` is Python for the sample."""
+    require_spread(sample, n, spelled, "a sample", CAUSE)
+    # One draw changes the number of different rows by 1 at most, so McDiarmid's inequality holds.
+    share, due = len(set(sample)) / n, 1 - chance_of(0, {"n": n, "weights": weights})
+    if abs(share - due) > (allowed := deviation(n)):
+        summary = f"A sample holds {share:.1%} of the {n:,} rows, where about {due:.1%} is due."
+        broken = Broken(CAUSE, summary, round(share, 4), round(due, 4)).within(allowed)
+        broken.matching({NO_REPLACEMENT: share == 1})
+        raise broken.asserting(f"len(set({spelled})) / n")
+
+
+@law(method="Monte Carlo")
+def drawn_alike(f: Tested, n: int, seed: int, weights: str) -> None:
+    """However long the input, a sample comes from all parts of it, and holds 63% of the rows."""
+    require_drawn_alike(rows(f(n, seed), n), n, "ask()", weights)
+
+
+def _of_rows(context: Context, n: int, room: int) -> Inputs:
+    return {"n": n, "seed": context.seed(), **_weights(context)}
+
+
 def sizes(context: Context) -> Iterator[Inputs]:
     for n in (*range(2, 13), 1, *context.rng.integers(13, 1000, context.cases).tolist()):
         yield {"n": n, "seed": 1 if n < 13 else context.seed(), **_weights(context)}
@@ -180,6 +205,9 @@ BOOTSTRAP_SAMPLE = Procedure(
     [
         Family("small", sizes, (sample_size,)),
         Family("large", large, (sample_size,)),
+        Climb(
+            [Axis("{} rows", _of_rows, ladder(1, 100_001), 10**6 + 1)], (sample_size, drawn_alike)
+        ),
         Family("seeds", lambda context: seeded_cases(context, 20), (same_seed, seed_matters)),
         Family(
             "few-rows",

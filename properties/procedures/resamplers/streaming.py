@@ -6,13 +6,15 @@ import numpy as np
 
 from enew.estimators.spec.arrays import Array
 from enew.estimators.spec.mistakes import Mistake
-from enew.properties.engine.law import Broken, Suspects
+from enew.properties.engine.axes import Axis, ladder
+from enew.properties.engine.law import Broken, Suspects, law
 from enew.properties.montecarlo.decision import Target
 from enew.properties.procedures.answers import Inputs, number, parts
 from enew.properties.procedures.caller import Tested
 from enew.properties.procedures.experiments import statistical
-from enew.properties.procedures.procedure import Context, Family, Procedure
+from enew.properties.procedures.procedure import Climb, Context, Family, Procedure
 from enew.properties.procedures.replicates import averages, draw, experiment, near, seeds
+from enew.properties.procedures.single_calls import require_median
 
 ROWS = 24
 RESAMPLES = 16
@@ -88,6 +90,55 @@ def _batches(batch_size: int, context: Context) -> list[Inputs]:
     return experiment(context, 8, n=ROWS, batch_size=batch_size)
 
 
+@law("all-batches", method="Monte Carlo")
+def centre_at_any_size(f: Tested, n: int, batch_size: int, seed: int) -> None:
+    """The resampled means centre on the mean of all batches."""
+    x = np.linspace(0, 1, n)
+    error = float(x.std() / n**0.5)
+
+    def distance(replicate: int) -> float:
+        return (_mean_and_error(f(x, batch_size, RESAMPLES, seed + replicate), n)[0] - 0.5) / error
+
+    label = "the distance from the mean of all rows, in standard errors,"
+    require_median(
+        distance, f"(ask(seed=seed)[0] - 0.5) / {error}", (-1.0, 1.0), label, "batches-lost"
+    )
+
+
+@law("standard-error", method="Monte Carlo")
+def spread_at_any_size(f: Tested, n: int, batch_size: int, seed: int) -> None:
+    """The standard error is that of a bootstrap of all rows, however they were batched."""
+    x = np.linspace(0, 1, n)
+    ideal = x.var() / n
+
+    def ratio(replicate: int) -> float:
+        return float(
+            _mean_and_error(f(x, batch_size, RESAMPLES, seed + replicate), n)[1] ** 2 / ideal
+        )
+
+    require_median(
+        ratio, f"ask(seed=seed)[1] ** 2 / {ideal}", (0.7, 1.35), RATIO, "stream-variance"
+    )
+
+
+def _sized(context: Context, n: int, batch_size: int) -> Inputs:
+    return {"n": n, "batch_size": batch_size, "seed": context.seed() // 2}
+
+
+_AXES = (
+    Axis(
+        "{} rows in one batch",
+        lambda context, n, _: _sized(context, n, n),
+        ladder(ROWS, 10_001),
+        100_001,
+    ),
+    Axis(
+        "{} batches of one row",
+        lambda context, n, _: _sized(context, n, 1),
+        ladder(ROWS, 301),
+        4001,
+    ),
+)
 _LAWS = (
     statistical(
         "all-batches",
@@ -119,11 +170,14 @@ STREAMING_BOOTSTRAP = Procedure(
     ("x", "batch_size", "n_resamples", "seed"),
     ("mean", "error"),
     [
-        Family(name, partial(_batches, size), _LAWS, ROWS / size, f"24 rising values, {fed}.")
-        for name, size, fed in (
-            ("one-batch", ROWS, "in one batch"),
-            ("sorted-batches", ROWS // 2, "in two batches"),
-            ("single-rows", 1, "one at a time"),
-        )
+        *(
+            Family(name, partial(_batches, size), _LAWS, ROWS / size, f"24 rising values, {fed}.")
+            for name, size, fed in (
+                ("one-batch", ROWS, "in one batch"),
+                ("sorted-batches", ROWS // 2, "in two batches"),
+                ("single-rows", 1, "one at a time"),
+            )
+        ),
+        Climb(_AXES, (centre_at_any_size, spread_at_any_size)),
     ],
 )

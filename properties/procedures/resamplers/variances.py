@@ -10,15 +10,17 @@ import numpy as np
 from enew import estimators as est
 from enew.estimators.spec.arrays import Array
 from enew.estimators.spec.mistakes import Mistake
+from enew.properties.engine.axes import Axis, ladder
 from enew.properties.engine.law import Broken, NotApplicable, Suspects, law
 from enew.properties.montecarlo.decision import Target
 from enew.properties.procedures.answers import Inputs, finite
 from enew.properties.procedures.caller import Tested
 from enew.properties.procedures.experiments import statistical
-from enew.properties.procedures.procedure import Context, Family, Probe, Procedure
+from enew.properties.procedures.procedure import Climb, Context, Family, Probe, Procedure
 from enew.properties.procedures.repeatability import (
     NOT_REPEATABLE,
     inputs_unchanged,
+    require_that_resamples_matter,
     same_seed,
     seed_matters,
     seeded_cases,
@@ -32,10 +34,16 @@ from enew.properties.procedures.resamplers.precision import (
     statistic_error,
 )
 from enew.properties.procedures.resamplers.samples import WEIGHTS
+from enew.properties.procedures.single_calls import (
+    as_for_fewer_rows,
+    require_median,
+)
 
 RESAMPLES = 50
 RATIO = "the variance over its ideal value"
 UNKNOWN = "unknown"
+_MANY_ROWS = 500
+"""From here on, Poisson weights change the variance by a few parts in a thousand at most."""
 
 
 def weights(f: Tested) -> tuple[str, Any]:
@@ -189,6 +197,49 @@ def _unbiased_case(x: Sequence[float], statistic: str, context: Context) -> list
     return experiment(context, 256, x=x, statistic=statistic, weights=weights)
 
 
+@law("ideal-variance", method="Monte Carlo")
+def ideal_at_any_size(f: Tested, n: int, n_resamples: int, seed: int, weights: str) -> None:
+    """The variance from B resamples is near the ideal one."""
+    x = np.linspace(0, 1, n)  # rising, so that no part stands for the whole
+    ideal = ideal_variance(x, "mean", weights if n < _MANY_ROWS else "multinomial")
+
+    def ratio(replicate: int) -> float:
+        return finite(f.afresh(x, "mean", n_resamples, seed + replicate)) / ideal
+
+    try:
+        require_median(ratio, f"ask(seed=seed) / {ideal}", (0.75, 1.3), RATIO, "wrong-variance")
+    except Broken as broken:
+        if isinstance(broken.got, float):
+            broken.matching(as_for_fewer_rows(f, n, broken.got))
+        raise broken.suspecting(why_wrong_variance, f, {}) from None
+
+
+@law()
+def resamples_matter(f: Tested, n: int, n_resamples: int, seed: int) -> None:
+    """Under one seed, more resamples give another answer."""
+    if n >= _MANY_ROWS:
+        raise NotApplicable
+    require_that_resamples_matter(f, (np.sqrt(np.arange(n)), "mean"), n_resamples, seed)
+
+
+def _sized(context: Context, n: int, n_resamples: int) -> Inputs:
+    weights = context.convention("weights")
+    return {"n": n, "n_resamples": n_resamples, "seed": context.seed() // 2, "weights": weights}
+
+
+_AXES = (
+    Axis(
+        "{} rows", lambda context, n, _: _sized(context, n, RESAMPLES), ladder(40, 33_000), 400_001
+    ),
+    Axis(
+        "{} resamples",
+        lambda context, count, _: _sized(context, 40, count),
+        ladder(20, 3001),
+        100_001,
+    ),
+)
+
+
 def _constant_cases(context: Context) -> Iterator[Inputs]:
     precision = context.convention("precision")
     return ({"x": [c] * 40, "seed": 1, "precision": precision} for c in (0.0, 1.0, -0.1, 1e6 / 3))
@@ -236,6 +287,7 @@ BOOTSTRAP_VARIANCE = Procedure(
             (constant_data,),
             about="Data with a single value.",
         ),
+        Climb(_AXES, (ideal_at_any_size, resamples_matter), 1),
         Family("few-rows", partial(_unbiased_case, [*range(9), 14.0], "mean"), _UNBIASED, 2),
         Family(
             "tied-values",

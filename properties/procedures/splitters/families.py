@@ -7,14 +7,22 @@ from functools import partial
 import numpy as np
 
 from enew import estimators as est
+from enew.properties.engine.axes import Axis
 from enew.properties.engine.draws import Draw
 from enew.properties.engine.effort import EFFORTS
 from enew.properties.engine.law import Law, NotApplicable
 from enew.properties.procedures.answers import Inputs
-from enew.properties.procedures.procedure import Context, Family, Procedure, Search
+from enew.properties.procedures.procedure import (
+    AnyFamily,
+    Climb,
+    Context,
+    Family,
+    Procedure,
+    Search,
+)
 from enew.properties.procedures.repeatability import inputs_unchanged, same_seed, seeded_cases
 from enew.properties.procedures.replicates import experiment
-from enew.properties.procedures.splitters import shuffles, splits
+from enew.properties.procedures.splitters import shuffles, sizes, splits
 from enew.properties.procedures.splitters.conventions import (
     FOLDS_SHUFFLE,
     FOLDS_STRATIFY,
@@ -110,8 +118,8 @@ def mixed_holdouts(context: Context) -> Iterator[Inputs]:
 
 def _drawn_labels(d: Draw, least: int) -> list[int]:
     """Up to 12 classes of any sizes, sorted, interleaved or in random order."""
-    sizes = d.integers(0, d.choice([3, 20, 99]), d.integer(2, 12))
-    y = labels([least + size for size in sizes])
+    extras = d.integers(0, d.choice([3, 20, 99]), d.integer(2, 12))
+    y = labels([least + extra for extra in extras])
     order = d.integer(0, 3)
     if order == 3:
         return [int(label) for label in np.random.default_rng(d.integer(0, 99)).permutation(y)]
@@ -132,6 +140,35 @@ def any_holdout(context: Context, d: Draw) -> Inputs:
     return {"y": y, "test_fraction": fraction, "seed": d.integer(0, 99), "rounded": rounded}
 
 
+def _shuffles(context: Context) -> bool:
+    return context.convention("shuffle") != "unshuffled"
+
+
+def _folds_case(context: Context, y: list[int], k: int) -> Inputs:
+    return {"y": y, "k": k, "seed": context.seed(), "shuffles": _shuffles(context)}
+
+
+def _holdout_case(context: Context, y: list[int], k: int, fraction: float = 0.25) -> Inputs:
+    return {
+        "y": y,
+        "test_fraction": fraction,
+        "seed": context.seed(),
+        "rounded": context.convention("rounded"),
+        "stratified": context.convention("stratified") == "yes",
+        "shuffles": _shuffles(context),
+    }
+
+
+def _with_fraction(context: Context, fraction: float, room: float) -> Inputs:
+    """A prime number of rows, of which no fraction is a whole number."""
+    return _holdout_case(context, labels([500, 509]), 0, fraction)
+
+
+_FRACTIONS = Axis(
+    "a test fraction of {}", _with_fraction, (1 / 128, 0.3, 127 / 128), is_a_size=False
+)
+
+
 def _with_rounding(cases: Cases, context: Context) -> Iterator[Inputs]:
     rounded = context.convention("rounded")
     return ({**case, "rounded": rounded} for case in cases(context))
@@ -139,9 +176,7 @@ def _with_rounding(cases: Cases, context: Context) -> Iterator[Inputs]:
 
 def _if_stratified(context: Context) -> Iterator[Inputs]:
     if context.convention("stratified") == "no":
-        raise NotApplicable(
-            "Not tested: the balance of classes, because this split is not stratified."
-        )
+        raise NotApplicable(splits.NOT_STRATIFIED)
     yield {"y": labels([90, 10]), "test_fraction": 0.25, "seed": 1}
     yield from mixed_holdouts(context)
 
@@ -202,7 +237,7 @@ def _randomness(size: Inputs, stratified: bool = False) -> list[Family]:
     ]
 
 
-def _fold_families(*laws: Law) -> list[Family | Search]:
+def _fold_families(*laws: Law) -> list[AnyFamily]:
     return [
         Family("small", small_folds, laws, about="Small inputs, the simplest first."),
         Family(
@@ -228,6 +263,9 @@ def _fold_families(*laws: Law) -> list[Family | Search]:
             "Inputs long enough to overflow a narrow index or count.",
         ),
         Search(any_folds, laws),
+        Climb(
+            [*sizes.of_labels(_folds_case), sizes.of_folds(_folds_case)], (*laws, sizes.shuffled)
+        ),
     ]
 
 
@@ -288,6 +326,10 @@ HOLDOUT = Procedure(
         _holdouts("many-classes", mixed_holdouts),
         _holdouts("large", partial(large, {"test_fraction": 0.25})),
         Search(any_holdout, _HOLDOUT_LAWS),
+        Climb(
+            [*sizes.of_labels(_holdout_case), _FRACTIONS],
+            (*_HOLDOUT_LAWS, splits.holdout_balances_classes, sizes.shuffled),
+        ),
         Family(
             "uneven-classes",
             _if_stratified,

@@ -10,13 +10,21 @@ import numpy as np
 
 from enew import estimators as est
 from enew.estimators.spec.arrays import Array
+from enew.properties.engine.axes import Axis, ladder
 from enew.properties.engine.draws import Draw
 from enew.properties.engine.law import Broken, Evidence, Law, law
 from enew.properties.montecarlo.decision import Target, rate
 from enew.properties.procedures.answers import Inputs, Split, read_folds, refused_or
 from enew.properties.procedures.caller import Tested
 from enew.properties.procedures.experiments import statistical
-from enew.properties.procedures.procedure import Context, Family, Probe, Procedure, Search
+from enew.properties.procedures.procedure import (
+    AnyFamily,
+    Context,
+    Family,
+    Probe,
+    Procedure,
+    Search,
+)
 from enew.properties.procedures.repeatability import inputs_unchanged, same_seed, seeded_cases
 from enew.properties.procedures.replicates import consecutive_seeds, experiment, seeds
 from enew.properties.procedures.splitters.conventions import SHUFFLE, require_shuffling
@@ -229,6 +237,11 @@ def _with_folds(stratified: bool, context: Context, groups: Groups) -> Iterator[
             yield _case(context, stratified, _alternating(groups), groups, k)
 
 
+def _many_folds(stratified: bool, context: Context, k: int, room: int) -> Inputs:
+    groups = scatter(groups_of(context.rng.integers(2, 5, 2 * room + 1).tolist()), context.rng)
+    return _case(context, stratified, _alternating(groups), groups, k)
+
+
 def _any_case(stratified: bool, context: Context, d: Draw) -> Inputs:
     k = d.integer(2, 10)
     groups = any_groups(d, k)
@@ -278,16 +291,17 @@ def _equal_groups(context: Context) -> list[Inputs]:
     return experiment(context, 256, y=[0] * 8 + [1] * 8, groups=[*range(8)] * 2, k=4)
 
 
-def _families(stratified: bool, *others: Law) -> list[Family | Search]:
+def _families(stratified: bool, *others: Law) -> list[AnyFamily]:
     laws = (
         partition,
         whole_groups,
         not_empty,
         *others,
     )
+    folds = Axis("k = {}", partial(_many_folds, stratified), ladder(2, 101), 301)
     short, long = ([_alternating(g), g, 3, 1] for g in (groups_of([2] * 6), [*range(11)] * 3))
     return [
-        *on_groupings(partial(_with_folds, stratified), *laws),
+        *on_groupings(partial(_with_folds, stratified), *laws, axes=[folds]),
         Family(
             "few-groups",
             partial(_few_groups, stratified),

@@ -10,6 +10,7 @@ import numpy as np
 
 from enew import estimators as est
 from enew.estimators.spec.arrays import Array
+from enew.properties.engine.axes import Axis
 from enew.properties.engine.draws import Draw
 from enew.properties.engine.law import Broken, Evidence, NotApplicable, law
 from enew.properties.montecarlo.decision import Target, rate
@@ -172,6 +173,14 @@ def _percentages(context: Context) -> Iterator[Inputs]:
             yield _case(context, groups_of([2] * count), percent / 100)
 
 
+def _with_fraction(context: Context, fraction: float, room: float) -> Inputs:
+    """A prime number of groups, of which no fraction is a whole number."""
+    return _case(context, groups_of([2] * 211), fraction, context.seed())
+
+
+_FRACTIONS = Axis("a test fraction of {}", _with_fraction, (1 / 64, 0.3, 63 / 64), is_a_size=False)
+
+
 def _extremes(context: Context) -> Iterator[Inputs]:
     for count, fraction in itertools.product((2, 3, 5, 1), (0.0625, 0.9375)):
         yield _case(context, groups_of([2] * count), fraction)
@@ -214,7 +223,7 @@ GROUP_HOLDOUT = Procedure(
     ("y", "groups", "test_fraction", "seed"),
     "split",
     [
-        *on_groupings(_with_fractions, *_LAWS),
+        *on_groupings(_with_fractions, *_LAWS, axes=[_FRACTIONS]),
         Family("decimal-fractions", _percentages, _LAWS),
         Family("impossible", _extremes, (not_empty,)),
         Search(_any_case, _LAWS),

@@ -8,13 +8,17 @@ import numpy as np
 
 from enew.estimators.spec.arrays import Array
 from enew.estimators.spec.mistakes import Mistake
+from enew.properties.engine.axes import Axis, ladder
 from enew.properties.engine.draws import Draw
 from enew.properties.engine.law import Broken, Law, Suspects
 from enew.properties.procedures.answers import Inputs, Split
-from enew.properties.procedures.procedure import Context, Family, Search
+from enew.properties.procedures.procedure import AnyFamily, Climb, Context, Family
 
 Groups = list[Any]
 """Each row's group."""
+Cases = Callable[[Context, Groups], Iterator[Inputs]]
+"""Adds a procedure's other inputs."""
+_USUAL_GROUPS = 12
 
 
 def require_undivided(splits: Sequence[Split], groups: Groups) -> None:
@@ -117,14 +121,36 @@ _STORED = (
 )
 
 
+def _axes(cases: Cases, most_groups: int) -> list[Axis]:
+    def last_case(context: Context, groups: Groups) -> Inputs | None:
+        return [None, *cases(context, scatter(groups, context.rng))][-1]
+
+    def of_groups(context: Context, count: int, room: int) -> Inputs | None:
+        return last_case(context, groups_of(context.rng.integers(1, 4, count).tolist()))
+
+    def of_size(context: Context, rows: int, room: int) -> Inputs | None:
+        return last_case(context, groups_of([rows] * _USUAL_GROUPS))
+
+    def with_name(context: Context, name: int, room: int) -> Inputs | None:
+        others = [group for group in range(_USUAL_GROUPS) if group != name][: _USUAL_GROUPS - 1]
+        return last_case(context, [*others, name] * 3)
+
+    return [
+        Axis("{} groups", of_groups, ladder(2, min(3001, most_groups // 3)), most_groups),
+        Axis("{} rows in each group", of_size, ladder(1, 1001), 30_001),
+        Axis("a group named {}", with_name, [-1, 1001], 2**40, -(2**40), is_a_size=False),
+    ]
+
+
 def on_groupings(
-    cases: Callable[[Context, Groups], Iterator[Inputs]], *laws: Law
-) -> list[Family | Search]:
-    """A family for each way to store groups. ``cases`` adds a procedure's other inputs."""
+    cases: Cases, *laws: Law, axes: Sequence[Axis] = (), most_groups: int = 30_001
+) -> list[AnyFamily]:
+    """A family for each way to store groups, and a climb along their axes and ``axes``."""
 
     def each(groupings: Callable[[Context], Iterator[Groups]], context: Context) -> list[Inputs]:
         return [case for groups in groupings(context) for case in cases(context, groups)]
 
     return [
-        Family(name, partial(each, stored), laws, 0.3, about) for name, stored, about in _STORED
+        *(Family(name, partial(each, stored), laws, 0.3, about) for name, stored, about in _STORED),
+        Climb([*_axes(cases, most_groups), *axes], laws),
     ]

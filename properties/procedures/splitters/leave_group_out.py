@@ -73,7 +73,7 @@ LEAVE_ONE_GROUP_OUT = Procedure(
     ("groups",),
     "splits",
     [
-        *on_groupings(_alone, *_LAWS),
+        *on_groupings(_alone, *_LAWS, most_groups=1001),
         Search(lambda _, d: {"groups": any_groups(d, 2)}, _LAWS, 0.2),
         Family("impossible", lambda _: [{"groups": [0] * 3}], (not_empty,)),
         Family(

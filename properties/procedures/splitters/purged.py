@@ -17,11 +17,12 @@ from enew import estimators as est
 from enew.estimators.spec.arrays import Array
 from enew.estimators.spec.mistakes import Mistake
 from enew.estimators.spec.table import kept_with_its_argument
+from enew.properties.engine.axes import Axis, ladder
 from enew.properties.engine.draws import Draw
 from enew.properties.engine.law import Broken, Suspects, law
 from enew.properties.procedures.answers import Inputs, Split, read_folds, refused_or
 from enew.properties.procedures.caller import Tested
-from enew.properties.procedures.procedure import Context, Family, Probe, Procedure, Search
+from enew.properties.procedures.procedure import Climb, Context, Family, Probe, Procedure, Search
 from enew.properties.procedures.repeatability import inputs_unchanged
 from enew.properties.procedures.splitters.splits import (
     require_both_sides,
@@ -268,6 +269,30 @@ def _any_case(context: Context, d: Draw) -> Inputs:
     return _case(context, steps, lengths, k, amount)
 
 
+def _of_rows(context: Context, n: int, room: int) -> Inputs:
+    return _case(context, [1] * n, context.rng.integers(1, 4, n), _least_k(context), 1)
+
+
+def _of_folds(context: Context, k: int, room: int) -> Inputs | None:
+    return _case(context, [1] * (9 * room + 1), 2, k, 1) if k >= _least_k(context) else None
+
+
+def _of_spans(context: Context, length: int, room: int, amount: int = 1) -> Inputs:
+    k = _least_k(context)
+    return _case(context, [1] * k * (2 * room + 8), length, k, amount)
+
+
+_AXES = (
+    Axis("{} rows", _of_rows, ladder(40, 1001), 3001),
+    Axis("k = {}", _of_folds, ladder(2, 16), 33),  # every pair of folds may be a test set
+    Axis("spans of length {}", _of_spans, ladder(1, 101), 366),
+    Axis(
+        "an embargo of {} rows",
+        lambda context, rows, room: _of_spans(context, 2, room, rows),
+        ladder(0, 101),
+        366,
+    ),
+)
 _LAWS = (purged, rest_kept, blocks_tested)
 _ENDS = {
     "closed": "Spans that only touch count as meeting.",
@@ -304,6 +329,7 @@ PURGED_KFOLD = Procedure(
             about="Times in seconds since 1970, too large for 32 bits.",
         ),
         Search(_any_case, _LAWS),
+        Climb(_AXES, _LAWS),
         Family("impossible", lambda s: [_case(s, [1] * 12, 50, 4, 0)], (not_empty,)),
         Family(
             "unsorted", lambda _: [{"arguments": list(witness(0).values())}], (inputs_unchanged,)

@@ -10,13 +10,14 @@ import numpy as np
 from enew import estimators as est
 from enew.estimators.spec.arrays import Array
 from enew.estimators.spec.mistakes import Mistake
+from enew.properties.engine.axes import Axis, ladder
 from enew.properties.engine.draws import Draw
-from enew.properties.engine.law import Broken, Suspects, law
+from enew.properties.engine.law import Broken, NotApplicable, Suspects, law
 from enew.properties.montecarlo.decision import Target
 from enew.properties.procedures.answers import Inputs, Split, read_folds
 from enew.properties.procedures.caller import Tested
 from enew.properties.procedures.experiments import statistical
-from enew.properties.procedures.procedure import Context, Family, Probe, Procedure, Search
+from enew.properties.procedures.procedure import Climb, Context, Family, Probe, Procedure, Search
 from enew.properties.procedures.repeatability import (
     inputs_unchanged,
     same_seed,
@@ -24,7 +25,7 @@ from enew.properties.procedures.repeatability import (
     seeded_cases,
 )
 from enew.properties.procedures.replicates import drawn, experiment, near, seeds
-from enew.properties.procedures.splitters import families
+from enew.properties.procedures.splitters import families, sizes
 from enew.properties.procedures.splitters.conventions import STRATIFIED
 from enew.properties.procedures.splitters.reuse import used_object
 from enew.properties.procedures.splitters.shuffles import pair_chance, pair_targets, pairs_spelled
@@ -157,6 +158,39 @@ def _any_case(context: Context, d: Draw) -> Inputs:
     }
 
 
+def _case(context: Context, y: list[int], k: int, repeats: int = 2) -> Inputs:
+    follows = context.convention("stratified")
+    return {"y": y, "k": k, "repeats": repeats, "seed": context.seed(), "follows": follows}
+
+
+def _with_repeats(context: Context, repeats: int, room: int) -> Inputs:
+    return _case(context, families.labels([30, 31]), sizes.USUAL_K, repeats)
+
+
+@law(method="Monte Carlo")
+def fresh_repeats(f: Tested, y: Sequence[int], k: int, repeats: int, seed: int) -> None:
+    """However many repeats there are, no two of them test the same sets of rows."""
+    # With 60 rows in up to 20 folds, two of a thousand repeats are alike by chance once in 10¹¹.
+    if len(y) < 60 or len(y) < 3 * k or repeats < 2:
+        raise NotApplicable
+    tests = [frozenset(test) for _, test in read_folds(f(np.array(y), k, repeats, seed), len(y))]
+    different = len({frozenset(tests[start : start + k]) for start in range(0, len(tests), k)})
+    if len(tests) == k * repeats and different < repeats:
+        summary = f"Only {different} of the {repeats} repeats differ."
+        broken = Broken("related-repeats", summary, different, repeats)
+        steps = "tests = [frozenset(test) for _, test in ask()]"
+        raise broken.asserting(
+            f"{steps}\nlen({{frozenset(tests[i : i + k]) for i in range(0, len(tests), k)}})"
+        )
+
+
+_AXES = (
+    *sizes.of_labels(_case),
+    sizes.of_folds(_case),
+    Axis("{} repeats", _with_repeats, ladder(1, 101), 1001),
+)
+
+
 def _few_rows(context: Context) -> list[Inputs]:
     y, follows = families.labels([4, 4]), context.convention("stratified")
     strata = y if follows == "yes" else [0] * len(y)
@@ -177,6 +211,7 @@ REPEATED_KFOLD = Procedure(
         Family("remainders", partial(_repeated, families.remainders), _LAWS),
         Family("many-classes", partial(_repeated, families.many_classes), _LAWS),
         Search(_any_case, _LAWS),
+        Climb(_AXES, (*_LAWS, fresh_repeats)),
         Family(
             "seeds",
             lambda context: seeded_cases(context, *_LONG[:-1]),

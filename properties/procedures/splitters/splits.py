@@ -10,11 +10,12 @@ import numpy as np
 
 from enew.estimators.spec.mistakes import Mistake
 from enew.estimators.spec.table import kept_with_its_argument
-from enew.properties.engine.law import Broken, Evidence, Suspects, law
+from enew.properties.engine.law import Broken, Evidence, NotApplicable, Suspects, law
 from enew.properties.procedures.answers import Split, read_folds, read_split, refused_or
 from enew.properties.procedures.caller import Tested
 from enew.properties.procedures.repeatability import plain
 
+NOT_STRATIFIED = "Not tested: the balance of classes, because this split is not stratified."
 TEST_SIZES = "[len(test) for _, test in ask()]"
 EVEN = "max(got) - min(got) <= 1"
 _IN_FLOATS = Mistake(
@@ -213,8 +214,12 @@ def holdout_size(
 
 
 @law("class-balance")
-def holdout_balances_classes(f: Tested, y: Sequence[int], test_fraction: float, seed: int) -> None:
+def holdout_balances_classes(
+    f: Tested, y: Sequence[int], test_fraction: float, seed: int, stratified: bool = True
+) -> None:
     """A stratified test set has each class's share of the rows, to within rounding."""
+    if not stratified:
+        raise NotApplicable(NOT_STRATIFIED)
     test = read_split(f(np.array(y), test_fraction, seed), len(y))[1]
     held_out = Counter(y[row] for row in test)
     for label, total in sorted(Counter(y).items()):

@@ -7,11 +7,12 @@ from typing import Any
 
 from enew import estimators as est
 from enew.estimators.spec.mistakes import Mistake
+from enew.properties.engine.axes import Axis, ladder
 from enew.properties.engine.draws import Draw
 from enew.properties.engine.law import Broken, NotApplicable, Suspects, law
 from enew.properties.procedures.answers import Inputs, Split, read_folds, refused_or
 from enew.properties.procedures.caller import Tested
-from enew.properties.procedures.procedure import Context, Family, Probe, Procedure, Search
+from enew.properties.procedures.procedure import Climb, Context, Family, Probe, Procedure, Search
 from enew.properties.procedures.splitters.reuse import used_object
 from enew.properties.procedures.splitters.splits import require_both_sides, wrong_count
 
@@ -202,6 +203,24 @@ def _any_case(context: Context, d: Draw) -> Inputs:
     return _case(context, d.integer(0, 400), d.integer(2, 20), d.integer(0, 12))
 
 
+def _sized(context: Context, n: int, k: int, gap: int) -> Inputs:
+    return _case(context, n - (k + 1) * (gap + 1), k, gap)
+
+
+_AXES = (
+    Axis("{} rows", lambda context, n, _: _sized(context, n, 3, 1), ladder(8, 10_001), 10**6 + 1),
+    Axis(
+        "k = {}", lambda context, k, room: _sized(context, 4 * room + 9, k, 1), ladder(2, 101), 1001
+    ),
+    Axis(
+        "a gap of {}",
+        lambda context, gap, room: _sized(context, 6 * room + 19, 3, gap),
+        ladder(0, 1001),
+        10_001,
+    ),
+)
+
+
 def _listed(cases: tuple[tuple[int, int, int], ...], context: Context) -> Iterator[Inputs]:
     return ({"n": n, "k": k, "gap": gap} for n, k, gap in cases)
 
@@ -230,6 +249,7 @@ TIME_SERIES_SPLIT = Procedure(
         Family("small", _small, _LAWS),
         Family("large", _large, _LAWS, 0.3),
         Search(_any_case, _LAWS),
+        Climb(_AXES, _LAWS),
         Family(
             "growing",
             partial(_listed, ((PROBED_ROWS, 2, 0), (PROBED_ROWS, 3, 2))),
