@@ -25,6 +25,8 @@ _FEW_ITEMS = 16
 """Of a longer table only the length counts."""
 _COMMON = (0, 1, -1, 2, 0.5)
 """Nearly all code has these, and every family tries them."""
+_LARGEST_OF_A_TYPE = {"int8": 127, "uint8": 255, "int16": 32_767, "uint16": 65_535, "float16": 2048}
+"""A type's name stands for a limit too. For float16 it is the last of the consecutive integers."""
 _CALLED_BY_ENEW = ("__call__", "update", "compute", "reset", "merge", "split", "get_n_splits")
 _WRAPPED_AS = ("__wrapped__", "__func__", "fget", "pyfunc", "py_func")
 """Where decorators, methods, properties, np.vectorize and Numba keep a function."""
@@ -33,7 +35,7 @@ _READ: Any = weakref.WeakKeyDictionary()
 """A subject that is checked again in one process may have filled a cache meanwhile."""
 
 
-class Code(NamedTuple):
+class ReadCode(NamedTuple):
     constants: list[float]
     """The nearest to the subject first."""
     own: list[types.CodeType]
@@ -46,10 +48,10 @@ def is_own_file(path: str) -> bool:
     return bool(path) and not path.startswith(not_own) and "-packages" not in path
 
 
-def read(target: Any, library: str = "") -> Code:
+def read(target: Any, library: str = "") -> ReadCode:
     """Follows calls into the user's own files, the target's package and ``library``."""
     with contextlib.suppress(KeyError, TypeError):
-        return Code(*_READ[target])
+        return ReadCode(*_READ[target])
     code = _Reader(target, library).code()
     with contextlib.suppress(TypeError):  # not every callable can be a weak key
         _READ[target] = code
@@ -72,7 +74,7 @@ class _Reader:
         """Every attribute that the code so far names. Only those of a class are read."""
         self._classes: list[type] = []
 
-    def code(self) -> Code:
+    def code(self) -> ReadCode:
         seen: dict[int, Any] = {}
         things = [self._target]
         for _ in range(_ROUNDS):
@@ -84,7 +86,7 @@ class _Reader:
         numbers = dict.fromkeys(float(thing) for thing in seen.values() if _is_telling(thing))
         functions = (thing for thing in seen.values() if isinstance(thing, types.FunctionType))
         own = [each.__code__ for each in functions if is_own_file(each.__code__.co_filename)]
-        return Code(list(numbers), own)
+        return ReadCode(list(numbers), own)
 
     def _is_followed(self, module_name: object) -> bool:
         module = sys.modules.get(str(module_name))
@@ -129,7 +131,9 @@ class _Reader:
         every = list(with_nested(function.__code__))
         names = list(dict.fromkeys(name for code in every for name in code.co_names))
         self._names.update(dict.fromkeys(names))
-        parts += [constant for code in every for constant in code.co_consts]
+        constants = [constant for code in every for constant in code.co_consts]
+        words = [*names, *(constant for constant in constants if isinstance(constant, str))]
+        parts += [*constants, *(_LARGEST_OF_A_TYPE.get(word) for word in words)]
         parts += [*(function.__defaults__ or ()), *(function.__kwdefaults__ or {}).values()]
         for cell in function.__closure__ or ():
             with contextlib.suppress(ValueError):  # it is still empty

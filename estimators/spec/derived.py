@@ -50,7 +50,8 @@ def derived(formula: Formula, constants: Sequence[float]) -> Iterator[Mistake]:
     yield from _swaps(formula.domain)
     yield from _divisors(formula.domain)
     for each in formula.parameters:
-        yield from _of_a_parameter(each, constants)
+        if not isinstance(each.values[0], tuple):  # which has to be as long as a row
+            yield from _of_a_parameter(each, constants)
     yield from _parts_left_out(formula.domain, constants)
     yield from _of_constants(formula.domain, constants)
 

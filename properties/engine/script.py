@@ -25,7 +25,7 @@ def parts(answer, *names):
     if not isinstance(fields, dict):
         return list(fields)
     named = [fields[key] for name in names for key in fields if name in key]
-    return named if len(named) == len(names) else list(fields.values())
+    return named if 0 < len(named) == len(names) else list(fields.values())
 """,
     "indices": """
 def indices(answer):

@@ -30,6 +30,7 @@ _TELLING_VALUES = 8
 _FEW_ROWS = 50
 """A shrunk case with more rows than this fails because of its size."""
 _MOST_ROWS = 10**6
+_OTHER_SIZES = (0.7, 1.37, 3)
 _PLAIN_ANSWERS = (0, 0.5, 1, -1)
 """Many mistakes give these, so matching them proves little."""
 _ENOUGH_PLAIN_ANSWERS = 6
@@ -44,12 +45,14 @@ class Blame(NamedTuple):
 
 def blame(oracle: Oracle, case: Case, others: list[Case]) -> Blame:
     """``case`` is the shrunk failure. ``others`` are further inputs on which its check failed."""
-    failures = [case, *others[:_MOST_OTHERS], *_larger_probes(oracle, case)]
+    resized = _of_other_sizes(oracle, case)
+    failures = [case, *others[:_MOST_OTHERS], *resized]
     everyday, every = _probes(oracle, case.feed if case.feed in ("uneven", "rows") else None)
     wrong = [probe for probe in every if _is_wrong_on(oracle, probe)]
     on_everyday_input = not set(wrong).isdisjoint(everyday)
     # Everyday probes are fresh already.
     fresh = [] if on_everyday_input else _fresh_failures(oracle, case)
+    fresh += [each for each in resized if _is_wrong_on(oracle, each)]
     wrong_answers = [case, *others[:_MOST_OTHERS], *fresh, *wrong]
     in_part = Blame(None, "")
     for suspect in suspects(oracle):
@@ -57,7 +60,7 @@ def blame(oracle: Oracle, case: Case, others: list[Case]) -> Blame:
         if not (fits_here or on_everyday_input) or not _never_misses(oracle, suspect, tuple(fresh)):
             continue
         words = suspect.mistake.description
-        if fits_here and _never_misses(oracle, suspect, every):
+        if fits_here and _never_misses(oracle, suspect, (*every, *resized)):
             explained = [probe for probe in wrong if fits(oracle, suspect, probe)]
             is_shown = _is_evidence(oracle, explained) or _explains_all(oracle, suspect, failures)
             if is_shown and not _errs_alone(oracle, suspect):
@@ -92,12 +95,13 @@ def _gives_each(oracle: Oracle, suspect: Suspect, cases: list[Case]) -> bool:
     return len(got - {repr(float(each)) for each in _PLAIN_ANSWERS}) >= LEAST_MATCHES
 
 
-def _larger_probes(oracle: Oracle, case: Case) -> list[Case]:
+def _of_other_sizes(oracle: Oracle, case: Case) -> list[Case]:
     """A case that was shrunk to a size is only just large enough to fail, and proves little."""
-    if case.rows <= _FEW_ROWS or case.feed:
+    if case.rows <= _FEW_ROWS or case.feed not in (None, "uneven"):
         return []
-    rows = min(3 * case.rows, _MOST_ROWS)
-    return [oracle.prepare(probe.scaled_to(rows)) for probe in probes.ordinary(oracle.formula)[:2]]
+    sizes = (min(round(share * case.rows), _MOST_ROWS) for share in _OTHER_SIZES)
+    scaled = map(Case.scaled_to, probes.ordinary(oracle.formula), sizes)
+    return [oracle.prepare(replace(each, feed=case.feed)) for each in scaled]
 
 
 def _is_wrong_on(oracle: Oracle, case: Case) -> bool:

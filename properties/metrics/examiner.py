@@ -80,8 +80,11 @@ class MetricExaminer(Examiner[Item]):
         formula, source = self.oracle.formula, self._source()
         drawn_for = source.type, source.single, self.settings.seed, self.settings.effort
         items: Iterable[Item]
+        mixed = corpus.mixed(families_for(formula, self.oracle.capabilities), *drawn_for)
         if "mixed" in self.family.tags:
-            items = corpus.mixed(families_for(formula, self.oracle.capabilities), *drawn_for)
+            items = mixed
+        elif "lengthened" in self.family.tags:
+            items = corpus.lengthened(mixed, self.oracle.capabilities.constants)
         else:
             items = corpus.items(self.family, *drawn_for)
         # In turn, so that a family of a dozen cases has met every value.
@@ -118,8 +121,8 @@ class MetricExaminer(Examiner[Item]):
         # The costly laws meet the top of each axis, the subject's constants, and any gate.
         is_thorough = place.draw > 0 or place.size not in place.axis.rungs[:-1]
         item = self._prepared(case, is_thorough)
-        # Cut to a declared max_rows, it would say nothing about this place.
-        return item if item.case.rows == case.rows else None
+        # Cut to a declared max_rows, it tries that limit, but says nothing about a gate.
+        return item if item.case.rows == case.rows or not place.draw else None
 
     def size_of(self, axis: Axis, trial: Trial[Item]) -> float | None:
         return axis.size_of(_judgement(trial).case) if axis.size_of else None

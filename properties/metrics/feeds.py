@@ -46,6 +46,10 @@ def _uneven(case: Case) -> list[Move]:
     return [Move("update", rows=slice(a, b)) for a, b in pairwise(edges)]
 
 
+def _singly(rows: range, on: int = 0, decoy: bool = False) -> list[Move]:
+    return [Move("update", on, slice(row, row + 1), decoy) for row in rows]
+
+
 def _computing_between(case: Case) -> list[Move]:
     return [move for update in _uneven(case) for move in (update, _COMPUTE)]
 
@@ -65,10 +69,20 @@ def _long(case: Case) -> list[Move]:
 _FEEDS: dict[str | None, Feed] = {
     None: Feed("in one batch", "", lambda case: [Move("update", rows=_ALL)]),
     "uneven": Feed("in batches of unequal size", "batches", _uneven),
-    "rows": Feed(
-        "a row a batch",
-        "batches",
-        lambda case: [Move("update", rows=slice(i, i + 1)) for i in range(case.rows)],
+    "rows": Feed("a row a batch", "batches", lambda case: _singly(range(case.rows))),
+    "reset-after-rows": Feed(
+        "after as many other batches and reset()",
+        "reset",
+        lambda case: [
+            *_singly(range(case.rows), decoy=True),
+            Move("reset"),
+            Move("update", rows=_ALL),
+        ],
+    ),
+    "merge-of-rows": Feed(
+        "a row a batch, all but the first to an instance that is then merged in",
+        "merge",
+        lambda case: [*_singly(range(1)), *_singly(range(1, case.rows), on=1), _MERGE, _LATER_ROWS],
     ),
     "compute-between": Feed("with compute() after each batch", "compute", _computing_between),
     "reset": Feed(

@@ -55,6 +55,7 @@ def identify(calls: MetricCalls, kind: type[Oracle] = Oracle) -> Oracle:
     fewest = math.inf
     for conventions in _candidates(calls):
         oracle = kind(calls, conventions)
+        oracle.is_on_trial = True
         # A variant that needs an excuse must fit exactly, or it would hide the real fault.
         lenient = conventions.variant.standing == "accepted" or _declared(conventions, calls)
         misses = _misses(oracle, cases, fewest if lenient else min(fewest, 1))

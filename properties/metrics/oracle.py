@@ -28,6 +28,8 @@ _REMEMBERED = 2000
 
 class Oracle:
     method: Method = "exact"
+    is_on_trial = False
+    """Its conventions are one of many candidates. All that counts is whether an answer holds."""
 
     def __init__(self, calls: MetricCalls, conventions: Conventions) -> None:
         self.calls, self.caller, self.conventions = calls, calls.caller, conventions
@@ -115,7 +117,7 @@ class Oracle:
             judgement = self._without_guessing(judgement, self.conventions.unguessed)
             if judgement.holds:
                 return judgement
-        if self._takes_another_stand_in(case):
+        if not self.is_on_trial and self._takes_another_stand_in(case):
             judgement = replace(judgement, verdict="warn")
         if case.form is None or self._accepts(case.form):
             return judgement

@@ -1,6 +1,7 @@
 """A metric's part of a script: its arrays, its call, and what is asked of the answer."""
 
 from collections.abc import Mapping
+from itertools import groupby
 
 import numpy as np
 from pydantic import JsonValue
@@ -14,6 +15,7 @@ from enew.properties.metrics.users.formula import UserFormula
 from enew.properties.records.run import Counterexample
 
 _NUMBERS = "np.squeeze(np.asarray({}, dtype=float))"
+_SHORTEST_LOOP = 4
 _ANSWER = _NUMBERS.format("ask()")
 
 
@@ -179,11 +181,33 @@ def _streamed(caller: Caller, case: Case) -> list[str]:
     moves = feed_of(case).moves(case)
     used = sorted({0, *(move.on for move in moves), *(move.other or 0 for move in moves)})
     lines = [f"{INSTANCES[index]} = {build}" for index in used]
-    if case.feed == "rows":
-        row = _by_row(caller, case, "{}[i : i + 1]")
-        one_row = _argument_list(caller, _with_weights(caller, row), {})
-        lines += [f"for i in range(len({caller.by_row[0]})):", f"    a.update({one_row})"]
-    for move in moves if case.feed != "rows" else ():
+    for is_row_by_row, run in groupby(moves, _as_one_of_a_loop):
+        first, *others = run
+        if is_row_by_row and len(others) >= _SHORTEST_LOOP:
+            lines += _loop(caller, case, first, 1 + len(others))
+        else:
+            lines += _steps(caller, case, [first, *others])
+    return [*lines, "return a.compute()"]
+
+
+def _as_one_of_a_loop(move: Move) -> tuple[int, bool] | None:
+    """The same for updates of one instance with one row each."""
+    is_one_row = move.rows and move.rows.start is not None and move.rows.stop == move.rows.start + 1
+    return (move.on, move.decoy) if is_one_row and not move.overwrites else None
+
+
+def _loop(caller: Caller, case: Case, first: Move, count: int) -> list[str]:
+    assert first.rows
+    row = _with_weights(
+        caller, _with_decoy(caller, case, first, _by_row(caller, case, "{}[i : i + 1]"))
+    )
+    update = f"{INSTANCES[first.on]}.update({_argument_list(caller, row, {})})"
+    return block(f"for i in range({first.rows.start}, {first.rows.start + count})", [update])
+
+
+def _steps(caller: Caller, case: Case, moves: list[Move]) -> list[str]:
+    lines = []
+    for move in moves:
         target = INSTANCES[move.on]
         if move.overwrites:
             batch = _with_weights(caller, _batch(caller, case, move))
@@ -204,7 +228,7 @@ def _streamed(caller: Caller, case: Case) -> list[str]:
             lines.append(f"{target} = merged if isinstance(merged, type({target})) else {target}")
         else:
             lines.append(f"{target}.reset()")
-    return [*lines, "return a.compute()"]
+    return lines
 
 
 def _by_row(caller: Caller, case: Case, code: str) -> dict[str, str]:
@@ -220,7 +244,10 @@ def _batch(caller: Caller, case: Case, move: Move) -> dict[str, str]:
         return _by_row(caller, case, f"np.full({copies}, {{}}[{row}])")
     assert move.rows
     part = "" if move.rows.start is None else f"[{move.rows.start}:{move.rows.stop}]"
-    columns = _by_row(caller, case, "{}" + part)
+    return _with_decoy(caller, case, move, _by_row(caller, case, "{}" + part))
+
+
+def _with_decoy(caller: Caller, case: Case, move: Move, columns: dict[str, str]) -> dict[str, str]:
     if move.decoy:
         truth = caller.formula.domain.truth.name
         columns[truth] = caller.column.decoy(case).format(truth)

@@ -15,7 +15,7 @@ from enew.estimators.spec.formula import Formula
 from enew.properties.metrics.case import Case
 from enew.properties.metrics.columns import type_of
 from enew.properties.metrics.columns.base import ColumnType
-from enew.properties.metrics.feeds import calls_in
+from enew.properties.metrics.feeds import calls_in, feed_of
 from enew.properties.metrics.hints import hazards
 
 _ATTEMPTS = 150
@@ -71,7 +71,7 @@ def shrink(case: Case, formula: Formula, fails: Callable[[Case], bool]) -> Case:
 
 
 def _cost(case: Case) -> float:
-    updates = case.rows if case.feed == "rows" else 0
+    updates = len(feed_of(case).moves(case)) if case.feed else 0
     return (
         1
         + case.rows / _ROWS_PER_ATTEMPT

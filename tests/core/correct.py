@@ -336,7 +336,7 @@ class StoringAuc:
         self.batches = []
 
     def update(self, y, s):
-        self.batches.append((y, s))
+        self.batches.append((np.array(y), np.array(s)))
 
     def compute(self):
         return auc_by_mid_ranks(*map(np.concatenate, zip(*self.batches, strict=True)))

@@ -11,7 +11,7 @@ from enew.findings import accepting, baseline
 from enew.subjects import sources
 
 BASELINE = Path("enew-baseline.toml")
-FAMILIES = ("ordinary", "exhaustive", "small-scale", "awkward-sizes", "tied-scores", "all-tied")
+FAMILIES = ("ordinary", "exhaustive", "small-scale", "every-size", "tied-scores", "all-tied")
 ONLY = [f"*/definition/{family}" for family in (*FAMILIES, "*-weights")]
 
 

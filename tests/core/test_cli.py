@@ -21,7 +21,7 @@ def test_a_faulty_function_fails_with_a_report_and_a_script(project):
     written = {path.name for path in project.folder.iterdir()}
     assert written == {"metrics.py", "enew-report", "junit.xml"}
     assert (project.folder / "enew-report/index.html").exists()
-    assert project.run["format_version"] == 2
+    assert project.run["format_version"] == 3
     assert all({"subject", "id", "verdict"} <= set(result) for result in project.run["results"])
 
     (script,) = project.folder.glob("enew-report/repro/*ties*.py")

@@ -47,7 +47,7 @@ def widened(boxes, least):
 HIDDEN = {
     "short-axes": (lambda y, x: own.spread(y, x) + (x.shape[1] == 1), own.SPREAD),
     "equal-axes": (lambda y, x: own.spread(y, x.T if len(x) == len(x.T) else x), own.SPREAD),
-    "long-axes": (lambda y, x: own.spread(y, x[:, :64]), own.SPREAD),
+    "every-size": (lambda y, x: own.spread(y, x[:, :64]), own.SPREAD),
     "constant-parts": (lambda a, b: own.covered(a, b) * a.any(axis=(1, 2)).all(), own.COVERED),
     "empty-texts": (
         lambda r, p: own.missed(r, [b or a for a, b in zip(r, p, strict=True)]),

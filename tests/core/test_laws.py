@@ -104,6 +104,11 @@ class CachesPastAMerge(correct.StreamingAccuracy):
         return self.cached
 
 
+class KeepsTheArrays(correct.StoringAuc):
+    def update(self, y, s):
+        self.batches.append((y, s))
+
+
 class ForgetsOldBatches(correct.StoringAuc):
     def update(self, y, s):
         self.batches = [*self.batches[-500:], (y, s)]
@@ -168,7 +173,8 @@ PLANTED = {
     "shift": (lambda y, p: 1 - np.sum((y - p) ** 2) / (y @ y), "r2", "ordinary", "r2_in_float32"),
     "scale": (lambda y, p: np.mean((y - p) ** 2), "rmse", "ordinary", "rmse_as_a_norm"),
     "batches": (MeanOfBatches, "accuracy", "ordinary", "StoringAuc"),
-    "many-batches": (ForgetsOldBatches, "roc-auc", "awkward-sizes", "StoringAuc"),
+    "many-batches": (ForgetsOldBatches, "roc-auc", "many-updates", "StoringAuc"),
+    "own-state": (KeepsTheArrays, "roc-auc", "ordinary", "StoringAuc"),
     "repeatable": (ResetsOnCompute, "accuracy", "ordinary", "StreamingR2"),
     "reset": (HalfReset, "accuracy", "ordinary", "StreamingR2"),
     "merge": (MergeOverwrites, "accuracy", "ordinary", "StreamingAccuracy"),
@@ -306,7 +312,7 @@ HIDDEN = {
         "balanced-accuracy:multiclass",
     ),
     "many-classes": (macro_recall(lambda y, p: np.unique(y)[:16]), "recall:macro"),
-    "hundreds-of-classes": (macro_recall(lambda y, p: np.unique(y % 256)), "recall:macro"),
+    "every-size: classes": (macro_recall(lambda y, p: np.unique(y % 256)), "recall:macro"),
     "fractional-weights": (recall_with(np.ceil), "recall"),
     "zero-weights": (recall_with(lambda w: np.where(w, w, 1)), "recall"),
     "tiny-weights": (recall_with(lambda w: w + 1e-17), "recall"),
@@ -315,8 +321,11 @@ HIDDEN = {
     "large-scale": (lambda y, p: np.minimum(np.abs(y - p), 1e12).mean(), "mae"),
     "large-offset": (r2_with(lambda y: y @ y - y.sum() ** 2 / len(y)), "r2"),
     "outliers": (lambda y, p: np.mean(np.abs(y - p) * ~np.isclose(y, p)), "mae"),
-    "awkward-sizes": (lambda y, p: np.mean((y == p)[: len(y) // 256 * 256 or None]), "accuracy"),
-    "many-scores": (auc_of(lambda s: s if len(set(s)) < 1000 else s.round(3)), "roc-auc"),
+    "every-size: rows": (lambda y, p: np.mean((y == p)[: len(y) // 256 * 256 or None]), "accuracy"),
+    "every-size: different scores": (
+        auc_of(lambda s: s if len(set(s)) < 1000 else s.round(3)),
+        "roc-auc",
+    ),
     "many-rows": (mcc_in_int64, "mcc"),
     "extreme-imbalance": (lambda y, p: p[y == 1].mean() * (y.mean() > 0.001), "recall"),
 }
@@ -324,8 +333,9 @@ HIDDEN = {
 
 @pytest.mark.parametrize("family", HIDDEN)
 def test_a_family_finds_what_ordinary_input_hides(family):
+    faulty, family = HIDDEN[family], family.partition(":")[0]
     assert family in FAMILIES
-    run = enew.check(*HIDDEN[family], only=f"*/definition/{family}")
+    run = enew.check(*faulty, only=f"*/definition/{family}")
     assert [result.verdict for result in run.results] == ["fail"]
     assert run.findings[0].id.split("/")[1] != "everyday-input"
 

@@ -52,7 +52,7 @@ def test_a_script_shows_the_fault_and_clears_a_mended_subject(law, monkeypatch):
     assert len(script.splitlines()) < 50
     assert exit_code(script, faulty) == 1
     mended = correct.StreamingAccuracy if callee.methods else mended
-    if law == "many-batches":
+    if law in ("many-batches", "own-state"):
         mended = correct.StoringAuc
     if law != "options":  # it is about a convention that the twin lacks
         assert exit_code(script, mended) == 0

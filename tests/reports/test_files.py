@@ -25,7 +25,7 @@ def test_a_run_survives_saving_with_its_infinities(tmp_path):
 def test_the_promised_fields_are_always_written(tmp_path):
     files.save(clean(name=""), tmp_path)
     data = json.loads((tmp_path / "run.json").read_text("utf-8"))
-    assert data["format_version"] == 2
+    assert data["format_version"] == 3
     assert all({"subject", "id", "verdict"} <= result.keys() for result in data["results"])
 
 
@@ -45,7 +45,7 @@ def test_the_report_is_made_from_run_json_alone(tmp_path):
         (lambda text: b"[" * 100_000, "not valid JSON"),
         (lambda text: b"[1]", "no format_version"),
         (lambda text: text.replace(b'"pass"', b'"fine"'), r"results\.1\.verdict"),
-        (lambda text: b'{"format_version": 3, "new": 1}', "version 3, newer .* Upgrade enew"),
+        (lambda text: b'{"format_version": 4, "new": 1}', "version 4, newer .* Upgrade enew"),
     ],
 )
 def test_a_damaged_or_newer_file_is_named_as_such(saved, damage, message):

@@ -102,6 +102,10 @@ class ColumnType(ABC):
         """With as many rows as the width ``room`` needs."""
         return replace(d, width=width).ordinary(2 * room + 8)
 
+    def at_the_far_end(self, case: Case) -> Case | None:
+        """Changed so that only its last place decides the value. None where every place does."""
+        return None
+
     def width_of(self, case: Case) -> int:
         return case.classes
 

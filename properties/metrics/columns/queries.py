@@ -37,6 +37,12 @@ class Queries(Wide):
         grades = (np.multiply(p.truth, d.integers(1, top, len(p.truth))) for p in parts)
         return Case(tuple(map(as_tuples, grades)), tuple(part.output for part in parts))
 
+    def at_the_far_end(self, case: Case) -> Case:
+        """Only the item with the lowest score is relevant."""
+        lowest = np.equal(case.output, np.min(case.output, axis=1, keepdims=True))
+        truth = as_tuples(lowest.astype(int))
+        return replace(case, truth=truth)
+
     def for_weights(self, d: CaseDraw, case: Case) -> Case:
         emptied = (mapped(lambda _: 0, case.truth[0]), *case.truth[1:])
         return replace(case, truth=emptied) if d.integer(0, 2) == 2 else case

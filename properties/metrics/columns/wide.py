@@ -112,6 +112,11 @@ class Columns(Wide):
     def perfect(self, case: Case) -> Case:
         return self.base.perfect(case)
 
+    def at_the_far_end(self, case: Case) -> Case:
+        """Every other column is predicted perfectly."""
+        rows = zip(self.perfect(case).output, case.output, strict=True)
+        return replace(case, output=tuple((*perfect[:-1], own[-1]) for perfect, own in rows))
+
     def decoy(self, case: Case) -> str:
         return self.base.decoy(case)
 

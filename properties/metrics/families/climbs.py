@@ -19,9 +19,11 @@ from enew.estimators.spec.domain import (
 from enew.estimators.spec.formula import Formula
 from enew.properties.engine.axes import Axis, ladder
 from enew.properties.metrics.case import Case, Values
-from enew.properties.metrics.columns import KINDS, QUERIES, CaseDraw, Declared, type_of
+from enew.properties.metrics.columns import KINDS, QUERIES, REAL, CaseDraw, Declared, type_of
 from enew.properties.metrics.columns.base import Span
-from enew.properties.metrics.families.family import FAMILIES, family
+from enew.properties.metrics.columns.queries import Queries
+from enew.properties.metrics.columns.wide import Columns
+from enew.properties.metrics.families.family import FAMILIES, MetricFamily, family
 from enew.properties.metrics.hints import hazards
 from enew.properties.records.subject import Capabilities
 
@@ -31,6 +33,7 @@ _AWKWARD_SIZES = (64, 100, 101, 128, 129, 256, 257, 513, 1000, 1001, 1024, 1025,
 _FEW_SIZES = (*ladder(1, 33), *_AWKWARD_SIZES)
 _MOST_ROWS = 5 * 10**6 + 1
 _MOST_WIDE_ROWS = 10**6 + 1
+_MANY_BATCHES = 1025
 _LONGEST_AXIS = 1100
 _MOST_CELLS = 6000
 _SMALLEST_VALUE = 2.0**-30
@@ -64,6 +67,21 @@ def _of_width(d: CaseDraw, width: int, room: int) -> Case:
     return d.type.of_width(d, width, room)
 
 
+def _at_the_far_end(formula: Formula, d: CaseDraw, width: int, room: int) -> Case | None:
+    """A parameter such as k has its greatest value, so that it reaches that end."""
+    case = d.type.at_the_far_end(d.type.of_width(d, width, room))
+    greatest = tuple((each.name, max(each.values)) for each in formula.parameters)
+    return case and replace(case, parameters=greatest)
+
+
+def _of_batches(d: CaseDraw, rows: int, room: int) -> Case:
+    """A median or a maximum would hardly notice the loss of a repeated row."""
+    span = d.type.different_rows
+    return (_different if span and room <= min(span.most, _MANY_BATCHES + 1) else _of_rows)(
+        d, rows, room
+    )
+
+
 def _with_tied_items(d: CaseDraw, items: int, room: int) -> Case:
     return QUERIES.lifted(replace(d, width=items), FAMILIES["tied-scores"].case, 2)
 
@@ -90,6 +108,11 @@ def every_size(formula: Formula, capabilities: Capabilities) -> Iterator[Axis]:
         )
     if column.widths:
         yield _axis(column.widths, _of_width, size_of=column.width_of)
+    if column.widths and isinstance(column, Columns | Queries):
+        words = f"{column.widths.words}, of which only the last tells"
+        yield _axis(
+            column.widths._replace(words=words, least=2, top=101), partial(_at_the_far_end, formula)
+        )
     if column is QUERIES:
         yield Axis("{} tied items in a query", _with_tied_items, (20, 300, 2100))
     for axis in column.free_axes if isinstance(column, Declared) else ():
@@ -107,10 +130,18 @@ def many_rows(formula: Formula, capabilities: Capabilities) -> Iterator[Axis]:
     yield Axis("{} rows", _of_rows, rungs, most, size_of=_rows_of, above=_FEW_SIZES[-1])
 
 
+FAMILIES["hard-and-long"] = MetricFamily(
+    "hard-and-long",
+    "A few inputs of every other family, repeated to more rows than the sizes in its code.",
+    (),
+    tags=("large", "lengthened"),
+)
+
+
 @family(kind="climbed", tags=("large", "streams"))
 def many_updates(formula: Formula, capabilities: Capabilities) -> Iterator[Axis]:
     """Up to a thousand batches of one row each."""
-    yield Axis("{} batches", _of_rows, (2, 3, 11, 64, 1025), 10_001, size_of=_rows_of)
+    yield Axis("{} batches", _of_batches, (2, 3, 11, 64, _MANY_BATCHES), 10_001, size_of=_rows_of)
 
 
 def _with_parameter(each: Parameter, d: CaseDraw, value: float, room: float) -> Case | None:
@@ -123,6 +154,8 @@ def _with_parameter(each: Parameter, d: CaseDraw, value: float, room: float) -> 
         case = d.type.of_width(d, length, length) if length <= d.type.widths.most else None
     elif isinstance(value, int):
         case = d.ordinary(min(max(2 * length, _EVERYDAY_ROWS), _LONGEST_AXIS))
+    elif case and d.type is REAL and room > 1:  # a threshold on errors needs errors of its size
+        case = case.with_values(lambda target: target * 2 ** round(math.log2(room)))
     return case and replace(case, parameters=((each.name, value),))
 
 

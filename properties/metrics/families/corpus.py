@@ -1,11 +1,12 @@
 """A family's seeded cases."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import lru_cache
 from typing import NamedTuple
 
+from enew.properties.engine.axes import MOST_CONSTANTS
 from enew.properties.engine.draws import digits_of, extreme_digits_of, utmost_digits_of
 from enew.properties.engine.effort import EFFORTS
 from enew.properties.engine.plan import stream
@@ -13,6 +14,8 @@ from enew.properties.metrics.case import Case
 from enew.properties.metrics.columns import CaseDraw, ColumnType
 from enew.properties.metrics.families.family import FAMILIES, MetricFamily
 from enew.properties.records.run import Effort
+
+_LONG, _LONGEST = 300, 20_001
 
 
 class Item(NamedTuple):
@@ -60,6 +63,13 @@ def mixed(
         elif family.id == "many-rows":
             ordinary = items(FAMILIES["ordinary"], column, single, seed, "standard")[-1].case
             yield Item(ordinary.scaled_to(column.large_sizes[0]), thorough=False)
+
+
+def lengthened(mixed: Iterable[Item], constants: Sequence[float]) -> Iterator[Item]:
+    """A shortcut for long input may be right on all but ties, a single class or the like."""
+    sizes = (int(each) for each in constants[:MOST_CONSTANTS] if each < _LONGEST)
+    rows = max([_LONG, *sizes]) + 1
+    return (Item(case.scaled_to(rows), thorough=False) for case, _ in mixed if case.rows < rows)
 
 
 def _listed(family: MetricFamily, source: CaseDraw, effort: Effort) -> list[Case]:

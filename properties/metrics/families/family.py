@@ -15,6 +15,7 @@ from enew.properties.records.subject import Capabilities
 Tag = Literal[
     "everyday",  # the laws of streaming methods start from these
     "mixed",  # its cases are a few of every other family's
+    "lengthened",  # the same, with their rows repeated
     "narrow",  # one change to ordinary input, which half as many draws cover
     "broad",  # a fault may show on few of its draws, so it gets three times as many
     "large",  # too costly to search, or to repeat

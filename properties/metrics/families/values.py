@@ -213,6 +213,15 @@ def fractional_weights(d: CaseDraw) -> Case:
     return _weighted(d, tuple(round(k * unit, 3) for k in (1, 2, 3, 7, 13)))
 
 
+@family(needs="sample_weight", tags=("narrow",))
+def normalised_weights(d: CaseDraw) -> Case:
+    """Weights that sum to 1, or did so before they were rounded."""
+    case = _weighted(d, (1.0, 2.0, 3.0, 5.0))
+    assert case.weights is not None
+    total, decimals = sum(case.weights), d.choice([3, 5, 16])
+    return replace(case, weights=tuple(round(weight / total, decimals) for weight in case.weights))
+
+
 @family(REAL, needs="sample_weight", tags=("narrow",))
 def equal_weights(d: CaseDraw) -> Case:
     """One weight for every row, whose running sum may round."""

@@ -1,5 +1,6 @@
 """Laws for metrics that take their rows batch by batch."""
 
+from contextlib import suppress
 from dataclasses import replace
 
 from enew.estimators.spec.exact import Undefined
@@ -15,6 +16,7 @@ from enew.properties.metrics.wrong_answers import require
 
 _MOST_SINGLE_ROWS = 16
 _MOST_ROWS = 140_000
+_AFTER_MANY_BATCHES = {"reset": "reset-after-rows", "merge": "merge-of-rows"}
 _PLAINEST_USE = {
     "update": "uneven",
     "compute": "compute-between",
@@ -29,6 +31,12 @@ def _fed(oracle: Oracle, case: Case, *feeds: str, after: str | None = None) -> E
     if not simpler or not simpler.holds or isinstance(simpler.expected, Undefined):
         raise NotApplicable
     return require(oracle, *(oracle.judge(replace(case, feed=feed)) for feed in feeds))
+
+
+def _is_right_in_its_plainest_use(oracle: Oracle, method: str) -> bool:
+    everyday = map(oracle.prepare, probes.ordinary(oracle.formula)[:6])
+    judged = (oracle.judge(replace(case, feed=_PLAINEST_USE[method])) for case in everyday)
+    return all(judgement.holds for judgement in judged if judgement)
 
 
 def _has(method: str) -> Scope:
@@ -49,8 +57,18 @@ def batches(oracle: Oracle, case: Case) -> Evidence:
 
 @law(applies=lambda formula, capabilities, family: family.id == "many-updates")
 def many_batches(oracle: Oracle, case: Case) -> Evidence:
-    """The first of a thousand batches counts as much as the last."""
-    return _fed(oracle, case, "rows")
+    """The first of a thousand batches counts as much as the last, and is reset or merged alike."""
+    held = _fed(oracle, case, "rows")
+    for method, feed in _AFTER_MANY_BATCHES.items():
+        is_due = (
+            method in oracle.capabilities.methods
+            and oracle.capabilities.why_excluded(method, "ordinary") is None
+        )
+        # A method that fails its own law would fail here again, under another name.
+        if is_due and _is_right_in_its_plainest_use(oracle, method):
+            with suppress(NotApplicable):
+                _fed(oracle, case, feed, after="rows")
+    return held
 
 
 @law(applies=_has("update"), costly=True)
@@ -82,11 +100,9 @@ def merge(oracle: Oracle, case: Case) -> Evidence:
 def any_order_of_calls(oracle: Oracle, case: Case) -> Evidence:
     """After any calls, compute() gives the value of the rows that were added and not reset."""
     # A method that fails its own law would fail here again, under another name.
-    feeds = [feed for method, feed in _PLAINEST_USE.items() if f".{method}" in (case.feed or "")]
-    for each in map(oracle.prepare, probes.ordinary(oracle.formula)[:6]):
-        plainest = (oracle.judge(replace(each, feed=feed)) for feed in feeds)
-        if any(judgement and not judgement.holds for judgement in plainest):
-            raise NotApplicable
+    methods = [method for method in _PLAINEST_USE if f".{method}" in (case.feed or "")]
+    if not all(_is_right_in_its_plainest_use(oracle, method) for method in methods):
+        raise NotApplicable
     return _fed(oracle, case, case.feed or "uneven", after="uneven")
 
 

@@ -204,8 +204,8 @@ class ClosedForms:
 
 
 def of_confidence(arguments: Callable[[Context, float], Arguments]) -> Axis:
-    """Levels that no table of quantiles holds."""
-    levels = (0.57, 0.83, 0.937, 0.9973)
+    """Levels that no table of quantiles holds, though some lie beside one that it does."""
+    levels = (0.57, 0.6827, 0.83, 0.9545, 0.9973)
     return Axis(
         "a confidence of {}",
         lambda context, level, _: arguments(context, level),

@@ -161,7 +161,7 @@ def _holdout_case(context: Context, y: list[int], k: int, fraction: float = 0.25
 
 def _with_fraction(context: Context, fraction: float, room: float) -> Inputs:
     """A prime number of rows, of which no fraction is a whole number."""
-    return _holdout_case(context, labels([500, 509]), 0, fraction)
+    return _holdout_case(context, labels([5000, 5007]), 0, fraction)
 
 
 _FRACTIONS = Axis(

@@ -298,7 +298,7 @@ def _families(stratified: bool, *others: Law) -> list[AnyFamily]:
         not_empty,
         *others,
     )
-    folds = Axis("k = {}", partial(_many_folds, stratified), ladder(2, 101), 301)
+    folds = Axis("k = {}", partial(_many_folds, stratified), ladder(2, 130), 301)
     short, long = ([_alternating(g), g, 3, 1] for g in (groups_of([2] * 6), [*range(11)] * 3))
     return [
         *on_groupings(partial(_with_folds, stratified), *laws, axes=[folds]),

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
+from string import ascii_lowercase
 from typing import Any
 
 import numpy as np
@@ -135,7 +136,14 @@ def _axes(cases: Cases, most_groups: int) -> list[Axis]:
         others = [group for group in range(_USUAL_GROUPS) if group != name][: _USUAL_GROUPS - 1]
         return last_case(context, [*others, name] * 3)
 
+    def with_long_names(context: Context, length: int, room: int) -> Inputs | None:
+        """They differ only in their last letter."""
+        return last_case(
+            context, ["x" * (length - 1) + last for last in ascii_lowercase[:_USUAL_GROUPS]] * 3
+        )
+
     return [
+        Axis("group names of {} letters", with_long_names, ladder(1, 301), 1001),
         Axis("{} groups", of_groups, ladder(2, min(3001, most_groups // 3)), most_groups),
         Axis("{} rows in each group", of_size, ladder(1, 1001), 30_001),
         Axis("a group named {}", with_name, [-1, 1001], 2**40, -(2**40), is_a_size=False),

@@ -44,7 +44,7 @@ def of_folds(case: OnLabels) -> Axis:
     def with_folds(context: Context, k: int, room: int) -> Inputs:
         return case(context, _halves(4 * room + 1 + int(context.rng.integers(room))), k)
 
-    return Axis("k = {}", with_folds, ladder(2, 101), 1001)
+    return Axis("k = {}", with_folds, ladder(2, 130), 1001)
 
 
 @law(method="Monte Carlo")
