@@ -7,7 +7,7 @@ from typing import Literal
 from enew.estimators.formulas.cells import Cells, count, tallies
 from enew.estimators.spec.exact import Scalar
 from enew.estimators.spec.formula import Convention
-from enew.estimators.spec.means import mean_of_parts
+from enew.estimators.spec.means import Combine, mean_of_parts, weighted_mean
 from enew.estimators.spec.table import Table, kept_with_its_argument
 
 Average = Literal["macro", "micro", "weighted"]
@@ -54,6 +54,7 @@ class Averaged:
     average: Average
     classes: str = "seen"
     undefined_class: str = "undefined"
+    combine: Combine = weighted_mean
 
     def __call__(self, table: Table) -> Scalar:
         cells = [count(table, label) for label in CLASSES[self.classes](table)]
@@ -62,4 +63,4 @@ class Averaged:
         values = (
             (1 if self.average == "macro" else c.tp + c.fn, self.per_class(c, table)) for c in cells
         )
-        return mean_of_parts(values, "class", self.undefined_class, stand_ins=("0", "1"))
+        return mean_of_parts(values, "class", self.undefined_class, ("0", "1"), self.combine)

@@ -98,6 +98,10 @@ def _reciprocal_rank(groups: Groups, k: int) -> Number:
     return sum(chance / rank for rank, chance in _first_hits(groups, k))
 
 
+def _over_the_most_possible(groups: Groups, k: int) -> Number:
+    return Fraction(_hits(groups, k), min(k, sum(map(_relevant, groups))))
+
+
 def _hit_rate(groups: Groups, k: int) -> Number:
     return sum(chance for _, chance in _first_hits(groups, k))
 
@@ -283,6 +287,11 @@ _SHORT = {d: f"a list shorter than k is scored {d}" for d in ("over k", "over it
 _declare(
     _precision,
     instead("recall", "it is divided by the number of relevant items", _of_a_query(_recall)),
+    instead(
+        "at-most-relevant",
+        "it is divided by the number of relevant items where that is below k",
+        _of_a_query(_over_the_most_possible),
+    ),
     by=(Convention("short-list", _SHORT, ([1, 0, 1, 1], _FALLING), parameters={"k": 10}),),
     id="precision-at-k",
     title="Precision at k",
@@ -295,7 +304,7 @@ _declare(
     instead(
         "at-most-k",
         "it is divided by k where more items are relevant",
-        _of_a_query(lambda g, k: Fraction(_hits(g, k), min(k, sum(map(_relevant, g))))),
+        _of_a_query(_over_the_most_possible),
     ),
     id="recall-at-k",
     title="Recall at k",

@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 
+from enew.estimators.spec import derived_means
 from enew.estimators.spec.domain import Domain, Input, Parameter
 from enew.estimators.spec.exact import Undecidable, sqrt
 from enew.estimators.spec.formula import FORMULAS, Formula
@@ -38,6 +39,7 @@ KINDS = {
     "clipped-inputs": "an input is clipped",
     "clipped-weights": "the weights are clipped",
     "parameter": "another value of a parameter is used",
+    **derived_means.KINDS,
 }
 _WIDER_KINDS = {"positive": ("amount", "real"), "amount": ("real",), "probability": ("score",)}
 """A formula on any of those takes input of this kind too."""
@@ -49,6 +51,7 @@ def derived(formula: Formula, constants: Sequence[float]) -> Iterator[Mistake]:
     yield from _neighbours(formula)
     yield from _swaps(formula.domain)
     yield from _divisors(formula.domain)
+    yield from derived_means.of_means(formula)
     for each in formula.parameters:
         if not isinstance(each.values[0], tuple):  # which has to be as long as a row
             yield from _of_a_parameter(each, constants)
@@ -151,7 +154,7 @@ def _of_a_parameter(each: Parameter, constants: Sequence[float]) -> Iterator[Mis
         return on_parameter(f"parameter={name},{id}", words, name, changed)
 
     numbers = [int(c) if is_whole else c for c in constants if not is_whole or c == int(c)]
-    values = list(dict.fromkeys([*each.every_value, *filter(each.admits, numbers)]))
+    values = list(dict.fromkeys([*each.values, *filter(each.admits, numbers)]))
     for value in values:
         yield using(value, f"{name} is ignored, and taken as {value}", partial(_always, value))
     if not each.ends:

@@ -12,7 +12,7 @@ import numpy as np
 from enew.estimators.spec import domain
 from enew.estimators.spec.exact import Number, Scalar, Undecidable, Undefined, text
 from enew.estimators.spec.formula import Ask, Convention, Formula, Rows, Trait, Variant
-from enew.estimators.spec.means import FILLS, SPOILING, mean_of_parts
+from enew.estimators.spec.means import FILLS, SPOILING, Combine, mean_of_parts, weighted_mean
 from enew.estimators.spec.mistakes import Definition, Mistake
 from enew.estimators.spec.table import Table, kept_with_its_argument
 
@@ -141,6 +141,7 @@ class MeanOfParts:
     over: Lifting
     fill: str = "undefined"
     """What becomes of a part on which ``flat`` has no value."""
+    combine: Combine = weighted_mean
 
     def __call__(self, table: Table) -> Scalar:
         parts = _parts_of(table, self.over)
@@ -157,7 +158,7 @@ class MeanOfParts:
                 # Whatever the cause in the part, an implementation has one answer for the whole.
                 value = replace(value, otherwise=None)
             values.append((share, value))
-        return mean_of_parts(values, self.over.part, self.fill, stand_ins=("0", "0.5", "1"))
+        return mean_of_parts(values, self.over.part, self.fill, ("0", "0.5", "1"), self.combine)
 
 
 def lift(

@@ -1,6 +1,6 @@
 """A mean over classes, columns, rows or queries, of which some may have no value."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from fractions import Fraction
 
 from enew.estimators.spec.exact import Number, Scalar, Undefined
@@ -16,13 +16,24 @@ FILLS = {
 }
 """What may become of a part that has no value."""
 SPOILING = ("undefined", "contagious")
+Terms = list[tuple[Number, Fraction]]
+"""The parts' values, each after its share."""
+Combine = Callable[[Terms], Fraction]
+
+
+def weighted_mean(terms: Terms) -> Fraction:
+    return weighted_sum(terms) / sum(share for share, _ in terms)
 
 
 def mean_of_parts(
-    values: Iterable[tuple[Number, Scalar]], part: str, fill: str, stand_ins: tuple[str, ...]
+    values: Iterable[tuple[Number, Scalar]],
+    part: str,
+    fill: str,
+    stand_ins: tuple[str, ...],
+    combine: Combine = weighted_mean,
 ) -> Scalar:
     """Each value comes with its share. ``stand_ins`` are accepted where no part has a value."""
-    terms: list[tuple[Number, Fraction]] = []
+    terms: Terms = []
     doubt = ""
     for share, value in values:
         if not isinstance(value, Undefined):
@@ -37,10 +48,9 @@ def mean_of_parts(
             return Undefined(f"a {part} with no value", answers=())
         elif fill != "left out":
             terms.append((share, Fraction(fill)))
-    total = sum(share for share, _ in terms)
-    if not total:
+    if not any(share for share, _ in terms):
         return Undefined(f"no {part} with a value", stand_ins)
-    mean = weighted_sum(terms) / total
+    mean = combine(terms)
     if doubt and fill in SPOILING:
         return Undefined(doubt, answers=(), otherwise=mean)
     return mean

@@ -100,7 +100,7 @@ class Examiner(ABC, Generic[AnyCase]):
     def explained(
         self, law: Law, trial: Trial[AnyCase], others: Sequence[Trial[AnyCase]]
     ) -> Explanation:
-        """``others`` are all the failures of the check."""
+        """``others`` are further trials of the check, both failed and held."""
         broken = trial.broken
         return Explanation(
             broken.cause, broken.summary, broken.advice, trial.evidence.counterexample

@@ -42,6 +42,8 @@ def find(
     above = [size for size in right if size > wrong[-1]]
     if below and above and len(wrong) == 1:
         return _point(_Fresh(axis, is_wrong, above[0]), below[-1], wrong[0], above[0])
+    if below and below[-1] not in climbed and is_wrong(Place(axis, below[-1], below[-1], 1)):
+        return None  # it is wrong before this climb begins
     if below:
         fresh = _Fresh(axis, is_wrong, wrong[0] + 1)
         sharp = _edge(fresh, below[-1], wrong[0]) if is_sharp else None
@@ -84,6 +86,8 @@ def _point(fresh: _Fresh, below: float, size: float, above: float) -> Gate | Non
 def _edge(fresh: _Fresh, right: float, wrong: float) -> Gate | None:
     """Between a size that was right and one that was wrong, in either order."""
     axis, step = fresh.axis, 1 if wrong > right else -1
+    if not fresh.is_right(right):
+        return None
     while axis.is_whole and abs(wrong - right) > 1:
         middle = (right + wrong) // 2
         right, wrong = (right, middle) if fresh.shows_a_fault(middle) else (middle, wrong)
@@ -101,10 +105,8 @@ def _edge(fresh: _Fresh, right: float, wrong: float) -> Gate | None:
 
 def _between_rungs(fresh: _Fresh, below: list[float], wrong: float) -> Gate | None:
     """For an error that sets in gradually, or at a size that depends on the data."""
-    if len(below) < 2 or not fresh.is_wrong(wrong):
-        return None
-    right = next(filter(fresh.is_right, below[:-3:-1]), None)
-    if right is None or not fresh.axis.holds(right - _RIGHT_SIZES):
+    right = next(filter(fresh.is_right, below[:-3:-1]), None) if below[1:] else None
+    if right is None or not (fresh.axis.holds(right - _RIGHT_SIZES) and fresh.is_wrong(wrong)):
         return None
     sentence = (
         f"No error shows with {fresh.axis.at(right)}, but one does with {fresh.axis.at(wrong)}."

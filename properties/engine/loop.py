@@ -246,7 +246,7 @@ class _Shown(NamedTuple, Generic[AnyCase]):
 
     trial: Trial[AnyCase]
     others: Sequence[Trial[AnyCase]]
-    """Those from which its cause is to be told."""
+    """Those from which its cause is to be told: the failures first, and then those that held."""
     gate: str = ""
 
 
@@ -257,12 +257,15 @@ def _at_a_gate(
     failing = [trial for trial in failures if trial.broken.verdict == "fail"]
     if any(trial.broken.is_fatal for trial in failing):
         return None
+    held = [trial for trial in tally.trials if not trial.problem]
     fresh: list[Trial[AnyCase]] = []
 
     def is_wrong(place: Place) -> bool | None:
         if (case := _case_at(examiner, place)) is None:
             return None
         trial = attempt(examiner, tally.law, case)
+        if not trial.problem:
+            held.append(trial)
         if not isinstance(trial.problem, Broken) or trial.problem.warns:
             return None if trial.problem else False
         if trial.problem.is_fatal:
@@ -271,7 +274,6 @@ def _at_a_gate(
         fresh.append(trial)
         return True
 
-    held = [trial for trial in tally.trials if not trial.problem]
     axes = {trial.place.axis.words: trial.place.axis for trial in failing if trial.place}
     for axis in axes.values():
         fresh.clear()
@@ -289,22 +291,22 @@ def _at_a_gate(
         # If the same failure shrinks to the side that seemed right, it needs something else.
         if size is None or not gate.is_right_at(size):
             climbing = [trial for _, trial in reversed(on_it) if trial.problem]
-            return _Shown(plain, [*at_it, *climbing], gate.sentence)
+            return _Shown(plain, [*at_it, *climbing, *reversed(held)], gate.sentence)
     return None
 
 
 def _failure(
     examiner: Examiner[AnyCase], tally: Tally[AnyCase], failures: list[Trial[AnyCase]]
 ) -> Result:
+    held = [trial for trial in tally.trials if not trial.problem]
     chosen = _at_a_gate(examiner, tally, failures)
     if not chosen:
         worst = max(failures, key=_how_telling)
         plainest = worst if worst.broken.is_fatal else _shrunk(examiner, tally.law, worst)
-        chosen = _Shown(plainest, failures)
+        chosen = _Shown(plainest, [*failures, *reversed(held)])
     plain, shown = chosen.trial, examiner.explained(tally.law, chosen.trial, chosen.others)
     described = None
     if examiner.pins_behaviour:
-        held = [trial for trial in tally.trials if not trial.problem]
         answers = examiner.pins(tally.check, tally.law, [*failures, *held])
         described = behaviour.described([trial.broken for trial in failures], shown, answers)
     result = _counted(examiner, tally, plain.broken.verdict, shown.summary, plain.evidence)

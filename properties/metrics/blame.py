@@ -25,6 +25,7 @@ from enew.properties.metrics.suspects import Suspect, fits, suspects
 
 _MOST_OTHERS = 8
 _MOST_FRESH = 4
+_MOST_HELD = 24
 _TELLING_VALUES = 8
 """On an input with fewer, many mistakes give one answer."""
 _FEW_ROWS = 50
@@ -43,8 +44,12 @@ class Blame(NamedTuple):
     sentence: str
 
 
-def blame(oracle: Oracle, case: Case, others: list[Case]) -> Blame:
-    """``case`` is the shrunk failure. ``others`` are further inputs on which its check failed."""
+def blame(oracle: Oracle, case: Case, others: list[Case], right: list[Case]) -> Blame:
+    """``case`` is the shrunk failure. Its check failed on ``others``, and held on ``right``."""
+    # What a row of weight 0 means varies, and a mistake in a function knows nothing of batches.
+    held = tuple(each for each in right if all(each.weights or ()) and each.feed == case.feed)[
+        :_MOST_HELD
+    ]
     resized = _of_other_sizes(oracle, case)
     failures = [case, *others[:_MOST_OTHERS], *resized]
     everyday, every = _probes(oracle, case.feed if case.feed in ("uneven", "rows") else None)
@@ -63,7 +68,11 @@ def blame(oracle: Oracle, case: Case, others: list[Case]) -> Blame:
         if fits_here and _never_misses(oracle, suspect, (*every, *resized)):
             explained = [probe for probe in wrong if fits(oracle, suspect, probe)]
             is_shown = _is_evidence(oracle, explained) or _explains_all(oracle, suspect, failures)
-            if is_shown and not _errs_alone(oracle, suspect):
+            if (
+                is_shown
+                and not _errs_alone(oracle, suspect)
+                and _never_misses(oracle, suspect, held)
+            ):
                 return Blame(suspect.mistake, blamed(suspect.mistake))
         elif on_everyday_input and _never_misses(oracle, suspect, everyday):
             # A second fault may spoil the match on rare input, and leave it on everyday input.

@@ -167,6 +167,8 @@ def further_facts(oracle: Oracle, case: Case, others: list[Case]) -> Iterator[st
             and _right_above_0(oracle, [c.but(form=case.form, feed=case.feed) for c in everyday])
         ):
             yield "The error appears only with negative values."
+        elif not (case.form or case.feed):
+            yield _of_its_side(oracle, case, everyday)
         return
     yield of_its_size(oracle, case)
 
@@ -184,6 +186,25 @@ def of_its_size(oracle: Oracle, case: Case) -> str:
     if verdicts.count(False) < 2 or True in verdicts:
         return ""
     return f"It is wrong on other inputs of {case.rows} row{'s' if case.rows > 1 else ''} too."
+
+
+def _of_its_side(oracle: Oracle, case: Case, everyday: list[Case]) -> str:
+    """A sentence, if everyday input is right once no prediction lies on one side of its truth."""
+    if not isinstance(case.truth[0], float) or oracle.formula.domain.output.wide:
+        return ""
+    for side, (other, own) in {"above": (min, max), "below": (max, min)}.items():
+        # Each row keeps its two values, and so the size of its error.
+        one_sided = (
+            replace(
+                each,
+                truth=tuple(map(own, each.truth, each.output)),
+                output=tuple(map(other, each.truth, each.output)),
+            )
+            for each in (case, *everyday)
+        )
+        if _is_right(oracle, one_sided):
+            return f"It is right where no prediction is {side} its truth."
+    return ""
 
 
 def _has_negatives(case: Case) -> bool:

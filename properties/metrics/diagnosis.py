@@ -35,8 +35,8 @@ class Cause(NamedTuple):
     """What the failure needs of its input."""
 
 
-def diagnose(oracle: Oracle, judgement: Judgement, others: list[Case]) -> Cause:
-    """``judgement`` is fully shrunk. ``others`` are further inputs on which its check failed."""
+def diagnose(oracle: Oracle, judgement: Judgement, others: list[Case], right: list[Case]) -> Cause:
+    """``judgement`` is fully shrunk. Its check also failed on ``others``, and held on ``right``."""
     if evident := _evident_cause(oracle, judgement):
         return evident
     case, raised = judgement.case, oracle.ask(judgement.case).raised
@@ -53,7 +53,7 @@ def diagnose(oracle: Oracle, judgement: Judgement, others: list[Case]) -> Cause:
     if found.name in _OF_ITS_STATE:
         return Cause(cause, _joined([*conditions, _OF_ITS_STATE[found.name]]))
 
-    mistake, of_the_mistake = blame(oracle, case, others)
+    mistake, of_the_mistake = blame(oracle, case, others, right)
     if mistake and not (case.form or case.feed):
         cause = mistake.kind
     if raised:

@@ -178,18 +178,20 @@ class MetricExaminer(Examiner[Item]):
             found.cause, trial.broken.summary, found.sentence, example, mistake, found.condition
         )
 
-    def _cause(self, law: Law, shown: Judgement, failures: list[Judgement]) -> Cause:
+    def _cause(self, law: Law, shown: Judgement, others: list[Judgement]) -> Cause:
         """It lies in the one answer that is wrong, whichever law came upon it."""
         if shown.fault in ("mutation", "invalid"):
-            return diagnose(self.oracle, shown, [])
+            return diagnose(self.oracle, shown, [], [])
         own = self.oracle.judge(shown.case)
         if not own or own.holds:
             return Cause(law.id, why_a_law_is_broken(self.oracle, shown))
         # Shrunk without its law, another type of array could end on an input that is always wrong.
         if not shown.case.form:
             own = self._shrunk(definition, shown.case, own)
-        alike = [j.case for j in failures if j.fault == shown.fault and not j.requirement]
-        return diagnose(self.oracle, own, alike)
+        failures = (each for each in others if not (each.holds or each.requirement))
+        alike = [each.case for each in failures if each.fault == shown.fault]
+        right = [each.case for each in others if each.holds and not each.accepted]
+        return diagnose(self.oracle, own, alike, right)
 
     def pins(self, check: str, law: Law, trials: Sequence[Trial[Item]]) -> list[PinnedAnswer]:
         """The longest and a middling one, of the wrong answers and of all."""

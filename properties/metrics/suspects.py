@@ -14,7 +14,7 @@ from enew.estimators.spec.exact import Exact, Undecidable, Undefined
 from enew.estimators.spec.mistakes import Mistake, on_input, on_value
 from enew.estimators.spec.table import Table, kept_with_its_argument
 from enew.properties.engine.axes import MOST_CONSTANTS
-from enew.properties.metrics import answers, probes
+from enew.properties.metrics import answers, fitted_ratio, probes
 from enew.properties.metrics.calls import row_order
 from enew.properties.metrics.case import Case, mapped
 from enew.properties.metrics.feeds import feed_of
@@ -27,6 +27,7 @@ _CHUNKS = sorted(
 
 GENERAL_MISTAKES = {
     **derived.KINDS,
+    fitted_ratio.KIND: "it is a ratio of other cells of the confusion matrix",
     "rounded-value": "the value is rounded",
     "cut-value": "the value is cut after some decimals",
     "multiplied": "the value is multiplied by a constant",
@@ -68,7 +69,12 @@ def _of_the_table(oracle: Oracle) -> Iterator[Suspect]:
         predict = partial(oracle.evaluate, partial(mistake.compute, right.definition))
         yield Suspect(mistake, predict, _telling(oracle, mistake))
     of_any_formula = derived.derived(formula, _constants(oracle))
-    for mistake in (*of_any_formula, *_of_the_value(oracle), *_of_the_inputs(oracle)):
+    for mistake in (
+        *of_any_formula,
+        *_of_the_value(oracle),
+        *_of_the_inputs(oracle),
+        *fitted_ratio.fitted_ratio(oracle),
+    ):
         predict = partial(oracle.evaluate, partial(mistake.compute, variant.definition))
         yield Suspect(mistake, predict, _telling(oracle, mistake))
 

@@ -143,7 +143,7 @@ class ProcedureExaminer(Examiner[Inputs]):
         broken = trial.broken
         mistake = broken.mistake.id if broken.mistake else ""
         example = self.counterexample(law, trial)
-        diagnosis = causes.diagnosis(broken, [each.broken for each in others])
+        diagnosis = causes.diagnosis(broken, [each.broken for each in others if each.problem])
         return Explanation(broken.cause, broken.summary, diagnosis, example, mistake)
 
     def counterexample(self, law: Law, trial: Trial[Inputs]) -> Counterexample:

@@ -22,10 +22,18 @@ def planted(name, formula, fault, **options):
     return name, partial(enew.check, enew.Subject(name, {formula: fault}), **options)
 
 
+FAMILIES_THEN = {
+    "every-size: classes": "hundreds-of-classes",
+    "every-size: rows": "awkward-sizes",
+    "every-size: different scores": "many-scores",
+}
 RUNS = dict(
     [
         *(planted(f"law-{law}", row[1], row[0]) for law, row in metrics.PLANTED.items()),
-        *(planted(f"family-{family}", row[1], row[0]) for family, row in metrics.HIDDEN.items()),
+        *(
+            planted(f"family-{FAMILIES_THEN.get(family, family)}", row[1], row[0])
+            for family, row in metrics.HIDDEN.items()
+        ),
         *(planted(f"cause-{name}", row[1], row[0]) for name, row in metrics.NAMED.items()),
         *(
             planted(

@@ -250,6 +250,7 @@ WORKED = [
     ("map-at-k", rows(*RELEVANT, k=2), {"over-k": 1 / 2 / 2}),
     ("mrr", rows(*RELEVANT, k=3), {"every-hit": 1 / 2 + 1 / 3}),
     ("precision-at-k", rows(*RELEVANT, k=2), {"recall": 1 / 3}),
+    ("precision-at-k", rows([[1, 0, 0]], [[0.9, 0.5, 0.1]], k=2), {"at-most-relevant": 1}),
     ("recall-at-k", rows(*RELEVANT, k=2), {"precision": 1 / 2, "at-most-k": 1 / 2}),
     ("hit-rate", rows(*RELEVANT, k=2), {"recall": 1 / 3}),
     # Forecasts, times to an event and masks

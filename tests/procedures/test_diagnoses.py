@@ -89,7 +89,7 @@ DIAGNOSED = [
     ("jackknife-variance/*/rescaled", faults.one_pass_jackknife, "E θ² − (E θ)²"),
     ("jackknife-variance/*/rescaled", capped_jackknife, UNEXPLAINED),
     ("jackknife-variance/integer-data", faults.jackknife_in_type_of_data, "cut to an integer"),
-    ("jackknife-variance/integer-data", jackknife_that_doubles_integers, UNEXPLAINED),
+    ("jackknife-variance/integer-data", jackknife_that_doubles_integers, "multiplied by 2"),
     ("bootstrap-variance/equivariance", faults.one_pass_variance, "E θ² − (E θ)²"),
     ("bootstrap-variance/equivariance", capped_variance, UNEXPLAINED),
     ("bootstrap-variance/no-spread", faults.variance_plus_epsilon, "below 1e-07"),

@@ -80,7 +80,7 @@ class Score(Probability):
     def hazards(self, case: Case) -> dict[str, bool]:
         levels = sorted({*case.output, *([] if case.threshold is None else [case.threshold])})
         return super().hazards(case) | {
-            "ties": len(set(case.output)) < len(case.output),
+            "ties": len(set(case.output)) < case.rows,
             "tiny-gaps": any(b - a < 0.005 for a, b in pairwise(levels)),
         }
 

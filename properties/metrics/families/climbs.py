@@ -109,7 +109,7 @@ def every_size(formula: Formula, capabilities: Capabilities) -> Iterator[Axis]:
     if column.widths:
         yield _axis(column.widths, _of_width, size_of=column.width_of)
     if column.widths and isinstance(column, Columns | Queries):
-        words = f"{column.widths.words}, of which only the last tells"
+        words = f"{column.widths.words} (the last one decisive)"
         yield _axis(
             column.widths._replace(words=words, least=2, top=101), partial(_at_the_far_end, formula)
         )
