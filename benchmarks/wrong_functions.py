@@ -75,7 +75,7 @@ def auc_of_clipped(y, s):
     return auc(y, s.clip(0, 1))
 
 
-@wrong("roc-auc", "first 10,000 rows", ALSO, "many rows")
+@wrong("roc-auc", "first 10,000 rows", ALSO, "many rows", "right up to 10,000 rows")
 def auc_of_the_first_rows(y, s):
     return auc(y[:10_000], s[:10_000])
 
@@ -187,12 +187,12 @@ def mcc_of_each_class(y, p):
     return [np.corrcoef(y == k, p == k)[0, 1] for k in range(max(*y, *p) + 1)]
 
 
-@wrong("accuracy", "last whole chunk of 256", ALSO, "many rows")
+@wrong("accuracy", "last whole chunk of 256", ALSO, "many rows", "right up to 256 rows")
 def accuracy_of_whole_chunks(y, p):
     return np.mean((y == p)[: len(y) // 256 * 256 or None])
 
 
-@wrong("accuracy", "last row is left out", "many rows")
+@wrong("accuracy", "last row is left out", "many rows", "right up to 600,000 rows")
 def accuracy_that_drops_a_row_when_long(y, p):
     return np.mean((y == p)[: -1 if len(y) > 600_000 else None])
 
@@ -220,7 +220,7 @@ def false_discovery_rate(y, p):
     return fp / (tp + fp)
 
 
-@wrong("f-beta", "beta = 0", "beta = 20", "beta = 1000")
+@wrong("f-beta", "beta = 0", "beta = 20", "beta = 1000", "more than 10", "up to beta = 10")
 def f_beta_with_a_clamp(y, p, beta):
     tp, fp, fn, _ = cells(y, p)
     b2 = min(beta or 1, 10) ** 2
@@ -377,7 +377,7 @@ def pinball_upside_down(y, p, alpha):
     return np.mean(np.maximum(alpha * (p - y), (alpha - 1) * (p - y)))
 
 
-@wrong("accuracy", "last 1,000 rows", ALSO, "many rows")
+@wrong("accuracy", "last 1,000 rows", ALSO, "many rows", "right up to 1,000 rows")
 def accuracy_of_a_window(y, p):
     return np.mean((y == p)[-1000:])
 

@@ -42,6 +42,12 @@ def _values(terms: Terms) -> list[Fraction]:
     return [value for share, value in terms if share]
 
 
+def _harmonic_mean(terms: Terms) -> Fraction:
+    if not all(value > 0 for _, value in terms):
+        raise Undecidable
+    return 1 / weighted_mean([(share, 1 / value) for share, value in terms])
+
+
 def _of_parts(part: str) -> Iterator[Mistake]:
     def combined(combine: Combine, right: Any, table: Table) -> Exact:
         if not hasattr(right, "combine"):  # as a variant that judges only some input
@@ -81,6 +87,7 @@ def _of_parts(part: str) -> Iterator[Mistake]:
             lambda terms: max(_values(terms)),
         ),
         "least": (f"the {part} with the least value is taken", lambda terms: min(_values(terms))),
+        "harmonic": (f"the harmonic mean is taken of each {part}'s value", _harmonic_mean),
         "one-more": (f"the sum is divided by one {part} too many", over_one_more),
         "one-fewer": (f"the sum is divided by one {part} too few", over_one_fewer),
     }

@@ -81,9 +81,11 @@ class Examiner(ABC, Generic[AnyCase]):
         """None where the subject has no such input to take."""
         raise NotImplementedError
 
-    def size_of(self, axis: Axis, trial: Trial[AnyCase]) -> float | None:
-        """Where on the axis a failure lies after it has been shrunk, if that can be told."""
-        return None
+    def refutes(
+        self, trial: Trial[AnyCase], axis: Axis, is_right_at: Callable[[float], bool]
+    ) -> bool:
+        """This shrunk failure, or one like it, lies where a gate says that the subject is right."""
+        return False
 
     @abstractmethod
     def apply(self, law: Law, case: AnyCase) -> Evidence | None:

@@ -287,9 +287,7 @@ def _at_a_gate(
             continue
         at_it = [trial for trial in fresh if trial.place and trial.place.size == gate.wrong]
         plain = _shrunk(examiner, tally.law, max(at_it, key=_how_telling))
-        size = examiner.size_of(axis, plain)
-        # If the same failure shrinks to the side that seemed right, it needs something else.
-        if size is None or not gate.is_right_at(size):
+        if not examiner.refutes(plain, axis, gate.is_right_at):
             climbing = [trial for _, trial in reversed(on_it) if trial.problem]
             return _Shown(plain, [*at_it, *climbing, *reversed(held)], gate.sentence)
     return None

@@ -39,6 +39,11 @@ class Conventions:
         return "float32" if narrowed else self.precision
 
     @property
+    def borne_out(self) -> Definition:
+        """The definition under those conventions that are more than a guess."""
+        return self.unguessed or self.variant.definition
+
+    @property
     def is_reference(self) -> bool:
         return self.variant.definition == self.formula.definition
 

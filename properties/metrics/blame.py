@@ -44,47 +44,92 @@ class Blame(NamedTuple):
     sentence: str
 
 
+class _Inputs(NamedTuple):
+    """Those on which a suspect is tested."""
+
+    case: Case
+    """The shrunk failure."""
+    others: list[Case]
+    """Further failures of its check."""
+    held: tuple[Case, ...]
+    """Some on which its check held."""
+    everyday: tuple[Case, ...]
+    probes: tuple[Case, ...]
+    """The everyday ones included."""
+    resized: list[Case]
+    wrong_probes: list[Case]
+    fresh_failures: tuple[Case, ...]
+
+    @property
+    def wrong_everyday(self) -> list[Case]:
+        return [probe for probe in self.wrong_probes if probe in self.everyday]
+
+
 def blame(oracle: Oracle, case: Case, others: list[Case], right: list[Case]) -> Blame:
     """``case`` is the shrunk failure. Its check failed on ``others``, and held on ``right``."""
-    # What a row of weight 0 means varies, and a mistake in a function knows nothing of batches.
-    held = tuple(each for each in right if all(each.weights or ()) and each.feed == case.feed)[
-        :_MOST_HELD
-    ]
-    resized = _of_other_sizes(oracle, case)
-    failures = [case, *others[:_MOST_OTHERS], *resized]
-    everyday, every = _probes(oracle, case.feed if case.feed in ("uneven", "rows") else None)
-    wrong = [probe for probe in every if _is_wrong_on(oracle, probe)]
-    on_everyday_input = not set(wrong).isdisjoint(everyday)
-    # Everyday probes are fresh already.
-    fresh = [] if on_everyday_input else _fresh_failures(oracle, case)
-    fresh += [each for each in resized if _is_wrong_on(oracle, each)]
-    wrong_answers = [case, *others[:_MOST_OTHERS], *fresh, *wrong]
-    in_part = Blame(None, "")
+    inputs = _inputs(oracle, case, others, right)
+    is_wrong_everyday = bool(inputs.wrong_everyday)
+    on_everyday_input, where_wrong = [], []
     for suspect in suspects(oracle):
         fits_here = fits(oracle, suspect, case) or _gives_up_too(oracle, suspect, case)
-        if not (fits_here or on_everyday_input) or not _never_misses(oracle, suspect, tuple(fresh)):
+        if not (fits_here or is_wrong_everyday):
             continue
-        words = suspect.mistake.description
-        if fits_here and _never_misses(oracle, suspect, (*every, *resized)):
-            explained = [probe for probe in wrong if fits(oracle, suspect, probe)]
-            is_shown = _is_evidence(oracle, explained) or _explains_all(oracle, suspect, failures)
-            if (
-                is_shown
-                and not _errs_alone(oracle, suspect)
-                and _never_misses(oracle, suspect, held)
-            ):
+        if not _never_misses(oracle, suspect, inputs.fresh_failures):
+            continue
+        if fits_here and _never_misses(oracle, suspect, (*inputs.probes, *inputs.resized)):
+            if _is_made_throughout(oracle, suspect, inputs):
                 return Blame(suspect.mistake, blamed(suspect.mistake))
-        elif on_everyday_input and _never_misses(oracle, suspect, everyday):
+        elif is_wrong_everyday and _never_misses(oracle, suspect, inputs.everyday):
             # A second fault may spoil the match on rare input, and leave it on everyday input.
-            matches = [
-                probe for probe in wrong if probe in everyday and fits(oracle, suspect, probe)
-            ]
-            is_enough = len(matches) >= _LEAST_EVERYDAY_MATCHES and _is_evidence(oracle, matches)
-            if is_enough and not in_part.sentence:
-                in_part = Blame(None, f"On everyday input the answers match this mistake: {words}.")
-        elif fits_here and not in_part.sentence and _gives_each(oracle, suspect, wrong_answers):
-            in_part = Blame(None, f"{MATCHES_WHERE_WRONG}{words}.")
-    return in_part
+            matches = [probe for probe in inputs.wrong_everyday if fits(oracle, suspect, probe)]
+            if len(matches) >= _LEAST_EVERYDAY_MATCHES and _is_evidence(oracle, matches):
+                on_everyday_input.append(suspect.mistake)
+        elif fits_here and _gives_each_wrong_answer(oracle, suspect, inputs):
+            where_wrong.append(suspect.mistake)
+    for mistake in on_everyday_input[:1]:
+        return Blame(
+            None, f"On everyday input the answers match this mistake: {mistake.description}."
+        )
+    # The wrong answers alone may not tell two mistakes apart. Then neither is named.
+    listed = [mistake for mistake in where_wrong if mistake in oracle.formula.every_mistake]
+    descriptions = {mistake.description for mistake in listed or where_wrong}
+    return Blame(
+        None, f"{MATCHES_WHERE_WRONG}{descriptions.pop()}." if len(descriptions) == 1 else ""
+    )
+
+
+def _inputs(oracle: Oracle, case: Case, others: list[Case], right: list[Case]) -> _Inputs:
+    # What a row of weight 0 means varies, and a mistake in a function knows nothing of batches.
+    held = [each for each in right if all(each.weights or ()) and each.feed == case.feed]
+    everyday, every = _probes(oracle, "uneven" if case.feed in ("uneven", "rows") else None)
+    wrong = [probe for probe in every if _is_wrong_on(oracle, probe)]
+    resized = _of_other_sizes(oracle, case)
+    fresh = [each for each in resized if _is_wrong_on(oracle, each)]
+    if set(wrong).isdisjoint(everyday):  # which are fresh already
+        fresh += _fresh_failures(oracle, case)
+    return _Inputs(
+        case,
+        others[:_MOST_OTHERS],
+        tuple(held[:_MOST_HELD]),
+        everyday,
+        every,
+        resized,
+        wrong,
+        tuple(fresh),
+    )
+
+
+def _is_made_throughout(oracle: Oracle, suspect: Suspect, inputs: _Inputs) -> bool:
+    explained = [probe for probe in inputs.wrong_probes if fits(oracle, suspect, probe)]
+    if inputs.wrong_everyday and set(explained).isdisjoint(inputs.everyday):
+        return False  # it has no value there, and only so has it never missed
+    failures = [inputs.case, *inputs.others, *inputs.resized]
+    is_shown = _is_evidence(oracle, explained) or _explains_all(oracle, suspect, failures)
+    return (
+        is_shown
+        and not _errs_alone(oracle, suspect)
+        and _never_misses(oracle, suspect, inputs.held)
+    )
 
 
 def _fresh_failures(oracle: Oracle, case: Case) -> list[Case]:
@@ -94,8 +139,11 @@ def _fresh_failures(oracle: Oracle, case: Case) -> list[Case]:
     return [each for each in prepared[:_MOST_FRESH] if _is_wrong_on(oracle, each)]
 
 
-def _gives_each(oracle: Oracle, suspect: Suspect, cases: list[Case]) -> bool:
-    if not _explains_all(oracle, suspect, cases):
+def _gives_each_wrong_answer(oracle: Oracle, suspect: Suspect, inputs: _Inputs) -> bool:
+    cases = [inputs.case, *inputs.others, *inputs.fresh_failures, *inputs.wrong_probes]
+    # Some mistakes cannot be worked out on repeated rows. Elsewhere, no value is no match.
+    plain = [case for case in cases if not case.counts and oracle.is_defined(case)]
+    if not (_explains_all(oracle, suspect, cases) and all(fits(oracle, suspect, c) for c in plain)):
         return False
     matched = [
         case for case in cases if len(case.cells) >= _TELLING_VALUES and fits(oracle, suspect, case)

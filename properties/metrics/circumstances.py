@@ -112,7 +112,9 @@ def _of_a_hazard(oracle: Oracle, case: Case, name: str) -> str:
     if not oracle.ask(case).fatal:
         for other in _wrong_samples(oracle):
             if name not in hazards(other, oracle.column):
-                return f"The nearest inputs without {HINTS[name]} get the right answer."
+                # Fewer rows are also other rows, so they show nothing about the number.
+                nearest = f"The nearest inputs without {HINTS[name]} get the right answer."
+                return "" if name == "many-rows" else nearest
     return f"The error appears only with {HINTS[name]}."
 
 

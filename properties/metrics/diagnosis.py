@@ -8,10 +8,12 @@ import numpy as np
 
 from enew.estimators.spec.exact import ExactCurve, Undefined
 from enew.estimators.spec.mistakes import Mistake
+from enew.estimators.spec.table import kept_with_its_argument
 from enew.properties.engine.law import UNEXPLAINED
 from enew.properties.metrics import answers, circumstances, narrowing, probes
 from enew.properties.metrics.blame import blame
 from enew.properties.metrics.case import Case
+from enew.properties.metrics.error_factor import of_a_factor
 from enew.properties.metrics.judgement import Judgement, as_floats
 from enew.properties.metrics.oracle import Oracle
 from enew.properties.records.conditions import parse
@@ -68,7 +70,7 @@ def diagnose(oracle: Oracle, judgement: Judgement, others: list[Case], right: li
     elif not isinstance(judgement.expected, Undefined):
         conditions += circumstances.further_facts(oracle, case, others)
         if not case.form:
-            sentences.append(_of_an_epsilon(oracle) or UNEXPLAINED)
+            sentences.append(_of_its_error(oracle) or UNEXPLAINED)
     if case.feed:  # a gate does not say that the batches matter
         return Cause(cause, _joined(conditions + sentences), mistake)
     return Cause(cause, _joined(sentences), mistake, _joined(conditions))
@@ -147,6 +149,14 @@ def _wrong_kind(oracle: Oracle, judgement: Judgement) -> str:
     if got is None:
         return "Its answer cannot be read as numbers."
     return "" if got.size == due else f"It returns {got.size} values, where the formula has {due}."
+
+
+@kept_with_its_argument
+def _of_its_error(oracle: Oracle) -> str:
+    """What the error on everyday input depends on, where no mistake gives it."""
+    if not circumstances.wrong_on_everyday_input(oracle):
+        return ""
+    return _of_an_epsilon(oracle) or of_a_factor(oracle)
 
 
 def _of_an_epsilon(oracle: Oracle) -> str:

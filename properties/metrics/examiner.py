@@ -1,6 +1,6 @@
 """Puts the cases of one family to one implementation of a metric."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
 from itertools import cycle
@@ -36,6 +36,7 @@ from enew.properties.records.run import PinnedAnswer, Settings
 _THOROUGH_EVERY = 6
 """One in so many of a search's cases also meets the costly laws."""
 _SEARCHED_ROWS = 10
+_A_FEW_MORE_ROWS = 8
 _LONGEST_PINNED = 260
 """The values in a pinned input. A baseline holds dozens of them, and people read its diffs."""
 
@@ -80,18 +81,25 @@ class MetricExaminer(Examiner[Item]):
         formula, source = self.oracle.formula, self._source()
         drawn_for = source.type, source.single, self.settings.seed, self.settings.effort
         items: Iterable[Item]
-        mixed = corpus.mixed(families_for(formula, self.oracle.capabilities), *drawn_for)
-        if "mixed" in self.family.tags:
-            items = mixed
-        elif "lengthened" in self.family.tags:
-            items = corpus.lengthened(mixed, self.oracle.capabilities.constants)
+        if {"mixed", "lengthened"} & set(self.family.tags):
+            items = corpus.mixed(families_for(formula, self.oracle.capabilities), *drawn_for)
         else:
             items = corpus.items(self.family, *drawn_for)
         # In turn, so that a family of a dozen cases has met every value.
         every = sorted(parameter_settings(formula), key=lambda _: source.integer(0, 9999))
         parameters = cycle(every)
         for case, thorough in items:
-            yield self._prepared(case.but(parameters=case.parameters or next(parameters)), thorough)
+            item = self._prepared(
+                case.but(parameters=case.parameters or next(parameters)), thorough
+            )
+            yield from self._lengthened(item.case) if "lengthened" in self.family.tags else [item]
+
+    def _lengthened(self, case: Case) -> Iterator[Item]:
+        """A shortcut for long input may be right on all but ties, a single class or the like."""
+        rows = corpus.past_its_sizes(self.oracle.capabilities.constants)
+        short = self.oracle.judge(case) if case.rows < rows else None
+        if short and short.holds and not short.accepted:  # or its own family has the failure
+            yield self._prepared(case.scaled_to(rows), thorough=False)
 
     @cached_property
     def _search_source(self) -> CaseDraw:
@@ -124,8 +132,15 @@ class MetricExaminer(Examiner[Item]):
         # Cut to a declared max_rows, it tries that limit, but says nothing about a gate.
         return item if item.case.rows == case.rows or not place.draw else None
 
-    def size_of(self, axis: Axis, trial: Trial[Item]) -> float | None:
-        return axis.size_of(_judgement(trial).case) if axis.size_of else None
+    def refutes(self, trial: Trial[Item], axis: Axis, is_right_at: Callable[[float], bool]) -> bool:
+        if not axis.size_of:
+            return False
+        case = _judgement(trial).case
+        longer = self.oracle.prepare(case.scaled_to(case.rows + _A_FEW_MORE_ROWS))
+        if is_right_at(axis.size_of(case)):
+            return True
+        again = self.oracle.judge(longer) if is_right_at(axis.size_of(longer)) else None
+        return again is not None and not again.holds
 
     def _prepared(self, case: Case, thorough: bool) -> Item:
         has_only_laws = "laws-only" in self.oracle.formula.traits

@@ -75,7 +75,7 @@ def _of_the_table(oracle: Oracle) -> Iterator[Suspect]:
         *_of_the_inputs(oracle),
         *fitted_ratio.fitted_ratio(oracle),
     ):
-        predict = partial(oracle.evaluate, partial(mistake.compute, variant.definition))
+        predict = partial(oracle.evaluate, partial(mistake.compute, oracle.conventions.borne_out))
         yield Suspect(mistake, predict, _telling(oracle, mistake))
 
 

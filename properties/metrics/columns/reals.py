@@ -23,8 +23,12 @@ class Real(ColumnType):
     def ordinary(self, d: CaseDraw, n: int | None) -> Case:
         n = n or d.size()
         truth = tuple(k / 100 - 5 for k in d.distinct(n, max(999, 2 * n)))
-        pairs = zip(truth, d.integers(-49, 49, n), strict=True)
-        return Case(truth, tuple(y + e / 20 for y, e in pairs)).with_values(lambda v: round(v, 2))
+        # Among many rows, a coarse grid of errors would leave a median nowhere to move.
+        steps, decimals = (20, 2) if n <= self.distinct_rows else (2000, 4)
+        reach = 5 * steps // 2 - 1
+        pairs = zip(truth, d.integers(-reach, reach, n), strict=True)
+        case = Case(truth, tuple(y + error / steps for y, error in pairs))
+        return case.with_values(lambda value: round(value, decimals))
 
     def dyadic(self, d: CaseDraw) -> Case:
         """Targets in eighths, which stay exact under a shift or a scale."""

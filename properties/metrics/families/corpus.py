@@ -1,7 +1,7 @@
 """A family's seeded cases."""
 
 import math
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import lru_cache
 from typing import NamedTuple
@@ -65,11 +65,10 @@ def mixed(
             yield Item(ordinary.scaled_to(column.large_sizes[0]), thorough=False)
 
 
-def lengthened(mixed: Iterable[Item], constants: Sequence[float]) -> Iterator[Item]:
-    """A shortcut for long input may be right on all but ties, a single class or the like."""
+def past_its_sizes(constants: Sequence[float]) -> int:
+    """A number of rows above each constant in a subject's code, but for the very largest."""
     sizes = (int(each) for each in constants[:MOST_CONSTANTS] if each < _LONGEST)
-    rows = max([_LONG, *sizes]) + 1
-    return (Item(case.scaled_to(rows), thorough=False) for case, _ in mixed if case.rows < rows)
+    return max([_LONG, *sizes]) + 1
 
 
 def _listed(family: MetricFamily, source: CaseDraw, effort: Effort) -> list[Case]:
