@@ -333,7 +333,7 @@ def mape_over_the_forecast(a, b):
     return np.mean(abs((a - b) / b))
 
 
-@wrong("r2", "adjusted", "divided by n − 1", "degrees of freedom")
+@wrong("r2", "adjusted", "divided by n − 1", "degrees of freedom", "only on the number of rows")
 def adjusted_r2(y, p):
     return 1 - np.sum((y - p) ** 2) / np.sum((y - y.mean()) ** 2) * (len(y) - 1) / (len(y) - 2)
 

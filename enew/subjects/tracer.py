@@ -16,7 +16,7 @@ from enew.subjects.remote import Send, values_in
 _EVENTS = 100_000
 """Lines and calls that a trace follows in a small call. They take some 30 ms."""
 _EVENTS_IN_A_REPEAT = 2_000_000
-_MOST_REPEATS = 64
+_MOST_REPEATS = 256
 """In one unit of work. A pipeline may get thousands of large inputs."""
 _LONGEST_REPEATED = 0.5
 """Seconds."""

@@ -16,6 +16,7 @@ _LADDER = (5, 11, 33, 101, 301, 1001, 3001, 10_001, 33_000, 100_001, 10**6 + 1)
 """Gates stand at round numbers, so most rungs are just past one."""
 _COSTLY_SIZE = 10_000
 """From here on, a constant is tried only from its far side."""
+_OF_CELLS = 50_000
 _WELL_PAST = 4
 """Just past a cap, its error may still be too small to see."""
 _BESIDE = 1 / 8
@@ -75,7 +76,8 @@ class Axis:
         [99, 100, 101, 400]
         """
         places: set[float] = set()
-        for constant in constants[:MOST_CONSTANTS]:
+        is_counted = self.is_whole and self.is_a_size
+        for constant in sizes_in(constants) if is_counted else constants[:MOST_CONSTANTS]:
             if not self.is_whole:
                 beside = (constant * (1 + side * _BESIDE) for side in (-1, 1))
                 places |= {constant, *(float(f"{each:.3g}") for each in beside)}
@@ -83,7 +85,7 @@ class Axis:
                 is_costly = self.is_a_size and constant >= _COSTLY_SIZE
                 places |= {int(constant) + step for step in ((1,) if is_costly else (-1, 0, 1))}
         inside = sorted(filter(self.holds, places))
-        if inside and self.is_whole and self.is_a_size:
+        if inside and is_counted:
             past = _WELL_PAST * (inside[-1] - 1)
             inside += [past] if past > max(self.rungs[-1], inside[-1]) and self.holds(past) else []
         return inside
@@ -105,6 +107,17 @@ class Climbed(NamedTuple):
     axes: Sequence[Axis]
     constants: Sequence[float]
     """The numbers in the subject's code."""
+
+
+def sizes_in(constants: Sequence[float]) -> list[int]:
+    """A large number may also bound the cells of a square table, or the pairs of two halves.
+
+    >>> sizes_in([0.25, 64.0, 1e6])
+    [64, 1000000, 1000, 2000]
+    """
+    whole = [int(each) for each in constants[:MOST_CONSTANTS] if each == int(each)]
+    roots = (math.isqrt(times * each) for each in whole if each >= _OF_CELLS for times in (1, 4))
+    return [*whole, *roots]
 
 
 def ladder(least: int, top: int) -> list[int]:

@@ -46,8 +46,12 @@ def find(
         return None  # it is wrong before this climb begins
     if below:
         fresh = _Fresh(axis, is_wrong, wrong[0] + 1)
-        sharp = _edge(fresh, below[-1], wrong[0]) if is_sharp else None
-        return sharp or (None if above else _between_rungs(fresh, below, wrong[0]))
+        # The last case that held may have done so by luck.
+        last = next(filter(fresh.is_right, below[:-3:-1]), None)
+        if last is None:
+            return None
+        sharp = _edge(fresh, last, wrong[0]) if is_sharp else None
+        return sharp or (None if above or not below[1:] else _between_rungs(fresh, last, wrong[0]))
     if above and is_sharp and right == above:
         return _edge(_Fresh(axis, is_wrong, above[0] + _RIGHT_SIZES), above[0], wrong[-1])
     return None
@@ -103,10 +107,9 @@ def _edge(fresh: _Fresh, right: float, wrong: float) -> Gate | None:
     return Gate(sentence, wrong, lambda other: step * other <= step * right)
 
 
-def _between_rungs(fresh: _Fresh, below: list[float], wrong: float) -> Gate | None:
+def _between_rungs(fresh: _Fresh, right: float, wrong: float) -> Gate | None:
     """For an error that sets in gradually, or at a size that depends on the data."""
-    right = next(filter(fresh.is_right, below[:-3:-1]), None) if below[1:] else None
-    if right is None or not (fresh.axis.holds(right - _RIGHT_SIZES) and fresh.is_wrong(wrong)):
+    if not (fresh.axis.holds(right - _RIGHT_SIZES) and fresh.is_wrong(wrong)):
         return None
     sentence = (
         f"No error shows with {fresh.axis.at(right)}, but one does with {fresh.axis.at(wrong)}."

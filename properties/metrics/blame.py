@@ -141,9 +141,10 @@ def _fresh_failures(oracle: Oracle, case: Case) -> list[Case]:
 
 def _gives_each_wrong_answer(oracle: Oracle, suspect: Suspect, inputs: _Inputs) -> bool:
     cases = [inputs.case, *inputs.others, *inputs.fresh_failures, *inputs.wrong_probes]
-    # Some mistakes cannot be worked out on repeated rows. Elsewhere, no value is no match.
-    plain = [case for case in cases if not case.counts and oracle.is_defined(case)]
-    if not (_explains_all(oracle, suspect, cases) and all(fits(oracle, suspect, c) for c in plain)):
+    try:
+        if not all(fits(oracle, suspect, case) for case in cases if oracle.is_defined(case)):
+            return False
+    except TooSlow:
         return False
     matched = [
         case for case in cases if len(case.cells) >= _TELLING_VALUES and fits(oracle, suspect, case)

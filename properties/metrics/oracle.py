@@ -113,6 +113,9 @@ class Oracle:
             lenient = self.against(case, self.exact(weighed))
             if lenient is None or lenient.holds:
                 return lenient
+            has_no_value_if_seen = isinstance(self.exact(replace(case, weights=None)), Undefined)
+            if has_no_value_if_seen and self.stand_in(case) in ("NaN", "raises"):
+                return None
         if self.conventions.unguessed:
             judgement = self._without_guessing(judgement, self.conventions.unguessed)
             if judgement.holds:

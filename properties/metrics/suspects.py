@@ -13,7 +13,7 @@ from enew.estimators.spec import derived
 from enew.estimators.spec.exact import Exact, Undecidable, Undefined
 from enew.estimators.spec.mistakes import Mistake, on_input, on_value
 from enew.estimators.spec.table import Table, kept_with_its_argument
-from enew.properties.engine.axes import MOST_CONSTANTS
+from enew.properties.engine.axes import MOST_CONSTANTS, sizes_in
 from enew.properties.metrics import answers, fitted_ratio, probes
 from enew.properties.metrics.calls import row_order
 from enew.properties.metrics.case import Case, mapped
@@ -59,7 +59,7 @@ def _constants(oracle: Oracle) -> tuple[float, ...]:
 
 
 def _sizes(oracle: Oracle) -> list[int]:
-    return [int(each) for each in _constants(oracle) if each == int(each) > 1]
+    return [each for each in sizes_in(oracle.capabilities.constants) if each > 1]
 
 
 def _of_the_table(oracle: Oracle) -> Iterator[Suspect]:

@@ -130,7 +130,7 @@ def forms_agree(forms: tuple[ProbedConventions, ProbedConventions]) -> Evidence:
             other = first.capabilities.call or first.capabilities.key
             summary = f"It follows {name} = {mine}, where {other} follows {theirs}."
             broken = Broken("forms-disagree", summary, mine, theirs, probe.witness).as_warning()
-            broken.explained(f"If the difference is meant, declare {name} for one of them.")
+            broken.explained("If the difference is meant, accept this finding.")
             example = evidence.counterexample(broken, {"convention": name}, [])
             raise broken.having(Evidence(counterexample=example))
     return Evidence(cases=len(own.probes))

@@ -23,16 +23,23 @@ _ROUGHLY = 0.15
 
 
 def require_median(
-    outcome: Callable[[int], float], spelled: str, band: tuple[float, float], label: str, cause: str
+    outcome: Callable[[int], float],
+    seed: int,
+    spelled: str,
+    band: tuple[float, float],
+    label: str,
+    cause: str,
 ) -> None:
     """The sign test. If the median is in the band, half of the outcomes lie on each side of an end.
 
-    ``outcome`` takes the number of a replicate, and ``spelled`` is Python for one from a ``seed``.
+    ``outcome`` takes a seed, and ``spelled`` is Python for one outcome from a ``seed``.
     """
     low, high = band
-    found = [outcome(0)]
+    # Far apart, since a right subject may use seed + b for its b-th resample.
+    seeds = np.random.RandomState(seed).randint(2**30, size=_IN_A_ROW).tolist()
+    found = [outcome(seeds[0])]
     while len(found) < _IN_A_ROW and (max(found) < low or min(found) > high):
-        found.append(outcome(len(found)))
+        found.append(outcome(seeds[len(found)]))
     if not (max(found) < low or min(found) > high):
         return
     median = round(float(np.median(found)), 3)
@@ -43,7 +50,7 @@ def require_median(
     function = block(
         "def outcome(seed)", ["rng = np.random.RandomState(seed)", *steps, f"return {last}"]
     )
-    of_several = f"np.median([outcome(seed) for seed in range(1, {_IN_A_SCRIPT + 1})])"
+    of_several = f"np.median([outcome(seed) for seed in {seeds[:_IN_A_SCRIPT]}])"
     broken = Broken(cause, summary, median, f"{low:g} to {high:g}")
     raise broken.asserting("\n".join([*function, of_several]), f"{low} <= got <= {high}")
 

@@ -5,6 +5,7 @@ import re
 
 import correct_inference
 import correct_splitters
+import faulty_at_size
 import faulty_inference
 import faulty_procedures as faults
 import faulty_splitters
@@ -109,7 +110,7 @@ PLANTED = [
     ("decomposition/bias-term/underfit", faults.bias_not_squared, "wrong-terms"),
     ("decomposition/variance-term/overfit", faults.variance_halved, "wrong-terms"),
 ]
-DIAGNOSED = [*faulty_splitters.PLANTED, *faulty_inference.PLANTED]
+DIAGNOSED = [*faulty_splitters.PLANTED, *faulty_inference.PLANTED, *faulty_at_size.PLANTED]
 SLIGHT = {faults.swaps_with_any_row, faults.never_leaves_a_row_in_place, faults.halves_its_seed}
 WARNINGS = {
     "ties-shift-interval",

@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
-from itertools import pairwise
+from itertools import pairwise, product
 from typing import Any
 
 from enew.estimators.spec.domain import (
@@ -38,8 +38,9 @@ _LONGEST_AXIS = 1100
 _MOST_CELLS = 6000
 _SMALLEST_VALUE = 2.0**-30
 """Beside everyday values. Anything smaller is lost in their rounding."""
-_BETWEEN_VALUES = 0.37
-"""Any share that is not round would do: no table and no rounding holds such a parameter."""
+_BETWEEN_VALUES = (0.017, 0.37, 0.983)
+"""Shares of the way from one listed value to the next. No table holds such a parameter, and those
+beside a listed value may be taken for it."""
 _ROWS_AROUND_A_VALUE = 12
 
 
@@ -176,7 +177,8 @@ def every_parameter(formula: Formula, capabilities: Capabilities) -> Iterator[Ax
             rungs = [*ladder(int(least), int(most))] if least < most else []
         else:
             listed = sorted(filter(each.admits, each.every_value))
-            rungs = [float(f"{a + _BETWEEN_VALUES * (b - a):.3g}") for a, b in pairwise(listed)]
+            steps = product(pairwise(listed), _BETWEEN_VALUES)
+            rungs = [float(f"{low + share * (high - low):.4g}") for (low, high), share in steps]
         if rungs:
             case, size_of = partial(_with_parameter, each), partial(_parameter_of, each.name)
             yield Axis(f"{each.name} = {{}}", case, rungs, most, least, size_of, is_a_size=False)
@@ -246,7 +248,9 @@ def _value_axes(formula: Formula, capabilities: Capabilities) -> Iterator[Axis]:
     if "sample_weight" in capabilities.takes and FAMILIES["whole-weights"].meets(
         formula, capabilities
     ):
-        yield Axis("weights up to {}", _with_weight, [1000.0], 2.0**24, 2.0**-24, is_a_size=False)
+        yield Axis(
+            "a greatest weight of {}", _with_weight, [1000.0], 2.0**24, 2.0**-24, is_a_size=False
+        )
 
 
 @family(kind="climbed", tags=("large",), suits=lambda domain: True)

@@ -6,7 +6,7 @@ from dataclasses import replace
 from functools import lru_cache
 from typing import NamedTuple
 
-from enew.properties.engine.axes import MOST_CONSTANTS
+from enew.properties.engine.axes import sizes_in
 from enew.properties.engine.draws import digits_of, extreme_digits_of, utmost_digits_of
 from enew.properties.engine.effort import EFFORTS
 from enew.properties.engine.plan import stream
@@ -67,8 +67,8 @@ def mixed(
 
 def past_its_sizes(constants: Sequence[float]) -> int:
     """A number of rows above each constant in a subject's code, but for the very largest."""
-    sizes = (int(each) for each in constants[:MOST_CONSTANTS] if each < _LONGEST)
-    return max([_LONG, *sizes]) + 1
+    sizes = (each for each in sizes_in(constants) if each < _LONGEST)
+    return max([_LONG, *sizes]) * 9 // 8  # an eighth more, since the classes may be uneven
 
 
 def _listed(family: MetricFamily, source: CaseDraw, effort: Effort) -> list[Case]:

@@ -16,6 +16,7 @@ from enew.properties.metrics.wrong_answers import require
 
 _MOST_SINGLE_ROWS = 16
 _MOST_ROWS = 140_000
+_OF_SIZES = ("every-size", "many-rows")
 _AFTER_MANY_BATCHES = {"reset": "reset-after-rows", "merge": "merge-of-rows"}
 _PLAINEST_USE = {
     "update": "uneven",
@@ -41,7 +42,7 @@ def _is_right_in_its_plainest_use(oracle: Oracle, method: str) -> bool:
 
 def _has(method: str) -> Scope:
     return lambda formula, capabilities, family: (
-        method in capabilities.methods and "everyday" in family.tags
+        method in capabilities.methods and ("everyday" in family.tags or family.id in _OF_SIZES)
     )
 
 

@@ -205,7 +205,7 @@ class ClosedForms:
 
 def of_confidence(arguments: Callable[[Context, float], Arguments]) -> Axis:
     """Levels that no table of quantiles holds, though some lie beside one that it does."""
-    levels = (0.57, 0.6827, 0.83, 0.9545, 0.9973)
+    levels = (0.57, 0.6827, 0.83, 0.9545, 0.9973, 0.99994)
     return Axis(
         "a confidence of {}",
         lambda context, level, _: arguments(context, level),

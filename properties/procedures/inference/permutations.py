@@ -264,9 +264,9 @@ def resamples_matter(f: Tested, a: Values, b: Values, seed: int, n_resamples: in
 
 
 def _of_size(paired: bool, context: Context, size: int, room: int) -> Inputs:
-    """The means are about one standard error apart, where p is far from its half and from 1."""
+    """The means are under one standard error apart, where p is far from its half and from 1."""
     a, b = context.rng.integers(0, 10, (2, size))
-    gap = round(context.rng.choice([-1, 1]) * context.rng.uniform(3, 5) * size**0.5)
+    gap = round(context.rng.choice([-1, 1]) * context.rng.uniform(2, 3.5) * size**0.5)
     while (missing := gap - int(a.sum() - b.sum())) != 0:
         a[context.rng.integers(size)] += np.sign(missing)
     case = _case(paired, context, a, b)

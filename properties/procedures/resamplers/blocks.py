@@ -117,13 +117,13 @@ def block_length(f: Tested, n: int, block_length: int, seed: int, follows: str) 
     if n < _FEWEST_BLOCKS * block_length or follows == UNKNOWN:
         raise NotApplicable
 
-    def ratio(replicate: int) -> float:
-        sample = np.array(read_sample(f(n, block_length, seed + replicate), n))
+    def ratio(seed: int) -> float:
+        sample = np.array(read_sample(f(n, block_length, seed), n))
         return float(n / (1 + np.sum(~follow_on(sample))) / block_length)
 
     spelled = "n / (1 + np.sum(np.diff(ask(seed=seed)) % n != 1)) / block"
     label = "the length of a run over that of a block"
-    require_median(ratio, spelled, (0.75, 1.3), label, "wrong-run-lengths")
+    require_median(ratio, seed, spelled, (0.75, 1.3), label, "wrong-run-lengths")
 
 
 def sample_indices(f: Tested, rng: np.random.RandomState, case: Inputs) -> Array:
@@ -245,11 +245,11 @@ def _any_case(context: Context, d: Draw) -> Inputs:
 
 
 def _of_rows(context: Context, n: int, room: int) -> Inputs:
-    return _case(context, n, 3, context.seed() // 2)
+    return _case(context, n, 3, context.seed())
 
 
 def _of_blocks(context: Context, length: int, room: int) -> Inputs:
-    return _case(context, 2 * _FEWEST_BLOCKS * room + 1, length, context.seed() // 2)
+    return _case(context, 2 * _FEWEST_BLOCKS * room + 1, length, context.seed())
 
 
 _AXES = (

@@ -236,15 +236,15 @@ def width_at_any_size(f: Tested, n: int, confidence: float, seed: int) -> None:
     """For a normal mean, an interval is about 2z standard errors wide."""
     z = z_for(confidence)
 
-    def ratio(replicate: int) -> float:
-        x = np.random.RandomState(seed + replicate).standard_normal(n)
-        low, high = ends(f.afresh(x, "mean", confidence, seed + replicate))
+    def ratio(seed: int) -> float:
+        x = np.random.RandomState(seed).standard_normal(n)
+        low, high = ends(f.afresh(x, "mean", confidence, seed))
         return float((high - low) / (2 * z * x.std(ddof=1) / n**0.5))
 
     steps = f"x = rng.standard_normal({n})\nlow, high = ask(x, seed=seed)"
     spelled = f"{steps}\n(high - low) / (2 * {z:.4f} * x.std(ddof=1) / {n} ** 0.5)"
     try:
-        require_median(ratio, spelled, (0.8, 1.25), WIDTH, "wrong-level")
+        require_median(ratio, seed, spelled, (0.8, 1.25), WIDTH, "wrong-level")
     except Broken as broken:
         if isinstance(broken.got, float):
             broken.matching(as_for_fewer_rows(f, n, broken.got**2))
@@ -256,11 +256,10 @@ def around_the_estimate(f: Tested, n: int, confidence: float, seed: int) -> None
     """An interval lies around the statistic that was asked for, and of all the rows."""
     statistic = "median" if n < _MOST_FOR_A_MEDIAN else "mean"
 
-    def distance(replicate: int) -> float:
-        x = np.sort(np.random.RandomState(seed + replicate).exponential(size=n))
+    def distance(seed: int) -> float:
+        x = np.sort(np.random.RandomState(seed).exponential(size=n))
         found = [
-            number(end)
-            for end in parts(f.afresh(x, statistic, confidence, seed + replicate), ("low", "high"))
+            number(end) for end in parts(f.afresh(x, statistic, confidence, seed), ("low", "high"))
         ]
         # BCa may have no value for a median. NaN lies outside no band.
         return float((np.mean(found) - getattr(np, statistic)(x)) * n**0.5)
@@ -268,11 +267,11 @@ def around_the_estimate(f: Tested, n: int, confidence: float, seed: int) -> None
     steps = f"x = np.sort(rng.exponential(size={n}))"
     spelled = f"{steps}\n(np.mean(ask(x, seed=seed)) - statistic(x)) * {n} ** 0.5"
     label = f"the midpoint's distance from the {statistic}, in standard errors,"
-    require_median(distance, spelled, (-1.0, 1.0), label, "off-centre")
+    require_median(distance, seed, spelled, (-1.0, 1.0), label, "off-centre")
 
 
 def _sized(context: Context, n: int, confidence: float) -> Inputs:
-    return {"n": n, "confidence": confidence, "seed": context.seed() // 2}
+    return {"n": n, "confidence": confidence, "seed": context.seed()}
 
 
 _AXES = (

@@ -96,12 +96,12 @@ def centre_at_any_size(f: Tested, n: int, batch_size: int, seed: int) -> None:
     x = np.linspace(0, 1, n)
     error = float(x.std() / n**0.5)
 
-    def distance(replicate: int) -> float:
-        return (_mean_and_error(f(x, batch_size, RESAMPLES, seed + replicate), n)[0] - 0.5) / error
+    def distance(seed: int) -> float:
+        return (_mean_and_error(f(x, batch_size, RESAMPLES, seed), n)[0] - 0.5) / error
 
     label = "the distance from the mean of all rows, in standard errors,"
     require_median(
-        distance, f"(ask(seed=seed)[0] - 0.5) / {error}", (-1.0, 1.0), label, "batches-lost"
+        distance, seed, f"(ask(seed=seed)[0] - 0.5) / {error}", (-1.0, 1.0), label, "batches-lost"
     )
 
 
@@ -111,18 +111,16 @@ def spread_at_any_size(f: Tested, n: int, batch_size: int, seed: int) -> None:
     x = np.linspace(0, 1, n)
     ideal = x.var() / n
 
-    def ratio(replicate: int) -> float:
-        return float(
-            _mean_and_error(f(x, batch_size, RESAMPLES, seed + replicate), n)[1] ** 2 / ideal
-        )
+    def ratio(seed: int) -> float:
+        return float(_mean_and_error(f(x, batch_size, RESAMPLES, seed), n)[1] ** 2 / ideal)
 
     require_median(
-        ratio, f"ask(seed=seed)[1] ** 2 / {ideal}", (0.7, 1.35), RATIO, "stream-variance"
+        ratio, seed, f"ask(seed=seed)[1] ** 2 / {ideal}", (0.7, 1.35), RATIO, "stream-variance"
     )
 
 
 def _sized(context: Context, n: int, batch_size: int) -> Inputs:
-    return {"n": n, "batch_size": batch_size, "seed": context.seed() // 2}
+    return {"n": n, "batch_size": batch_size, "seed": context.seed()}
 
 
 _AXES = (

@@ -203,11 +203,13 @@ def ideal_at_any_size(f: Tested, n: int, n_resamples: int, seed: int, weights: s
     x = np.linspace(0, 1, n)  # rising, so that no part stands for the whole
     ideal = ideal_variance(x, "mean", weights if n < _MANY_ROWS else "multinomial")
 
-    def ratio(replicate: int) -> float:
-        return finite(f.afresh(x, "mean", n_resamples, seed + replicate)) / ideal
+    def ratio(seed: int) -> float:
+        return finite(f.afresh(x, "mean", n_resamples, seed)) / ideal
 
     try:
-        require_median(ratio, f"ask(seed=seed) / {ideal}", (0.75, 1.3), RATIO, "wrong-variance")
+        require_median(
+            ratio, seed, f"ask(seed=seed) / {ideal}", (0.75, 1.3), RATIO, "wrong-variance"
+        )
     except Broken as broken:
         if isinstance(broken.got, float):
             broken.matching(as_for_fewer_rows(f, n, broken.got))

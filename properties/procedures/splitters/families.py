@@ -165,7 +165,7 @@ def _with_fraction(context: Context, fraction: float, room: float) -> Inputs:
 
 
 _FRACTIONS = Axis(
-    "a test fraction of {}", _with_fraction, (1 / 128, 0.3, 127 / 128), is_a_size=False
+    "a test fraction of {}", _with_fraction, (1 / 128, 0.06, 0.3, 127 / 128), is_a_size=False
 )
 
 
