@@ -95,7 +95,7 @@ PLANTED = [
         "paired-permutation/definition/every-size",
         one_sided_on_many_pairs,
         "wrong-p-value",
-        "right up to 12 pairs, and wrong with 13 pairs. Where it is wrong, the answers match this mistake: one tail only",
+        "wrong with 13 pairs. Where it is wrong, the answers match this mistake: one tail only",
     ),
     (
         "resampled-t/definition/every-size",

@@ -98,7 +98,7 @@ class Place(NamedTuple):
     size: float
     room: float
     draw: int = 0
-    """Each number gives a fresh case. The climb takes 0."""
+    """Each number gives a fresh case. Those above 0 are for finding a gate."""
 
 
 class Climbed(NamedTuple):

@@ -33,6 +33,7 @@ from enew.properties.records.run import Result, Verdict
 
 Checks = Mapping[str, Law]
 """Each check's id, with its law."""
+_DRAWS_AT_A_PLACE = 3
 
 
 class _WorkerEnded(TooSlow):
@@ -117,14 +118,24 @@ def _tallies(examiner: Examiner[AnyCase], checks: Checks) -> list[Tally[AnyCase]
             closeness[repr(case)] = judge(case, noted)
         return closeness[repr(case)]
 
+    def judge_at(axis: Axis, size: float) -> bool:
+        """A case on which no law can say anything, such as a score on a bin's edge, is replaced."""
+        judged = sum(len(tally.trials) for tally in tallies)
+        for place in (Place(axis, size, size, -draw) for draw in range(_DRAWS_AT_A_PLACE)):
+            if (case := _case_at(examiner, place)) is None:
+                return False
+            judge(case, place=place)
+            if sum(len(tally.trials) for tally in tallies) > judged:
+                return True
+        return False
+
     def climb(axis: Axis, sizes: Sequence[float]) -> None:
         """A size that is out of reach ends only its own axis."""
         progress = ""
         try:
-            for place in (Place(axis, size, size) for size in sizes):
-                if (case := _case_at(examiner, place)) is not None:
-                    judge(case, place=place)
-                    progress = f"; it was right up to {axis.at(place.size)}"
+            for size in sizes:
+                if judge_at(axis, size):
+                    progress = f"; it was right up to {axis.at(size)}"
         except _WorkerEnded:
             raise
         except TooSlow as reason:
@@ -147,7 +158,7 @@ def _tallies(examiner: Examiner[AnyCase], checks: Checks) -> list[Tally[AnyCase]
 
 
 def _case_at(examiner: Examiner[AnyCase], place: Place) -> AnyCase | None:
-    rng = stream(examiner.settings.seed, f"{place.axis.words}/{place.size}", place.draw)
+    rng = stream(examiner.settings.seed, f"{place.axis.words}/{place.size}/{place.draw}")
     return examiner.at(place, rng)
 
 

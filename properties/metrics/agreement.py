@@ -112,7 +112,7 @@ def _disagreeing(forms: Forms, case: Case, convention: str) -> Broken:
     if convention:
         mine, theirs = (oracle.conventions.choices.get(convention, "a value") for oracle in forms)
         summary += f" It follows {convention} = {mine}, and the other {theirs}."
-        advice = f"Make them agree or, if the difference is meant, accept this finding."
+        advice = "Make them agree or, if the difference is meant, accept this finding."
     example = Counterexample(
         inputs=own.caller.stored(case),
         shown=evidence.show(own.caller, case),

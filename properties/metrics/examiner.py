@@ -130,7 +130,7 @@ class MetricExaminer(Examiner[Item]):
         is_thorough = place.draw > 0 or place.size not in place.axis.rungs[:-1]
         item = self._prepared(case, is_thorough)
         # Cut to a declared max_rows, it tries that limit, but says nothing about a gate.
-        return item if item.case.rows == case.rows or not place.draw else None
+        return item if item.case.rows == case.rows or place.draw <= 0 else None
 
     def refutes(self, trial: Trial[Item], axis: Axis, is_right_at: Callable[[float], bool]) -> bool:
         if not axis.size_of:

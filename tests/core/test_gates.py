@@ -220,10 +220,12 @@ def test_a_cache_that_has_filled_changes_no_constant():
 
 
 def test_one_seed_gives_one_run(project):
-    project.write(
-        "m.py",
-        "ODD = {'a', 17, 300, 'b', 45.5}\ndef mae(y, p):\n    return abs(y - p)[: 300 if 17 in ODD else 0].mean()\n",
-    )
+    source = """
+    ODD = {"a", 17, 300, "b", 45.5}
+    def mae(y, p):
+        return abs(y - p)[: 300 if 17 in ODD else 0].mean()
+    """
+    project.write("m.py", source)
     runs = [enew.check("m.py:mae", "mae", only="*/*/every-*", jobs=jobs) for jobs in (1, 2)]
     assert runs[0].results == runs[1].results
     assert runs[0].subjects == runs[1].subjects
