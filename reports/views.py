@@ -188,7 +188,7 @@ def _unique(name: str, taken: Counter[str], joint: str) -> str:
 
 def _unreached(function: str, reach: Reach) -> str:
     places = [
-        f"{file}:{', '.join(str(line.number) for line in lines)}"
+        f"{file}:{listed(str(line.number) for line in lines)}"
         for file, lines in groupby(reach.unreached, lambda line: line.file)
     ]
     share = f"{len(reach.unreached)} of the {reach.lines} lines of {function}"

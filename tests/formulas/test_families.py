@@ -33,6 +33,11 @@ def log_loss_that_trusts_no_row(y, s):
     return e.log_loss_multiclass(y, s) * np.allclose(s.sum(1), 1, 0, 1e-9)
 
 
+def accuracy_that_trusts_its_weights(y, p, sample_weight=None):
+    w = np.ones(len(y)) if sample_weight is None else sample_weight
+    return w @ (y == p) / (1 if abs(w.sum() - 1) < 0.01 else w.sum())
+
+
 # family: code that is right on everyday input, its formula, and the finding if its cause is known
 HIDDEN = {
     "constant-column": (
@@ -56,6 +61,12 @@ HIDDEN = {
         "top-k-accuracy",
         "",
     ),
+    "negative-logits": (
+        lambda y, s: e.hinge_multiclass(y, np.maximum(s, 0)),
+        "hinge:multiclass",
+        "",
+    ),
+    "normalised-weights": (accuracy_that_trusts_its_weights, "accuracy", ""),
     "certain-rows": (lambda y, s: e.brier_multiclass(y, s) * (s.max() < 1), "brier:multiclass", ""),
     "rows-near-1": (log_loss_that_trusts_no_row, "log-loss:multiclass", ""),
     "empty-and-full-rows": (

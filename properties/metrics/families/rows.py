@@ -1,5 +1,6 @@
 """The families whose hazard lies within a row of several values."""
 
+import math
 from dataclasses import replace
 
 from enew.properties.metrics.case import Case, Values, mapped
@@ -26,6 +27,13 @@ def _in_shares(d: CaseDraw, levels: Values) -> Case:
 def ties_within_rows(d: CaseDraw) -> Case:
     """A row's scores have two or three distinct values, so that ties cross the k-th place."""
     return _in_shares(d, d.choice([(1, 2), (1, 2, 4)]))
+
+
+@family(CLASS_SCORES, LABEL_SCORES, QUERIES, tags=("narrow",))
+def negative_logits(d: CaseDraw) -> Case:
+    """Every score is below 0, as the logarithms of probabilities are."""
+    case = d.ordinary()
+    return replace(case, output=mapped(lambda score: round(math.log(score), 5), case.output))
 
 
 @family(CLASS_PROBABILITIES)
