@@ -13,6 +13,7 @@ import enew
 
 FILE = Path(__file__).with_name("wrong_functions.py")
 WRONG = runpy.run_path(str(FILE))
+REPORTS = FILE.with_name("reported_faults.py")
 NO_CAUSE = (
     "shows even on everyday input.",
     "No mistake that enew",
@@ -22,8 +23,8 @@ NO_CAUSE = (
 )
 
 
-def outcome(formula, function, phrases):
-    run = enew.check(f"{FILE}:{function.__name__}", formula, jobs=1)
+def outcome(file, formula, function, phrases):
+    run = enew.check(f"{file}:{function.__name__}", formula, jobs=1)
     said = [f.diagnosis for f in run.findings if f.verdict == "fail"]
     sentences = {s for text in said for s in re.split(r"(?<=\.) (?=[A-Z])", text) if s}
     true = [phrase for phrase in phrases if phrase is not WRONG["ALSO"]]
@@ -38,14 +39,14 @@ def outcome(formula, function, phrases):
 
 def main(names):
     rows, total = [], Counter()
-    for title, listed in (
-        ("Written first", WRONG["TUNED"]),
-        ("Written afterwards", WRONG["HELD_OUT"]),
+    for title, file, listed in (
+        ("Written for this benchmark", FILE, WRONG["LISTED"]),
+        ("From public bug reports", REPORTS, runpy.run_path(str(REPORTS))["REPORTED"]),
     ):
         counts = Counter()
         for formula, function, phrases in listed:
             if not names or function.__name__ in names:
-                kind, sentences = outcome(formula, function, phrases)
+                kind, sentences = outcome(file, formula, function, phrases)
                 counts[kind] += 1
                 print(f"{kind}: {function.__name__}", *sentences, sep="\n    ", file=sys.stderr)
         cells = [

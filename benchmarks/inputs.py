@@ -39,7 +39,7 @@ class Catch(NamedTuple):
 
 
 def faults() -> list[tuple[str, Callable[..., Any]]]:
-    named = [row[:2] for row in (*wrong_functions.TUNED, *wrong_functions.HELD_OUT)]
+    named = [row[:2] for row in wrong_functions.LISTED]
     every = ((catalogue.formula_id(id), f) for id, f in (*search.SINGLE, *named))
     ends_the_process = wrong_functions.r2_that_aborts_on_3_rows
     return [(id, f) for id, f in every if id in FORMULAS and f is not ends_the_process]

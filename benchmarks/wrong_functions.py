@@ -8,14 +8,13 @@ import os
 import numpy as np
 from scipy.stats import rankdata
 
-ALSO = object()
-TUNED, HELD_OUT = [], []
-_into = TUNED
+ALSO = None
+LISTED = []
 
 
 def wrong(formula, *phrases):
     def register(function):
-        _into.append((formula, function, phrases))
+        LISTED.append((formula, function, phrases))
         return function
 
     return register
@@ -272,10 +271,6 @@ class KeepsItsTotal:
 
     def compute(self):
         return self.right / self.rows
-
-
-# These were written after the diagnosis was finished, and it was not changed to suit them.
-_into = HELD_OUT
 
 
 @wrong("roc-auc", "1 minus the value", "other class")
