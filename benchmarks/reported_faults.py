@@ -167,7 +167,7 @@ def mrr(y_true, y_score, k):
 def c_index(time, event, risk):
     time, event, risk = np.asarray(time, float), np.asarray(event) == 1, np.asarray(risk, float)
     credit = pairs = 0.0
-    for t, r in zip(time[event], risk[event]):
+    for t, r in zip(time[event], risk[event], strict=True):
         later, level = risk[time > t], risk[(time == t) & ~event]
         credit += np.sum(r > later) + np.sum(r == later) / 2
         credit += np.sum(r > level) + np.sum(r <= level) / 2

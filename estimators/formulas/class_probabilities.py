@@ -212,6 +212,10 @@ _LOSS: dict[str, Any] = {
     "perfect": 0,
 }
 _SKILL = like(_LOSS, bounds=(-math.inf, 1), perfect=1, no_skill=Fraction(0))
+_OF_TWO = {
+    "as for more": "two classes are scored as more are",
+    "halved": "two classes get half the sum, which is the binary Brier score",
+}
 _SUMS = {
     "summed": "the classes' squared errors are summed",
     "halved": "their sum is halved, to lie in [0, 1]",
@@ -251,8 +255,12 @@ Formula(
     fast=brier_multiclass,
     resampled=mean_of(lambda y, p: ((p - (y[:, None] == np.arange(p.shape[1]))) ** 2).sum(1)),
     bounds=(0, 2),
-    conventions=(Convention("classes", _SUMS, ([0], [[0.5, 0.25, 0.25]])),),
+    conventions=(
+        Convention("classes", _SUMS, ([0], [[0.5, 0.25, 0.25]])),
+        Convention("two-classes", _OF_TWO, ([0, 1], [[0.75, 0.25], [0.5, 0.5]])),
+    ),
     variants=(
+        Variant({"two-classes": "halved"}, lambda t: _brier(t) / (2 if t.classes == 2 else 1)),
         Variant({"classes": "halved"}, lambda table: _brier(table) / 2),
         Variant({"classes": "averaged"}, lambda t: _brier(t) / t.classes, "if declared"),
     ),

@@ -19,6 +19,8 @@ from enew.properties.engine.calls import TooSlow
 from enew.properties.engine.law import LEAST_MATCHES, MATCHES_WHERE_WRONG, blamed
 from enew.properties.metrics import answers, probes
 from enew.properties.metrics.case import Case
+from enew.properties.metrics.circumstances import wrong_samples
+from enew.properties.metrics.hints import hazards
 from enew.properties.metrics.identification import probe_cases
 from enew.properties.metrics.oracle import Oracle
 from enew.properties.metrics.suspects import Suspect, fits, suspects
@@ -59,6 +61,8 @@ class _Inputs(NamedTuple):
     resized: list[Case]
     wrong_probes: list[Case]
     fresh_failures: tuple[Case, ...]
+    alike: tuple[Case, ...]
+    """Failures among other families' samples that have all the hazards of ``case``."""
 
     @property
     def wrong_everyday(self) -> list[Case]:
@@ -107,6 +111,12 @@ def _inputs(oracle: Oracle, case: Case, others: list[Case], right: list[Case]) -
     fresh = [each for each in resized if _is_wrong_on(oracle, each)]
     if set(wrong).isdisjoint(everyday):  # which are fresh already
         fresh += _fresh_failures(oracle, case)
+    needed = set(hazards(case, oracle.column))
+    alike = [
+        each
+        for each in wrong_samples(oracle)
+        if needed and needed <= set(hazards(each, oracle.column))
+    ]
     return _Inputs(
         case,
         others[:_MOST_OTHERS],
@@ -116,6 +126,7 @@ def _inputs(oracle: Oracle, case: Case, others: list[Case], right: list[Case]) -
         resized,
         wrong,
         tuple(fresh),
+        tuple(alike),
     )
 
 
@@ -123,6 +134,10 @@ def _is_made_throughout(oracle: Oracle, suspect: Suspect, inputs: _Inputs) -> bo
     explained = [probe for probe in inputs.wrong_probes if fits(oracle, suspect, probe)]
     if inputs.wrong_everyday and set(explained).isdisjoint(inputs.everyday):
         return False  # it has no value there, and only so has it never missed
+    # Among so many derived mistakes, one may match a few failures of another fault by chance.
+    is_derived = suspect.mistake not in oracle.formula.every_mistake
+    if is_derived and not _never_misses(oracle, suspect, inputs.alike):
+        return False
     failures = [inputs.case, *inputs.others, *inputs.resized]
     is_shown = _is_evidence(oracle, explained) or _explains_all(oracle, suspect, failures)
     return (

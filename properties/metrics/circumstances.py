@@ -110,7 +110,7 @@ def _lacking_only(oracle: Oracle, name: str, case: Case, near: list[Case]) -> It
 def _of_a_hazard(oracle: Oracle, case: Case, name: str) -> str:
     """ "Only" is said of the whole function, so inputs of every family have to bear it out."""
     if not oracle.ask(case).fatal:
-        for other in _wrong_samples(oracle):
+        for other in wrong_samples(oracle):
             if name not in hazards(other, oracle.column):
                 # Fewer rows are also other rows, so they show nothing about the number.
                 nearest = f"The nearest inputs without {HINTS[name]} get the right answer."
@@ -119,7 +119,7 @@ def _of_a_hazard(oracle: Oracle, case: Case, name: str) -> str:
 
 
 @kept_with_its_argument
-def _wrong_samples(oracle: Oracle) -> list[Case]:
+def wrong_samples(oracle: Oracle) -> list[Case]:
     wrong = []
     for case in map(oracle.prepare, probes.of_every_family(oracle.formula)):
         judgement = oracle.judge(case)

@@ -247,6 +247,12 @@ WORKED = [
         {"summed": 3 / 8, "halved": 3 / 16, "averaged": 1 / 8},
     ),
     (
+        "brier:multiclass",
+        "two-classes",
+        rows([0], [[0.75, 0.25]]),
+        {"as for more": 1 / 8, "halved": 1 / 16},
+    ),
+    (
         "calibration-curve",
         "edges",
         rows([1, 0, 0], [0.5, 0.375, 0.875], n_bins=2),
