@@ -28,6 +28,16 @@ _COMMON = (0, 1, -1, 2, 0.5)
 _LARGEST_OF_A_TYPE = {"int8": 127, "uint8": 255, "int16": 32_767, "uint16": 65_535, "float16": 2048}
 """A type's name stands for a limit too. For float16 it is the last of the consecutive integers."""
 _CALLED_BY_ENEW = ("__call__", "update", "compute", "reset", "merge", "split", "get_n_splits")
+_WITHOUT_PARTS = {
+    str,
+    int,
+    float,
+    bool,
+    type(None),
+    types.CodeType,
+    types.ModuleType,
+    types.BuiltinFunctionType,
+}
 _WRAPPED_AS = ("__wrapped__", "__func__", "fget", "pyfunc", "py_func")
 """Where decorators, methods, properties, np.vectorize and Numba keep a function."""
 _ENEW = os.path.dirname(os.path.dirname(os.path.abspath(__file__)))
@@ -42,10 +52,16 @@ class ReadCode(NamedTuple):
     """The functions that are in the user's own files."""
 
 
+@functools.lru_cache(maxsize=None)
 def is_own_file(path: str) -> bool:
     """It is neither installed, nor part of Python or of enew."""
     not_own = (_ENEW + os.sep, os.path.dirname(os.__file__) + os.sep, "<")
     return bool(path) and not path.startswith(not_own) and "-packages" not in path
+
+
+def _is_own_module(name: str) -> bool:
+    module = sys.modules.get(name)
+    return isinstance(module, types.ModuleType) and is_own_file(vars(module).get("__file__") or "")
 
 
 def read(target: Any, library: str = "") -> ReadCode:
@@ -82,20 +98,21 @@ class _Reader:
             seen.update(new)
             things = [part for thing in new.values() for part in self._parts(thing)]
             for members in map(vars, self._classes):
-                things += [members[name] for name in self._names if name in members]
+                things += [member for name, member in members.items() if name in self._names]
         numbers = dict.fromkeys(float(thing) for thing in seen.values() if _is_telling(thing))
         functions = (thing for thing in seen.values() if isinstance(thing, types.FunctionType))
         own = [each.__code__ for each in functions if is_own_file(each.__code__.co_filename)]
         return ReadCode(list(numbers), own)
 
     def _is_followed(self, module_name: object) -> bool:
-        module = sys.modules.get(str(module_name))
-        file = vars(module).get("__file__") if isinstance(module, types.ModuleType) else None
-        return str(module_name).partition(".")[0] in self._packages or is_own_file(file or "")
+        name = str(module_name)
+        return name.partition(".")[0] in self._packages or _is_own_module(name)
 
     def _parts(self, thing: Any) -> list[Any]:
         """No attribute is asked of an unknown object, since that could run its code."""
         kind = type(thing)
+        if kind in _WITHOUT_PARTS:
+            return []
         if kind in (tuple, list, set, frozenset, range, dict, np.ndarray):
             return _items(thing)
         if kind is functools.partial:
