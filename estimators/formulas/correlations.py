@@ -115,7 +115,9 @@ def _constant(table: Table) -> Undefined | None:
     rows = [(y, p) for y, p, w in table if w]
     if min(len(set(column)) for column in zip(*rows, strict=True)) > 1:
         return None
-    is_repeated = any(n > 1 for n, w in zip(table.counts or (), table.weight, strict=False) if w)
+    is_repeated = table.counts and any(
+        n > 1 for n, w in zip(table.counts, table.weight, strict=True) if w
+    )
     return Undefined("a constant column" if len(rows) > 1 or is_repeated else "one row")
 
 

@@ -9,6 +9,7 @@ if it gives every wrong answer.
 """
 
 from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -174,7 +175,12 @@ def _of_other_sizes(oracle: Oracle, case: Case) -> list[Case]:
         return []
     sizes = (min(round(share * case.rows), _MOST_ROWS) for share in _OTHER_SIZES)
     scaled = map(Case.scaled_to, probes.ordinary(oracle.formula), sizes)
-    return [oracle.prepare(replace(each, feed=case.feed)) for each in scaled]
+    within_reach = []
+    with suppress(TooSlow):
+        for each in (oracle.prepare(replace(each, feed=case.feed)) for each in scaled):
+            oracle.judge(each)
+            within_reach.append(each)
+    return within_reach
 
 
 def _is_wrong_on(oracle: Oracle, case: Case) -> bool:

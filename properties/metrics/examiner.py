@@ -139,7 +139,10 @@ class MetricExaminer(Examiner[Item]):
         longer = self.oracle.prepare(case.scaled_to(case.rows + _A_FEW_MORE_ROWS))
         if is_right_at(axis.size_of(case)):
             return True
-        again = self.oracle.judge(longer) if is_right_at(axis.size_of(longer)) else None
+        try:
+            again = self.oracle.judge(longer) if is_right_at(axis.size_of(longer)) else None
+        except TooSlow:
+            return False
         return again is not None and not again.holds
 
     def _prepared(self, case: Case, thorough: bool) -> Item:

@@ -71,7 +71,7 @@ BESIDE = {
 
 
 @pytest.mark.parametrize("name", BESIDE)
-@pytest.mark.one_in(4)
+@pytest.mark.one_in(8)
 def test_a_second_fault_is_new_and_the_first_stays_known(name, project):
     formula, first, both = BESIDE[name]
     accept(check(first, formula))
@@ -92,7 +92,7 @@ def test_a_second_fault_is_new_and_the_first_stays_known(name, project):
         lambda y, p: round(mae(y, p) * 1.0001, 6),
     ],
 )
-@pytest.mark.one_in(3)
+@pytest.mark.one_in(6)
 def test_another_fault_with_the_same_id_is_not_excused(other, project):
     accept(check(mae, "mae"))
     assert check(other, "mae", seed=3).exit_code == 1

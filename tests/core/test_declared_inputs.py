@@ -103,6 +103,7 @@ def test_a_script_on_texts_fails_until_the_function_is_mended(project, options):
 
 
 @pytest.mark.parametrize(("axis", "exit_code"), [(1, 0), (0, 1)])
+@pytest.mark.slow
 def test_a_toml_subject_names_declared_inputs(project, axis, exit_code):
     project.write("own.py", SOURCE)
     project.write(

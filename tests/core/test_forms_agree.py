@@ -6,6 +6,8 @@ import pytest
 import enew
 from enew import estimators as est
 
+pytestmark = pytest.mark.usefixtures("forget_formulas")
+
 
 def precision_or(stand_in):
     def precision(y, p):
@@ -58,7 +60,7 @@ call = "100 * mape(y_true, y_pred)"
 """
 
 
-@pytest.mark.parametrize(("declared", "code"), [("", 1), ("conventions = {unit = 'percent'}", 0)])
+@pytest.mark.parametrize(("declared", "code"), [("", 1), ("conventions = {scale = 'percent'}", 0)])
 def test_a_declared_convention_may_differ(project, declared, code):
     project.write("two.toml", TWO_UNITS + declared)
     assert enew.check("two.toml", only="*/forms-agree").exit_code == code

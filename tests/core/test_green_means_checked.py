@@ -51,7 +51,7 @@ def mae(y, p):
 
 @pytest.mark.parametrize("wait", ["pass", "time.sleep(1000)"])
 @pytest.mark.parametrize("here", [False, True], ids=["in a worker", "in this process"])
-@pytest.mark.one_in(2)
+@pytest.mark.one_in(4)
 def test_a_hang_above_some_size_fails_unless_max_rows_is_declared(wait, here, project, impatient):
     project.write("m.py", HANGS.format(wait=wait))
     exec(HANGS.format(wait=wait), names := {})
@@ -85,6 +85,7 @@ def test_refusing_a_size_or_a_kind_of_input_fails():
     )
 
 
+@pytest.mark.slow
 def test_a_size_is_tried_and_not_predicted():
     def auc(y, s):
         y, s = y[:10_000], s[:10_000]

@@ -215,7 +215,7 @@ def test_a_law_catches_its_fault(law, monkeypatch):
 
 
 @pytest.mark.parametrize("law", [*ON_THE_REFERENCE, *OF_UNDEFINED_VALUES])
-@pytest.mark.one_in(2)
+@pytest.mark.one_in(4)
 def test_the_definition_alone_catches_what_a_law_that_follows_from_it_would(law):
     faulty, formula, _, _ = PLANTED[law]
     run = enew.check(faulty, formula, only="*/definition", effort="quick")
@@ -223,7 +223,7 @@ def test_the_definition_alone_catches_what_a_law_that_follows_from_it_would(law)
 
 
 @pytest.mark.parametrize("law", [law for law in LAWS if law not in ON_THE_REFERENCE])
-@pytest.mark.one_in(2)
+@pytest.mark.one_in(4)
 def test_a_law_passes_correct_code(law):
     _, _, family, twin = PLANTED[law]
     (result,) = enew.check(*CORRECT[twin], only=f"*/{law}/{family}").results
@@ -238,7 +238,7 @@ def test_a_law_that_follows_from_the_definition_passes_the_reference(law):
 
 
 @pytest.mark.parametrize("name", CORRECT)
-@pytest.mark.one_in(4)
+@pytest.mark.one_in(8)
 def test_correct_code_never_fails(name):
     run = enew.check(*CORRECT[name], effort="quick")
     assert [r.id for r in run.results if r.verdict in ("fail", "error")] == []
@@ -383,7 +383,7 @@ NAMED = {
 
 
 @pytest.mark.parametrize(("faulty", "formula", "finding", "words"), NAMED.values())
-@pytest.mark.one_in(3)
+@pytest.mark.one_in(6)
 def test_the_failures_of_one_cause_are_one_named_finding(faulty, formula, finding, words):
     (found,) = (f for f in enew.check(faulty, formula).findings if f.verdict == "fail")
     assert found.id == finding

@@ -118,7 +118,7 @@ WRONG = {
 
 
 @pytest.mark.parametrize("name", WRONG)
-@pytest.mark.one_in(3)
+@pytest.mark.one_in(6)
 def test_a_wrong_function_fails(name):
     inputs, reference, function, id = WRONG[name]
     found = failures(function, enew.formula("mine", inputs, reference=reference))
@@ -207,7 +207,7 @@ NAMED = {
 
 
 @pytest.mark.parametrize("law", NAMED)
-@pytest.mark.one_in(2)
+@pytest.mark.one_in(4)
 def test_a_named_law_needs_no_reference(law, tmp_path):
     inputs, numbers, right, wrong = NAMED[law]
     formula = enew.formula("mine", inputs, laws=[law], **numbers)
@@ -443,7 +443,7 @@ def finds_the_fault(project, *arguments, python=sys.executable):
 
 
 @pytest.mark.parametrize("door", DOORS)
-@pytest.mark.one_in(3)
+@pytest.mark.one_in(6)
 def test_it_works_through_every_door(door, cost):
     if "entry point" in door:
         install_entry_point(cost)

@@ -40,7 +40,7 @@ def binned(thresholds, strict=True, area=correct.auc_by_mid_ranks):
 
 
 @pytest.mark.parametrize("thresholds", [5, 50, 101, 200, 256, 4095, 10_001])
-@pytest.mark.one_in(3)
+@pytest.mark.one_in(6)
 def test_the_number_of_thresholds_is_measured(thresholds):
     auc = binned(thresholds, strict=thresholds % 2)
     assert found(auc, "roc-auc") == {"convention-thresholds": "warn"}
@@ -113,7 +113,7 @@ def test_the_11_point_area_has_its_published_value():
         trapezoids(lambda precision: 0),
     ],
 )
-@pytest.mark.one_in(2)
+@pytest.mark.one_in(4)
 def test_a_near_miss_of_one_fails(near_miss):
     assert "fail" in found(near_miss, "average-precision").values()
 

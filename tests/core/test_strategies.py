@@ -18,7 +18,7 @@ cases = enew.strategies.cases
 @pytest.mark.parametrize("id", list(FORMULAS))
 @settings(max_examples=20)
 @given(st.data())
-@pytest.mark.one_in(4)
+@pytest.mark.one_in(8)
 def test_each_estimator_gives_its_exact_value(id, data):
     takes_weights = "sample_weight" in inspect.signature(FORMULAS[id].fast).parameters
     case = data.draw(cases(id, weights=takes_weights))

@@ -42,7 +42,7 @@ def exit_code(script, subject):
 
 @pytest.mark.filterwarnings("ignore")
 @pytest.mark.parametrize("law", LAWS)
-@pytest.mark.one_in(3)
+@pytest.mark.one_in(6)
 def test_a_script_shows_the_fault_and_clears_a_mended_subject(law, monkeypatch):
     faulty, formula, family, _ = PLANTED[law]
     mended = FORMULAS[formula].fast

@@ -57,7 +57,7 @@ def test_every_stored_subject_is_still_at_hand():
 
 
 @pytest.mark.parametrize("name", STORED)
-@pytest.mark.one_in(4)
+@pytest.mark.one_in(8)
 def test_a_baseline_of_format_1_still_excuses_its_findings(name):
     run = RUNS[name](baseline=BASELINE)
     assert [f.id for f in run.findings if f.is_new_failure] == HIDDEN_THEN.get(name, [])

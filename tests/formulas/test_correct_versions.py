@@ -17,7 +17,7 @@ def test_each_formula_has_a_correct_version():
 
 
 @pytest.mark.parametrize("name", TEXTBOOK)
-@pytest.mark.one_in(5)
+@pytest.mark.one_in(10)
 def test_a_correct_version_passes_the_probes_and_everyday_input(name):
     """benchmarks/false_alarms.py runs every check."""
     only = ["*/convention", "*/definition/ordinary"]

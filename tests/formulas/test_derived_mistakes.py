@@ -9,6 +9,8 @@ from enew import estimators as est
 from enew.estimators.spec.derived import KINDS, derived
 from enew.estimators.spec.formula import FORMULAS
 
+pytestmark = pytest.mark.usefixtures("forget_formulas")
+
 ERRORS = rows([1.0, 9.0, 4.0], [2.0, 5.0, 11.0])  # 1, −4 and 7
 CLASSES = rows([0, 0, 1, 2, 2], [0, 1, 1, 0, 0], classes=3)  # recalls ½, 1 and 0
 COLUMNS = rows([[0.0, 0.0, 0.0]], [[1.0, 2.0, 6.0]], output_weight=(1.0, 1.0, 1.0))

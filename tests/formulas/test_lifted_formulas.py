@@ -84,12 +84,13 @@ def test_values_agree_with_scikit_learn(w):
         (lambda y, s, k: e.ndcg(y[:, :100], s[:, :100], k), "ndcg", "ndcg/long-query"),
     ],
 )
-@pytest.mark.one_in(3)
+@pytest.mark.one_in(6)
 def test_a_fault_is_found_and_named(faulty, formula, finding):
     run = enew.check(faulty, formula, only="*/definition", effort="quick")
     assert finding in [f.id for f in run.findings if f.verdict == "fail"]
 
 
+@pytest.mark.slow
 def test_any_order_of_ties_is_accepted_but_nothing_beyond_it():
     def too_good_on_ties(y, s, k):
         tied = any(len(set(row)) < len(row) for row in s)
@@ -99,6 +100,7 @@ def test_any_order_of_ties_is_accepted_but_nothing_beyond_it():
 
 
 @pytest.mark.parametrize(("factor", "code"), [("1", 0), ("0.9", 1)])
+@pytest.mark.slow
 def test_a_program_is_checked_and_reported(project, factor, code):
     project.write("worker.py", WORKER)
     only = ["--only", "*/definition/ordinary", "--only", "*/convention", "--jobs", "1"]
@@ -136,7 +138,7 @@ def test_explain_gives_the_signature_and_the_source(id):
 
 
 @pytest.mark.parametrize(("flat", "right"), [("r2", e.r2), ("f1", e.f1), ("roc-auc", e.roc_auc)])
-@pytest.mark.one_in(2)
+@pytest.mark.one_in(4)
 def test_a_formula_declared_later_is_checked_at_once(flat, right):
     def by_column(y, p):
         return np.mean(

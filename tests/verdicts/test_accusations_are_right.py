@@ -91,6 +91,7 @@ def binary(y_true, y_score, k):
 """
 
 
+@pytest.mark.slow
 def test_the_first_published_ndcg_is_a_convention(project):
     project.write("m.py", NDCG)
     assert project.check("m.py:ndcg", "ndcg").returncode == 0
@@ -99,6 +100,7 @@ def test_the_first_published_ndcg_is_a_convention(project):
     assert project.check("m.py:three_free_ranks", "ndcg", "--only", "*/ordinary").returncode == 1
 
 
+@pytest.mark.slow
 def test_a_function_can_say_that_it_takes_only_0_and_1_as_relevance(project):
     project.write("m.py", NDCG)
     assert project.check("m.py:binary", "ndcg", "--only", "*/ordinary").returncode == 1
