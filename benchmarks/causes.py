@@ -17,6 +17,7 @@ REPORTS = FILE.with_name("reported_faults.py")
 NO_CAUSE = (
     "shows even on everyday input.",
     "No mistake that enew",
+    "No mistake was tried",
     "If that",
     "no value here",
     "raised in",

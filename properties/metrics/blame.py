@@ -29,6 +29,8 @@ from enew.properties.metrics.suspects import Suspect, fits, suspects
 _MOST_OTHERS = 8
 _MOST_FRESH = 4
 _MOST_HELD = 24
+_MOST_DIFFERENT_ROWS = 2500
+"""On more, one exact value may take seconds, and there are hundreds of suspects."""
 _TELLING_VALUES = 8
 """On an input with fewer, many mistakes give one answer."""
 _FEW_ROWS = 50
@@ -72,6 +74,12 @@ class _Inputs(NamedTuple):
 
 def blame(oracle: Oracle, case: Case, others: list[Case], right: list[Case]) -> Blame:
     """``case`` is the shrunk failure. Its check failed on ``others``, and held on ``right``."""
+    if len(case.truth) > _MOST_DIFFERENT_ROWS:
+        return Blame(None, "No mistake was tried, since the example is too long.")
+    others, right = (
+        [each for each in cases if len(each.truth) <= _MOST_DIFFERENT_ROWS]
+        for cases in (others, right)
+    )
     inputs = _inputs(oracle, case, others, right)
     is_wrong_everyday = bool(inputs.wrong_everyday)
     on_everyday_input, where_wrong = [], []

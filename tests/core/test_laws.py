@@ -111,7 +111,7 @@ class KeepsTheArrays(correct.StoringAuc):
 
 class ForgetsOldBatches(correct.StoringAuc):
     def update(self, y, s):
-        self.batches = [*self.batches[-500:], (y, s)]
+        self.batches = [*self.batches[-500:], (y.copy(), s.copy())]
 
 
 class Float32Counts(correct.StreamingAccuracy):
