@@ -171,33 +171,50 @@ def _reference() -> dict[str, Any]:
 def _remotes(
     source: Source, greeting: PythonGreeting, send: Send, own: dict[str, FormulaCode]
 ) -> tuple[dict[str, Remote], dict[str, Tracer]]:
-    native = source.is_reference or source.target is not None
     remotes = []
     tracers: dict[str, Tracer] = {}
     own_lines = [] if source.is_reference else greeting.own_lines
     for offer, lines in zip_longest(greeting.implementations, own_lines, fillvalue=None):
         assert offer
-        code = own[offer.formula].code if offer.formula in own else {}
-        takes = offer.takes
-        if "reference" in code and "sample_weight" not in code["reference"].capabilities.takes:
-            takes = tuple(name for name in takes if name != "sample_weight")
-        update = {"takes": takes, "adapted": offer.adapted or not native, **source.declared}
-        update["is_reference"] = source.is_reference
+        if source.formula not in (None, catalogue.formula_id(offer.formula)):
+            continue
         tracer = Tracer(lines or [], send, source.folder)
-        remote = Remote(offer.model_copy(update=update), tracer.send, greeting.features, native)
-        remote.users_code = code
-        if source.formula in (None, remote.capabilities.formula):
-            remotes.append(remote)
-            tracers |= {remote.capabilities.key: tracer} if lines else {}
+        code = own[offer.formula].code if offer.formula in own else {}
+        remotes.append(_remote(source, offer, tracer.send, greeting, code))
+        if lines:
+            tracers[remotes[-1].capabilities.key] = tracer
     if not remotes:
         raise UsageError(f"{source.name} does not offer {source.formula or 'any formula'}")
     _validate(source, [remote.capabilities for remote in remotes])
-    for remote in remotes:
-        forms = [
-            each for each in remotes if each.capabilities.formula == remote.capabilities.formula
-        ]
-        remote.first_form = None if remote is forms[0] else forms[0]
+    _link_forms(remotes)
     return {remote.capabilities.key: remote for remote in remotes}, tracers
+
+
+def _remote(
+    source: Source,
+    offer: Capabilities,
+    send: Send,
+    greeting: PythonGreeting,
+    code: dict[str, Remote],
+) -> Remote:
+    """``code`` is that of the user's own formula, if it is one."""
+    native = source.is_reference or source.target is not None
+    takes = offer.takes
+    if "reference" in code and "sample_weight" not in code["reference"].capabilities.takes:
+        takes = tuple(name for name in takes if name != "sample_weight")
+    update = {"takes": takes, "adapted": offer.adapted or not native, **source.declared}
+    update["is_reference"] = source.is_reference
+    remote = Remote(offer.model_copy(update=update), send, greeting.features, native)
+    remote.users_code = code
+    return remote
+
+
+def _link_forms(remotes: list[Remote]) -> None:
+    """Each further form of a formula is held against the first."""
+    firsts: dict[str, Remote] = {}
+    for remote in remotes:
+        remote.first_form = firsts.get(remote.capabilities.formula)
+        firsts.setdefault(remote.capabilities.formula, remote)
 
 
 def _greeting(source: Source, reply: dict[str, Any]) -> PythonGreeting:

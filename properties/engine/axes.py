@@ -16,6 +16,8 @@ _LADDER = (5, 11, 33, 101, 301, 1001, 3001, 10_001, 33_000, 100_001, 10**6 + 1)
 """Gates stand at round numbers, so most rungs are just past one."""
 _COSTLY_SIZE = 10_000
 """From here on, a constant is tried only from its far side."""
+_SMALL_SIZE = 100
+"""Up to here, a constant is tried from below too. Past it, the lower rungs stand for that."""
 _OF_CELLS = 50_000
 _WELL_PAST = 4
 """Just past a cap, its error may still be too small to see."""
@@ -82,13 +84,17 @@ class Axis:
                 beside = (constant * (1 + side * _BESIDE) for side in (-1, 1))
                 places |= {constant, *(float(f"{each:.3g}") for each in beside)}
             elif constant == int(constant):
-                is_costly = self.is_a_size and constant >= _COSTLY_SIZE
-                places |= {int(constant) + step for step in ((1,) if is_costly else (-1, 0, 1))}
+                places |= {int(constant) + step for step in self._steps_beside(constant)}
         inside = sorted(filter(self.holds, places))
         if inside and is_counted:
             past = _WELL_PAST * (inside[-1] - 1)
             inside += [past] if past > max(self.rungs[-1], inside[-1]) and self.holds(past) else []
         return inside
+
+    def _steps_beside(self, constant: float) -> tuple[int, ...]:
+        if not self.is_a_size or constant <= _SMALL_SIZE:
+            return -1, 0, 1
+        return (0, 1) if constant < _COSTLY_SIZE else (1,)
 
 
 class Place(NamedTuple):
@@ -98,7 +104,8 @@ class Place(NamedTuple):
     size: float
     room: float
     draw: int = 0
-    """Each number gives a fresh case. Those above 0 are for finding a gate."""
+    """Each number gives a fresh case."""
+    tests_a_gate: bool = False
 
 
 class Climbed(NamedTuple):
@@ -133,4 +140,8 @@ def places(axis: Axis, constants: Sequence[float], workload: Workload) -> list[f
     if workload.scale < 1 and axis.is_whole and not axis.may_explode:
         # A fault that comes with size stays as the size grows, so a quick run keeps the two ends.
         rungs = rungs[:1] + rungs[-2:]
-    return sorted({*rungs, *(place for place in axis.near(constants) if place > axis.above)})
+    near = [place for place in axis.near(constants) if place > axis.above]
+    if workload.scale < 1 and axis.is_whole and axis.is_a_size and not axis.may_explode:
+        # For the same reason, it takes only the far side of a constant, and none past the top.
+        near = [place for place in near if place + 1 not in near and place < max(rungs, default=0)]
+    return sorted({*rungs, *near})

@@ -4,11 +4,15 @@ A climb tries one case at each place, and other things than the size differ betw
 So a gate is stated only if it also shows on fresh cases, in which that size alone changes.
 """
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from functools import cache
-from typing import NamedTuple
+from typing import Generic, NamedTuple
 
 from enew.properties.engine.axes import Axis, Place
+from enew.properties.engine.calls import TooSlow
+from enew.properties.engine.examiner import AnyCase, Examiner, Trial
+from enew.properties.engine.law import Broken
+from enew.properties.engine.trials import Tally, WorkerEnded, attempt, case_at, how_telling, shrunk
 
 IsWrong = Callable[[Place], bool | None]
 """None where the law says nothing."""
@@ -28,6 +32,58 @@ class Gate(NamedTuple):
     """Whether the sentence says so of a size."""
 
 
+class Shown(NamedTuple, Generic[AnyCase]):
+    """The failure that stands for all of its check."""
+
+    trial: Trial[AnyCase]
+    others: Sequence[Trial[AnyCase]]
+    """Those from which its cause is to be told: the failures first, and then those that held."""
+    gate: str = ""
+
+
+def at_a_gate(
+    examiner: Examiner[AnyCase], tally: Tally[AnyCase], failures: list[Trial[AnyCase]]
+) -> Shown[AnyCase] | None:
+    """A gate on one axis may fail cases of the others too, so each is tried in turn."""
+    failing = [trial for trial in failures if trial.broken.verdict == "fail"]
+    if any(trial.broken.is_fatal for trial in failing):
+        return None
+    held = tally.held
+    fresh: list[Trial[AnyCase]] = []
+
+    def is_wrong(place: Place) -> bool | None:
+        if (case := case_at(examiner, place)) is None:
+            return None
+        trial = attempt(examiner, tally.law, case)
+        if not trial.problem:
+            held.append(trial)
+        if not isinstance(trial.problem, Broken) or trial.problem.warns:
+            return None if trial.problem else False
+        if trial.problem.is_fatal:
+            raise WorkerEnded
+        trial.place = place
+        fresh.append(trial)
+        return True
+
+    axes = {trial.place.axis.words: trial.place.axis for trial in failing if trial.place}
+    for axis in axes.values():
+        fresh.clear()
+        on_it = [(t.place.size, t) for t in (*held, *failing) if t.place and t.place.axis is axis]
+        climbed = {size: bool(trial.problem) for size, trial in on_it}
+        try:
+            gate = find(axis, climbed, is_wrong, is_sharp=tally.law.method == "exact")
+        except TooSlow:
+            continue
+        if not gate:
+            continue
+        at_it = [trial for trial in fresh if trial.place and trial.place.size == gate.wrong]
+        plain = shrunk(examiner, tally.law, max(at_it, key=how_telling))
+        if not examiner.refutes(plain, axis, gate.is_right_at):
+            climbing = [trial for _, trial in reversed(on_it) if trial.problem]
+            return Shown(plain, [*at_it, *climbing, *reversed(held)], gate.sentence)
+    return None
+
+
 def find(
     axis: Axis, climbed: Mapping[float, bool], is_wrong: IsWrong, is_sharp: bool
 ) -> Gate | None:
@@ -42,7 +98,8 @@ def find(
     above = [size for size in right if size > wrong[-1]]
     if below and above and len(wrong) == 1:
         return _point(_Fresh(axis, is_wrong, above[0]), below[-1], wrong[0], above[0])
-    if below and below[-1] not in climbed and is_wrong(Place(axis, below[-1], below[-1], 1)):
+    is_untried = below and below[-1] not in climbed
+    if is_untried and is_wrong(Place(axis, below[-1], below[-1], _DRAWS[0], tests_a_gate=True)):
         return None  # it is wrong before this climb begins
     if below:
         fresh = _Fresh(axis, is_wrong, wrong[0] + 1)
@@ -62,7 +119,9 @@ class _Fresh:
 
     def __init__(self, axis: Axis, is_wrong: IsWrong, room: float) -> None:
         self.axis = axis
-        self._verdict = cache(lambda size, draw: is_wrong(Place(axis, size, room, draw)))
+        self._verdict = cache(
+            lambda size, draw: is_wrong(Place(axis, size, room, draw, tests_a_gate=True))
+        )
 
     def shows_a_fault(self, size: float) -> bool:
         return any(self._verdict(size, draw) for draw in _DRAWS[:_LEAST_WRONG])

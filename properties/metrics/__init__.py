@@ -10,8 +10,9 @@ from enew.estimators.spec.formula import FORMULAS
 from enew.properties.engine.calls import TooSlow
 from enew.properties.engine.effort import EFFORTS
 from enew.properties.engine.examiner import SingleCase
-from enew.properties.engine.loop import Checks, examine
+from enew.properties.engine.loop import examine
 from enew.properties.engine.plan import Unit
+from enew.properties.engine.trials import Checks
 from enew.properties.metrics import convention_check, evidence
 from enew.properties.metrics.agreement import Forms, forms_agree
 from enew.properties.metrics.calls import MetricCalls

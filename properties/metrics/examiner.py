@@ -59,12 +59,15 @@ class MetricExaminer(Examiner[Item]):
                 f"weights were not tried: its argument {name} is not a weight for each row"
             )
 
-    def _source(self) -> CaseDraw:
+    @property
+    def _is_in_float32(self) -> bool:
         found, family = self.oracle.conventions, self.family
         has_weights = family.needs == "sample_weight" or bool(family.searched)
-        in_float32 = found.precision == "float32" or (found.weights_in_float32 and has_weights)
-        digits = digits_of(stream(self.settings.seed, f"parameters/{family.id}"))
-        return CaseDraw(digits, self.oracle.column, in_float32)
+        return found.precision == "float32" or (found.weights_in_float32 and has_weights)
+
+    def _source(self) -> CaseDraw:
+        digits = digits_of(stream(self.settings.seed, f"parameters/{self.family.id}"))
+        return CaseDraw(digits, self.oracle.column, self._is_in_float32)
 
     def cases(self) -> Iterable[Item] | Searched | Climbed:
         self._has_applied = set()
@@ -96,7 +99,7 @@ class MetricExaminer(Examiner[Item]):
 
     def _lengthened(self, case: Case) -> Iterator[Item]:
         """A shortcut for long input may be right on all but ties, a single class or the like."""
-        rows = corpus.past_its_sizes(self.oracle.capabilities.constants)
+        rows = corpus.past_its_sizes(self.oracle.capabilities.constants, self.settings.effort)
         short = self.oracle.judge(case) if case.rows < rows else None
         if short and short.holds and not short.accepted:  # or its own family has the failure
             yield self._prepared(case.scaled_to(rows), thorough=False)
@@ -120,17 +123,17 @@ class MetricExaminer(Examiner[Item]):
         return self._drawn[case]
 
     def at(self, place: Place, rng: np.random.Generator) -> Item | None:
-        d = replace(self._source(), digits=digits_of(rng))
+        d = CaseDraw(digits_of(rng), self.oracle.column, self._is_in_float32)
         case: Case | None = place.axis.case(d, place.size, place.room)
         if case is None:
             return None
         everyday = {each.name: d.choice(each.values) for each in self.oracle.formula.parameters}
         case = case.but(parameters=tuple((everyday | dict(case.parameters)).items()))
         # The costly laws meet the top of each axis, the subject's constants, and any gate.
-        is_thorough = place.draw > 0 or place.size not in place.axis.rungs[:-1]
+        is_thorough = place.tests_a_gate or place.size not in place.axis.rungs[:-1]
         item = self._prepared(case, is_thorough)
         # Cut to a declared max_rows, it tries that limit, but says nothing about a gate.
-        return item if item.case.rows == case.rows or place.draw <= 0 else None
+        return item if item.case.rows == case.rows or not place.tests_a_gate else None
 
     def refutes(self, trial: Trial[Item], axis: Axis, is_right_at: Callable[[float], bool]) -> bool:
         if not axis.size_of:

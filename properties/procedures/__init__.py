@@ -9,8 +9,9 @@ from enew.properties.engine.calls import TooSlow
 from enew.properties.engine.conventions import require_known
 from enew.properties.engine.examiner import SingleCase, Trial
 from enew.properties.engine.law import Broken, CannotRun, Law, Undecided
-from enew.properties.engine.loop import Checks, attempt, examine
+from enew.properties.engine.loop import examine
 from enew.properties.engine.plan import Unit
+from enew.properties.engine.trials import Checks, attempt
 from enew.properties.procedures import evidence
 from enew.properties.procedures.caller import Tested
 from enew.properties.procedures.catalogue import FAMILIES, LAWS, PROCEDURES, SECTIONS

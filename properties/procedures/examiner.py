@@ -88,7 +88,7 @@ class ProcedureExaminer(Examiner[Inputs]):
         return self.family.draw(self._context, Draw(digits))
 
     def at(self, place: Place, rng: np.random.Generator) -> Inputs | None:
-        is_next_rung = place.axis is self._axis and place.draw <= 0
+        is_next_rung = place.axis is self._axis and not place.tests_a_gate
         seconds = EFFORTS[self.settings.effort].call_seconds * _NEAR_ITS_LIMIT
         if is_next_rung and place.axis.may_explode and self.f.longest > seconds:
             raise TooSlow(f"it was growing too slow for {place.axis.at(place.size)}")

@@ -247,14 +247,21 @@ def test_weights_of_another_kind_are_left_alone_and_the_run_says_so():
     assert "Weights were not tried" in note
 
 
-@pytest.mark.parametrize("bent", [lambda b: b or 1, lambda b: min(b, 10), lambda b: b + (b == 1.5)])
-def test_every_beta_is_tried(bent):
+@pytest.mark.parametrize(
+    ("bent", "cause"),
+    [
+        (lambda b: b or 1, "but not with beta = 0.0"),
+        (lambda b: min(b, 10), "beta is never more than 10"),
+        (lambda b: b + (b == 1.5), "but not with beta = 1.5"),
+    ],
+)
+def test_every_beta_is_tried(bent, cause):
     def f_beta(y, p, beta):
         return correct.f_beta_from_rates(y, p, bent(beta))
 
     (result,) = results(f_beta, "f-beta", "*/definition/ordinary")
     assert result.verdict == "fail"
-    assert "but not with beta =" in result.diagnosis or "never more than 10" in result.diagnosis
+    assert cause in result.diagnosis
 
 
 def declaring(function, formula, **declared):

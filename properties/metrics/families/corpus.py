@@ -65,9 +65,11 @@ def mixed(
             yield Item(ordinary.scaled_to(column.large_sizes[0]), thorough=False)
 
 
-def past_its_sizes(constants: Sequence[float]) -> int:
+def past_its_sizes(constants: Sequence[float], effort: Effort) -> int:
     """A number of rows above each constant in a subject's code, but for the very largest."""
-    sizes = (each for each in sizes_in(constants) if each < _LONGEST)
+    sizes = (
+        each for each in sizes_in(constants) if each < _LONGEST * min(EFFORTS[effort].scale, 1)
+    )
     return max([_LONG, *sizes]) * 9 // 8  # an eighth more, since the classes may be uneven
 
 

@@ -7,8 +7,9 @@ from typing import NamedTuple
 
 from enew.properties.engine.examiner import Trial
 from enew.properties.engine.law import Evidence, Law
-from enew.properties.engine.loop import attempt, examine
+from enew.properties.engine.loop import examine
 from enew.properties.engine.plan import Unit
+from enew.properties.engine.trials import attempt
 from enew.properties.procedures.answers import Inputs
 from enew.properties.procedures.pipelines import out_of_fold, reported
 from enew.properties.procedures.pipelines.calls import PipelineCalls
