@@ -134,9 +134,15 @@ def _case(oracle: Oracle, arguments: dict[str, Any]) -> Case:
     if "thresholding" in formula.traits:
         given[domain.truth.name] = np.zeros(len(given[domain.output.name]))
     lengths: dict[str, int] = {}
-    for each in (*domain.inputs, WEIGHTS):
-        if each.name in given:
-            given[each.name] = _as_declared(each, given[each.name], lengths)
+    if domain.inputs[0].is_irregular:
+        try:
+            given |= oracle.column.read({e.name: np.asarray(given[e.name]) for e in domain.inputs})
+        except ValueError as error:
+            raise UsageError(f"{formula.id}: {error}") from None
+    else:
+        for each in (*domain.inputs, WEIGHTS):
+            if each.name in given:
+                given[each.name] = _as_declared(each, given[each.name], lengths)
     case = Case.from_data(given, formula)
     case = replace(case, classes=oracle.column.case(*case.inputs(domain).values()).classes)
     defaults = {

@@ -25,6 +25,7 @@ from enew.estimators.resampling.bootstrapping import (
     bootstrap,
     bootstrap_interval,
     bootstrap_variance,
+    paired_bootstrap_interval,
 )
 from enew.estimators.resampling.decomposing import (
     SquaredDecomposition,
@@ -161,6 +162,7 @@ __all__ = [
     "mdl",
     "normal_inputs",
     "out_of_bag",
+    "paired_bootstrap_interval",
     "paired_permutation",
     "point632",
     "point632_plus",

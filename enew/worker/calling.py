@@ -190,7 +190,8 @@ class Callee:
                         metric.update(*columns, **weights)
                     mutated.extend(changed(step["arguments"], batch))
                     for column in batch.values() if step.get("overwrites") else ():
-                        column[:] = [column[0]] * len(column)
+                        if len(column):
+                            column[:] = [column[0]] * len(column)
                 elif step["method"] == "merge":
                     merged = metric.merge(instance(step["other"]))
                     instances[step["on"]] = merged if isinstance(merged, type(metric)) else metric

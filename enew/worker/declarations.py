@@ -106,7 +106,7 @@ USUAL_INPUTS = {
 """The declarations that have a short name."""
 KINDS = (
     *("label", "class", "grade", "score", "probability", "real", "positive", "amount"),
-    *("count", "group", "text", "box"),
+    *("count", "group", "text", "box", "log-probability"),
 )
 _MOST_AXES = 4
 _LONGEST_FIXED_AXIS = 100

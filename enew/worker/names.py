@@ -13,7 +13,7 @@ _TRUTH = {
 _OUTPUT = {
     *("p", "s", "pred", "predicted", "prediction", "score", "prob", "proba", "probabilitie"),
     *("probability", "logit", "output", "input", "hat", "yhat", "ypred", "estimate", "estimated"),
-    *("forecast", "sim", "simulated", "fitted"),
+    *("forecast", "sim", "simulated", "fitted", "hyp", "hypothese", "hypothesis", "candidate"),
 }
 
 

@@ -14,6 +14,7 @@ from numpy.typing import ArrayLike
 from enew.estimators.formulas import inputs
 from enew.estimators.formulas.inputs import Floats
 from enew.estimators.formulas.residuals import (
+    beyond_float32,
     centred,
     covariance_of,
     mean_square,
@@ -197,14 +198,6 @@ def _concordance(table: Table, less: int = 0) -> Scalar:
     return ratio(2 * covariance, first + second + bias, "equal constants")
 
 
-def _beyond_float32(table: Table, error: float) -> float:
-    """The product of two sums of squares may leave the range of float32."""
-    y, p, w = table.floats()
-    product = float(w @ centred(y, w) ** 2) * float(w @ centred(p, w) ** 2)
-    is_float32 = error > 1e-8
-    return math.inf if is_float32 and product and not 1e-30 < product < 1e24 else 0.0
-
-
 def _rank_conditioning(table: Table, error: float) -> float:
     """Counts of pairs and sums of squared ranks cancel where nearly all values are tied."""
     y, p, w = table.floats()
@@ -242,7 +235,7 @@ Formula(
     source="Pearson (1895), Note on regression and inheritance in the case of two parents",
     definition=_pearson,
     fast=pearson,
-    conditioning=_beyond_float32,
+    conditioning=beyond_float32,
     mistakes=(
         on_value("squared", "the correlation is squared", lambda r: r * r),
         times("divisor", _MIXED, lambda t: Fraction(t.total, t.total - 1 or 1)),
@@ -297,7 +290,7 @@ Formula(
     source="Lin (1989), A concordance correlation coefficient to evaluate reproducibility",
     definition=_concordance,
     fast=concordance,
-    conditioning=_beyond_float32,
+    conditioning=beyond_float32,
     conventions=(
         Convention(
             "divisor",

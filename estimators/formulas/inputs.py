@@ -1,5 +1,6 @@
 """Turns what users pass into arrays, or says what is wrong with it."""
 
+from collections.abc import Iterable, Sized
 from typing import Any
 
 import numpy as np
@@ -32,9 +33,41 @@ def matrix(values: ArrayLike, name: str, *, infinite: bool = False) -> Floats:
     return numbers(array.ravel(), name, infinite=infinite).reshape(array.shape)
 
 
-def same_length(first: NDArray[Any], other: NDArray[Any], name: str) -> None:
+def same_length(first: Sized, other: Sized, name: str, first_name: str = "y_true") -> None:
     if len(first) != len(other):
-        raise ValueError(f"{name} has length {len(other)}, but y_true has length {len(first)}")
+        lengths = f"has length {len(other)}, but {first_name} has length {len(first)}"
+        raise ValueError(f"{name} {lengths}")
+
+
+def columns(**named: ArrayLike) -> list[Floats]:
+    """Of real numbers, and all of one length."""
+    arrays = {name: numbers(values, name) for name, values in named.items()}
+    first = next(iter(arrays))
+    for name, array in arrays.items():
+        same_length(arrays[first], array, name, first)
+    return list(arrays.values())
+
+
+def counts(values: ArrayLike, name: str) -> NDArray[np.int64]:
+    array = numbers(values, name)
+    refuse((array < 0) | (array % 1 != 0), array, name, "holds a value that is no count")
+    return array.astype(np.int64)
+
+
+def groups(values: ArrayLike, name: str) -> Indices:
+    """Any labels, as 0, 1, 2, … in their sorted order."""
+    return np.unique(labels(values, name), return_inverse=True)[1]
+
+
+def texts(references: Iterable[str], predictions: Iterable[str]) -> list[tuple[str, str]]:
+    both = {"references": references, "predictions": predictions}
+    for name, given in both.items():
+        both[name] = [] if isinstance(given, str) else list(given)
+        if not both[name] or not all(isinstance(text, str) for text in both[name]):
+            raise ValueError(f"{name} must be a list of one or more texts")
+    first, second = map(list, both.values())
+    same_length(first, second, "predictions", "references")
+    return list(zip(first, second, strict=True))
 
 
 def refuse(bad: Flags, values: NDArray[Any], name: str, cause: str) -> None:

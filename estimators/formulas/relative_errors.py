@@ -19,6 +19,7 @@ from enew.estimators.formulas.residuals import (
     mean_absolute,
     median_convention,
 )
+from enew.estimators.formulas.scales import SCALES, in_both_scales, multiplied, scale_convention
 from enew.estimators.spec.exact import Number, Scalar, Undecidable, Undefined, ratio
 from enew.estimators.spec.formula import Ask, Convention, Formula, Variant, like
 from enew.estimators.spec.mistakes import Definition, instead
@@ -67,7 +68,7 @@ def _mape_of_others(table: Table, scale: int, zero: str) -> Scalar:
 def _floors(ask: Ask) -> list[Variant]:
     """Read the least |y| that is divided by from the answer on a target of 0."""
     at_zero, scale = ask(([0.0], [1.0])), round(ask(([1.0], [2.0])) or 0)
-    if not at_zero or at_zero < 1000 or scale not in _SCALES:
+    if not at_zero or at_zero < 1000 or scale not in SCALES:
         return []
     floor = Fraction(scale / at_zero)
     guards: dict[str, Term] = {
@@ -76,7 +77,7 @@ def _floors(ask: Ask) -> list[Variant]:
     }
     return [
         Variant(
-            {"scale": _SCALES[scale], "zero-target": f"{verb} {float(floor):.3g}"},
+            {"scale": SCALES[scale], "zero-target": f"{verb} {float(floor):.3g}"},
             partial(Table.mean, term=term),
             "approximate" if floor < 2.3e-16 else "if declared",
             unit=scale,
@@ -86,12 +87,7 @@ def _floors(ask: Ask) -> list[Variant]:
     ]
 
 
-_SCALES = {1: "fraction", 100: "percent"}
-_SCALE = Convention(
-    "scale",
-    {name: f"it is given as a {name}" for name in _SCALES.values()},
-    ([2.0, 4.0], [3.0, 4.0]),
-)
+_SCALE = scale_convention(([2.0, 4.0], [3.0, 4.0]))
 _SHARE: dict[str, Any] = like(ERROR, traits=frozenset(), degree=0)
 _ZERO_TARGET = {
     "undefined": "a target of 0 leaves no value",
@@ -119,7 +115,7 @@ Formula(
             partial(_mape_of_others, scale=scale, zero=zero),
             unit=scale,
         )
-        for scale, name in _SCALES.items()
+        for scale, name in SCALES.items()
         for zero in _ZERO_TARGET
     ),
     mistakes=(
@@ -182,18 +178,6 @@ def rae(y_true: ArrayLike, y_pred: ArrayLike, *, sample_weight: ArrayLike | None
     return inputs.over(weight @ np.abs(predicted - truth), weight @ np.abs(centred(truth, weight)))
 
 
-def _times(factor: Number, definition: Definition) -> Definition:
-    return lambda t: value * factor if isinstance(value := definition(t), Fraction) else value
-
-
-def _in_both_scales(*variants: Variant) -> tuple[Variant, ...]:
-    return tuple(
-        Variant({**each.choices, "scale": name}, _times(scale, each.definition), unit=scale)
-        for scale, name in _SCALES.items()
-        for each in variants
-    )
-
-
 def _median_ape(table: Table, even: str = "midpoint") -> Scalar:
     if _zero_target(table):  # the median often ignores such a row, so any answer can be defended
         raise Undecidable
@@ -239,11 +223,9 @@ Formula(
     definition=_median_ape,
     fast=median_ape,
     conventions=(_SCALE, median_convention()),
-    variants=_in_both_scales(
-        *(
-            Variant({"even-split": even}, partial(_median_ape, even=even))
-            for even in median_convention().choices
-        )
+    variants=in_both_scales(
+        Variant({"even-split": even}, partial(_median_ape, even=even))
+        for even in median_convention().choices
     ),
     **_SHARE,
 ).declare()
@@ -262,7 +244,7 @@ Formula(
     variants=tuple(
         Variant(
             {"range": name, "zero-target": zero},
-            _times(factor, partial(_smape, zero=zero)),
+            multiplied(factor, partial(_smape, zero=zero)),
             unit=math.ceil(factor),
         )
         for name, factor in _RANGES.items()
@@ -287,7 +269,7 @@ Formula(
     definition=_wape,
     fast=wape,
     conventions=(_SCALE,),
-    variants=_in_both_scales(Variant({}, _wape)),
+    variants=in_both_scales([Variant({}, _wape)]),
     mistakes=(
         instead(
             "signed-target",
@@ -307,6 +289,6 @@ Formula(
     definition=_rae,
     fast=rae,
     conventions=(_SCALE,),
-    variants=_in_both_scales(Variant({}, _rae)),
+    variants=in_both_scales([Variant({}, _rae)]),
     **like(_SHARE, traits=frozenset({"shift-invariant"})),
 ).declare()

@@ -13,6 +13,8 @@ from enew.estimators.spec.formula import Convention
 from enew.estimators.spec.mistakes import Definition, Mistake, instead
 from enew.estimators.spec.table import Table, Term
 
+_CANCELLED = Fraction(1, 10**4)
+
 
 def mean_square(table: Table) -> Fraction:
     return table.mean(lambda y, p: (p - y) ** 2)
@@ -33,6 +35,14 @@ def variance_of(table: Table, term: Term = lambda y, p: y) -> Fraction:
 
 def residual_variance(table: Table) -> Fraction:
     return variance_of(table, lambda y, p: p - y)
+
+
+def mean_to_divide_by(table: Table, term: Term) -> Fraction:
+    """Where the terms cancel, rounding decides whether their mean is 0, unless they are eighths."""
+    mean, size = table.mean(term), table.mean(lambda y, p: abs(term(y, p)))
+    if abs(mean) < _CANCELLED * size and (mean or table.mean(lambda y, p: term(y, p) * 8 % 1)):
+        raise Undecidable
+    return mean
 
 
 def wrapped(value: Fraction, table: Table) -> Fraction:
@@ -64,6 +74,14 @@ def centred(values: Floats, weight: Floats) -> Floats:
     """Measured from a value that carries weight, a constant column is exactly 0 everywhere."""
     shifted = values - values[weight.argmax()]
     return np.asarray(shifted - np.average(shifted, weights=weight))
+
+
+def beyond_float32(table: Table, error: float) -> float:
+    """The product of two sums of squares may leave the range of float32."""
+    y, p, w = table.floats()
+    product = float(w @ centred(y, w) ** 2) * float(w @ centred(p, w) ** 2)
+    is_float32 = error > 1e-8
+    return math.inf if is_float32 and product and not 1e-30 < product < 1e24 else 0.0
 
 
 def lost_in_the_mean(values: Floats, weight: Floats, error: float) -> float:

@@ -3,19 +3,20 @@
 import math
 from collections.abc import Callable
 from fractions import Fraction
+from functools import partial
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from enew.estimators.formulas import inputs
-from enew.estimators.formulas.residuals import mean_absolute
 from enew.estimators.spec.domain import Domain, Parameter
-from enew.estimators.spec.exact import Scalar, Undefined, text
+from enew.estimators.spec.exact import Scalar, Undefined, sqrt, text
 from enew.estimators.spec.formula import Formula
-from enew.estimators.spec.mistakes import Mistake, instead, on_parameter
+from enew.estimators.spec.mistakes import instead, on_parameter
 from enew.estimators.spec.table import Table
 
-__all__ = ["mase"]
+__all__ = ["mase", "rmsse"]
 
 WITH_A_HISTORY = Domain.of("Forecasts", y_true="real[n]", y_pred="real[n]", y_train="real[m]")
 
@@ -35,11 +36,35 @@ def mase(
     >>> round(mase([5, 7], [6, 4], [1, 2, 4, 8], season=2), 4)
     0.4444
     """
+    errors, steps = _errors_and_steps(y_true, y_pred, y_train, season)
+    error = inputs.mean_of_rows(np.abs(errors), sample_weight)
+    return inputs.over(error * len(steps), np.abs(steps).sum())
+
+
+def rmsse(
+    y_true: ArrayLike,
+    y_pred: ArrayLike,
+    y_train: ArrayLike,
+    season: int = 1,
+    *,
+    sample_weight: ArrayLike | None = None,
+) -> float:
+    """As ``mase``, with the root of the mean square in place of the mean size.
+
+    >>> round(rmsse([5, 7], [6, 4], [1, 2, 4, 8], season=2), 4)
+    0.4714
+    """
+    errors, steps = _errors_and_steps(y_true, y_pred, y_train, season)
+    error = inputs.mean_of_rows(errors**2, sample_weight)
+    return math.sqrt(inputs.over(error * len(steps), steps @ steps))
+
+
+def _errors_and_steps(
+    y_true: ArrayLike, y_pred: ArrayLike, y_train: ArrayLike, season: int
+) -> tuple[inputs.Floats, inputs.Floats]:
     truth, predicted = inputs.targets(y_true, y_pred)
     history, lag = inputs.numbers(y_train, "y_train"), inputs.whole(season, "season")
-    steps = np.abs(history[lag:] - history[:-lag])
-    error = inputs.mean_of_rows(np.abs(predicted - truth), sample_weight)
-    return inputs.over(error * len(steps), steps.sum())
+    return predicted - truth, history[lag:] - history[:-lag]
 
 
 def _history(table: Table) -> list[Fraction]:
@@ -52,34 +77,60 @@ def _seasonal_steps(table: Table) -> list[Fraction]:
     return [history[t] - history[t - season] for t in range(season, len(history))]
 
 
-def _scaled(table: Table, steps: list[Fraction], count: int) -> Scalar:
-    """The mean absolute error over Σ|dₜ|/count."""
+def _scaled(table: Table, steps: list[Fraction], count: int, power: int) -> Scalar:
+    """The mean of |e| to a power over that of |dₜ|, whose sum is divided by ``count``."""
     if not steps:
         return Undefined("a history no longer than the season", ("0", "Infinity"))
-    if total := sum(map(abs, steps)):
-        return mean_absolute(table) * count / total
-    if mean_absolute(table):
+    error = table.mean(lambda y, p: abs(p - y) ** power)
+    if total := sum(abs(step) ** power for step in steps):
+        return error * count / total if power == 1 else sqrt(error * count / total)
+    if error:
         return Undefined("a flat history", ("Infinity",))
     return Undefined("a flat history, predicted exactly", ("0", "1"))
 
 
-def _mase(table: Table) -> Scalar:
-    steps = _seasonal_steps(table)
-    return _scaled(table, steps, len(steps))
-
-
-def _with_steps(id: str, description: str, steps_of: Callable[[Table], list[Fraction]]) -> Mistake:
-    return instead(id, description, lambda t: _scaled(t, steps_of(t), len(steps_of(t))))
+def _by_steps(steps_of: Callable[[Table], list[Fraction]], power: int, table: Table) -> Scalar:
+    steps = steps_of(table)
+    return _scaled(table, steps, len(steps), power)
 
 
 def _repeated_differences(table: Table) -> list[Fraction]:
     return list(np.diff(np.array(_history(table), dtype=object), table.parameters["season"]))
 
 
-def _working(table: Table) -> str:
-    steps = _seasonal_steps(table)
-    naive = text(sum(map(abs, steps), Fraction(0)) / len(steps)) if steps else "none"
-    return f"MAE={text(mean_absolute(table))}, naive MAE={naive}"
+def _working(power: int, table: Table) -> str:
+    steps, name = _seasonal_steps(table), "MAE" if power == 1 else "MSE"
+    total = sum((abs(step) ** power for step in steps), Fraction(0))
+    error = table.mean(lambda y, p: abs(p - y) ** power)
+    return f"{name}={text(error)}, naive {name}={text(total / len(steps)) if steps else 'none'}"
+
+
+def _of_power(power: int) -> dict[str, Any]:
+    """What the two declarations share."""
+    return {
+        "source": "Hyndman and Koehler (2006), Another look at measures of forecast accuracy",
+        "domain": WITH_A_HISTORY,
+        "parameters": (Parameter("season", (1, 2, 4), span=(1, 400)),),
+        "definition": partial(_by_steps, _seasonal_steps, power),
+        "working": partial(_working, power),
+        "traits": frozenset({"symmetric", "shift-invariant", "relative"}),
+        "bounds": (0, math.inf),
+        "perfect": 0,
+        "degree": 0,
+        "mistakes": (
+            on_parameter("season-ignored", "the lag is always 1", "season", lambda season: 1),
+            instead(
+                "repeated-differences",
+                "the history is differenced m times, and not at the lag m",
+                partial(_by_steps, _repeated_differences, power),
+            ),
+            instead(
+                "divisor",
+                "the naive errors are divided by the length of the history",
+                lambda t: _scaled(t, _seasonal_steps(t), len(_history(t)), power),
+            ),
+        ),
+    }
 
 
 Formula(
@@ -88,27 +139,15 @@ Formula(
     title="Mean absolute scaled error",
     latex=r"\frac{\frac1n\sum_i|\hat y_i-y_i|}{\frac1{T-m}\sum_{t>m}|h_t-h_{t-m}|}",
     statement="The mean absolute error, over that of the seasonal naive forecast on the history.",
-    source="Hyndman and Koehler (2006), Another look at measures of forecast accuracy",
-    domain=WITH_A_HISTORY,
-    parameters=(Parameter("season", (1, 2, 4), span=(1, 400)),),
-    definition=_mase,
     fast=mase,
-    working=_working,
-    traits=frozenset({"symmetric", "shift-invariant", "relative"}),
-    bounds=(0, math.inf),
-    perfect=0,
-    degree=0,
-    mistakes=(
-        on_parameter("season-ignored", "the lag is always 1", "season", lambda season: 1),
-        _with_steps(
-            "repeated-differences",
-            "the history is differenced m times, and not at the lag m",
-            _repeated_differences,
-        ),
-        instead(
-            "divisor",
-            "the naive errors are divided by the length of the history",
-            lambda t: _scaled(t, _seasonal_steps(t), len(_history(t))),
-        ),
-    ),
+    **_of_power(1),
+).declare()
+Formula(
+    id="rmsse",
+    aliases=("root-mean-squared-scaled-error",),
+    title="Root mean squared scaled error",
+    latex=r"\sqrt{\frac{\frac1n\sum_i(\hat y_i-y_i)^2}{\frac1{T-m}\sum_{t>m}(h_t-h_{t-m})^2}}",
+    statement="The RMSE, over that of the seasonal naive forecast on the history.",
+    fast=rmsse,
+    **_of_power(2),
 ).declare()

@@ -9,7 +9,7 @@ from typing import Any, Literal
 import numpy as np
 from numpy.typing import ArrayLike
 
-from enew.estimators.data import Floats, Seed, batches, one_of, share, whole
+from enew.estimators.data import Floats, Seed, batches, finite, one_of, share, whole
 from enew.estimators.inference.interval import ConfidenceInterval, tail_of
 from enew.estimators.resampling.grouped import Design
 from enew.estimators.resampling.jackknifing import leave_each_out
@@ -170,3 +170,19 @@ def bootstrap_interval(
     return bootstrap(x, statistic, n_resamples, seed, stratify=stratify, groups=groups).interval(
         confidence, method
     )
+
+
+def paired_bootstrap_interval(
+    a: ArrayLike, b: ArrayLike, confidence: float, seed: Seed, *, n_resamples: int = 2000
+) -> ConfidenceInterval:
+    """A percentile interval for the mean of a − b, such as two models' marks on the same items.
+
+    >>> low, high = paired_bootstrap_interval([1, 2, 3, 8], [1, 2, 3, 4], 0.8, seed=0)
+    >>> low, high
+    (0.0, 2.0)
+    """
+    first, second = finite("a", a), finite("b", b)
+    if first.ndim != 1 or first.shape != second.shape:
+        shapes = f"{first.shape} and {second.shape}"
+        raise ValueError(f"a and b must be two columns of one length, but have shapes {shapes}")
+    return bootstrap_interval(first - second, np.mean, confidence, seed, n_resamples=n_resamples)

@@ -266,7 +266,7 @@ def _of_constants(domain: Domain, constants: Sequence[float]) -> Iterator[Mistak
     flat = [
         each
         for each in domain.by_row
-        if not each.wide and each.kind not in ("text", "box", "label")
+        if not (each.wide or each.is_irregular) and each.kind not in ("text", "box", "label")
     ]
     quantities = [each for each in domain.inputs if each.kind in _QUANTITIES]
     clippable = [[each] for each in quantities] + ([quantities] if len(quantities) > 1 else [])

@@ -1,8 +1,9 @@
 """What a formula is given: its inputs, each of a kind and a shape, and its parameters."""
 
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any, Literal, NamedTuple, cast
+from typing import Any, Literal, NamedTuple, cast, get_args
 
 from enew.estimators.spec.mistakes import (
     BY_ARRIVAL,
@@ -28,14 +29,23 @@ Kind = Literal[
     "group",  # a whole number that is only a name
     "text",  # lower-case words with single spaces
     "box",  # x0, y0, x1, y1
+    "log-probability",  # at most 0
 ]
+Irregular = Literal[
+    "mask",  # a whole mask of 0 and 1, in two dimensions or three
+    "objects",  # for each image, any number of: class, x0, y0, x1, y1
+    "detections",  # likewise, each with a score
+]
+"""The kinds whose shape varies in more than its lengths. Users cannot declare them."""
+Arguments = dict[str, Any]
+"""Each input as nested tuples, and each parameter, by name."""
 ROWS = "n"
 """The axis that counts the rows. Rows can be weighted, repeated and fed in batches."""
 
 
 class Input(NamedTuple):
     name: str
-    kind: Kind
+    kind: Kind | Irregular
     axes: tuple[str, ...] = (ROWS,)
     """Equal names mean equal sizes. Digits are a fixed size."""
 
@@ -57,6 +67,10 @@ class Input(NamedTuple):
         """Each row holds several values."""
         return len(self.axes) > 1
 
+    @property
+    def is_irregular(self) -> bool:
+        return self.kind in get_args(Irregular)
+
     def __str__(self) -> str:
         return f"{self.kind}[{', '.join(self.axes)}]"
 
@@ -73,11 +87,17 @@ class Domain:
     inputs: tuple[Input, ...]
     mistakes: tuple[Mistake, ...] = ()
     """Those that can befall any formula on these inputs."""
+    made_valid: Callable[[Arguments], Arguments] | None = None
+    """Where the inputs depend on each other, as a lower end does on an upper one: gives new values
+    for those that are at fault, and leaves valid ones as they are."""
 
     @classmethod
     def of(cls, section: str, id: str = "", /, *mistakes: Mistake, **inputs: str) -> "Domain":
         """Each input is declared as in ``y_train="real[m]"``."""
         return cls(id, section, tuple(Input.parse(*each) for each in inputs.items()), mistakes)
+
+    def keeping_valid(self, made_valid: Callable[[Arguments], Arguments]) -> "Domain":
+        return replace(self, made_valid=made_valid)
 
     @cached_property
     def by_row(self) -> tuple[Input, ...]:

@@ -4,6 +4,8 @@ import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
+from functools import partial
+from itertools import product
 from typing import Any, Literal
 
 import numpy as np
@@ -130,7 +132,7 @@ class Formula:
     way to write the formula that loses more digits than that: the further error that is allowed,
     given the relative error of a sum. Infinite where that way may leave no value at all."""
     conventions: tuple[Convention, ...] = ()
-    variants: tuple[Variant, ...] = ()
+    variants: Sequence[Variant] = ()
     mistakes: tuple[Mistake, ...] = ()
 
     def declare(self) -> "Formula":
@@ -174,6 +176,17 @@ FORMULAS: dict[str, Formula] = {}
 def like(shared: Mapping[str, Any], **changes: Any) -> dict[str, Any]:
     """The fields that several formulas share, with some changed."""
     return {**shared, **changes}
+
+
+def every_combination(definition: Callable[..., Any], *conventions: Convention) -> list[Variant]:
+    """``definition`` takes a table, and each convention's choice by that convention's name."""
+    names = [each.name for each in conventions]
+    variants = []
+    for chosen in product(*(each.choices for each in conventions)):
+        choices = dict(zip(names, chosen, strict=True))
+        options = {name.replace("-", "_"): choice for name, choice in choices.items()}
+        variants.append(Variant(choices, partial(definition, **options)))
+    return variants
 
 
 def aliases() -> dict[str, str]:

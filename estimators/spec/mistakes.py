@@ -110,7 +110,7 @@ OTHER_CLASS_SCORES = on_input(
 
 def _reweighted(id: str, description: str, change: Callable[[Any], Any]) -> Mistake:
     def reweigh(table: Table) -> Table:
-        weight = table.arrays()[2]
+        weight = table.weights()
         if weight is None or table.counts or not np.any(changed := change(weight)):
             raise Undecidable
         return table.changed(weight=changed)

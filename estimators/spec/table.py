@@ -45,6 +45,17 @@ class Table:
     def __iter__(self) -> Iterator[tuple[Any, Any, Number]]:
         return zip(self.truth, self.output, self.weight, strict=True)
 
+    def rows_with(self, name: str) -> Iterator[tuple[Any, Any, Any, Number]]:
+        """The rows that have weight, each with its value in a further input before that weight."""
+        further = as_tuples(self.others[name])
+        return ((y, p, value, w) for (y, p, w), value in zip(self, further, strict=True) if w)
+
+    def repeated_rows(self) -> list[tuple[Any, Any, int]]:
+        """For a formula that counts pairs of rows, to which only a whole weight means anything."""
+        if any(weight % 1 for _, _, weight in self):
+            raise Undecidable
+        return [(y, p, int(weight)) for y, p, weight in self if weight]
+
     @cached_property
     def total(self) -> Number:
         return sum(self.weight)
@@ -72,8 +83,10 @@ class Table:
 
     def arrays(self) -> tuple[Any, Any, Any]:
         """Truth, output and weights for NumPy. Sums of the weights stay exact."""
-        weight = np.array([Fraction(w) for w in self.weight], object)
-        return np.array(self.truth), np.array(self.output), weight
+        return np.array(self.truth), np.array(self.output), self.weights()
+
+    def weights(self) -> Any:
+        return np.array([Fraction(w) for w in self.weight], object)
 
     def changed(self, **columns: Any) -> Self:
         return replace(self, **{name: as_tuples(values) for name, values in columns.items()})
@@ -106,6 +119,9 @@ class FloatTable(Table):
 
     def arrays(self) -> tuple[Any, Any, Any]:
         return self.truth, self.output, self.weight
+
+    def weights(self) -> Any:
+        return self.weight
 
     def changed(self, **columns: Any) -> Self:
         arrays: dict[str, Any] = {name: np.asarray(values) for name, values in columns.items()}

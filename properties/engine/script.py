@@ -108,6 +108,8 @@ def literal(value: object) -> str:
 
 
 def _array(values: np.ndarray) -> str:
+    if not values.size and values.ndim > 1:
+        return f"np.zeros({values.shape})"
     whole = f"np.array({literal(values.tolist())})"
     if values.ndim != 1 or len(values) <= _SHORT:
         return whole

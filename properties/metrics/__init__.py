@@ -31,7 +31,8 @@ from enew.properties.records.run import Counterexample, Effort, Result, Settings
 from enew.properties.records.subject import Implementation
 
 # Importing a module of families declares them, in the order in which they run.
-for _name in ("values", "rows", "shapes", "kinds", "climbs", "representations", "searches"):
+_FAMILIES = ("values", "rows", "shapes", "kinds", "images", "climbs", "representations", "searches")
+for _name in _FAMILIES:
     import_module(f"{__name__}.families.{_name}")
 
 _COSTLY_SECONDS, _CHEAP_SECONDS = 0.3, 0.03

@@ -12,7 +12,6 @@ from enew.estimators.spec.exact import Exact, ExactCurve, Undefined
 from enew.properties.engine.tolerance import Tolerance, rounding, sensitivity, tolerance
 from enew.properties.metrics import probes
 from enew.properties.metrics.case import Case
-from enew.properties.metrics.columns.declared import Declared
 from enew.properties.metrics.feeds import feed_of
 from enew.properties.metrics.hints import hazards
 from enew.properties.metrics.judgement import Judgement, as_floats
@@ -73,8 +72,7 @@ class Allowance:
         if case.feed == "long" and self._oracle.column.adds_exactly:
             return 0, 0
         updates = len(feed_of(case).moves(case)) if case.feed else 0
-        # A sum may also run along the other axes of a declared input.
-        along_other_axes = len(case.cells) if isinstance(self._oracle.column, Declared) else 0
+        along_other_axes = len(case.cells) if self._oracle.column.has_inner_sums else 0
         return case.rows + along_other_axes, updates
 
     def widen(self, case: Case, wrong: Judgement, error: float) -> bool:

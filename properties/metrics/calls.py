@@ -15,6 +15,7 @@ from enew.properties.engine.calls import CachedCalls
 from enew.properties.metrics import answers
 from enew.properties.metrics.case import Case
 from enew.properties.metrics.columns import KINDS, ColumnType, type_of
+from enew.properties.metrics.columns.layouts import BY_POSITION, Layout
 from enew.properties.metrics.families.representations import FORMS, INTEGER_TYPES, WEIGHTS, series
 from enew.properties.metrics.feeds import Move, feed_of
 from enew.properties.records.base import as_data
@@ -76,10 +77,13 @@ class Caller:
     def by_row(self) -> list[str]:
         return [each.name for each in (*self.inputs, WEIGHTS) if each.by_row]
 
+    def layout_of(self, name: str) -> Layout:
+        return BY_POSITION if name == WEIGHTS.name else self.column.layout
+
     def table(self, case: Case) -> Arrays:
         """The case's distinct rows, in the base domain's types."""
         values = case.inputs(self.formula.domain) | {self.output_name: case.output}
-        arrays = {e.name: np.array(values[e.name], KINDS[e.kind].dtypes[1]) for e in self.inputs}
+        arrays = {e.name: KINDS[e.kind].array(e, values[e.name]) for e in self.inputs}
         if self.cuts_scores and case.threshold is None:
             arrays[self.output_name] = 0.25 + arrays[self.output_name] / 2
         if case.weights is not None:
@@ -127,7 +131,7 @@ class Caller:
         }
         if self.cuts_scores or "thresholding" in self.formula.traits:
             options["threshold"] = 0.5 if case.threshold is None else case.threshold
-        if "num_classes" in self.capabilities.takes:
+        if "num_classes" in self.capabilities.takes and "num_classes" not in self.formula.signature:
             options["num_classes"] = self.column.declared_classes(case, told=True)
         average = self.formula.id.partition(":")[2]
         if "average" in self.capabilities.takes and average in get_args(Average):
@@ -161,7 +165,8 @@ class Caller:
         if not case.counts:
             return table
         order = row_order(case)
-        return table | {n: a.take(order, axis=0) for n, a in table.items() if n in self.by_row}
+        by_row = (name for name in table if name in self.by_row)
+        return table | {name: self.layout_of(name).take(table[name], order) for name in by_row}
 
     def _batch(self, arrays: Arrays, move: Move, case: Case) -> Arrays:
         """An input without rows goes whole with each batch."""
@@ -171,9 +176,9 @@ class Caller:
             return arrays | {name: np.full(copies, column[row]) for name, column in by_row.items()}
         if move.rows is None:
             return {}
-        batch = arrays | {name: column[move.rows] for name, column in by_row.items()}
+        batch = arrays | {n: self.layout_of(n).cut(a, move.rows) for n, a in by_row.items()}
         if move.decoy:
-            truth = self.formula.domain.truth.name
+            truth = self.formula.domain.inputs[0].name
             batch[truth] = eval(self.column.decoy(case).format(truth), dict(batch))  # as in scripts
         return batch
 

@@ -22,7 +22,12 @@ EVERYDAY = "everyday-input"
 _MOST_TRIES = 6
 _OF_SOME_ROWS = ("many-rows", "nothing-relevant", "empty-row")
 """The hazards that go only with rows."""
-_GOES_WITH = {"many-rows": ("ties",), "many-classes": ("absent-class",), "logits": ("tiny-gaps",)}
+_GOES_WITH = {
+    "many-rows": ("ties",),
+    "many-classes": ("absent-class",),
+    "logits": ("tiny-gaps",),
+    "uneven-spacing": ("spacing",),
+}
 """To take one hazard away may take these with it."""
 
 

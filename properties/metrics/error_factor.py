@@ -56,7 +56,7 @@ def _groupings(oracle: Oracle) -> Iterator[tuple[str, list[Group]]]:
         yield names, groups
     everyday = [replace(case, parameters=settings[0]) for case in everyday]
     also = "".join(f" and on {each.name}" for each in formula.parameters)
-    if formula.domain.output.name:
+    if formula.domain.output.name and not formula.domain.output.is_irregular:
         sizes = range(5, 5 + _GROUPS)
         yield (
             f"the number of rows{also}",

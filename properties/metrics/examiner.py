@@ -19,7 +19,6 @@ from enew.properties.engine.plan import stream
 from enew.properties.metrics import answers, convention_check, evidence
 from enew.properties.metrics.case import Case, parameter_settings
 from enew.properties.metrics.columns import CaseDraw
-from enew.properties.metrics.columns.declared import Declared
 from enew.properties.metrics.diagnosis import Cause, diagnose, why_a_law_is_broken
 from enew.properties.metrics.families import corpus
 from enew.properties.metrics.families.corpus import Item
@@ -111,7 +110,7 @@ class MetricExaminer(Examiner[Item]):
     def drawn(self, digits: Digits) -> Item:
         formula = self.oracle.formula
         d = replace(self._search_source, digits=digits)
-        if formula.domain.output.wide or isinstance(self.oracle.column, Declared):
+        if formula.domain.output.wide or self.oracle.column.has_inner_sums:
             d = replace(d, digits=in_bulk(digits))
         values = tuple((p.name, d.choice(p.every_value)) for p in formula.parameters)
         assert self.family.searched

@@ -7,15 +7,17 @@ any: nearly every draw of real numbers has a negative one.
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, get_args
 
-from enew.estimators.spec.domain import Input
+import numpy as np
+
+from enew.estimators.spec.domain import Input, Irregular
 from enew.properties.metrics.calls import Caller
 from enew.properties.metrics.case import Case, Values, flat, mapped
 from enew.properties.metrics.families.representations import WEIGHTS
 from enew.properties.records.conditions import Condition
 
-_NO_QUANTITIES = ("label", "class", "group", "text", "box")
+_NO_QUANTITIES = ("label", "class", "group", "text", "box", *get_args(Irregular))
 _STEPS_ACROSS = 1024
 """A value on an excluded bound moves inwards by at most this part of the range."""
 
@@ -27,6 +29,7 @@ def is_inside(caller: Caller, case: Case, conditions: Sequence[Condition]) -> bo
     values["rows"] = case.rows
     values["classes"] = len(set(flat(case.truth)))
     values["items"] = len(flat(case.output)) // len(case.output)
+    values["dimensions"] = np.ndim(values[caller.inputs[0].name])
     return all(condition.holds(values) for condition in conditions)
 
 
@@ -41,6 +44,8 @@ def moved_inside(caller: Caller, case: Case, conditions: Sequence[Condition]) ->
         inputs[each.name] = _moved(inputs[each.name], as_called.get(each.name, each), conditions)
     weights = case.weights and _moved(case.weights, WEIGHTS, conditions)
     case = replace(case.with_inputs(domain, inputs), weights=weights)
+    if domain.made_valid:
+        case = caller.column.fitted(case)
     fewest, most = _Range.of("rows", conditions).whole_ends()
     if case.rows < fewest and "per-row" not in caller.formula.traits:
         return case.scaled_to(int(fewest))
@@ -51,7 +56,7 @@ def likely_conditions(caller: Caller) -> Iterator[str]:
     """Those that functions most often have, for a suggestion."""
     for name in (each.name for each in (*caller.inputs, WEIGHTS) if each.kind != "text"):
         yield from (f"{name} >= 0", f"{name} > 0", f"0 <= {name} <= 1")
-    yield from ("rows >= 2", "classes >= 2", "items >= 2")
+    yield from ("rows >= 2", "classes >= 2", "items >= 2", "dimensions <= 2")
     if "k" in caller.formula.signature:
         yield from ("k <= items", "k < items")
 

@@ -38,6 +38,7 @@ class Oracle:
         self.allowance = Allowance(self)
         self._exact: dict[Case, Exact | None] = {}
         self._judged: dict[Case, Judgement | None] = {}
+        self._has_refused = False
         self.excuse: Callable[[Judgement], str] = lambda judgement: ""
 
     def excusing(self, excuse: Callable[[Judgement], str]) -> "Oracle":
@@ -65,6 +66,8 @@ class Oracle:
         return case.in_float32() if single else case
 
     def why_nothing_was_judged(self) -> str:
+        if self._has_refused and self.column.extreme:
+            return f"the function refuses {self.column.extreme}, so none was judged"
         within = " within the declared domain" if self.capabilities.domain else ""
         return f"none of the inputs that were tried{within} is one to which the law applies"
 
@@ -143,7 +146,9 @@ class Oracle:
         if is_usual and not self.column.is_extreme(case):
             return False
         raised = self.ask(case).raised
-        return bool(raised and raised.refusal)
+        refuses = bool(raised and (raised.refusal or raised.type == "NotImplementedError"))
+        self._has_refused |= refuses
+        return refuses
 
     def _takes_another_stand_in(self, case: Case) -> bool:
         """A part of a matrix has no value, and gets another usual one than on the probes."""

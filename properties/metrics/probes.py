@@ -47,7 +47,8 @@ _TELLING = (
     "certain-rows",
     "short-axes",
     "constant-parts",
-    "empty-texts",
+    *("empty-texts", "unequal-texts", "not-ascii", "extreme-groups", "zero-counts"),
+    *("scattered-masks", "crowded-boxes"),
 )
 
 

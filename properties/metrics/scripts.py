@@ -76,7 +76,8 @@ def _data(caller: Caller, case: Case) -> list[str]:
     if case.counts and case.feed != "long":
         lines.append(f"rows = np.repeat(np.arange({len(case.counts)}), {list(case.counts)!r})")
         lines.append("rows = rows[np.random.RandomState(0).permutation(len(rows))]")
-        lines += [f"{name} = {name}[rows]" for name in table if name in caller.by_row]
+        repeated = (name for name in table if name in caller.by_row)
+        lines += [f"{n} = {caller.layout_of(n).taking.format(n)}" for n in repeated]
     form = FORMS[case.form] if case.form else None
     lines += [f"{name} = {form.code.format(name)}" for name in caller.converted(case) if form]
     lines += [f"{name} = {name}.tolist()" for name in caller.texts]
@@ -198,9 +199,7 @@ def _as_one_of_a_loop(move: Move) -> tuple[int, bool] | None:
 
 def _loop(caller: Caller, case: Case, first: Move, count: int) -> list[str]:
     assert first.rows
-    row = _with_weights(
-        caller, _with_decoy(caller, case, first, _by_row(caller, case, "{}[i : i + 1]"))
-    )
+    row = _with_weights(caller, _with_decoy(caller, case, first, _part(caller, case, "i", "i + 1")))
     update = f"{INSTANCES[first.on]}.update({_argument_list(caller, row, {})})"
     return block(f"for i in range({first.rows.start}, {first.rows.start + count})", [update])
 
@@ -214,7 +213,9 @@ def _steps(caller: Caller, case: Case, moves: list[Move]) -> list[str]:
             lines.append(f"batch = copy.deepcopy([{', '.join(batch.values())}])")
             copies = {name: f"batch[{place}]" for place, name in enumerate(batch)}
             lines.append(f"{target}.update({_argument_list(caller, copies, {})})")
-            lines += block("for column in batch", ["column[:] = [column[0]] * len(column)"])
+            lines += block(
+                "for column in filter(len, batch)", ["column[:] = [column[0]] * len(column)"]
+            )
         elif move.method == "update":
             batch = _with_weights(caller, _batch(caller, case, move))
             call = f"{target}.update({_argument_list(caller, batch, {})})"
@@ -243,12 +244,21 @@ def _batch(caller: Caller, case: Case, move: Move) -> dict[str, str]:
         row, copies = move.repeat
         return _by_row(caller, case, f"np.full({copies}, {{}}[{row}])")
     assert move.rows
-    part = "" if move.rows.start is None else f"[{move.rows.start}:{move.rows.stop}]"
-    return _with_decoy(caller, case, move, _by_row(caller, case, "{}" + part))
+    if move.rows.start is None:
+        return _with_decoy(caller, case, move, _by_row(caller, case, "{}"))
+    return _with_decoy(caller, case, move, _part(caller, case, move.rows.start, move.rows.stop))
+
+
+def _part(caller: Caller, case: Case, start: object, stop: object) -> dict[str, str]:
+    """Each argument, with only those rows if it has rows."""
+    arguments = {name: name for name in caller.table(case)}
+    for name in arguments.keys() & set(caller.by_row):
+        arguments[name] = caller.layout_of(name).cutting.format(name, start, stop)
+    return arguments
 
 
 def _with_decoy(caller: Caller, case: Case, move: Move, columns: dict[str, str]) -> dict[str, str]:
     if move.decoy:
-        truth = caller.formula.domain.truth.name
-        columns[truth] = caller.column.decoy(case).format(truth)
+        truth = caller.formula.domain.inputs[0].name
+        columns[truth] = caller.column.decoy(case).format(columns[truth])
     return columns

@@ -133,6 +133,8 @@ def _of_the_inputs(oracle: Oracle) -> Iterator[Mistake]:
 
         return changed
 
+    if oracle.formula.domain.truth.is_irregular:
+        return
     if not any(isinstance(value, float) for value in probes.ordinary(oracle.formula)[0].cells):
         return
     yield on_input("cut-inputs", "the inputs are cut to whole numbers", changing(np.trunc))

@@ -23,6 +23,7 @@ from enew.properties.procedures.resamplers.clusters import CLUSTER_BOOTSTRAP
 from enew.properties.procedures.resamplers.intervals import BOOTSTRAP_INTERVAL
 from enew.properties.procedures.resamplers.jackknife import JACKKNIFE_VARIANCE
 from enew.properties.procedures.resamplers.out_of_bag import OUT_OF_BAG
+from enew.properties.procedures.resamplers.paired_intervals import PAIRED_BOOTSTRAP_INTERVAL
 from enew.properties.procedures.resamplers.point632 import POINT632, POINT632_PLUS
 from enew.properties.procedures.resamplers.samples import BOOTSTRAP_SAMPLE
 from enew.properties.procedures.resamplers.streaming import STREAMING_BOOTSTRAP
@@ -53,6 +54,7 @@ SECTIONS = {
         BOOTSTRAP_SAMPLE,
         BOOTSTRAP_VARIANCE,
         BOOTSTRAP_INTERVAL,
+        PAIRED_BOOTSTRAP_INTERVAL,
         JACKKNIFE_VARIANCE,
         STREAMING_BOOTSTRAP,
         OUT_OF_BAG,

@@ -8,9 +8,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-SIZES = ("rows", "classes", "items")
+SIZES = ("rows", "classes", "items", "dimensions")
 """What a condition may name beside the arguments: the number of rows, of distinct values in the
-truth, and of values in one row of the predictions."""
+truth, of values in one row of the predictions, and of the first input's axes."""
 
 Term = str | float
 """The name of an argument or a size, or a number."""

@@ -2,6 +2,7 @@
 
 import sys
 from pathlib import Path
+from typing import get_args
 
 import numpy as np
 import pytest
@@ -9,7 +10,7 @@ from core import declared_formulas as own
 from hypothesis import given, settings
 
 import enew
-from enew.estimators.spec.domain import DOMAINS
+from enew.estimators.spec.domain import DOMAINS, Irregular
 from enew.properties.metrics.columns import KINDS
 from enew.worker import declarations
 
@@ -171,7 +172,7 @@ def test_a_bad_declaration_is_named(declared, message):
 
 
 def test_the_worker_knows_the_kinds_and_short_names_that_the_engine_does():
-    assert set(declarations.KINDS) == set(KINDS)
+    assert set(declarations.KINDS) == set(KINDS) - set(get_args(Irregular))
     usual = {id: {each.name: each[1:] for each in d.inputs} for id, d in DOMAINS.items()}
     assert {
         id: {name: f"{kind}[{', '.join(axes)}]" for name, (kind, axes) in inputs.items()}

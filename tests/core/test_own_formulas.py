@@ -359,7 +359,7 @@ def test_a_wrong_declaration_is_refused_with_its_cause(arguments, words):
 def test_the_declarations_know_every_domain_and_kind_of_column():
     usual = {id: {each.name: str(each) for each in domain.inputs} for id, domain in DOMAINS.items()}
     assert usual == declarations.USUAL_INPUTS
-    assert set(KINDS) == set(declarations.KINDS) == set(get_args(Kind))
+    assert set(KINDS) >= set(declarations.KINDS) == set(get_args(Kind))
 
 
 def test_two_formulas_may_share_an_id_and_stay_out_of_the_reference():

@@ -1,13 +1,18 @@
 """What a type of output column knows: how to draw, list, describe and simplify its cases."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from itertools import combinations_with_replacement, product
 from typing import Any, NamedTuple
 
+import numpy as np
+
+from enew.estimators.spec.arrays import Array
+from enew.estimators.spec.domain import Input
 from enew.properties.engine.draws import Draw
 from enew.properties.metrics.case import Case, Values, mapped
+from enew.properties.metrics.columns.layouts import BY_POSITION
 
 
 @dataclass(frozen=True)
@@ -71,6 +76,11 @@ class ColumnType(ABC):
     """A subject may take scores and a threshold in its place."""
     adds_exactly = False
     """A formula on it only counts rows."""
+    has_inner_sums = False
+    """A formula on it may add up all the values of a case, and not only one for each row."""
+    layout = BY_POSITION
+    extreme = ""
+    """The cases for which ``is_extreme`` holds, where a family has no others."""
 
     @abstractmethod
     def ordinary(self, d: CaseDraw, n: int | None) -> Case:
@@ -83,6 +93,14 @@ class ColumnType(ABC):
     @abstractmethod
     def plainer(self, case: Case) -> Iterator[Case]:
         """Cases with simpler values, for the shrinker."""
+
+    def array(self, each: Input, values: Values) -> Array:
+        """An input of this kind, as a subject gets it."""
+        return np.array(values, self.dtypes[1])
+
+    def read(self, arrays: Mapping[str, Array]) -> dict[str, Values]:
+        """Undoes ``array``, for irregular inputs. Raises ValueError if they have another shape."""
+        raise NotImplementedError
 
     def lifted(self, d: CaseDraw, family: Callable[[CaseDraw], Case]) -> Case:
         """A case of this type from a family of its base."""
@@ -110,7 +128,7 @@ class ColumnType(ABC):
         return case.classes
 
     def is_extreme(self, case: Case) -> bool:
-        """It is so narrow that a library may take it for another task, and refuse it."""
+        """A library may take it for another task, and refuse it: a single column, or a volume."""
         return False
 
     def with_value(self, values: Values, value: Any) -> Values:

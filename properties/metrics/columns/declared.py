@@ -37,7 +37,7 @@ _REALS = ("real", "positive", "amount")
 class Declared(ColumnType):
     probed_tables = 4 * _TABLES_OF_A_SHAPE
     distinct_rows = 24
-    large_sizes = (5_000, 70_000)
+    has_inner_sums = True
     different_rows = Span("{} different rows", 41, 101, 1025)
 
     def __init__(
@@ -66,6 +66,8 @@ class Declared(ColumnType):
             (each for each in (pair, *self.types.values()) if each and each.widths), None
         )
         self.widths = self._of_width.widths if self._of_width else None
+        is_bulky = any(each.wide or each.kind in ("text", "box") for each in domain.by_row)
+        self.large_sizes = (5_000, 70_000) if is_bulky else (5_000, 150_000, 10**6)
 
     # Drawing
 
@@ -161,6 +163,8 @@ class Declared(ColumnType):
 
     def for_integers(self, d: CaseDraw, largest: int, everyday: Iterator[Case]) -> Iterator[Case]:
         def whole(top: int, each: Input, values: Values) -> Values:
+            if each.kind == "box":  # whose corners are halves
+                return mapped(lambda corner: 2 * corner, values)
             least = int(each.kind == "positive")
             return (
                 mapped(lambda _: float(d.integer(least, top)), values)
@@ -182,7 +186,13 @@ class Declared(ColumnType):
         def fit(each: Input, values: Values) -> Values:
             return self.types[each.kind].fitted(Case(values, values)).output
 
-        return self.changed(self.pair.fitted(case) if self.pair else case, fit)
+        case = self.changed(self.pair.fitted(case) if self.pair else case, fit)
+        if not self.domain.made_valid:
+            return case
+        given = case.inputs(self.domain) | dict(case.parameters)
+        given |= self.domain.made_valid(given)
+        parameters = tuple((name, given[name]) for name, _ in case.parameters)
+        return replace(case, parameters=parameters).with_inputs(self.domain, given)
 
     def with_values(self, case: Case, change: Callable[[float], float]) -> Case:
         """An input without rows changes too, if it is of the truth's kind."""
@@ -212,6 +222,8 @@ class Declared(ColumnType):
         return replace(case, output=as_tuples(spread.T))
 
     def relabelled(self, case: Case) -> tuple[Case, Case]:
+        if "group" in self.by_kind:
+            return case, self.changed(case, _with_groups_renamed)
         if self.pair:
             return self.pair.relabelled(case)
         axis = self.domain.output.axes[-1]
@@ -219,7 +231,10 @@ class Declared(ColumnType):
         return case, self._keeping(case, axis, [*range(1, length), 0])
 
     def decoy(self, case: Case) -> str:
-        kind = self.domain.truth.kind
+        first = self.domain.inputs[0]
+        if self.domain.made_valid and first.wide:  # other values might not be valid
+            return "{0}[..., ::-1].copy()"
+        kind = first.kind
         return "{0}[::-1]" if kind in _ONLY_OUTPUTS else (self.pair or self.types[kind]).decoy(case)
 
     def declared_classes(self, case: Case, told: bool) -> int:
@@ -228,7 +243,11 @@ class Declared(ColumnType):
     # Describing and simplifying
 
     def width_of(self, case: Case) -> int:
-        return self._of_width.width_of(case) if self._of_width else case.classes
+        if not self._of_width or self._of_width is self.pair:
+            return self.pair.width_of(case) if self.pair else case.classes
+        each = next(e for e in self.domain.inputs if self.types[e.kind] is self._of_width)
+        cells = _cells(each, case.inputs(self.domain)[each.name])
+        return self._of_width.width_of(Case(cells, cells, classes=case.classes))
 
     def is_extreme(self, case: Case) -> bool:
         return self.pair is not None and self.pair.is_extreme(case)
@@ -323,6 +342,11 @@ class Declared(ColumnType):
             return tuple(kept(axes[1:], part) for part in chosen)
 
         return self.changed(case, lambda each, values: kept(each.axes, values))
+
+
+def _with_groups_renamed(each: Input, values: Values) -> Values:
+    """In reverse order, and otherwise in each input."""
+    return mapped(lambda name: len(each.name) - name, values) if each.kind == "group" else values
 
 
 def _lengths(each: Input, values: Values) -> Iterator[tuple[str, int]]:

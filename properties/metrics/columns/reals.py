@@ -1,5 +1,6 @@
 """Real targets and their predictions."""
 
+import math
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from itertools import product
@@ -114,4 +115,37 @@ class Amount(Positive):
         return case.with_values(lambda value: value if value > -0.9 else -value)
 
 
+class LogProbability(ColumnType):
+    """Of each token of a text. The two columns of a case are two models'."""
+
+    name = "log-probabilities"
+    dtypes = ("float64", "float64")
+    truths = outputs = (-1.0, -2.0, 0.0)
+    values = Span("the log-probability {}", -1000.0, -10.0, 0.0)
+    _LEAST_USUAL = -12.0
+
+    def ordinary(self, d: CaseDraw, n: int | None) -> Case:
+        n = n or d.size()
+        truth, output = (tuple(-k / 16 for k in d.integers(1, 99, n)) for _ in range(2))
+        return Case(truth, output)
+
+    def fitted(self, case: Case) -> Case:
+        return case.with_values(lambda value: -value if value > 0 else value)
+
+    def hazards(self, case: Case) -> dict[str, bool]:
+        return {
+            "unlikely-token": min(case.cells) < self._LEAST_USUAL,
+            "certain-token": 0 in case.cells,
+        }
+
+    def plainer(self, case: Case) -> Iterator[Case]:
+        yield case.with_values(lambda value: max(value, self._LEAST_USUAL))
+        yield case.with_values(lambda value: value if value < self._LEAST_USUAL else -1.0)
+        yield case.with_values(lambda value: float(math.floor(value)))
+
+    def decoy(self, case: Case) -> str:
+        return "{0} - 1"
+
+
+LOG_PROBABILITY = LogProbability()
 REAL, POSITIVE, AMOUNT = Positive.base, Positive(), Amount()

@@ -6,6 +6,8 @@ from functools import partial
 from enew.properties.metrics.case import Case, Values, mapped
 from enew.properties.metrics.columns.base import CaseDraw, ColumnType, Span
 
+_ROWS_IN_A_GROUP = 3
+
 
 class Count(ColumnType):
     name = "counts"
@@ -55,13 +57,14 @@ class Grade(Count):
 
 
 class Group(ColumnType):
-    """The two columns of a case are unrelated ways to group the same rows."""
+    """The two columns of a case are two ways to group the same rows, which partly agree."""
 
     name = "groups"
     dtypes = ("int64", "int64")
     truths = outputs = (0, 1, 2)
     exhaustive_rows = 2
     widths = Span("{} groups", 1, 101, 1025)
+    distinct_rows = 24
     values = Span("a group named {}", -10_000, 101, 10_000)
 
     def width_of(self, case: Case) -> int:
@@ -72,8 +75,17 @@ class Group(ColumnType):
 
     def ordinary(self, d: CaseDraw, n: int | None) -> Case:
         n = n or d.size()
-        truth, output = (d.every_label(min(d.width or d.integer(2, 5), n), n) for _ in range(2))
-        return Case(truth, output)
+        most = max(2, min(n // _ROWS_IN_A_GROUP, 5))
+        true, found = (min(d.width or d.integer(2, most), n) for _ in range(2))
+        truth, guesses = d.every_label(true, n), d.every_label(found, n)
+        # A cluster's number is seldom that of its class.
+        rows = zip(truth, guesses, d.integers(0, 1, n), strict=True)
+        output = tuple((y + 1) % found if follows else guess for y, guess, follows in rows)
+        is_complete = len(set(output)) == found
+        return Case(truth, output if is_complete else guesses)
+
+    def decoy(self, case: Case) -> str:
+        return "{0} % 2"
 
     def hazards(self, case: Case) -> dict[str, bool]:
         sizes = [len(set(column)) for column in (case.truth, case.output)]

@@ -1,12 +1,15 @@
-"""The families for texts, boxes, counts and groups."""
+"""The families for texts, tokens, boxes, counts and groups."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
+from itertools import product
 from typing import Any
 
+from enew.estimators.spec.domain import Domain
 from enew.properties.metrics.case import Case, Values
 from enew.properties.metrics.columns import BOX, COUNT, GROUP, TEXT
 from enew.properties.metrics.columns.base import CaseDraw
+from enew.properties.metrics.columns.reals import LOG_PROBABILITY
 from enew.properties.metrics.columns.texts import WORDS
 from enew.properties.metrics.families.family import family
 
@@ -64,6 +67,19 @@ def long_texts(d: CaseDraw) -> Case:
     return Case((first, *case.truth[1:]), (second, *case.output[1:]))
 
 
+@family(LOG_PROBABILITY)
+def unlikely_tokens(d: CaseDraw) -> Case:
+    """One token is so unlikely that a clip would show, or that its probability rounds to 0."""
+    case, least = d.ordinary(), d.choice([-20.0, -40.0, -120.0, -800.0])
+    return Case((least, *case.truth[1:]), (least, *case.output[1:]))
+
+
+@family(LOG_PROBABILITY, tags=("narrow",))
+def certain_tokens(d: CaseDraw) -> Case:
+    """Some tokens have the log-probability 0, which is also a usual padding."""
+    return _in_some_rows(d, d.ordinary(), lambda value: 0.0)
+
+
 @family(BOX)
 def boxes_apart(d: CaseDraw) -> Case:
     """Boxes that only touch, or lie apart along one axis or both."""
@@ -116,3 +132,25 @@ def group_names(d: CaseDraw) -> Case:
     """Groups whose names are negative, far apart or large."""
     first, step = d.choice([(-1, 1), (1, 1), (7, -3), (1000, 100)])
     return d.ordinary().with_values(lambda name: first + step * name)
+
+
+@family(GROUP, tags=("narrow",))
+def crossed_groups(d: CaseDraw) -> Case:
+    """Two groupings that are exactly independent, or of which one divides the other's groups."""
+    cells = list(product(range(d.integer(2, 3)), range(d.integer(2, 3)))) * d.integer(1, 2)
+    coarse, other = zip(*cells, strict=True)
+    fine = tuple(3 * first + second for first, second in cells)
+    truth, output = d.choice([(coarse, other), (coarse, other), (coarse, fine), (fine, coarse)])
+    return Case(truth, output)
+
+
+def _is_two_groupings(domain: Domain) -> bool:
+    return [(each.kind, each.by_row) for each in domain.inputs] == [("group", True)] * 2
+
+
+@family(kind="listed", tags=("large",), suits=_is_two_groupings)
+def one_large_group(d: CaseDraw) -> Iterator[Case]:
+    """A few rows beside one group of up to 10⁶."""
+    for rows in (1000, 30_000, 10**6):
+        yield Case((0, 1), (0, 1), counts=(rows, 1))
+        yield Case((0, 0, 1, 1, 2), (0, 1, 1, 0, 1), counts=(rows, 2, 3, 1, 1))

@@ -8,7 +8,7 @@ from typing import Any, Literal, get_args
 import numpy as np
 
 from enew.estimators.spec.arrays import Array
-from enew.estimators.spec.domain import Domain, Input, Kind
+from enew.estimators.spec.domain import Domain, Input, Irregular, Kind
 from enew.properties.metrics.case import Case, mapped
 from enew.properties.metrics.columns import (
     CLASS_SCORES,
@@ -23,6 +23,7 @@ from enew.properties.metrics.columns import (
     type_of,
 )
 from enew.properties.metrics.columns.declared import Declared
+from enew.properties.metrics.columns.mask_pairs import MASK_PAIR
 from enew.properties.metrics.families.family import FAMILIES, MetricFamily
 
 _BINARY = (LABEL, SCORE, PROBABILITY)
@@ -32,8 +33,8 @@ WEIGHTS = Input("sample_weight", "positive")
 _SCORES = ("score", "probability")
 _NUMERIC_INPUTS = tuple(kind for kind in get_args(Kind) if kind != "text")
 _NUMBERS = (*_NUMERIC_INPUTS, "weight")
-_WHOLE = tuple(kind for kind in _NUMBERS if kind not in _SCORES)
-_LABELS = ("label",)
+_WHOLE = tuple(kind for kind in (*_NUMBERS, "mask") if kind not in (*_SCORES, "log-probability"))
+_LABELS = ("label", "mask")
 _LARGEST = {"bool": 1, "uint8": 255, "int32": 10**9}
 
 
@@ -44,7 +45,7 @@ class Representation:
     """Python that converts the array ``{0}``, for a script."""
     convert: Callable[[Any], Any]
     types: tuple[ColumnType, ...] = ()
-    kinds: tuple[str, ...] = _NUMBERS
+    kinds: tuple[str, ...] = (*_NUMBERS, *get_args(Irregular))
     """Those of the inputs that it converts. "weight" stands for the weights."""
     only: Literal["truth", "output", "rows"] | None = None
     """It leaves the other inputs alone."""
@@ -94,7 +95,7 @@ def _is_flat(each: Input) -> bool:
 
 REPRESENTATIONS = {
     "lists": Representation("Python lists", "{}.tolist()", np.ndarray.tolist),
-    "bool": _typed("bool", types=_BINARY, kinds=_LABELS, also_for=lambda each: True),
+    "bool": _typed("bool", types=(*_BINARY, MASK_PAIR), kinds=_LABELS, also_for=lambda each: True),
     "uint8": _typed("uint8", kinds=_WHOLE),
     "int32": _typed("int32", kinds=_WHOLE),
     "float32": _typed("float32"),

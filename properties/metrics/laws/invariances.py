@@ -18,7 +18,11 @@ from enew.properties.records.subject import Capabilities
 _SMALL_WHOLE_WEIGHTS = range(1, 10)
 
 
-@relation(lambda formula: "per-row" not in formula.traits)
+def _is_over_rows(formula: Formula) -> bool:
+    return "per-row" not in formula.traits and bool(formula.domain.by_row)
+
+
+@relation(_is_over_rows)
 def row_order(oracle: Oracle, case: Case) -> Evidence:
     """The order of the rows does not matter."""
     rows = list(range(len(case.truth)))
@@ -30,7 +34,7 @@ def row_order(oracle: Oracle, case: Case) -> Evidence:
     )
 
 
-@relation(lambda formula: "per-row" not in formula.traits)
+@relation(_is_over_rows)
 def replication(oracle: Oracle, case: Case) -> Evidence:
     """Repeating every row leaves an average as it is, and multiplies a count."""
     factor = 3 if "total" in oracle.formula.traits else 1

@@ -88,7 +88,7 @@ def perfect(oracle: Oracle, case: Case) -> Evidence:
     assert oracle.formula.perfect is not None
     best = Fraction(oracle.formula.perfect)
     expected = (best,) * case.rows if "per-row" in oracle.formula.traits else best
-    return require(oracle, predicts(oracle, oracle.column.perfect(case), expected))
+    return require(oracle, predicts(oracle, oracle.prepare(oracle.column.perfect(case)), expected))
 
 
 def _constant(case: Case, output: float) -> Case:

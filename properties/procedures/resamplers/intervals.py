@@ -13,7 +13,7 @@ from enew.properties.engine.axes import Axis, ladder
 from enew.properties.engine.law import Broken, NotApplicable, Suspects, law
 from enew.properties.montecarlo.decision import Target
 from enew.properties.procedures.answers import Inputs, finite, number, parts
-from enew.properties.procedures.caller import Tested
+from enew.properties.procedures.caller import Call, Tested
 from enew.properties.procedures.experiments import statistical
 from enew.properties.procedures.inference.tails import z_for
 from enew.properties.procedures.procedure import Climb, Context, Family, Probe, Procedure
@@ -49,12 +49,28 @@ def ends(answer: Any) -> list[float]:
     return [finite(end) for end in parts(answer, ("low", "high"))]
 
 
+def partner(n: int) -> Array:
+    """The second of two paired columns. It varies far more than their difference."""
+    return np.asarray(8.0 * (np.arange(n) % 5))
+
+
+def asking(f: Tested, x: Array, confidence: float, seed: int) -> Call:
+    """The call that asks for an interval for the mean of x, which may be that of a difference."""
+    if "statistic" in f.signature:
+        return x, "mean", confidence, seed
+    return x + partner(len(x)), partner(len(x)), confidence, seed
+
+
+def _spelled_asking(is_paired: bool) -> str:
+    b = "8.0 * (np.arange(len(x)) % 5)"
+    return f"ask(x + {b}, {b}, seed=seed)" if is_paired else "ask(x, seed=seed)"
+
+
 def on_constant_data(f: Tested) -> tuple[str, Any]:
     """Several methods divide by a spread of 0 here, so the interval may be undefined."""
     try:
-        found = [
-            number(end) for end in parts(f(np.full(32, 2.0), "mean", 0.95, 1), ("low", "high"))
-        ]
+        answer = f(*asking(f, np.full(32, 2.0), 0.95, 1))
+        found = [number(end) for end in parts(answer, ("low", "high"))]
     except Broken as refusal:
         return "raises", refusal.got
     if np.isnan(found).all():
@@ -73,7 +89,7 @@ def detect_precision(f: Tested) -> tuple[str, Any]:
 @law()
 def nested(f: Tested, x: Sequence[float], seed: int) -> None:
     """The ends are in order, and a higher confidence gives a wider interval around a lower one."""
-    narrow, wide = (ends(f(np.array(x), "mean", level, seed)) for level in (0.5, 0.99))
+    narrow, wide = (ends(f(*asking(f, np.array(x), level, seed))) for level in (0.5, 0.99))
     if wide[0] < narrow[0] < narrow[1] < wide[1]:
         return
     if narrow[0] > narrow[1] or wide[0] > wide[1]:
@@ -97,7 +113,7 @@ def why_wrong_level(f: Tested, case: Inputs) -> Suspects:
     data = np.random.RandomState(0).standard_normal((64, 100))
     errors = data.std(axis=1, ddof=1) / 10
     found = [
-        np.array([ends(f(x, "mean", level, seed)) for seed, x in enumerate(data, start=1)])
+        np.array([ends(f(*asking(f, x, level, seed))) for seed, x in enumerate(data, start=1)])
         for level in (0.95, 0.8)
     ]
     reach = np.array([np.mean((both[:, 1] - both[:, 0]) / (2 * errors)) for both in found])
@@ -149,7 +165,7 @@ def equivariance(f: Tested, **case: Any) -> None:
 def sample_normal(f: Tested, rng: np.random.RandomState, case: Inputs) -> Array:
     """The interval for a normal mean of 1, and the sample's standard error."""
     data = 1 + 2 * rng.standard_normal((case["block"], case["n"]))
-    calls = [(data[call], "mean", 0.95, seed) for call, seed in enumerate(seeds(rng, case))]
+    calls = [asking(f, data[call], 0.95, seed) for call, seed in enumerate(seeds(rng, case))]
     errors = data.std(axis=1, ddof=1) / np.sqrt(case["n"])
     return np.column_stack([[ends(answer) for answer in f.each(calls)], errors])
 
@@ -176,10 +192,10 @@ def width_targets(case: Inputs) -> list[Target]:
     return [near(WIDTH, 1, 0.1)]
 
 
-def _on_normal_data(outcome: str) -> Callable[[Inputs], list[str]]:
+def _on_normal_data(outcome: str, is_paired: bool) -> Callable[[Inputs], list[str]]:
     def spelled(case: Inputs) -> list[str]:
         data = f"x = 1 + 2 * rng.standard_normal({case['n']})"
-        return [f"{data}\nlow, high = ask(x, seed=seed)\n{outcome}"]
+        return [f"{data}\nlow, high = {_spelled_asking(is_paired)}\n{outcome}"]
 
     return spelled
 
@@ -238,10 +254,11 @@ def width_at_any_size(f: Tested, n: int, confidence: float, seed: int) -> None:
 
     def ratio(seed: int) -> float:
         x = np.random.RandomState(seed).standard_normal(n)
-        low, high = ends(f.afresh(x, "mean", confidence, seed))
+        low, high = ends(f.afresh(*asking(f, x, confidence, seed)))
         return float((high - low) / (2 * z * x.std(ddof=1) / n**0.5))
 
-    steps = f"x = rng.standard_normal({n})\nlow, high = ask(x, seed=seed)"
+    asked = _spelled_asking(is_paired="statistic" not in f.signature)
+    steps = f"x = rng.standard_normal({n})\nlow, high = {asked}"
     spelled = f"{steps}\n(high - low) / (2 * {z:.4f} * x.std(ddof=1) / {n} ** 0.5)"
     try:
         require_median(ratio, seed, spelled, (0.8, 1.25), WIDTH, "wrong-level")
@@ -274,7 +291,7 @@ def _sized(context: Context, n: int, confidence: float) -> Inputs:
     return {"n": n, "confidence": confidence, "seed": context.seed()}
 
 
-_AXES = (
+AXES = (
     Axis("{} rows", lambda context, n, _: _sized(context, n, 0.95), ladder(32, 3001)[1:], 40_001),
     # Past 99%, a right subject with few resamples has none far enough out.
     Axis(
@@ -286,18 +303,51 @@ _AXES = (
 )
 
 
-def _data(context: Context) -> Iterator[Inputs]:
-    yield {"x": _WAVE, "seed": 1}
+def normal_mean(is_paired: bool) -> Family:
+    return Family(
+        "normal-mean",
+        lambda context: experiment(context, 64, n=100),
+        (
+            statistical(
+                "width",
+                sample_normal,
+                width,
+                width_targets,
+                _on_normal_data(
+                    f"(high - low) / (2 * {Z:.4f} * x.std(ddof=1) / len(x) ** 0.5)", is_paired
+                ),
+                "wrong-level",
+                suspects=why_wrong_level,
+            ),
+            statistical(
+                "coverage",
+                sample_normal,
+                coverage,
+                coverage_targets,
+                _on_normal_data("low <= 1 <= high", is_paired),
+                "wrong-level",
+                by_betting=True,
+                suspects=why_wrong_level,
+            ),
+        ),
+        10,
+        "100 normal values, drawn afresh for each call.",
+    )
+
+
+def small_samples(context: Context) -> Iterator[Inputs]:
+    yield {"x": WAVE, "seed": 1}
     for _ in range(context.cases // 4):
         yield {"x": context.rng.normal(size=32).round(3).tolist(), "seed": context.seed()}
 
 
-_WAVE = np.sin(np.arange(32.0)).round(2).tolist()
+WAVE = np.sin(np.arange(32.0)).round(2).tolist()
 _CONSTANT = {
     "point": "Constant data get an interval of one point.",
     "NaN": "Constant data get NaN.",
     "raises": "Constant data raise an exception.",
 }
+CONSTANT_DATA = Probe("constant-data", _CONSTANT, on_constant_data, "the mean of 32 values of 2")
 
 BOOTSTRAP_INTERVAL = Procedure(
     "bootstrap-interval",
@@ -307,40 +357,12 @@ BOOTSTRAP_INTERVAL = Procedure(
     ("low", "high"),
     [
         Family(
-            "seeds", lambda s: seeded_cases(s, _WAVE, "mean", 0.95), (same_seed, inputs_unchanged)
+            "seeds", lambda s: seeded_cases(s, WAVE, "mean", 0.95), (same_seed, inputs_unchanged)
         ),
-        Family("small", _data, (nested,)),
+        Family("small", small_samples, (nested,)),
         Family("rescaled", changes_of_unit, (equivariance,)),
-        Climb(_AXES, (width_at_any_size, around_the_estimate), 2),
-        Family(
-            "normal-mean",
-            lambda context: experiment(context, 64, n=100),
-            (
-                statistical(
-                    "width",
-                    sample_normal,
-                    width,
-                    width_targets,
-                    _on_normal_data(
-                        f"(high - low) / (2 * {Z:.4f} * x.std(ddof=1) / len(x) ** 0.5)"
-                    ),
-                    "wrong-level",
-                    suspects=why_wrong_level,
-                ),
-                statistical(
-                    "coverage",
-                    sample_normal,
-                    coverage,
-                    coverage_targets,
-                    _on_normal_data("low <= 1 <= high"),
-                    "wrong-level",
-                    by_betting=True,
-                    suspects=why_wrong_level,
-                ),
-            ),
-            10,
-            "100 normal values, drawn afresh for each call.",
-        ),
+        Climb(AXES, (width_at_any_size, around_the_estimate), 2),
+        normal_mean(is_paired=False),
         Family(
             "tied-values",
             lambda context: experiment(context, 16, n=24),
@@ -362,7 +384,7 @@ BOOTSTRAP_INTERVAL = Procedure(
         ),
     ],
     (
-        Probe("constant-data", _CONSTANT, on_constant_data, "the mean of 32 values of 2"),
+        CONSTANT_DATA,
         precision_probe(detect_precision),
     ),
     reference=partial(est.bootstrap_interval, n_resamples=500),
