@@ -13,6 +13,7 @@ from pathlib import Path
 import enew
 
 TESTS = Path(__file__).parents[1] / "tests/core"
+sys.path.insert(0, str(TESTS.parent))
 SETS = {
     "styles": runpy.run_path(str(TESTS / "correct.py"))["CORRECT"],
     "textbook": runpy.run_path(str(TESTS / "correct_from_textbooks.py"))["TEXTBOOK"],

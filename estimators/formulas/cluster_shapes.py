@@ -27,6 +27,7 @@ Point = tuple[Any, ...]
 _MOST_COMPARED = 400
 """Different rows or centres. The definitions take a root for every two of them."""
 _BITS = 80
+_MOST_FORGIVEN = 1e-3
 
 
 # In floats
@@ -238,8 +239,27 @@ def _calinski_harabasz(table: Table, by_size: bool = True) -> Scalar:
 
 
 def _half_the_digits(table: Table, error: float) -> float:
-    """Distances are usually taken from |x|² − 2x·y + |y|², which leaves √ε where rows are equal."""
-    return min(math.sqrt(error), 1e-3)
+    """Distances are usually taken from |x|² − 2x·y + |y|², which leaves √ε·|x| between equal rows.
+
+    That is allowed where |x| is the extent of the data, and not where it is their offset.
+    """
+    points, labels = np.array(table.truth, float), np.array(table.output)
+    extents = [np.ptp(points[labels == label], axis=0).max() for label in set(table.output)]
+    whole = np.ptp(points, axis=0).max()
+    tightest = min(filter(None, extents), default=whole)
+    return float(min(math.sqrt(error) * (whole / tightest if tightest else 1), _MOST_FORGIVEN))
+
+
+def _near_centres(table: Table, error: float) -> float:
+    """No digit is left of the distance between two centres that only rounding tells apart."""
+    from scipy.spatial.distance import pdist
+
+    points, labels = np.array(table.truth, float), np.array(table.output)
+    weight = np.array(table.weight, float)
+    members = (labels == label for label in set(labels[weight > 0]))
+    gaps = pdist([np.average(points[rows], 0, weight[rows]) for rows in members])
+    is_lost = ((gaps > 0) & (gaps < error * np.abs(points).max())).any()
+    return math.inf if is_lost else _half_the_digits(table, error)
 
 
 def _working(table: Table) -> str:
@@ -294,7 +314,7 @@ Formula(
     source="Davies and Bouldin (1979), A cluster separation measure",
     definition=_davies_bouldin,
     fast=davies_bouldin,
-    conditioning=_half_the_digits,
+    conditioning=_near_centres,
     conventions=(_EQUAL_CENTRES,),
     variants=every_combination(_davies_bouldin, _EQUAL_CENTRES)[1:],
     mistakes=(

@@ -149,7 +149,7 @@ Formula(
     source="Everingham and others (2010), The PASCAL Visual Object Classes challenge",
     domain=CLASS_MAPS,
     parameters=(
-        Parameter("num_classes", (3, 2, 6)),
+        Parameter("num_classes", (3, 2, 5, 6, 4)),
         Parameter("ignore_index", (255, 0, -1, 1), span=(-1, 2)),
     ),
     definition=_mean_iou,

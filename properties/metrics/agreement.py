@@ -73,15 +73,12 @@ def _difference(forms: Forms, case: Case) -> Broken | None:
     if any(isinstance(value, ExactCurve) for value in values):
         return None  # a curve may be listed in several ways
     own, first = (oracle.conventions.choices for oracle in forms)
-    if undefined := [
-        value for value in values if isinstance(value, Undefined) and value.otherwise is None
-    ]:
-        names = [undefined_name(value.cause) for value in undefined]
-    else:
-        names = [
-            name for name in own if own[name] != first.get(name) and not name.startswith("if-")
-        ]
+    undefined = [v for v in values if isinstance(v, Undefined) and v.otherwise is None]
+    names = [name for name in own if own[name] != first.get(name) and not name.startswith("if-")]
     names = [name for name in names if name not in _OF_ROUNDING]
+    # Where only one has no value, a difference in their definitions may be the reason.
+    if len(undefined) == len(values) or not names:
+        names = [undefined_name(value.cause) for value in undefined]
     is_declared = any(name in oracle.capabilities.conventions for name in names for oracle in forms)
     if not names or is_declared or not _answers_differ(forms, case):
         return None

@@ -58,6 +58,8 @@ def identify(calls: MetricCalls, kind: type[Oracle] = Oracle) -> Oracle:
         oracle.is_on_trial = True
         # A variant that needs an excuse must fit exactly, or it would hide the real fault.
         lenient = conventions.variant.standing == "accepted" or _declared(conventions, calls)
+        # So must one that goes against a declaration. The first candidate is the nearest to it.
+        lenient &= best is None or _disagreements(conventions, calls) == 0
         misses = _misses(oracle, cases, fewest if lenient else min(fewest, 1))
         if misses is not None and _plausible_precision(oracle):
             best, fewest = oracle, misses
@@ -185,11 +187,15 @@ def _candidates(calls: MetricCalls) -> Iterator[Conventions]:
         for chosen in product(*interface.values())
     ]
 
-    def disagreements(conventions: Conventions) -> int:
-        return sum(conventions.choices.get(k, v) != v for k, v in capabilities.conventions.items())
-
     # A variant with room for error could otherwise stand in for an exact one in float32.
-    yield from sorted(candidates, key=lambda c: (disagreements(c), c.variant.slack is not None))
+    yield from sorted(
+        candidates, key=lambda c: (_disagreements(c, calls), c.variant.slack is not None)
+    )
+
+
+def _disagreements(conventions: Conventions, calls: MetricCalls) -> int:
+    declared = calls.caller.capabilities.conventions
+    return sum(conventions.choices.get(name, choice) != choice for name, choice in declared.items())
 
 
 def _declared(conventions: Conventions, calls: MetricCalls) -> bool:

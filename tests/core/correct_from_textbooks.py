@@ -9,6 +9,13 @@ from collections import Counter
 from itertools import combinations, pairwise, permutations
 
 import numpy as np
+from core import (
+    correct_clusterings,
+    correct_forecasts,
+    correct_images,
+    correct_language_models,
+    correct_texts,
+)
 from scipy import optimize, special, stats
 
 TEXTBOOK = {}
@@ -878,3 +885,16 @@ def dice_in_numpy(y, p):
 
 
 both("dice", dice_of_sets, dice_in_numpy)
+
+
+# The other fields
+
+for _field in (
+    correct_forecasts,
+    correct_clusterings,
+    correct_language_models,
+    correct_texts,
+    correct_images,
+):
+    for _formula, _versions in _field.VERSIONS.items():
+        both(_formula, *_versions)

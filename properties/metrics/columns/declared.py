@@ -59,6 +59,11 @@ class Declared(ColumnType):
         }
         self._paired = paired if domain.output.wide or not shares_a_kind else ()
         """The inputs that the pair's own type draws."""
+        first = domain.inputs[0]
+        is_two_columns = [(e.kind, e.axes) for e in domain.inputs] == [(first.kind, (ROWS,))] * 2
+        is_drawn_whole = is_two_columns and first.kind not in _ONLY_OUTPUTS
+        self._as_one_draw = self.types[first.kind] if is_drawn_whole else None
+        """The type whose cases are just these inputs, as texts' are."""
         of_the_pair = {axis for each in paired for axis in each.axes}
         self.free_axes = [axis for axis in self._axes if axis not in (ROWS, *of_the_pair)]
         # The classes, columns or groups of one of its types.
@@ -76,6 +81,10 @@ class Declared(ColumnType):
 
     def drawn(self, d: CaseDraw, sizes: Sizes, from_family: FromFamily = lambda d: None) -> Case:
         """The axes that ``sizes`` lacks get everyday lengths."""
+        if self._as_one_draw and ROWS not in sizes:
+            # So that a family's own number of rows stays, which its design may need.
+            of_the_kind = replace(d, type=self._as_one_draw)
+            return from_family(of_the_kind) or of_the_kind.ordinary()
         if not (self.pair and self._paired):
             return self._filled(d, Case((), ()), (), sizes, from_family)
         of_the_pair = replace(d, type=self.pair)
