@@ -64,7 +64,7 @@ def _of_models(audit: Audit) -> str:
     """By the first formula, which is fixed before the data is seen."""
     formula = audit.comparisons[0].formula
     outcomes = (_outcome(one) for one in audit.comparisons if one.formula == formula)
-    return f"{'; '.join(outcomes)} on {'average' if audit.items else name(formula)}"
+    return f"{'; '.join(outcomes)} on {'average' if formula == 'mean' else name(formula)}"
 
 
 def _outcome(one: PairedDifference) -> str:
@@ -159,21 +159,23 @@ def moves(audit: Audit, hazard: Hazard) -> tuple[Moves, Moves]:
 def differences(audit: Audit) -> Iterator[tuple[str, TextTable]]:
     """A titled table for each later model."""
     labels = {m.formula: label(m) for model in audit.models for m in model.measures}
-    has_direction = not any(one.higher and not one.better for one in audit.comparisons)
+    clear = [one for one in audit.comparisons if one.higher]
+    has_direction = not clear or any(one.better for one in clear)
     header = ["formula", "difference", "95% interval", "method", "p-value", "test"]
     header.append("better" if has_direction else "higher")
     for second, some in grouped(audit.comparisons, lambda one: one.second).items():
-        rows = [[labels[one.formula], *_cells(one)] for one in some]
+        rows = [[labels[one.formula], *_cells(one, has_direction)] for one in some]
         yield f"{second} minus {some[0].first}", TextTable(header=header, rows=rows)
 
 
-def _cells(one: PairedDifference) -> list[str]:
+def _cells(one: PairedDifference, has_direction: bool) -> list[str]:
     gain = f"{'+' if one.difference > 0 else ''}{digits(one.difference)}"
     interval = [ends(one.interval), one.interval_method or "–"]
     if one.p_value is None:
         return [gain, *interval, "–", "–", "–"]
     p_value = "<0.0001" if one.p_value < 1e-4 else number(one.p_value, 2)
-    return [gain, *interval, p_value, one.test, one.better or one.higher or "unclear"]
+    higher = f"({one.higher} is higher)" if one.higher and has_direction else one.higher
+    return [gain, *interval, p_value, one.test, one.better or higher or "unclear"]
 
 
 def by_class(model: AuditedModel) -> TextTable:

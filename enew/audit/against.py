@@ -11,6 +11,7 @@ from enew.audit.plain_cases import is_plain, made_up
 from enew.audit.predictions import Predictions
 from enew.audit.rounding import allowed, is_right_in_float32
 from enew.audit.selection import ASK_FOR_THRESHOLD, fitting
+from enew.estimators.spec.domain import DOMAINS
 from enew.estimators.spec.formula import FORMULAS, Formula
 from enew.estimators.spec.table import FloatTable
 from enew.properties.engine.calls import TooSlow
@@ -87,7 +88,12 @@ def _asked(data: Predictions, by_name: bool) -> set[str]:
     """Of a whole library, only the formulas that follow from totals."""
     flat = (f for f in fitting(data) if not (f.parameters or f.domain.output.wide))
     # A library's plain accuracy may be for two classes only.
-    return {f.id for f in flat if data.tables[f.domain] and (by_name or f.resampled)}
+    quick = (f for f in flat if by_name or f.resampled or not _is_a_usual_pair(f))
+    return {f.id for f in quick if data.tables[f.domain]}
+
+
+def _is_a_usual_pair(formula: Formula) -> bool:
+    return formula.domain in DOMAINS.values()
 
 
 def _symptom(answer: Answer, reference: float) -> object:
@@ -119,9 +125,9 @@ class Comparison:
         if self._is_from_float32(answer, self.data):
             return claims.noted(claim, "right", claims.IN_FLOAT32)
         found = self._explanations(answer, self.data)
-        small = self._shrunk(
-            case, _symptom(answer, claim.reference), found[0].way if found else None
-        )
+        symptom, way = _symptom(answer, claim.reference), found[0].way if found else None
+        # Only for those can enew make up values in place of the user's own.
+        small = self._shrunk(case, symptom, way) if _is_a_usual_pair(self.formula) else None
         shown = {"counterexample": small, "note": "" if small else _PRIVATE}
         return claims.explained(claim, found).model_copy(update=shown)
 
@@ -129,13 +135,17 @@ class Comparison:
         """A library that cuts scores itself is given them, where the file has no labels."""
         gives_scores = self.caller.cuts_scores and self.data.thresholded
         rows = self.data.scores if gives_scores else self.data.table(self.formula)
+        table = self.data.table(self.formula)
         assert rows
+        assert table
+        further = table.others
         return Case(
             tuple(rows.truth.tolist()),
             tuple(rows.output.tolist()),
             None if rows.weight is None else tuple(rows.weight.tolist()),
             classes=max(len(self.data.classes), 2),
             threshold=self.data.threshold if gives_scores else None,
+            others=tuple((name, tuple(column.tolist())) for name, column in further.items()),
         )
 
     def _predictions(self, case: Case) -> Predictions:

@@ -118,7 +118,7 @@ def _as_float(value: Any) -> float:
     return np.nan if isinstance(value, Undefined) else float(value)
 
 
-def _on(data: Predictions, formulas: list[Formula], description: str) -> Found:
+def on_changed_data(data: Predictions, formulas: list[Formula], description: str) -> Found:
     """The formulas on data that a tool has changed in some way."""
     return ((f.id, description, data.value(f)) for f in formulas if data.table(f))
 
@@ -162,29 +162,35 @@ def by_fold(data: Predictions, formulas: list[Formula]) -> dict[str, list[float]
 def at_threshold(data: Predictions, formulas: list[Formula]) -> Found:
     if data.scores and data.thresholded:
         labels = data.cut_at(np.nextafter(data.threshold, -np.inf)).only("labels")
-        yield from _on(labels, formulas, f"a score of exactly {data.threshold:g} is positive")
+        yield from on_changed_data(
+            labels, formulas, f"a score of exactly {data.threshold:g} is positive"
+        )
 
 
 def squashed_scores(data: Predictions, formulas: list[Formula]) -> Found:
     """This moves the labels too, where they come from the scores."""
     for description, squash in SQUASHES.items():
         if data.scores:
-            yield from _on(data.with_scores(squash(data.scores.output)), formulas, description)
+            yield from on_changed_data(
+                data.with_scores(squash(data.scores.output)), formulas, description
+            )
 
 
 def other_column(data: Predictions, formulas: list[Formula]) -> Found:
     if data.scores and data.labels:
         hard = data.with_scores(data.labels.output.astype(float)).only("scores")
-        yield from _on(hard, formulas, "predicted labels are used as scores")
+        yield from on_changed_data(hard, formulas, "predicted labels are used as scores")
         if not data.thresholded:
             labels = data.cut_at(data.threshold).only("labels")
-            yield from _on(
+            yield from on_changed_data(
                 labels, formulas, f"labels come from the scores, cut at {data.threshold}"
             )
     if data.class_scores and data.labels:
         winners = data.labels.changed(output=data.class_scores.output.argmax(1))
         labels = replace(data, labels=winners).only("labels")
-        yield from _on(labels, formulas, "the class with the highest score is predicted")
+        yield from on_changed_data(
+            labels, formulas, "the class with the highest score is predicted"
+        )
 
 
 def confidence(data: Predictions, formulas: list[Formula]) -> Found:
@@ -192,14 +198,16 @@ def confidence(data: Predictions, formulas: list[Formula]) -> Found:
     if data.scores and data.labels and data.are_probabilities and not data.thresholded:
         score = data.scores.output
         meant = data.with_scores(np.where(data.labels.output, score, 1 - score)).only("scores")
-        yield from _on(meant, formulas, "the score is read as the predicted class's confidence")
+        yield from on_changed_data(
+            meant, formulas, "the score is read as the predicted class's confidence"
+        )
 
 
 def other_class_scores(data: Predictions, formulas: list[Formula]) -> Found:
     if data.scores:
         score = 1 - data.scores.output if data.are_probabilities else -data.scores.output
         description = f"the score is read as that of the other class, {data.classes[0]}"
-        yield from _on(data.with_scores(score), formulas, description)
+        yield from on_changed_data(data.with_scores(score), formulas, description)
 
 
 def other_parameters(data: Predictions, formulas: list[Formula]) -> Found:
@@ -208,7 +216,7 @@ def other_parameters(data: Predictions, formulas: list[Formula]) -> Found:
             for value in dict.fromkeys([*parameter.values, *_USUAL.get(parameter.name, ())]):
                 if value != data.settings[parameter.name]:
                     other = replace(data, parameters={**data.parameters, parameter.name: value})
-                    yield from _on(other, [formula], f"{parameter.name} is {value:g}")
+                    yield from on_changed_data(other, [formula], f"{parameter.name} is {value:g}")
 
 
 def over_classes(data: Predictions, formulas: list[Formula]) -> Found:
@@ -230,22 +238,22 @@ def exponential_gain(data: Predictions, formulas: list[Formula]) -> Found:
     if data.queries and 1 < data.queries.truth.max() < 1000:
         gains = replace(data, queries=data.queries.changed(truth=2.0**data.queries.truth - 1))
         graded = [formula for formula in formulas if formula.id in ("dcg", "ndcg")]
-        yield from _on(gains, graded, "the gain is 2^grade - 1")
+        yield from on_changed_data(gains, graded, "the gain is 2^grade - 1")
 
 
 def in_float32(data: Predictions, formulas: list[Formula]) -> Found:
     if data.scores and np.abs(data.scores.output).max() < 1e38:
         rounded = data.with_scores(data.scores.output.astype("f").astype(float))
-        yield from _on(rounded, formulas, ROUNDED_INPUTS)
+        yield from on_changed_data(rounded, formulas, ROUNDED_INPUTS)
     for name in ("class_scores", "queries", "results"):
         if table := getattr(data, name):
             tables = {name: table.changed(output=table.output.astype("f").astype(float))}
-            yield from _on(replace(data, **tables).only(name), formulas, ROUNDED_INPUTS)
+            yield from on_changed_data(replace(data, **tables).only(name), formulas, ROUNDED_INPUTS)
     if data.targets:
         y, p = data.targets.truth.astype("f"), data.targets.output.astype("f")
         if np.isfinite(y).all() and np.isfinite(p).all():
             rounded = replace(data, targets=data.targets.changed(truth=y, output=p))
-            yield from _on(rounded.only("targets"), formulas, ROUNDED_INPUTS)
+            yield from on_changed_data(rounded.only("targets"), formulas, ROUNDED_INPUTS)
 
 
 def balanced(data: Predictions, formulas: list[Formula]) -> Found:
@@ -254,7 +262,7 @@ def balanced(data: Predictions, formulas: list[Formula]) -> Found:
         totals = np.bincount(truth, weight)
         even = (1 if weight is None else weight) / np.where(totals > 0, totals, 1)[truth]
         reweighed = replace(data, targets=None).each(lambda table: table.changed(weight=even))
-        yield from _on(reweighed, formulas, "the classes are weighted equally")
+        yield from on_changed_data(reweighed, formulas, "the classes are weighted equally")
 
 
 OF_THE_FILE: tuple[Alternatives, ...] = (

@@ -23,6 +23,11 @@ def audit_predictions(
     prediction: str | Sequence[str] = (),
     class_scores: Sequence[str] | Sequence[Sequence[str]] = (),
     result: str | Sequence[str] = (),
+    lower: str | Sequence[str] = (),
+    upper: str | Sequence[str] = (),
+    event: str | None = None,
+    protected: str | None = None,
+    attempts: str | None = None,
     model: str | None = None,
     item: str | None = None,
     positive: object = None,
@@ -69,12 +74,15 @@ def audit_predictions(
 
             source = source_of(against, formula, python)
         shared = {"truth": truth, "weight": weight, "fold": fold, "group": group, "query": query}
-        shared |= {"model": model, "item": item}
+        shared |= {"model": model, "item": item, "attempts": attempts}
+        shared |= {"event": event, "protected": protected}
         columns: dict[str, str | Sequence[str]] = {
             **{option: name for option, name in shared.items() if name is not None},
             "score": _names(score),
             "prediction": _names(prediction),
             "result": _names(result),
+            "lower": _names(lower),
+            "upper": _names(upper),
             "class-scores": _class_scores(class_scores),
         }
         found = examine(

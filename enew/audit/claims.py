@@ -13,8 +13,10 @@ from enew.audit.mean_result import AUDITED
 from enew.audit.predictions import Predictions
 from enew.audit.rounding import allowed, is_right_in_float32
 from enew.audit.selection import applicable
+from enew.audit.task_hazards import in_plain_words, without_empty_texts
 from enew.audit.thresholds import Thresholds, range_in_words
 from enew.estimators.spec.arrays import Array
+from enew.estimators.spec.domain import CLASS_LABELS, LABELS
 from enew.estimators.spec.formula import Formula
 from enew.properties.records.audit import Alternative, Claim
 from enew.properties.records.errors import UsageError, unknown
@@ -129,7 +131,8 @@ class _Held:
             for rival in self.rivals
             for way in [f"the model is {rival.name}, not {self.data.name}"]
         ]
-        return [*of_rivals, *alternatives(self.data, [self.formula], *OF_THE_FILE)]
+        sources = (*OF_THE_FILE, without_empty_texts, in_plain_words)
+        return [*of_rivals, *alternatives(self.data, [self.formula], *sources)]
 
     @cached_property
     def offered(self) -> list[Alternative]:
@@ -152,7 +155,7 @@ class _Held:
 
     @property
     def has_a_threshold(self) -> bool:
-        on_labels = self.formula.domain.output.kind in ("label", "class")
+        on_labels = self.formula.domain in (LABELS, CLASS_LABELS)
         can_be_cut = on_labels and self.data.scores and self.formula.resampled
         return bool(can_be_cut) and not self.is_coarse
 

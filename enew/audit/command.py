@@ -20,7 +20,9 @@ def audit(
             metavar="FILE", help="CSV, TSV, JSON Lines, .xlsx, Feather, or Parquet (also a folder)."
         ),
     ],
-    truth: Annotated[str | None, _column("The true labels, values or grades.")] = None,
+    truth: Annotated[
+        str | None, _column("The true labels, values, grades, times or texts.")
+    ] = None,
     score: Annotated[
         list[str] | None, _column("The scores of the positive class. Repeat it to compare models.")
     ] = None,
@@ -37,6 +39,18 @@ def audit(
     ] = None,
     model: Annotated[str | None, _column("The model whose --result a row holds.")] = None,
     item: Annotated[str | None, _column("The item of a row, by which --model is paired.")] = None,
+    attempts: Annotated[
+        str | None, _column("For pass@k: the attempts at an item, of which --result passed.")
+    ] = None,
+    lower: Annotated[list[str] | None, _column("The lower ends of prediction intervals.")] = None,
+    upper: Annotated[list[str] | None, _column("Their upper ends.")] = None,
+    event: Annotated[
+        str | None,
+        _column("For survival times, with risks as --score: 0 where a time is censored."),
+    ] = None,
+    protected: Annotated[
+        str | None, _column("For fairness: the groups that a classifier should treat alike.")
+    ] = None,
     positive: Annotated[
         str | None, typer.Option(metavar="LABEL", help="The positive class, unless 1, yes or true.")
     ] = None,
@@ -56,7 +70,10 @@ def audit(
     ] = None,
     task: Annotated[
         str | None,
-        typer.Option(metavar="KIND", help="binary, multi-class, regression or ranking."),
+        typer.Option(
+            metavar="KIND",
+            help="binary, multi-class, regression, ranking, clustering, survival or text.",
+        ),
     ] = None,
     drop_missing: Annotated[
         bool, typer.Option("--drop-missing", help="Leave out incomplete rows, and count them.")
@@ -100,6 +117,11 @@ def audit(
         prediction=prediction or (),
         class_scores=[names.split(",") for names in class_scores or ()],
         result=result or (),
+        lower=lower or (),
+        upper=upper or (),
+        event=event,
+        protected=protected,
+        attempts=attempts,
         model=model,
         item=item,
         positive=positive,

@@ -20,6 +20,9 @@ from enew.properties.records.audit import PairedDifference
 
 BONETT_PRICE = "Bonett–Price"
 LEVEL = 0.05
+_LOWER_IS_BETTER = ("hinge", "likelihood-ratio-negative", "interval-score")
+_BEST_IN_THE_MIDDLE = ("interval-coverage", "mean-error", "nrmse")
+"""The last has the sign of the targets' mean."""
 _RATIOS = "two ratios that may be near infinity have no stable difference; compare their rates"
 
 
@@ -52,10 +55,11 @@ def _with_verdict(
     higher, lower = (one.second, one.first) if one.difference > 0 else (one.first, one.second)
     formula = AUDITED[one.formula]
     better: str | None = higher
-    if formula.perfect == 0 or formula.id.startswith(("hinge", "likelihood-ratio-negative")):
+    if formula.perfect == 0 or formula.id.startswith(_LOWER_IS_BETTER):
         better = lower
-    if any(model.data.results and not model.data.are_marks for model in models):
-        better = None  # the numbers may be scores or costs
+    may_be_costs = any(m.data.results and not (m.data.are_marks or m.data.further) for m in models)
+    if may_be_costs or formula.id in _BEST_IN_THE_MIDDLE:
+        better = None
     return one.model_copy(update={"better": better, "higher": higher})
 
 

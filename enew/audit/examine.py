@@ -21,6 +21,7 @@ from enew.audit.intervals import Measured, measure
 from enew.audit.mean_result import AUDITED
 from enew.audit.models import Wanted
 from enew.audit.options import ReadOptions
+from enew.audit.other_tasks import TASKS
 from enew.audit.predictions import QUANTITIES, Predictions
 from enew.audit.privacy import LEAST_ROWS, class_aliases, gives_away_a_score, is_of_one_bin
 from enew.audit.reading import read
@@ -98,7 +99,7 @@ def examine(
         comparisons=comparisons,
         hazards=list(_hazards(measured, leaders)),
         claims=judged + answers,
-        figures=list(figures(models)),
+        figures=list(figures(models, units)),
         enew=version("enew"),
     )
 
@@ -212,4 +213,6 @@ def _task(data: Predictions) -> str:
         return "results"
     classification = "binary" if data.binary else "multi-class"
     tasks = {classification: data.classes, "regression": data.targets, "ranking": data.queries}
+    if data.further_domain and not data.targets:
+        return TASKS[data.further_domain]
     return " or ".join(task for task, table in tasks.items() if table)

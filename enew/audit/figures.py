@@ -6,8 +6,10 @@ from typing import Any
 
 import numpy as np
 
+from enew.audit.by_group import by_group
 from enew.audit.predictions import Predictions
 from enew.audit.privacy import LEAST_ROWS, bin_sizes
+from enew.audit.resampling import Units
 from enew.estimators.formulas import calibration_curve
 from enew.estimators.formulas.curves import sweep
 from enew.estimators.formulas.inputs import Floats
@@ -23,7 +25,7 @@ _WIDEST_MATRIX = 20
 _BAND: dict[str, Any] = {"style": "dashed", "colour": 0}
 
 
-def figures(models: Sequence[Predictions]) -> Iterator[Figure]:
+def figures(models: Sequence[Predictions], units: Units) -> Iterator[Figure]:
     """Curves share their panels. Each model has its own matrix and residuals."""
 
     def own(figure: Figure, place: int) -> Figure:
@@ -34,6 +36,8 @@ def figures(models: Sequence[Predictions]) -> Iterator[Figure]:
     for place, data in enumerate(models):
         if data.labels:
             yield own(_confusion(data.labels, data.class_names, data.binary), place)
+        if data.labels and data.protected is not None:
+            yield own(by_group(data, units), place)
     scored = {data.name: data.scores for data in models if data.scores}
     first = models[0].first
     if len(first.truth) < 2 * LEAST_ROWS:

@@ -7,9 +7,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from enew.audit import alternatives as other
+from enew.audit import task_hazards as of_tasks
 from enew.audit.mistaken_scores import is_confidence
 from enew.audit.predictions import Predictions
 from enew.audit.rounding import MOST_LOST
+from enew.audit.task_hazards import FAR_BELOW_HALF, FEW
 from enew.estimators.formulas.curves import sweep
 from enew.estimators.spec.formula import FORMULAS, Formula
 from enew.estimators.spec.table import FloatTable
@@ -19,8 +21,6 @@ from enew.reports.words import count, listed, number
 
 _RARE = 0.25
 """A class is rare below this share of the largest."""
-_FEW = 30
-_FAR_BELOW_HALF = 0.4
 
 
 @dataclass(frozen=True)
@@ -122,7 +122,7 @@ def _as_meant(data: Predictions, formulas: list[Formula]) -> other.Found:
 
 def _below_half(data: Predictions) -> str:
     area = data.value(FORMULAS["roc-auc"])
-    if not area < _FAR_BELOW_HALF:
+    if not area < FAR_BELOW_HALF:
         return ""
     return (
         f"The ROC-AUC is {number(area)}, far below the 0.5 of guessing. Does a higher score "
@@ -133,17 +133,17 @@ def _below_half(data: Predictions) -> str:
 def _few(data: Predictions) -> str:
     """Wilson's interval says how little so few rows show, but the value alone does not."""
     advice = "Quote the intervals, not the values alone."
-    if data.group is not None and (groups := int(data.group.max()) + 1) < _FEW:
+    if data.group is not None and (groups := int(data.group.max()) + 1) < FEW:
         return f"There are only {groups} groups. {advice}"
     if data.classes and not data.targets:
         sizes = np.bincount(data.first.truth)
         rarest = int(np.where(sizes, sizes, sizes.max() + 1).argmin())
-        if (rows := int(sizes[rarest])) < _FEW:
+        if (rows := int(sizes[rarest])) < FEW:
             return (
                 f"Class {data.class_names[rarest]} has only {count(rows, 'row')}, so one row moves "
                 f"its recall by {number(1 / rows, 2)}. {advice}"
             )
-    elif (rows := len(data.first.truth)) < _FEW:
+    elif (rows := len(data.first.truth)) < FEW:
         return f"The number of {'queries' if data.queries else 'rows'} is only {rows}. {advice}"
     return ""
 
@@ -224,6 +224,17 @@ _TIES = other.declared("ties-as-?", "ties=in favour", "ties=against")
 KINDS = (
     Kind("disagreement", "Score and prediction disagree", _disagreement, (_as_meant,)),
     Kind("below-half", "Worse than guessing", _below_half, (other.other_class_scores,)),
+    Kind("risks-reversed", "Worse than guessing", of_tasks.risks_reversed, ()),
+    Kind("off-level", "Intervals that miss their level", of_tasks.off_its_level, ()),
+    Kind("small-groups", "Small protected groups", of_tasks.small_groups, ()),
+    Kind("empty-texts", "Empty texts", of_tasks.empty_texts, (of_tasks.without_empty_texts,)),
+    Kind(
+        "plain-words",
+        "Case and punctuation",
+        of_tasks.case_or_punctuation,
+        (of_tasks.in_plain_words,),
+        1e-3,
+    ),
     Kind("few-rows", "Little data", _few, ()),
     Kind("empty-queries", "Queries with nothing relevant", _empty_queries, (other.empty_queries,)),
     Kind("ties", "Tied scores", _ties, (_TIES,)),
@@ -242,5 +253,5 @@ KINDS = (
         MOST_LOST,
     ),
 )
-OF_THE_TRUTH = {"few-rows", "empty-queries", "imbalance"}
+OF_THE_TRUTH = {"few-rows", "empty-queries", "imbalance", "small-groups"}
 """The hazards that all models of a file share."""

@@ -16,9 +16,9 @@ from enew.audit.jackknife import (
 from enew.audit.mean_result import AUDITED
 from enew.audit.medians import MEDIANS, median
 from enew.audit.predictions import Predictions
-from enew.audit.resampling import MOST_RECOMPUTED, Shifts, Units
+from enew.audit.resampling import Shifts, Units
 from enew.audit.shares import Shares
-from enew.estimators.spec.domain import SCORES
+from enew.estimators.spec.domain import CLASS_LABELS, LABELS, SCORES
 from enew.estimators.spec.formula import Formula
 
 _BINNED = "chance alone raises it in every bin, so an interval around it would lie too high"
@@ -27,6 +27,14 @@ _NO_METHOD = {
     "mce": _BINNED,
     "max-error": "the largest error so far sets no limit to the next",
     "ks": "it is taken at this file's best threshold, so an interval around it would lie too high",
+    **dict.fromkeys(
+        ("nmi", "ami", "v-measure", "homogeneity", "completeness", "purity"),
+        "it shifts with the number of rows, so an interval around it would mislead",
+    ),
+    **dict.fromkeys(
+        ("demographic-parity-difference", "demographic-parity-ratio", "equalized-odds-difference"),
+        "chance alone makes the extreme groups differ, so see each group's own intervals",
+    ),
     "eer": "it hangs on the few rows at one threshold, which show too little of its spread",
 }
 
@@ -95,7 +103,7 @@ def _no_method(formula: Formula) -> str:
 
 def _too_slow(leads: bool) -> str:
     if leads:
-        return f"it would take too long on over {MOST_RECOMPUTED:,} values; audit a sample for one"
+        return "it would take too long on so many values; audit a sample for one"
     return "it is slow to compute, so only a --claim of this formula asks for one"
 
 
@@ -108,6 +116,6 @@ def _same_quantities(values: Mapping[str, float], changes: Mapping[str, Shifts])
         pairs = zip(changes[first][:2], changes[second][:2], strict=True)
         return all(np.allclose(a, b, rtol=0, atol=1e-12, equal_nan=True) for a, b in pairs)
 
-    on_labels = (id for id in changes if AUDITED[id].domain.output.kind in ("label", "class"))
+    on_labels = (id for id in changes if AUDITED[id].domain in (LABELS, CLASS_LABELS))
     plainest_first = sorted(on_labels, key=lambda id: (not AUDITED[id].share, id != "f1"))
     return {id: next(one for one in plainest_first if agree(one, id)) for id in plainest_first}

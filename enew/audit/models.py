@@ -9,7 +9,8 @@ from enew.tables.text_column import TextColumn
 
 Wanted = Mapping[str, str | Sequence[str]]
 """The columns that each option names. One model's class-scores are joined by commas."""
-_OWN = ("score", "prediction", "class-scores", "result")
+_OWN = ("score", "prediction", "class-scores", "result", "lower", "upper")
+_OF_RESULTS = ("result", "model", "item", "attempts", "weight", "fold", "group")
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,6 +35,14 @@ class ModelColumns:
         return "".join(self._keys("result"))
 
     @property
+    def lower(self) -> str:
+        return "".join(self._keys("lower"))
+
+    @property
+    def upper(self) -> str:
+        return "".join(self._keys("upper"))
+
+    @property
     def class_scores(self) -> list[str]:
         return self._keys("class-scores")
 
@@ -56,6 +65,8 @@ def models_of(wanted: Wanted) -> tuple[dict[str, str], list[ModelColumns]]:
             "each class with --class-scores. With no truth column, name the results with --result."
         )
     _refuse_mixed_layouts(shared, own)
+    if ("lower" in own) != ("upper" in own):
+        raise UsageError("--lower and --upper go together: they are the ends of an interval.")
     if "score" in own and "class-scores" in own:
         raise UsageError("give either --score or --class-scores, not both.")
     if len({len(names) for names in own.values()}) > 1:
@@ -85,16 +96,18 @@ def _refuse_mixed_layouts(shared: Mapping[str, str], own: Mapping[str, list[str]
     if "result" not in own:
         if "model" in shared or "item" in shared:
             raise UsageError("--model and --item describe a column of results. Add --result.")
+        if "attempts" in shared:
+            raise UsageError("--attempts needs --result, the column of how many of them passed.")
         if "truth" not in shared:
             raise UsageError(
                 "name the column of true labels or values with --truth. If the file holds only a "
                 "mark or a number for each item, name that column with --result."
             )
         return
-    for option in ("truth", "score", "prediction", "class-scores", "query"):
-        if option in given:
+    for option in given:
+        if option not in _OF_RESULTS:
             raise UsageError(f"--result is for a file with no truth, so --{option} has no meaning.")
-    if ("model" in shared) != ("item" in shared):
+    if "model" in shared and "item" not in shared:
         raise UsageError("--model and --item go together: the items pair the models' rows.")
     if "model" in shared and len(own["result"]) > 1:
         raise UsageError("with --model, all results are in one column. Give --result once.")

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from enew.properties.records.errors import UsageError
 from enew.tables.options import FileOptions
 
-TASKS = ("binary", "multi-class", "regression", "ranking")
+TASKS = ("binary", "multi-class", "regression", "ranking", "clustering", "survival", "text")
 
 
 @dataclass(frozen=True)

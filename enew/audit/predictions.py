@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from enew.audit.mean_result import RESULTS
+from enew.estimators.formulas.fairness import BY_GROUP
 from enew.estimators.formulas.inputs import Flags, Floats, Indices
 from enew.estimators.spec import domain
 from enew.estimators.spec.domain import Domain
@@ -15,11 +16,11 @@ from enew.estimators.spec.formula import Formula
 from enew.estimators.spec.table import FloatTable, kept_with_its_argument
 
 THRESHOLD = 0.5
-DEFAULTS = {"n_bins": 10}
+DEFAULTS = {"n_bins": 10, "n": 2}
 DEFAULTS_FOR_QUERIES = {"k": 10}
 QUANTITIES = (domain.TARGETS, domain.POSITIVE_TARGETS, domain.AMOUNTS)
 _ANY_NUMBER_OF_CLASSES = ("accuracy", "error-rate")
-_TABLES = ("labels", "scores", "targets", "class_scores", "queries", "results")
+_TABLES = ("labels", "scores", "targets", "class_scores", "queries", "results", "further")
 _SUM_WITHIN = 0.05
 """Probabilities that were saved with two decimals do not sum to 1 exactly."""
 
@@ -37,6 +38,12 @@ class Predictions:
     """A row for each query. The padding of a short one has the score −∞."""
     results: FloatTable | None = None
     """In a file with no truth, each item's mark or number. The table's truth is all 0."""
+    further: FloatTable | None = None
+    """For the formulas of ``further_domain``, such as those on texts."""
+    further_domain: Domain | None = None
+    protected: Indices | None = None
+    """Each row's group, of those that the model should treat alike."""
+    protected_names: tuple[str, ...] = ()
     classes: tuple[str, ...] = ()
     aliases: tuple[str, ...] = ()
     """What a report calls the classes, if some labels are private."""
@@ -102,7 +109,12 @@ class Predictions:
         if queries and not self.has_relevant.all():
             weight = 1.0 if queries.weight is None else queries.weight
             queries = queries.changed(weight=weight * self.has_relevant)
+        by_group = None
+        if self.labels and self.protected is not None:
+            by_group = replace(self.labels, others={"groups": self.protected})
         return {
+            **({self.further_domain: self.further} if self.further_domain else {}),
+            BY_GROUP: by_group,
             domain.LABELS: self.labels if self.binary else None,
             domain.CLASS_LABELS: self.labels,
             domain.SCORES: self.scores,
@@ -118,6 +130,9 @@ class Predictions:
     def settings(self) -> dict[str, float]:
         """The value of each parameter that has one."""
         return {**(DEFAULTS_FOR_QUERIES if self.queries else DEFAULTS), **self.parameters}
+
+    def with_further(self, domain: Domain, table: FloatTable) -> "Predictions":
+        return replace(self, further_domain=domain, further=table)
 
     def table(self, formula: Formula) -> FloatTable | None:
         """None where the columns do not fit the formula, or a parameter has no value."""
@@ -160,10 +175,13 @@ class Predictions:
                 taken[id(column)] = column[rows]
             return taken[id(column)]
 
-        data = self.each(
-            lambda t: replace(t, truth=of(t.truth), output=of(t.output), weight=of(t.weight))
-        )
-        return replace(data, fold=of(self.fold), group=of(self.group), file_row=of(self.file_row))
+        def of_table(table: FloatTable) -> FloatTable:
+            columns = {name: of(getattr(table, name)) for name in ("truth", "output", "weight")}
+            others = {name: of(column) for name, column in table.others.items()}
+            return replace(table, others=others, **columns)
+
+        by_row = ("fold", "group", "file_row", "protected")
+        return replace(self.each(of_table), **{name: of(getattr(self, name)) for name in by_row})
 
     def by_score(self) -> "Predictions":
         """With the rows sorted, which spares each area and curve a sort of its own."""

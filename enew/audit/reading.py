@@ -2,7 +2,7 @@
 
 import math
 import os
-from collections.abc import Mapping
+from collections.abc import Container, Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from enew.audit import whole_numbers
+from enew.audit import other_tasks, whole_numbers
 from enew.audit.class_columns import ClassColumns, class_columns
 from enew.audit.folds import folds_of
 from enew.audit.mistaken_scores import refuse_mistaken_scores
@@ -18,7 +18,7 @@ from enew.audit.models import ModelColumns, Wanted, models_of
 from enew.audit.options import ReadOptions
 from enew.audit.predictions import THRESHOLD, Predictions
 from enew.audit.queries import QueryRows
-from enew.audit.results import by_item, results_of
+from enew.audit.results import ByItem, by_item, results_of
 from enew.audit.selection import ASK_FOR_THRESHOLD
 from enew.estimators.formulas.inputs import Floats
 from enew.estimators.spec.table import FloatTable
@@ -30,7 +30,23 @@ from enew.tables.numerals import decimal_mark, is_number, numbers
 from enew.tables.sheet import Sheet, read_sheet, sheet_of_frame
 from enew.tables.text_column import TextColumn
 
-_NAMES = ("fold", "group", "query", "model", "item")
+_NAMES = ("fold", "group", "query", "model", "item", "protected")
+_TAKES = {
+    "ranking": ("--query", "--score"),
+    "regression": ("--prediction", "--lower"),
+    "multi-class": ("--prediction", "--class-scores"),
+    "binary": (
+        "--score",
+        "--prediction",
+        "--class-scores",
+        "--positive",
+        "--threshold",
+        "--protected",
+    ),
+    "clustering": ("--prediction",),
+    "survival": ("--event", "--score"),
+    "text": ("--prediction",),
+}
 
 
 @dataclass(frozen=True)
@@ -69,10 +85,17 @@ def read(
     return _Interpretation(sheet, models, positive, options).loaded()
 
 
+def _task_of(columns: Container[str], model: ModelColumns, options: ReadOptions) -> str | None:
+    """As far as the options say. ``columns`` are the shared ones."""
+    implied = {"ranking": "query" in columns, "survival": "event" in columns}
+    implied["regression"] = bool(model.lower)
+    return options.task or next((task for task in implied if implied[task]), None)
+
+
 def _refuse_contradictions(
     shared: Mapping[str, str], model: ModelColumns, positive: str | None, options: ReadOptions
 ) -> None:
-    task = options.task or ("ranking" if "query" in shared else None)
+    task = _task_of(shared, model, options)
     given = {
         "--query": "query" in shared,
         "--score": bool(model.score),
@@ -80,20 +103,22 @@ def _refuse_contradictions(
         "--class-scores": bool(model.class_scores),
         "--positive": positive is not None,
         "--threshold": options.threshold is not None,
+        "--protected": "protected" in shared,
+        "--lower": bool(model.lower),
+        "--event": "event" in shared,
     }
     if model.result and (task or any(given.values())):
         option = next((option for option in given if given[option]), "--task")
         raise UsageError(f"--result is for a file with no truth, so {option} has no meaning.")
-    takes = {
-        "ranking": ("--query", "--score"),
-        "regression": ("--prediction",),
-        "multi-class": ("--prediction", "--class-scores"),
-        "binary": tuple(given)[1:],
-    }.get(task or "", tuple(given))
+    takes = _TAKES.get(task or "", tuple(given))
     for option in (option for option in given if given[option] and option not in takes):
         raise UsageError(f"{option} has no meaning for a {task} task, which takes {listed(takes)}.")
     if task == "ranking" and "query" not in shared:
         raise UsageError("--task ranking needs --query, the column that names each row's query.")
+    if task == "survival" and "event" not in shared:
+        raise UsageError("--task survival needs --event, which says whether a time is an event's.")
+    if task in ("clustering", "survival", "text") and "weight" in shared:
+        raise UsageError(f"--weight has no meaning for a {task} task: its formulas count rows.")
     if options.threshold is not None and (model.prediction or not math.isfinite(options.threshold)):
         raise UsageError("--threshold is a number that cuts scores, in place of --prediction.")
 
@@ -104,10 +129,16 @@ class _Interpretation:
     ) -> None:
         self.models, self.options = models, options
         self.positive = None if positive is None else key_of(positive.strip(), ".")
+        self.task = _task_of(sheet.columns, models[0], options)
         numeric = [column for key, column in sheet.columns.items() if key not in _NAMES]
-        self.mark = decimal_mark(numeric, sheet.delimiter)
+        # Any text is a prediction, even an empty one or "NA".
+        free_text = (
+            ("truth", *(model.prediction for model in models)) if self.task == "text" else ()
+        )
+        self.mark = "." if free_text else decimal_mark(numeric, sheet.delimiter)
+        words_are_labels = self.task in ("multi-class", "clustering")
         self.columns, dropped = complete_rows(
-            sheet.columns, self.mark, options.drop_missing, options.task == "multi-class"
+            sheet.columns, self.mark, options.drop_missing, words_are_labels, free_text
         )
         self.notes = [*sheet.notes, *dropped]
         self.fold_names: list[str] = []
@@ -122,36 +153,55 @@ class _Interpretation:
         return Loaded(models, rows, self.notes, self.fold_names)
 
     def _of_results(self) -> list[Predictions]:
-        by_row = self._by_row()
-        results = {m.name: results_of(self.columns[m.result], self.mark) for m in self.models}
-        columns = {model.name: model.described(self.columns) for model in self.models}
-        if "model" in self.columns:
-            name = self.models[0].name
-            results, by_row, notes = by_item(
-                results[name], by_row, self.columns, self.options.drop_missing
-            )
-            columns = dict.fromkeys(results, columns[name])
-            self.notes += notes
-            self._renumber(by_row)
-        weight = by_row.pop("weight", None)
-        return [
-            Predictions(
-                results=FloatTable(np.zeros(len(column)), column, weight),
-                name=name,
-                columns=columns[name],
-                parameters=self.options.parameters,
-                **by_row,
-            )
-            for name, column in results.items()
-        ]
+        counts_attempts = "attempts" in self.columns or "k" in self.options.parameters
+        found, by_row = [], self._by_row()
+        for model in self.models:
+            results = results_of(self.columns[model.result], self.mark)
+            attempts = np.ones(len(results))
+            if counts_attempts:
+                attempts = other_tasks.attempts_in(self.columns, model.result, results, self.mark)
+            means, tries = (self._by_item(each, by_row) for each in (results, attempts))
+            self.notes += [note for note in means.notes if note not in self.notes]
+            for name, mean in means.results.items():
+                shared, rows = dict(means.shared), means.rows[name]
+                weight = shared.pop("weight", None)
+                data = Predictions(
+                    results=FloatTable(np.zeros(len(mean)), mean / tries.results[name], weight),
+                    name=name or model.name,
+                    columns=model.described(self.columns),
+                    parameters=self.options.parameters,
+                    **shared,
+                )
+                if counts_attempts:
+                    data = self._with_attempts(data, tries.results[name] * rows, mean * rows)
+                found.append(data)
+        return self._renumbered(found)
 
-    def _renumber(self, by_row: dict[str, Any]) -> None:
+    def _by_item(self, values: Floats, by_row: dict[str, Any]) -> ByItem:
+        if "item" in self.columns:
+            return by_item(values, by_row, self.columns, self.options.drop_missing)
+        return ByItem({"": values}, {"": np.ones(len(values))}, by_row, [])
+
+    def _with_attempts(self, data: Predictions, attempts: Floats, passed: Floats) -> Predictions:
+        k = data.parameters.get("k", 1)
+        if too_few := int(np.sum(np.rint(attempts) < k)):
+            raise UsageError(
+                f"pass@{k:g} needs {k:g} attempts at every item, and {data.name} has fewer at "
+                f"{too_few:,} of {len(attempts):,}. Lower k or, if each row is one attempt, name "
+                "the column of its item with --item."
+            )
+        further = other_tasks.passes(attempts, passed, data.first.weight)
+        return replace(data.with_further(*further), parameters={**data.parameters, "k": k})
+
+    def _renumbered(self, models: list[Predictions]) -> list[Predictions]:
         """A group or a fold may have lost all its items."""
-        if "group" in by_row:
-            by_row["group"] = np.unique(by_row["group"], return_inverse=True)[1]
-        if "fold" in by_row:
-            kept, by_row["fold"] = np.unique(by_row["fold"], return_inverse=True)
+        group, fold = models[0].group, models[0].fold
+        if group is not None:
+            group = np.unique(group, return_inverse=True)[1]
+        if fold is not None:
+            kept, fold = np.unique(fold, return_inverse=True)
             self.fold_names = [self.fold_names[at] for at in kept]
+        return [replace(data, group=group, fold=fold) for data in models]
 
     def _of_predictions(self) -> list[Predictions]:
         by_row = self._by_row()
@@ -167,7 +217,26 @@ class _Interpretation:
             )
             for model in self.models
         ]
-        return self._ranked(models, queries, weight) if queries else self._flat(models, weight)
+        if queries:
+            return self._ranked(models, queries, weight)
+        for place, model in enumerate(self.models):
+            if further := self._further(model, weight):
+                models[place] = models[place].with_further(*further)
+        has_points = self.task == "regression" and self.models[0].prediction
+        return self._flat(models, weight) if has_points or not models[0].further else models
+
+    def _further(self, model: ModelColumns, weight: Floats | None) -> other_tasks.Further | None:
+        columns, mark = self.columns, self.mark
+        if model.lower:
+            lower, upper = columns[model.lower], columns[model.upper]
+            return other_tasks.intervals(self.truth, lower, upper, mark, weight)
+        if self.task == "survival":
+            return other_tasks.survival(self.truth, columns["event"], columns[model.score], mark)
+        if self.task == "clustering":
+            return other_tasks.clusters(self.truth, columns[model.prediction], mark)
+        if self.task == "text":
+            return other_tasks.texts(self.truth, columns[model.prediction])
+        return None
 
     def _by_row(self) -> dict[str, Any]:
         found: dict[str, Any] = {}
@@ -183,6 +252,15 @@ class _Interpretation:
             found["group"] = identities(column)
             if not found["group"].any():
                 raise UsageError(f"--group: column {column.name!r} holds only one group.")
+        if column := self.columns.get("protected"):
+            found["protected"], names = other_tasks.groups_in(column, self.mark)
+            found["protected_names"] = tuple(names)
+            too_many = f"is one more group than the limit of {MAX_CLASSES:,}."
+            column.refuse(
+                found["protected"] >= MAX_CLASSES, f"{too_many} Is this the right column?"
+            )
+            if len(names) == 1:
+                raise UsageError(f"--protected: column {column.name!r} holds only one group.")
         return found
 
     def _numbers(self, key: str) -> Floats:
@@ -210,7 +288,8 @@ class _Interpretation:
         ]
 
     def _flat(self, models: list[Predictions], weight: Floats | None) -> list[Predictions]:
-        first, task = self.models[0], self.options.task
+        first = self.models[0]
+        task = self.task or ("binary" if "protected" in self.columns else None)
         kinds = whole_numbers.Kinds(task != "regression", task == "regression")
         if not (task or first.score or first.class_scores or self.positive is not None):
             predictions = [self.columns[model.prediction] for model in self.models]
@@ -276,6 +355,7 @@ class _Interpretation:
         needs_two = {
             "--score": bool(self.models[0].score),
             "--threshold": self.options.threshold is not None,
+            "--protected": "protected" in self.columns,
             "--task binary": self.options.task == "binary",
         }
         for option in (o for o in needs_two if needs_two[o] and len(classes.names) > 2):

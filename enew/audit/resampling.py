@@ -20,6 +20,7 @@ from numpy.typing import NDArray
 from enew.audit.mean_result import MEAN
 from enew.audit.predictions import Predictions
 from enew.estimators.formulas.inputs import Floats, Indices
+from enew.estimators.formulas.partitions import CLUSTERINGS
 from enew.estimators.spec.arrays import Array
 from enew.estimators.spec.formula import Formula
 from enew.estimators.spec.resamples import Resamples, RowMean
@@ -28,6 +29,8 @@ from enew.estimators.spec.table import FloatTable
 BUNDLES = 1000
 MOST_RECOMPUTED = 60_000
 """The values of a table on which another formula is still computed anew for each bundle."""
+_SORTS = 6
+"""To compare two clusterings takes about so many times as long as another such formula."""
 UNSEEN = 3.7
 """A sample that should hold so many units of some kind still has none in 2.5% of cases."""
 FOLD_VARIANCE = 3.0
@@ -134,6 +137,7 @@ def unevenness(sizes: Floats) -> float:
 
 def is_small(formula: Formula, data: Predictions) -> bool:
     table, passes = data.table(formula), len(data.classes) if "-ovo:" in formula.id else 1
+    passes *= _SORTS if formula.domain is CLUSTERINGS else 1
     return table is not None and table.output.size * passes <= MOST_RECOMPUTED
 
 

@@ -39,7 +39,9 @@ class ByItem(NamedTuple):
     """A file with a row for each item and model, as a row for each item."""
 
     results: dict[str, Floats]
-    """By the model's name."""
+    """By the model's name, which is empty if the file has no column of models."""
+    rows: dict[str, Floats]
+    """Likewise how many rows each result is the mean of."""
     shared: dict[str, Any]
     """Each item's weight, fold and group, as far as the file has them."""
     notes: list[str]
@@ -49,10 +51,11 @@ def by_item(
     results: Floats, shared: Mapping[str, Any], columns: Mapping[str, TextColumn], drop: bool
 ) -> ByItem:
     """``drop`` leaves out the items that some model lacks, which are otherwise refused."""
-    item, model = identities(columns["item"]), identities(columns["model"])
-    too_many = f"is one more model than the limit of {MAX_MODELS}. Is this the right column?"
-    columns["model"].refuse(model >= MAX_MODELS, too_many)
-    names = pc.unique(columns["model"].cells).to_pylist()
+    item, model, names = identities(columns["item"]), np.zeros(len(results), np.intp), [""]
+    if "model" in columns:
+        model, names = identities(columns["model"]), pc.unique(columns["model"].cells).to_pylist()
+        too_many = f"is one more model than the limit of {MAX_MODELS}. Is this the right column?"
+        columns["model"].refuse(model >= MAX_MODELS, too_many)
     items = int(item.max()) + 1
     if items * len(names) > 10 * len(item):
         raise UsageError("--item: few items have a row for each model. Is this the right column?")
@@ -77,4 +80,5 @@ def by_item(
         columns[key].refuse(values != values[first][item], problem)
         of_items[key] = values[first][complete]
     means = totals[complete] / rows[complete]
-    return ByItem(dict(zip(names, means.T.copy(), strict=True)), of_items, notes)
+    by_model = (dict(zip(names, each.T.copy(), strict=True)) for each in (means, rows[complete]))
+    return ByItem(next(by_model), next(by_model), of_items, notes)

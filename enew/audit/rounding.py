@@ -49,7 +49,7 @@ def _tolerance(
 @kept_with_its_argument
 def _sensitivity(table: FloatTable, formula: Formula, step: float) -> float:
     """Of a formula on real targets. A sample shows it as well as all the rows would."""
-    if table.truth.dtype.kind != "f":
+    if table.truth.dtype.kind != "f" or table.others:
         return 0.0
     sample = table.take(slice(None, None, math.ceil(len(table.truth) / _SAMPLED_ROWS)))
     both = np.stack([sample.truth, sample.output])

@@ -7,6 +7,12 @@ import numpy as np
 
 from enew.audit.mean_result import AUDITED, MEAN, RESULTS
 from enew.audit.predictions import QUANTITIES, Predictions
+from enew.estimators.formulas.benchmark_scores import ATTEMPTS
+from enew.estimators.formulas.fairness import BY_GROUP
+from enew.estimators.formulas.forecast_ranges import INTERVALS
+from enew.estimators.formulas.partitions import CLUSTERINGS
+from enew.estimators.formulas.survival import SURVIVAL
+from enew.estimators.formulas.word_counts import TEXTS
 from enew.estimators.spec import domain
 from enew.estimators.spec.formula import FORMULAS, Formula
 from enew.properties.records.errors import UsageError, unknown
@@ -21,12 +27,16 @@ ASK_FOR_THRESHOLD = (
 )
 _MOST_PAIRED_CLASSES = 50
 _LEADING = (
+    *("interval-score", "interval-coverage", "c-index", "pass-at-k"),
+    *("adjusted-rand", "ami", "v-measure", "homogeneity", "completeness", "purity"),
+    *("rouge-l", "token-f1", "bleu", "wer", "cer", "rouge-n"),
     *("roc-auc", "average-precision", "roc-auc-ovr:macro", "roc-auc-ovo:macro", "log-loss"),
     *("log-loss:multiclass", "brier", "brier:multiclass", "ece", "ece:multiclass", "accuracy"),
     *("balanced-accuracy", "balanced-accuracy:multiclass", "precision", "tpr", "tnr", "f1", "mcc"),
     *("precision:macro", "tpr:macro", "f1:macro", "f1:weighted", "mcc:multiclass", "cohen-kappa"),
     *("rmse", "mse", "mae", "r2", "mape", "median-absolute-error", "max-error", "pearson"),
     *("ndcg", "map-at-k", "mrr", "precision-at-k", "recall-at-k", "hit-rate", "mean"),
+    *("demographic-parity-difference", "demographic-parity-ratio", "equalized-odds-difference"),
 )
 _ORDERED = ("cohen-kappa:linear", "cohen-kappa:quadratic")
 _NEEDS = {
@@ -39,6 +49,12 @@ _NEEDS = {
     domain.GRADES: "--query and --score",
     **dict.fromkeys(QUANTITIES, "numbers in --truth and --prediction"),
     RESULTS: "--result",
+    INTERVALS: "--lower and --upper",
+    CLUSTERINGS: "--task clustering",
+    SURVIVAL: "times in --truth, with --event and --score",
+    BY_GROUP: "two classes and --protected",
+    ATTEMPTS: "--result, with --attempts or --item, and --param k",
+    TEXTS: "--task text",
 }
 """What a file must have for the formulas of each domain."""
 
@@ -108,7 +124,7 @@ def applicable(formula: Formula, data: Predictions) -> Formula:
     for name in forms:
         if name in offered:
             return offered[name]
-    if data.results:
+    if data.results and formula.domain is not ATTEMPTS:
         raise UsageError(f"--claim {id}: a file of results has only their mean, as in mean=0.84.")
     if data.scores and not data.labels and formula.domain in (domain.LABELS, domain.CLASS_LABELS):
         raise UsageError(

@@ -15,7 +15,7 @@ _OF_ONE_ROW = ("max-error", *MEDIANS)
 
 def trivial_value(formula: Formula, blind: Predictions) -> float | None:
     """``blind`` are the trivial predictions."""
-    if blind.results or formula.id in _OF_ONE_ROW:
+    if blind.results or formula.id in _OF_ONE_ROW or formula.domain is blind.further_domain:
         return None
     value = blind.value(formula)
     # The mean's R² is 0, not −2e-16. So is the prevalence's calibration error.
@@ -47,4 +47,4 @@ def trivial(data: Predictions) -> tuple[Predictions, str]:
         tied = np.where(np.isfinite(rows.output), 0.0, -np.inf)
         data = replace(data, queries=rows.changed(output=tied))
         says.append("all items the same score, which ranks them at random")
-    return data, f"The trivial predictor always gives {', and '.join(says)}."
+    return data, f"The trivial predictor always gives {', and '.join(says)}." if says else ""

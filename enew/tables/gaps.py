@@ -1,7 +1,7 @@
 """Missing values: the ways in which programs and people mark them, and what becomes of a row."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Container, Mapping
 
 import numpy as np
 import pyarrow as pa
@@ -42,11 +42,20 @@ def refuse_empty(column: TextColumn, remedy: str = "Fill it in, or delete the ro
 
 
 def complete_rows(
-    columns: Mapping[str, TextColumn], mark: str, drop: bool, words_are_labels: bool
+    columns: Mapping[str, TextColumn],
+    mark: str,
+    drop: bool,
+    words_are_labels: bool,
+    free_text: Container[str] = (),
 ) -> tuple[dict[str, TextColumn], list[str]]:
-    """The columns without their incomplete rows if ``drop``, and a note that counts those."""
+    """The columns without their incomplete rows if ``drop``, and a note that counts those.
+
+    No cell is missing in the columns of ``free_text``.
+    """
     found = {}
     for key, column in columns.items():
+        if key in free_text:
+            continue
         may_be_words = words_are_labels and key.split()[0] in ("truth", "prediction")
         marked, nothing = _gaps(column, mark)
         found[column.name] = marked if may_be_words else marked | nothing

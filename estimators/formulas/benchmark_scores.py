@@ -111,7 +111,6 @@ def _attempts_shown(table: Table) -> str:
 
 Formula(
     id="pass-at-k",
-    aliases=("pass@k",),
     title="pass@k",
     latex=r"\mathrm{mean}\left(1-\binom{n-c}k\Big/\binom nk\right)",
     statement="The chance that k of a problem's n attempts hold one of the c that passed.",

@@ -122,7 +122,7 @@ Formula(
     domain=INTERVALS,
     definition=_coverage,
     fast=interval_coverage,
-    resampled=RowMean(lambda t: _covered(t.truth, t.output, t.others["upper"])),
+    resampled=RowMean(lambda t: _covered(t.truth, t.output, t.others["upper"]).astype(float)),
     working=lambda t: f"{text(_coverage(t) * t.total)} of {text(t.total)} inside",
     bounds=(0, 1),
     perfect=1,

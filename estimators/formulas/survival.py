@@ -9,15 +9,19 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from enew.estimators.formulas import inputs
+from enew.estimators.spec.arrays import Array
 from enew.estimators.spec.domain import Domain
-from enew.estimators.spec.exact import Number, Scalar, Undefined, text
+from enew.estimators.spec.exact import Number, Scalar, Undecidable, Undefined, text
 from enew.estimators.spec.formula import Formula
 from enew.estimators.spec.mistakes import instead
+from enew.estimators.spec.resamples import Resamples
 from enew.estimators.spec.table import Table
 
 __all__ = ["c_index"]
 
 SURVIVAL = Domain.of("Survival", time="positive[n]", event="label[n]", risk="score[n]")
+_MOST_PAIRED = 1000
+"""Rows of a file. The definition goes through every two."""
 
 
 def c_index(time: ArrayLike, event: ArrayLike, risk: ArrayLike) -> float:
@@ -29,6 +33,12 @@ def c_index(time: ArrayLike, event: ArrayLike, risk: ArrayLike) -> float:
     >>> c_index([1, 2, 2, 3], [1, 1, 0, 1], [3, 2, 2, 1])
     0.9
     """
+    halves, pairs = _credits(time, event, risk)
+    return inputs.over(int(halves.sum()), 2 * int(pairs.sum()))
+
+
+def _credits(time: ArrayLike, event: ArrayLike, risk: ArrayLike) -> tuple[Array, Array]:
+    """For each row: 2 for each of its pairs in the right order and 1 for a tie, and its pairs."""
     times, risks = inputs.numbers(time, "time"), inputs.numbers(risk, "risk", infinite=True)
     (failed,) = inputs.positives(None, event=inputs.labels(event, "event"))
     if not len(times) == len(failed) == len(risks):
@@ -37,16 +47,35 @@ def c_index(time: ArrayLike, event: ArrayLike, risk: ArrayLike) -> float:
     # A row that is censored at a moment has outlived those that fail at it.
     stage = 2 * np.unique(times, return_inverse=True)[1] + ~failed
     rank = np.unique(risks, return_inverse=True)[1]
-    pairs = int(np.sum(len(stage) - np.searchsorted(np.sort(stage), stage[failed], "right")))
-    halves, span = 0, int(rank.max()) + 1
+    outlasting = len(stage) - np.searchsorted(np.sort(stage), stage, "right")
+    pairs = failed * outlasting + np.searchsorted(np.sort(stage[failed]), stage)
+    halves, span = np.zeros(len(stage), np.int64), int(rank.max()) + 1
     # Two stages first differ in one bit, so each pair is met once: n·log²n steps, and not n².
     for bit in range(int(stage.max()).bit_length()):
-        is_later, keys = (stage >> bit) % 2 == 1, (stage >> bit + 1) * span + rank
-        later, earlier = np.sort(keys[is_later]), keys[failed & ~is_later]
-        first_alike = np.searchsorted(later, earlier // span * span)
-        for side in ("left", "right"):
-            halves += int(np.sum(np.searchsorted(later, earlier, side) - first_alike))
-    return inputs.over(halves, 2 * pairs)
+        is_later, start = (stage >> bit) % 2 == 1, (stage >> bit + 1) * span
+        is_earlier = failed & ~is_later
+        halves[is_earlier] += _below(start, rank, is_earlier, is_later)
+        halves[is_later] += _below(start, span - 1 - rank, is_later, is_earlier)
+    return halves, pairs
+
+
+def _below(start: Array, rank: Array, own: Array, others: Array) -> Array:
+    """For each own row: 2 for each other of its ``start`` with a lower rank, and 1 for a tie."""
+    keys = start + rank
+    ordered = np.sort(keys[others])
+    first_alike = ordered.searchsorted(start[own])
+    lower, not_higher = (ordered.searchsorted(keys[own], side) for side in ("left", "right"))
+    return np.asarray(lower + not_higher - 2 * first_alike)
+
+
+def _resampled(resamples: Resamples) -> Array:
+    """Each pair is credited to both its rows, so to leave rows out takes away their credits."""
+    table, alike = resamples.table, np.zeros_like(resamples.group)
+    halves, pairs = (
+        resamples.totals(alike, 1, credits)[:, 0] - credits.sum() / 2
+        for credits in _credits(table.truth, table.output, table.others["risk"])
+    )
+    return np.asarray(halves / (2 * pairs))
 
 
 class Row(NamedTuple):
@@ -62,7 +91,9 @@ def _fails_first(i: Row, j: Row) -> bool:
 
 def _counted(table: Table, is_pair: Callable[[Row, Row], object]) -> tuple[Number, Number, Number]:
     """The pairs that are ordered rightly, those that are tied, and all."""
-    rows = list(map(Row, table.truth, table.output, table.others["risk"], table.weight))
+    if not table.exact and len(table.truth) > _MOST_PAIRED:
+        raise Undecidable
+    rows = [Row(*row) for row in table.rows_with("risk")]
     # The copies of one row pair with each other, but no row pairs with itself.
     pairs = [
         (i.risk, j.risk, i.weight * (j.weight - (i is j)))
@@ -100,6 +131,8 @@ Formula(
     domain=SURVIVAL,
     definition=_c_index,
     fast=c_index,
+    resampled=_resampled,
+    no_skill=Fraction(1, 2),
     working=_working,
     traits=frozenset({"multiplies-counts"}),
     bounds=(0, 1),

@@ -166,8 +166,9 @@ class Formula:
     def value(self, table: FloatTable) -> float:
         """By the fast body."""
         truth, output, weight = (table.merged or table).arrays()
+        weights = {} if weight is None else {"sample_weight": weight}
         with np.errstate(all="ignore"):
-            return float(self.fast(truth, output, **table.parameters, sample_weight=weight))
+            return float(self.fast(truth, output, **table.others, **table.parameters, **weights))
 
 
 FORMULAS: dict[str, Formula] = {}

@@ -27,7 +27,7 @@ class Table:
     output: Any
     weight: Any
     classes: int = 2
-    """The labels that the caller declared are 0 to classes - 1."""
+    """The labels that the caller declared are 0 to classes - 1. 0 where there are no classes."""
     parameters: Mapping[str, Any] = field(default_factory=dict)
     integer_type: str | None = None
     """The NumPy integer type that the values arrived in, if any."""
@@ -47,8 +47,8 @@ class Table:
 
     def rows_with(self, name: str) -> Iterator[tuple[Any, Any, Any, Number]]:
         """The rows that have weight, each with its value in a further input before that weight."""
-        further = as_tuples(self.others[name])
-        return ((y, p, value, w) for (y, p, w), value in zip(self, further, strict=True) if w)
+        rows = zip(iter(self), as_tuples(self.others[name]), strict=True)
+        return ((y, p, value, w) for (y, p, w), value in rows if w)
 
     def repeated_rows(self) -> list[tuple[Any, Any, int]]:
         """For a formula that counts pairs of rows, to which only a whole weight means anything."""
@@ -129,12 +129,15 @@ class FloatTable(Table):
 
     def take(self, rows: Any) -> Self:
         weight = None if self.weight is None else self.weight[rows]
-        return replace(self, truth=self.truth[rows], output=self.output[rows], weight=weight)
+        columns = {"truth": self.truth[rows], "output": self.output[rows], "weight": weight}
+        others = {name: column[rows] for name, column in self.others.items()}
+        return replace(self, others=others, **columns)
 
     @cached_property
     def merged(self) -> Self | None:
         """Two columns of labels, with one row for each cell of the confusion matrix."""
-        if self.truth.dtype.kind != "i" or self.output.dtype.kind != "i":
+        are_labels = self.classes and self.truth.dtype.kind == self.output.dtype.kind == "i"
+        if self.others or not are_labels:
             return None
         size = int(max(self.truth.max(), self.output.max())) + 1
         cells = self.truth * size + self.output

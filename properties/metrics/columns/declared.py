@@ -301,6 +301,8 @@ class Declared(ColumnType):
             yield from filter(self._is_consistent, self.pair.plainer(case))
         for kind, every in self.by_kind.items():
             yield from self._plainer_values(case, kind, [e for e in every if e not in self._paired])
+        for each in self.by_kind.get("group", ()):  # whose names mean nothing in another input
+            yield from self._plainer_values(case, "group", [each])
 
     def _plainer_values(self, case: Case, kind: str, every: list[Input]) -> Iterator[Case]:
         """The inputs of one kind together, so that they keep their order and their ties."""

@@ -129,8 +129,8 @@ def extreme_groups(d: CaseDraw) -> Case:
 
 @family(GROUP)
 def group_names(d: CaseDraw) -> Case:
-    """Groups whose names are negative, far apart or large."""
-    first, step = d.choice([(-1, 1), (1, 1), (7, -3), (1000, 100)])
+    """Groups whose names are negative, far apart, or too large for float32 to tell apart."""
+    first, step = d.choice([(-1, 1), (1, 1), (7, -3), (1000, 100), (2**24, 1)])
     return d.ordinary().with_values(lambda name: first + step * name)
 
 
