@@ -17,6 +17,8 @@ from threadpoolctl import threadpool_limits
 import enew
 from enew.properties.procedures.reference import ESTIMATORS
 
+sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
+
 TESTS = Path(__file__).parents[1] / "tests"
 
 

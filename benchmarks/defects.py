@@ -56,7 +56,7 @@ def build(name: str, environments: dict[str, Table], options: argparse.Namespace
         flags = [
             "--quiet",
             "--no-compile",
-            "--only-binary=:all:",
+            "--prefer-binary" if spec.get("from_source") else "--only-binary=:all:",
             *["--no-deps"] * ("over" in spec),
         ]
         subprocess.run([python, "-m", "pip", "install", *flags, *spec["packages"]], check=True)
@@ -69,7 +69,9 @@ def build(name: str, environments: dict[str, Table], options: argparse.Namespace
 
 def look(defect: Table, python: str, jobs: int | None) -> tuple[Run, Finding | None]:
     """The run, and the finding that is this defect if it has one."""
-    run = enew.check(defect["subject"], only=defect["only"], python=python, jobs=jobs)
+    adapter = Path(__file__).with_suffix("") / "subjects" / f"{defect['subject']}.toml"
+    subject = str(adapter) if adapter.exists() else defect["subject"]
+    run = enew.check(subject, only=defect["only"], python=python, jobs=jobs)
     for result in run.results:
         if result.verdict == "error":
             sys.exit(f"defect {defect['number']}: {result.id}: {result.summary}")

@@ -1,7 +1,7 @@
 """Correct metrics in many styles must never fail.
 
-python benchmarks/false_alarms.py [SEEDS] [--first SEED] [--set styles|textbook] [--only GLOB]
-                                  [--effort quick]
+python benchmarks/false_alarms.py [SEEDS] [--first SEED] [--set styles|textbook|fields]
+                                  [--only GLOB] [--effort quick]
 """
 
 import argparse
@@ -14,9 +14,12 @@ import enew
 
 TESTS = Path(__file__).parents[1] / "tests/core"
 sys.path.insert(0, str(TESTS.parent))
+_WRITTEN = runpy.run_path(str(TESTS / "correct_from_textbooks.py"))
+_FIELDS = {*_WRITTEN["FIELDS"], "mase", "crps", "c-index", "dice"}
 SETS = {
     "styles": runpy.run_path(str(TESTS / "correct.py"))["CORRECT"],
-    "textbook": runpy.run_path(str(TESTS / "correct_from_textbooks.py"))["TEXTBOOK"],
+    "textbook": {n: pair for n, pair in _WRITTEN["TEXTBOOK"].items() if pair[1] not in _FIELDS},
+    "fields": {n: pair for n, pair in _WRITTEN["TEXTBOOK"].items() if pair[1] in _FIELDS},
 }
 
 

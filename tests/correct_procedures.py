@@ -6,6 +6,7 @@ import statistics
 from collections import defaultdict, namedtuple
 
 import numpy as np
+from core.correct_language_models import PAIRED_INTERVALS
 
 Split = namedtuple("Split", "train test")
 
@@ -152,6 +153,7 @@ CORRECT = [
     ("bootstrap-variance", poisson_variance),
     ("bootstrap-interval", basic_interval_by_rank),
     ("bootstrap-interval", normal_interval),
+    *(("paired-bootstrap-interval", each) for each in PAIRED_INTERVALS),
     ("streaming-bootstrap", PoissonStream),
     ("decomposition", plug_in_decomposition),
 ]

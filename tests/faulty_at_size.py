@@ -8,6 +8,21 @@ from scipy import stats
 from enew import estimators as est
 
 
+def paired(a, b, confidence, seed):
+    return est.paired_bootstrap_interval(a, b, max(confidence, 0.01), seed, n_resamples=300)
+
+
+def each_column_resampled(a, b, confidence, seed):
+    rng = np.random.default_rng(seed)
+    gaps = rng.choice(a, (300, len(a))).mean(1) - rng.choice(b, (300, len(b))).mean(1)
+    return np.quantile(gaps, [(1 - confidence) / 2, (1 + confidence) / 2])
+
+
+def ties_dropped(a, b, confidence, seed):
+    differ = a != b
+    return paired(a[differ], b[differ], confidence, seed)
+
+
 def folds_unshuffled_when_long(y, k, seed):
     return folds_from(shuffled(len(y), seed) if len(y) < 5000 else np.arange(len(y)), k)
 
@@ -89,6 +104,14 @@ PLANTED = [
         interval_from_few_rows,
         "wrong-level",
         "the spread is that of only 1,000 rows",
+    ),
+    ("paired-bootstrap-interval/pairs-kept/small", each_column_resampled, "unpaired", ""),
+    ("paired-bootstrap-interval/around-the-estimate/every-size", ties_dropped, "off-centre", ""),
+    (
+        "paired-bootstrap-interval/width/normal-mean",
+        lambda a, b, confidence, seed: paired(a, b, 2 * confidence - 1, seed),
+        "wrong-level",
+        "α is left in each tail",
     ),
     ("bootstrap-interval/around-the-estimate/every-size", interval_of_the_mean, "off-centre", ""),
     (

@@ -160,6 +160,13 @@ class Caller:
             for move in moves
         ]
 
+    def decoys(self, case: Case) -> dict[str, str]:
+        """For the inputs that differ in rows which must leave no trace: Python that makes them."""
+        first, *others = self.formula.domain.inputs
+        # Such rows also bring a new group, unless a declared domain may rule that out.
+        groups = [e.name for e in others if e.kind == "group" and not self.capabilities.domain]
+        return {first.name: self.column.decoy(case)} | dict.fromkeys(groups, "{0} + 1")
+
     def _expanded(self, case: Case) -> Arrays:
         table = self.table(case)
         if not case.counts:
@@ -177,9 +184,8 @@ class Caller:
         if move.rows is None:
             return {}
         batch = arrays | {n: self.layout_of(n).cut(a, move.rows) for n, a in by_row.items()}
-        if move.decoy:
-            truth = self.formula.domain.inputs[0].name
-            batch[truth] = eval(self.column.decoy(case).format(truth), dict(batch))  # as in scripts
+        for name, code in self.decoys(case).items() if move.decoy else ():
+            batch[name] = eval(code.format(name), dict(batch))  # as in scripts
         return batch
 
 

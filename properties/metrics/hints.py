@@ -41,6 +41,7 @@ HINTS = {
     "not-ascii": "letters that are not ASCII",
     "repeated-words": "a word that occurs twice in one text",
     "empty-box": "a box that has no area",
+    "below-0": "a coordinate below 0",
     "group-names": "groups that are not numbered 0, 1, 2, …",
     "one-group": "a single group",
     "single-members": "groups of one row each",

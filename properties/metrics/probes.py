@@ -48,7 +48,7 @@ _TELLING = (
     "short-axes",
     "constant-parts",
     *("empty-texts", "unequal-texts", "not-ascii", "extreme-groups", "zero-counts"),
-    *("scattered-masks", "crowded-boxes"),
+    *("scattered-masks", "hollow-masks", "crowded-boxes"),
 )
 
 

@@ -258,7 +258,5 @@ def _part(caller: Caller, case: Case, start: object, stop: object) -> dict[str, 
 
 
 def _with_decoy(caller: Caller, case: Case, move: Move, columns: dict[str, str]) -> dict[str, str]:
-    if move.decoy:
-        truth = caller.formula.domain.inputs[0].name
-        columns[truth] = caller.column.decoy(case).format(columns[truth])
-    return columns
+    decoys = caller.decoys(case) if move.decoy else {}
+    return columns | {name: code.format(columns[name]) for name, code in decoys.items()}

@@ -889,12 +889,12 @@ both("dice", dice_of_sets, dice_in_numpy)
 
 # The other fields
 
-for _field in (
-    correct_forecasts,
-    correct_clusterings,
-    correct_language_models,
-    correct_texts,
-    correct_images,
-):
-    for _formula, _versions in _field.VERSIONS.items():
-        both(_formula, *_versions)
+FIELDS = (
+    correct_forecasts.VERSIONS
+    | correct_clusterings.VERSIONS
+    | correct_language_models.VERSIONS
+    | correct_texts.VERSIONS
+    | correct_images.VERSIONS
+)
+for _formula, _versions in FIELDS.items():
+    both(_formula, *_versions)

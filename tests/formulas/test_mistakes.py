@@ -5,10 +5,21 @@ are a set.
 """
 
 from dataclasses import replace
-from math import cosh, exp, log, log2, log10, sqrt
+from math import cosh, exp, log, log2, log10, pi, sqrt
 
 import pytest
-from formulas.worked import as_numbers, close_to, formulas, rows
+from formulas.worked import (
+    CLUSTERED,
+    IN_A_LINE,
+    POINTS,
+    TWO_GROUPS,
+    as_numbers,
+    close_to,
+    formulas,
+    masks,
+    rows,
+    scene,
+)
 
 from enew.estimators.spec.formula import FORMULAS
 
@@ -24,6 +35,14 @@ RELEVANT = [[0, 1, 1, 1]], [[0.9, 0.8, 0.7, 0.6]]
 DCG_AT_2 = 1 + 3 / log2(3)
 # TP = TN = 32,770 and FP = FN = 32,767, so that each margin is 2¹⁶ + 1.
 CELLS = (32_770, 32_770, 32_767, 32_767)
+# Ordered pairs among classes of 40,000 rows each, of which a tenth are in the wrong cluster
+TOGETHER, SPLIT = 2 * (36_000**2 + 4000**2) - 80_000, 4 * 36_000 * 4000
+APART = 80_000 * 79_999 - TOGETHER - 2 * SPLIT
+NMI = (2 / 3) * log(2) / (log(6) / 2)
+NORMAL_CRPS = (sqrt(2) - 1) / sqrt(pi)
+THREE_GROUPS = {"groups": (0, 0, 1, 1, 2, 2)}
+SHORT_TEXTS = ["red red fox", "up"], ["red fox fox ran", "up"]
+FULL, RING = [[1, 1, 1]] * 3, [[1, 1, 1], [1, 0, 1], [1, 1, 1]]
 
 WORKED = [
     (
@@ -280,6 +299,192 @@ WORKED = [
         "dice",
         rows([[[1, 1, 0]], [[1, 1, 1]]], [[[1, 0, 0]], [[1, 1, 1]]]),
         {"pooled": 8 / 9, "smoothed": (3 / 4 + 1) / 2, "jaccard": 3 / 4, "other-class": 2 / 3},
+    ),
+    (
+        "nrmse",
+        rows([1, 2, 3], [2, 4, 6]),
+        {
+            "divisor-from-predictions=mean": sqrt(14 / 3) / 4,
+            "divisor-from-predictions=range": sqrt(14 / 3) / 4,
+            "divisor-from-predictions=sd": sqrt(14 / 8),
+        },
+    ),
+    ("kge", rows([1, 2, 3], [2, 4, 6]), {"inverted-ratios": 1 - sqrt(1 / 2), "divisor": -1 / 2}),
+    (
+        "interval-coverage",
+        rows([1, 3, 3, 2], [1] * 4, others={"upper": (3,) * 4}),
+        {"open-ends": 1 / 4, "open-lower-end": 3 / 4, "open-upper-end": 2 / 4},
+    ),
+    # The mean width is 5/3, and the mean miss 2/3.
+    (
+        "interval-score",
+        rows([1, 5, 0], [1, 2, 1], others={"upper": (3, 4, 2)}, alpha=0.25),
+        {"half-penalty": 5 / 3 + 4 * 2 / 3, "level-for-alpha": 5 / 3 + 2 / 0.75 * 2 / 3},
+    ),
+    (
+        "crps-normal",
+        rows([1], [1], others={"sd": (2,)}),
+        {"variance": 4 * NORMAL_CRPS, "no-sigma": NORMAL_CRPS},
+    ),
+    # Clusters and fairness
+    ("rand", rows(*CLUSTERED), {"self-pairs": (36 + 2 * 10 - 18 - 12) / 36}),
+    (
+        "adjusted-rand",
+        rows([0, 0, 1, 1], [0, 1, 0, 1], weights=[36_000, 4000, 4000, 36_000]),
+        {
+            "overflow": 2
+            * (TOGETHER * APART - SPLIT**2)
+            / (2 * (TOGETHER + SPLIT) * (SPLIT + APART) - 2**64)
+        },
+    ),
+    (
+        "fowlkes-mallows",
+        rows([0, 1], [0, 1], weights=[200, 200]),
+        {"overflow=32": 79_600 / sqrt(79_600**2 - 2**32)},
+    ),
+    (
+        "fowlkes-mallows",
+        rows([0, 1], [0, 1], weights=[50_000, 50_000]),
+        {"overflow=64": 4_999_900_000 / sqrt(4_999_900_000**2 - 2**64)},
+    ),
+    ("purity", rows([0, 0, 1, 1], [0, 0, 0, 1]), {"unweighted": (2 / 3 + 1) / 2}),
+    (
+        "nmi",
+        rows(*CLUSTERED),
+        {"mixed-bases=information": NMI / log(2), "mixed-bases=entropies": NMI * log(2)},
+    ),
+    ("v-measure", rows(*CLUSTERED), {"arithmetic-mean": (2 / 3 + 2 / 3 * log(2) / log(3)) / 2}),
+    (
+        "silhouette",
+        rows(*POINTS),
+        {
+            "self-in-a": (7 / 8 + 5 / 6 + 3 / 5 + 7 / 9) / 4,
+            "squared": (64 / 68 + 36 / 40 + 10 / 26 + 66 / 82) / 4,
+        },
+    ),
+    ("silhouette", rows([[0], [2], [6]], [0, 0, 1]), {"by-cluster": (2 / 3 + 1 / 2) / 4}),
+    ("davies-bouldin", rows([[0], [0], [3], [11]], [0, 0, 0, 1]), {"rms-scatter": sqrt(2) / 10}),
+    ("calinski-harabasz", rows(*POINTS), {"sizes-ignored": 24.5 / 5}),
+    (
+        "demographic-parity-difference",
+        rows([1, 0] * 3, [1, 0, 1, 1, 0, 0], others=THREE_GROUPS),
+        {"signed": -1 / 2, "two-groups": 1 / 2},
+    ),
+    (
+        "demographic-parity-ratio",
+        rows([1, 0] * 3, [1, 0, 0, 0, 1, 1], others=THREE_GROUPS),
+        {"fixed-reference=both": 2},
+    ),
+    (
+        "demographic-parity-ratio",
+        rows([1, 0] * 3, [1, 0, 1, 1, 1, 1], others=THREE_GROUPS),
+        {"fixed-reference=first": 1},
+    ),
+    ("equalized-odds-difference", TWO_GROUPS, {"tpr-only": 0, "signed": 0}),
+    # Language models and texts
+    (
+        "pass-at-k",
+        rows([4, 2], [2, 0], k=2),
+        {"with-replacement": 3 / 8, "pooled": 1 - 6 / 15, "any-attempt": 1 / 2},
+    ),
+    ("win-rate", rows([1, 2, 3], [1, 1, 5]), {"ties-lose": 1 / 3, "ties-win": 2 / 3}),
+    (
+        "perplexity",
+        rows([[-1, -1], [-4, -3]], [2, 1]),
+        {
+            "pads-counted": exp(9 / 4),
+            "base-2": 4,
+            "by-texts": exp(3),
+            "mean-of-texts": (exp(1) + exp(4)) / 2,
+        },
+    ),
+    # The mean is 5/8, and the squared deviations sum to 11/16.
+    (
+        "mean-stderr",
+        rows([0, 0.5, 1, 1], [0] * 4),
+        {
+            "divisor": sqrt(11 / 16 / 16),
+            "deviation": sqrt(11 / 16 / 3),
+            "proportion=n": sqrt(15 / 64 / 4),
+            "proportion=(n − 1)": sqrt(15 / 64 / 3),
+        },
+    ),
+    (
+        "clustered-stderr",
+        rows([1, 1, 0], [0, 0, 1]),
+        {"group-means": 1 / 2, "groups-ignored": 1 / 3},
+    ),
+    (
+        "token-f1",
+        rows(*SHORT_TEXTS),
+        {"sets": (4 / 5 + 1) / 2, "no-clipping": (6 / 7 + 1) / 2, "pooled": 6 / 9},
+    ),
+    ("rouge-n", rows(*SHORT_TEXTS, n=1), {"f1-of-means": 2 / (6 / 5 + 4 / 3)}),
+    (
+        "rouge-l",
+        rows(["red fox ran far"], ["fox up ran far red"]),
+        {"substring": 4 / 9, "greedy": 2 / 9},
+    ),
+    (
+        "wer",
+        rows(["up", "red fox ran"], ["a b c d e", "red fox ran"]),
+        {"mean-of-rates": 5 / 2, "capped": 1},
+    ),
+    ("cer", rows(["é bc"], ["e bc"]), {"bytes": 2 / 5, "no-spaces": 1 / 3}),
+    # Of 10, 8, 6 and 4 runs of words, 8, 6, 4 and 2 are matched. Both sides have 10 words.
+    (
+        "bleu",
+        rows(["a b c d e f", "p q r s"], ["a b c d", "p q r s s s"]),
+        {
+            "mean-of-sentences": (exp(-1 / 2) + (1 / 15) ** 0.25) / 2,
+            "brevity-by-text": exp(-0.2) * 0.2**0.25,
+            "no-clipping": 0.25**0.25,
+        },
+    ),
+    ("bleu", rows(["a b c d e"], ["a b c d"]), {"no-brevity": 1}),
+    # Masks and boxes
+    (
+        "mean-iou",
+        rows([[[0, 1, 1, 2]]], [[[1, 1, 0, 2]]], num_classes=4, ignore_index=0),
+        {
+            "ignored-in-unions": (1 / 3 + 1) / 2,
+            "ignored-class-scored": 1.5 / 3,
+            "absent-class=0": 1.5 / 3,
+            "absent-class=1": 2.5 / 3,
+        },
+    ),
+    ("hausdorff", masks(*IN_A_LINE, (1, 2)), {"one-direction=truth": 0, "spacing-reversed": 4}),
+    (
+        "hausdorff",
+        masks([[1, 1, 1, 0, 0]], [[0, 0, 0, 1, 0]]),
+        {"one-direction=prediction": 1, "edge-not-boundary": 1},
+    ),
+    ("hausdorff-95", masks(*IN_A_LINE), {"share-of-the-maximum": 3.8}),
+    ("surface-distance", masks(FULL, RING), {"interior": 1 / 17}),
+    (
+        "box-iou",
+        rows([[0, 0, 2, 2]], [0], others={"b": ((3, 3, 5, 5), (3, 0, 5, 2), (1, 1, 3, 3))}),
+        {
+            "product-clipped": [[1 / 7, 0, 1 / 7]],
+            "not-clipped": [[1 / 7, -2 / 10, 1 / 7]],
+            "union-as-sum": [[0, 0, 1 / 8]],
+        },
+    ),
+    ("detection-ap", scene(([(0, 0), (0, 20)], [(0, 0, 0.9), (0, 1, 0.8)])), {"duplicates-hit": 1}),
+    (
+        "detection-ap",
+        scene(([(0, 0)], [(0, 0, 0.5)]), ([], [(0, 0, 0.9)])),
+        {"empty-images-skipped": 1},
+    ),
+    (
+        "detection-ap",
+        scene(([(0, 0), (1, 0)], [(0, 0, 0.5), (2, 0, 0.4)])),
+        {"missed-classes-skipped": 1, "classes-without-objects": 1 / 3},
+    ),
+    (
+        "detection-ap",
+        scene(([(0, 0), (0, 20)], [(0, 40, 0.9), (0, 0, 0.8), (0, 20, 0.7)])),
+        {"no-envelope": (1 / 2 + 2 / 3) / 2},
     ),
 ]
 CASES = [

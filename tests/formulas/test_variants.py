@@ -6,7 +6,18 @@ A slip in one would make enew accuse a function that rightly follows it.
 from math import cosh, exp, log, log2, sqrt
 
 import pytest
-from formulas.worked import NO_VALUE, as_numbers, close_to, formulas, rows
+from formulas.worked import (
+    CLUSTERED,
+    IN_A_LINE,
+    NO_VALUE,
+    TWO_GROUPS,
+    as_numbers,
+    close_to,
+    formulas,
+    masks,
+    rows,
+    scene,
+)
 
 from enew.estimators.spec.formula import FORMULAS
 
@@ -22,6 +33,8 @@ NO_CLASS_2 = rows(
 TWO_COLUMNS = rows([[1, 0], [2, 8], [3, 4]], [[1, 3], [3, 4], [3, 4]], output_weight=None)
 # FNR falls from 1 to 0 where FPR is 1/3.
 CROSSING = rows([0, 1, 0, 0], [0.875, 0.75, 0.5, 0.25])
+INFORMATION, RMSE = 2 / 3 * log(2), sqrt(5 / 3)
+NOTCHED = [[0, 1, 1], [1, 1, 1], [1, 1, 1]]
 ROW_ABOVE_1 = rows([0], [[0.5 + 2**-21, 0.25, 0.25]], classes=3)
 
 
@@ -368,6 +381,162 @@ WORKED = [
             "undefined": NO_VALUE,
             "any empty truth left out": 2 / 3,
         },
+    ),
+    ("mean-error", "sign", rows([1], [3]), {"forecast less truth": 2, "truth less forecast": -2}),
+    # The targets' mean is −2, and their squared deviations sum to 74.
+    (
+        "nrmse",
+        "divisor",
+        rows([-9, 1, 2], [-7, 1, 3]),
+        {
+            "mean": RMSE / -2,
+            "size of the mean": RMSE / 2,
+            "range": RMSE / 11,
+            "sd": RMSE / sqrt(74 / 3),
+            "sd with n - 1": RMSE / sqrt(74 / 2),
+            "norm": RMSE / sqrt(86),
+            "IQR": RMSE / (1.5 + 4),
+        },
+    ),
+    ("kge", "spread", rows([1, 2, 3], [2, 4, 6]), {"2009": 1 - sqrt(2), "2012": 0}),
+    # Clusters and fairness
+    (
+        "nmi",
+        "mean",
+        rows(*CLUSTERED),
+        {
+            "arithmetic": INFORMATION / (log(6) / 2),
+            "geometric": INFORMATION / sqrt(log(2) * log(3)),
+            "min": INFORMATION / log(2),
+            "max": INFORMATION / log(3),
+        },
+    ),
+    (
+        "davies-bouldin",
+        "equal-centres",
+        rows([[0], [2], [1], [5]], [0, 0, 1, 2]),
+        {"undefined": NO_VALUE, "left out": (1 / 4 + 0 + 1 / 4) / 3},
+    ),
+    (
+        "demographic-parity-difference",
+        "compared",
+        TWO_GROUPS,
+        {"between groups": 1 / 4, "with all rows": 1 / 8},
+    ),
+    ("demographic-parity-ratio", "compared", TWO_GROUPS, {"with all rows": (1 / 2) / (5 / 8)}),
+    ("equalized-odds-difference", "combined", TWO_GROUPS, {"larger": 1 / 2, "mean": 1 / 4}),
+    (
+        "equalized-odds-difference",
+        "missing-class",
+        rows([1, 0, 0], [1, 0, 0], others={"groups": (0, 0, 1)}),
+        {"undefined": NO_VALUE, "0": 1, "left out": 0},
+    ),
+    # Language models and texts
+    ("win-rate", "ties", rows([1, 2], [1, 1]), {"halved": 3 / 4, "left out": 1}),
+    (
+        "perplexity",
+        "mean",
+        rows([[-1, -1], [-4, -3]], [2, 1]),
+        {"over tokens": exp(2), "over texts": exp(2.5)},
+    ),
+    (
+        "clustered-stderr",
+        "correction",
+        rows([1, 1, 0], [0, 0, 1]),
+        {"G/(G - 1)": 4 / 9, "none": 4 / 9 / sqrt(2)},
+    ),
+    (
+        "token-f1",
+        "no-words",
+        rows(["", "red fox"], ["", "red ran"]),
+        {"1": 3 / 4, "0": 1 / 4, "undefined": NO_VALUE, "left out": 1 / 2},
+    ),
+    ("token-f1", "articles", rows(["the fox"], ["a fox"]), {"kept": 1 / 2, "dropped": 1}),
+    (
+        "rouge-n",
+        "measure",
+        rows(["red red fox"], ["red fox fox ran"], n=2),
+        {"F1": 2 / 5, "recall": 1 / 2, "precision": 1 / 3},
+    ),
+    ("rouge-l", "letters", rows(["red fox"], ["red 世界"]), {"all": 1 / 2, "ASCII": 2 / 3}),
+    (
+        "bleu",
+        "smoothing",
+        rows(["red fox ran far"], ["red fox up far"]),
+        {
+            "none": 0,
+            "halving": (3 / 4 * 1 / 3 * (1 / 2) / 2 * (1 / 4) / 1) ** 0.25,
+            "add one": (3 / 4 * 2 / 4 * 1 / 3 * 1 / 2) ** 0.25,
+        },
+    ),
+    # Masks and boxes. By image, the classes' values are 1; 0 and 1/2; and 1/2 and a predicted 0.
+    (
+        "mean-iou",
+        "mean",
+        rows(
+            [[[0, 0]], [[0, 1]], [[0, 0]]],
+            [[[0, 0]], [[1, 1]], [[0, 1]]],
+            num_classes=2,
+            ignore_index=255,
+        ),
+        {
+            "pooled": (3 / 5 + 1 / 3) / 2,
+            "by image": (1 + 1 / 4 + 1 / 4) / 3,
+            "by image, over its true classes": (1 + 1 / 4 + 1 / 2) / 3,
+            "by image and class": 2 / 5,
+        },
+    ),
+    # The middle pixel of the notched mask meets the background only at a corner.
+    (
+        "surface-distance",
+        "boundary",
+        masks(NOTCHED, [[1, 1, 1]] * 3),
+        {"faces": 1 / 15, "corners": 2 / 16},
+    ),
+    # Around one pixel and around two: eight corners cut by √2/2, and two sides of 1.
+    (
+        "surface-distance",
+        "boundary",
+        masks([[1, 0]], [[1, 1]]),
+        {"outline": 2 * (sqrt(2) / 2) / (8 * sqrt(2) / 2 + 2)},
+    ),
+    (
+        "hausdorff",
+        "boundary",
+        masks([[1, 1, 1]] * 3, [[1, 1, 1], [1, 0, 1], [1, 1, 1]]),
+        {"faces": 0, "every voxel": 1},
+    ),
+    ("hausdorff-95", "directions", masks(*IN_A_LINE), {"larger": 3.7, "pooled": 3.55}),
+    ("surface-distance", "directions", masks(*IN_A_LINE), {"pooled": 5 / 4, "mean": 5 / 6}),
+    (
+        "box-iou",
+        "width",
+        rows([[0, 0, 2, 2]], [0], others={"b": ((1, 1, 3, 3),)}),
+        {"x1 - x0": [[1 / 7]], "plus 1": [[4 / 14]]},
+    ),
+    (
+        "detection-ap",
+        "area",
+        scene(([(0, 0), (0, 20)], [(0, 0, 0.9), (0, 40, 0.8), (0, 20, 0.7)])),
+        {"all points": 5 / 6, "101 points": 253 / 303, "11 points": (6 + 5 * 2 / 3) / 11},
+    ),
+    (
+        "detection-ap",
+        "matching",
+        scene(([(0, 0), (0, 2)], [(0, 0, 0.9), (0, 0.5, 0.8)])),
+        {"best free object": 1, "best object": 1 / 2},
+    ),
+    (
+        "detection-ap",
+        "threshold",
+        rows([[[0, 0, 0, 4, 4]]], [[[0, 0, 0, 2, 4, 0.5]]], iou=0.5),
+        {"at least": 1, "above": 0},
+    ),
+    (
+        "detection-ap",
+        "most-boxes",
+        scene(([(0, 0)], [*((0, 40, 200 - rank) for rank in range(100)), (0, 0, 1)])),
+        {"all": 1 / 101, "100": 0},
     ),
 ]
 CASES = [

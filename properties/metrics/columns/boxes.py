@@ -40,6 +40,7 @@ class Boxes(ColumnType):
         sides = boxes[:, 2:] - boxes[:, :2]
         return {
             "empty-box": bool((sides == 0).any()),
+            "below-0": bool(boxes.min() < 0),
             "small-scale": bool(((sides > 0) & (sides < 0.1)).any()),
             "large-scale": bool(boxes.max() > 100),
         }

@@ -26,11 +26,13 @@ FromFamily = Callable[[CaseDraw], Case | None]
 _MOST_DRAWN = 400
 """The values in one flat draw. A larger input takes them in a random order, many times each."""
 _INNER_SIZES = (2, 3, 4, 5, 6)
+_LARGE, _LARGE_AND_WIDE = (5_000, 150_000, 10**6), (5_000, 70_000)
 _LONG_AXIS = 50
 _TABLES_OF_A_SHAPE = 30
 _FEW_CELLS = 24
 _ONLY_OUTPUTS = ("score", "probability")
 """The truth of their flat types is of another kind."""
+_OF_ANY_SINGLE_ROW = ("one-class", "one-group", "single-members")
 _REALS = ("real", "positive", "amount")
 
 
@@ -71,8 +73,9 @@ class Declared(ColumnType):
             (each for each in (pair, *self.types.values()) if each and each.widths), None
         )
         self.widths = self._of_width.widths if self._of_width else None
-        is_bulky = any(each.wide or each.kind in ("text", "box") for each in domain.by_row)
-        self.large_sizes = (5_000, 70_000) if is_bulky else (5_000, 150_000, 10**6)
+        of_its_kinds = min((each.large_sizes for each in self.types.values()), key=max)
+        is_wide = any(each.wide for each in domain.by_row)
+        self.large_sizes = min(of_its_kinds, _LARGE_AND_WIDE if is_wide else _LARGE, key=max)
 
     # Drawing
 
@@ -274,7 +277,8 @@ class Declared(ColumnType):
         parts.append(
             {"short-axis": 1 in lengths, "long-axis": max(lengths, default=0) > _LONG_AXIS}
         )
-        return {name: True for part in parts for name, is_there in part.items() if is_there}
+        found = {name for part in parts for name, is_there in part.items() if is_there}
+        return dict.fromkeys(found - set(_OF_ANY_SINGLE_ROW if case.rows == 1 else ()), True)
 
     def _hazards_of(self, each: Input, values: Values, classes: int) -> dict[str, bool]:
         cells = _cells(each, values)

@@ -70,10 +70,12 @@ class MaskPair(ColumnType):
         return mask
 
     def of_width(self, d: CaseDraw, width: int, room: int) -> Case:
-        """One predicted pixel lies in the far corner, so that the whole side counts."""
+        """One mask keeps to one end, and the other has a pixel in the far corner."""
         other_side = width if room <= _WIDEST_SQUARE else 5
-        truth, output, spacing = self.parts(self.drawn(d, (other_side, width)))
-        truth[0, 0] = output[-1, -1] = 1
+        near, far, spacing = self.parts(self.drawn(d, (other_side, width)))
+        near[:, 1 + width // 4 :] = 0
+        near[0, 0] = far[-1, -1] = 1
+        truth, output = d.choice([(near, far), (near, far), (far, near)])
         if d.integer(0, 1):
             truth, output = truth.T, output.T
         return self.case(truth, output, spacing)
@@ -141,6 +143,7 @@ class MaskPair(ColumnType):
             yield truth.max(0), output.max(0), spacing[1:]
         yield truth, output, (1.0,) * truth.ndim
         yield truth, output, (2.0,) * truth.ndim
+        yield truth, output, (max(spacing),) * truth.ndim
         yield truth, output, tuple(sorted(set(spacing)).index(step) + 1.0 for step in spacing)
         # Larger masks are tried only to learn whether the edge or the shape is to blame.
         yield np.pad(truth, 1), np.pad(output, 1), spacing

@@ -137,7 +137,7 @@ class Scenes(ColumnType):
             "many-boxes": self.width_of(case) > _MANY_BOXES,
             "no-detection": not all(case.output),
             "no-object": not all(case.truth),
-            "absent-class": {e[0] for e in objects} != {e[0] for e in found},
+            "absent-class": len({frozenset(e[0] for e in c) for c in (objects, found) if c}) > 1,
             "ties": len({entry[-1] for entry in found}) < len(found),
         }
 
@@ -151,6 +151,8 @@ class Scenes(ColumnType):
                 for fewer in (image[:half], image[half:], *without_one):
                     changed = (*images[:at], fewer, *images[at + 1 :])
                     yield case.but(**{name: changed})
+        least = min((min(e[_BOX]) for image in case.truth + case.output for e in image), default=0)
+        yield self.with_values(case, lambda value: value - least)
         yield self.with_values(case, lambda value: float(round(value)))
         scores = sorted({entry[-1] for image in case.output for entry in image})
         plain = {

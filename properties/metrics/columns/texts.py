@@ -14,23 +14,25 @@ WORDS = (
     *("we", "saw", "it", "there", "then", "their", "nine", "birds", "flew", "over", "an", "oak"),
 )
 _LONG = 50
+_LETTERS = ascii_lowercase[1:]
+"""Without "a", which some formulas drop as an article."""
 
 
 class Text(ColumnType):
     name = "texts"
     dtypes = ("str", "str")
-    truths = outputs = ("a", "a b", "b a", "")
+    truths = outputs = ("b", "b c", "c b", "")
     exhaustive_rows = 2
     distinct_rows = 24
     large_sizes = (5_000,)
     values = Span("a text of {} words", 1, 101, 1025)
 
     def with_value(self, values: Values, value: int) -> Values:
-        """The first text has so many words."""
+        """The first text has so many words. Its last is one that the other input's has too."""
         first, *rest = values
         if isinstance(first, tuple):
             return self.with_value(first, value), *rest
-        return " ".join(islice(cycle(first.split() or WORDS), value)), *rest
+        return " ".join([*islice(cycle(first.split() or WORDS), value - 1), "end"]), *rest
 
     def ordinary(self, d: CaseDraw, n: int | None) -> Case:
         rows = []
@@ -74,12 +76,12 @@ class Text(ColumnType):
         def by_word(change: Callable[[list[str]], Iterable[str]]) -> Case:
             return case.with_values(lambda text: " ".join(change(text.split())))
 
-        yield case.with_values(lambda text: text or "a")
+        yield case.with_values(lambda text: text or "b")
         yield by_word(lambda words: words[: (len(words) + 1) // 2])
         yield by_word(lambda words: words[len(words) // 2 :])
         vocabulary = list(dict.fromkeys(" ".join(case.cells).split()))
-        if len(vocabulary) <= len(ascii_lowercase):
-            letters = dict(zip(vocabulary, ascii_lowercase, strict=False))
+        if len(vocabulary) <= len(_LETTERS):
+            letters = dict(zip(vocabulary, _LETTERS, strict=False))
             yield by_word(partial(map, letters.__getitem__))
         for gone in vocabulary:
             yield by_word(partial(filter, gone.__ne__))

@@ -100,9 +100,12 @@ def _along(axes: list[str], d: CaseDraw, length: int, room: int) -> Case | None:
 def every_size(formula: Formula, capabilities: Capabilities) -> Iterator[Axis]:
     """From the least to a few thousand: rows, classes, columns, items and any other axis."""
     column = type_of(formula.domain)
-    if formula.domain.by_row:
+    is_over_rows = formula.domain.by_row and "per-row" not in formula.traits
+    if "per-row" in formula.traits:
+        yield Axis("{} rows", _different, ladder(1, 301), _FEW_SIZES[-1], size_of=_rows_of)
+    if is_over_rows:
         yield Axis("{} rows", _of_rows, _FEW_SIZES, size_of=_rows_of)
-    if formula.domain.by_row and (span := column.different_rows):
+    if is_over_rows and (span := column.different_rows):
         rungs = [int(span.top)] if span.top < 1000 else [301, int(span.top)]
         yield Axis(
             span.words, _different, rungs, span.most, span.least, lambda case: len(case.truth)

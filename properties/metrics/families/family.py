@@ -24,6 +24,8 @@ Tag = Literal[
     "long",  # too long for one batch
     "streams",  # only a streaming metric can take it
 ]
+_OF_DIFFERENT_ROWS = ("every-size", "every-value")
+"""The large families that also suit a formula with a value for each row."""
 
 
 @dataclass(frozen=True)
@@ -91,7 +93,8 @@ class MetricFamily:
     def meets(self, formula: Formula, capabilities: Capabilities) -> bool:
         if "streams" in self.tags and not capabilities.methods:
             return False
-        if "per-row" in formula.traits and ("large" in self.tags or self.needs == "sample_weight"):
+        repeats_rows = "large" in self.tags and self.id not in _OF_DIFFERENT_ROWS
+        if "per-row" in formula.traits and (repeats_rows or self.needs == "sample_weight"):
             return False
         if self.climbed and not any(self.climbed(formula, capabilities)):
             return False

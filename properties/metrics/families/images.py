@@ -2,6 +2,8 @@
 
 from dataclasses import replace
 
+import numpy as np
+
 from enew.properties.metrics.case import Case, Values
 from enew.properties.metrics.columns.base import CaseDraw
 from enew.properties.metrics.columns.mask_pairs import MASK_PAIR
@@ -63,6 +65,16 @@ def scattered_masks(d: CaseDraw) -> Case:
         for voxel in d.integers(0, inside.size - 1, d.integer(1, 6)):
             inside.flat[voxel] ^= 1
     return MASK_PAIR.case(*masks, spacing)
+
+
+@family(MASK_PAIR, tags=("narrow",))
+def hollow_masks(d: CaseDraw) -> Case:
+    """Two masks with one outline, of which one has a hole."""
+    side = d.integer(9, 13)
+    whole = np.pad(np.ones((side, side), int), 1)
+    hollow, wall = whole.copy(), d.integer(2, 4)
+    hollow[wall:-wall, wall:-wall] = 0
+    return MASK_PAIR.case(*d.choice([(whole, hollow), (hollow, whole)]), (1, 1))
 
 
 @family(SCENES)

@@ -1,13 +1,13 @@
-"""The families for texts, tokens, boxes, counts and groups."""
+"""The families for texts, tokens, boxes, marks, counts and groups."""
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from itertools import product
 from typing import Any
 
-from enew.estimators.spec.domain import Domain
+from enew.estimators.spec.domain import ROWS, Domain
 from enew.properties.metrics.case import Case, Values
-from enew.properties.metrics.columns import BOX, COUNT, GROUP, TEXT
+from enew.properties.metrics.columns import BOX, COUNT, GROUP, REAL, TEXT
 from enew.properties.metrics.columns.base import CaseDraw
 from enew.properties.metrics.columns.reals import LOG_PROBABILITY
 from enew.properties.metrics.columns.texts import WORDS
@@ -42,6 +42,13 @@ def empty_texts(d: CaseDraw) -> Case:
 def repeated_words(d: CaseDraw) -> Case:
     """Texts made of two or three different words."""
     return _of_words(d, WORDS[: d.integer(2, 3)], 8)
+
+
+@family(TEXT, tags=("narrow",))
+def words_within_words(d: CaseDraw) -> Case:
+    """Words that are parts of each other, and that spell the same when their spaces are lost."""
+    count, words = d.size(), ("o", "x", "ox", "xo", "oxo")
+    return TEXT.of_words((d.choices(words, 6), d.choices(words, 6)) for _ in range(count))
 
 
 @family(TEXT)
@@ -101,9 +108,28 @@ def tiny_boxes(d: CaseDraw) -> Case:
 
 
 @family(BOX, tags=("narrow",))
+def boxes_past_the_edge(d: CaseDraw) -> Case:
+    """Coordinates below 0, as those of a box that reaches out of its image are."""
+    shift = d.choice([25.0, 100.0])
+    return d.ordinary().with_values(lambda value: value - shift)
+
+
+@family(BOX, tags=("narrow",))
 def empty_boxes(d: CaseDraw) -> Case:
     """Some boxes have no width."""
     return _in_some_rows(d, d.ordinary(), lambda box: (box[0], box[1], box[0], box[3]))
+
+
+def _has_one_column_of_reals(domain: Domain) -> bool:
+    return [each.axes for each in domain.inputs if each.kind == "real"] == [(ROWS,)]
+
+
+@family(REAL, tags=("narrow",), suits=_has_one_column_of_reals)
+def marks_from_0_to_1(d: CaseDraw) -> Case:
+    """Marks that are right or wrong, and often some with partial credit between them."""
+    levels = d.choice([(0.0, 1.0, 0.5, 0.25), (0.0, 1.0, 0.1, 0.9), (0.0, 1.0)])
+    marks = (0.0, 1.0, *d.choices(levels[::-1], d.size() - 2))
+    return Case(marks, marks[::-1])
 
 
 @family(COUNT)

@@ -29,11 +29,11 @@ _NEIGHBOURING_RANK = 0.05
 @law()
 def pairs_kept(f: Tested, x: Sequence[float], seed: int) -> None:
     """Under one seed, what is added to both values of a pair changes nothing."""
+    got = ends(f(*asking(f, np.array(x), 0.95, seed)))
     plain = np.array(x), np.zeros(len(x)), 0.95, seed
     expected = ends(f(*plain))
     if ends(f.afresh(*plain)) != expected:
         raise NotApplicable(NOT_REPEATABLE)
-    got = ends(f(*asking(f, np.array(x), 0.95, seed)))
     tolerance = _NEIGHBOURING_RANK * abs(expected[1] - expected[0])
     if not np.allclose(got, expected, rtol=0, atol=tolerance):
         summary = "Two inputs with the same differences a − b get different intervals."
@@ -44,14 +44,14 @@ def pairs_kept(f: Tested, x: Sequence[float], seed: int) -> None:
 
 @law("around-the-estimate", method="Monte Carlo")
 def around_the_mean_difference(f: Tested, n: int, confidence: float, seed: int) -> None:
-    """An interval lies around the mean of a − b, over all the rows."""
+    """An interval lies around the mean of a − b, over all the rows, tied pairs included."""
 
     def distance(seed: int) -> float:
-        x = np.sort(np.random.RandomState(seed).exponential(size=n))
+        x = np.sort(np.random.RandomState(seed).exponential(size=n) * (np.arange(n) % 2))
         found = ends(f.afresh(*asking(f, x, confidence, seed)))
         return float((np.mean(found) - x.mean()) * n**0.5)
 
-    steps = f"x = np.sort(rng.exponential(size={n}))"
+    steps = f"x = np.sort(rng.exponential(size={n}) * (np.arange({n}) % 2))"
     spelled = f"{steps}\n(np.mean(ask(x + b, b, seed=seed)) - x.mean()) * {n} ** 0.5"
     label = "the midpoint's distance from the mean of a − b, in standard errors,"
     require_median(distance, seed, spelled, (-1.0, 1.0), label, "off-centre")
