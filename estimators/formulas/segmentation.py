@@ -179,5 +179,13 @@ Formula(
             )
             for value in (0, 1)
         ),
+        *(
+            instead(
+                f"absent-class={value},by-image",
+                f"each image is scored alone, and a class that it lacks counts as {value}",
+                partial(_mean_iou, mean="by image", absent=value),
+            )
+            for value in (0, 1)
+        ),
     ),
 ).declare()

@@ -110,6 +110,8 @@ def simpler_cases(case: Case, formula: Formula) -> Iterator[Case]:
     yield replace(case, zero_division=None)
     yield replace(case, weights=None)
     yield replace(case, counts=None)
+    if case.counts:
+        yield _merged(case)
     for each in formula.parameters:
         # A value that is not listed comes from a climb, and may lie just past a gate.
         is_listed = dict(case.parameters).get(each.name) in each.every_value
@@ -125,7 +127,6 @@ def simpler_cases(case: Case, formula: Formula) -> Iterator[Case]:
 def _fewer_rows(case: Case) -> Iterator[Case]:
     n = len(case.truth)
     if case.counts:
-        yield _merged(case)
         for share in (100, 10, 2):
             yield case.scaled_to(max(n, case.rows // share))
     chunk = n // 2

@@ -453,6 +453,14 @@ WORKED = [
             "absent-class=1": 2.5 / 3,
         },
     ),
+    (
+        "mean-iou",
+        rows([[[0, 0]], [[0, 1]]], [[[0, 0]], [[1, 1]]], num_classes=2, ignore_index=255),
+        {
+            "absent-class=0,by-image": (1 / 2 + 1 / 4) / 2,
+            "absent-class=1,by-image": (1 + 1 / 4) / 2,
+        },
+    ),
     ("hausdorff", masks(*IN_A_LINE, (1, 2)), {"one-direction=truth": 0, "spacing-reversed": 4}),
     (
         "hausdorff",
