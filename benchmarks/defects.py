@@ -73,7 +73,7 @@ def look(defect: Table, python: str, jobs: int | None) -> tuple[Run, Finding | N
     subject = str(adapter) if adapter.exists() else defect["subject"]
     run = enew.check(subject, only=defect["only"], python=python, jobs=jobs)
     for result in run.results:
-        if result.verdict == "error":
+        if result.verdict == "error" and "error" not in defect:
             sys.exit(f"defect {defect['number']}: {result.id}: {result.summary}")
     matches = (f for f in run.findings if fnmatchcase(f.id, defect.get("finding", "")))
     large = (f for f in matches if "least_error" not in defect or error(f) > defect["least_error"])
@@ -119,12 +119,15 @@ def main() -> int:
             later, lingers = look(
                 defect, build(defect["right"], environments, options), options.jobs
             )
-            right = later.subjects[0].version
+            right, lingers = later.subjects[0].version, lingers or later.counts["error"]
         note = named(run, defect["conventions"]) if "conventions" in defect else ""
         notes += [f"{defect['subject']}: {note or 'conventions **missed**'}"] * (note != "")
         shown = bool(found and confirmed(found, python))
         outcome = f"{found.verdict} `{found.id}`" if found else "**missed**"
-        if "finding" not in defect:  # a convention, which must be named and must not fail
+        if "error" in defect:  # every call crashes, so that there is no value to judge
+            shown = any(defect["error"] in result.summary for result in run.results)
+            outcome = f"error: {defect['error']}" if shown else "**missed**"
+        elif "finding" not in defect:  # a convention, which must be named and must not fail
             shown = not run.counts["fail"]
             outcome = "a convention" if shown else "**a convention that fails**"
         hits += shown and not lingers and note is not None
@@ -134,9 +137,8 @@ def main() -> int:
         print(f"| {' | '.join(map(str, cells))} |", flush=True)
         if "finding" in defect and not found:
             print("    its findings:", *(each.id for each in run.findings), file=sys.stderr)
-        for finding in (found, lingers) if options.verbose else ():
-            if finding and (example := finding.counterexample):
-                print(f"    {example.shown}: got {example.got}, exact {example.exact}")
+        if options.verbose and found and (example := found.counterexample):
+            print(f"    {example.shown}: got {example.got}, exact {example.exact}")
     print(
         f"\n{hits} of {len(defects)} found, and gone in the release that is right.",
         *notes,

@@ -12,7 +12,7 @@ from enew.estimators.formulas import word_counts
 from enew.estimators.formulas.scales import in_both_scales, scale_convention
 from enew.estimators.formulas.word_counts import TEXTS, Units, counted, counted_in, ngrams
 from enew.estimators.spec.arrays import Array
-from enew.estimators.spec.exact import Number, Scalar, Undefined, precisely, sqrt, text
+from enew.estimators.spec.exact import Number, Scalar, Undecidable, Undefined, precisely, sqrt, text
 from enew.estimators.spec.formula import Convention, Formula, every_combination
 from enew.estimators.spec.mistakes import instead
 from enew.estimators.spec.resamples import Resamples
@@ -75,6 +75,8 @@ def _penalty(mp: Any, true: Any, predicted: Any) -> Any:
 
 def _of(totals: Totals, smoothing: str = "none") -> Scalar:
     matches, predicted, true_words = list(totals.matches), list(totals.predicted), totals.true_words
+    if smoothing == "add one" and not all(predicted):
+        raise Undecidable  # libraries give 0, or take 1 of 1 for that order
     if smoothing == "add one":
         matches[1:], predicted[1:] = ([n + 1 for n in each[1:]] for each in (matches, predicted))
     if not all(predicted):

@@ -18,6 +18,7 @@ from enew.properties.engine.law import Evidence, Law, NotApplicable
 from enew.properties.engine.plan import stream
 from enew.properties.metrics import answers, convention_check, evidence
 from enew.properties.metrics.case import Case, parameter_settings
+from enew.properties.metrics.circumstances import wrong_on_everyday_input
 from enew.properties.metrics.columns import CaseDraw
 from enew.properties.metrics.diagnosis import Cause, diagnose, why_a_law_is_broken
 from enew.properties.metrics.families import corpus
@@ -206,7 +207,8 @@ class MetricExaminer(Examiner[Item]):
         if not own or own.holds:
             return Cause(law.id, why_a_law_is_broken(self.oracle, shown))
         # Shrunk without its law, another type of array could end on an input that is always wrong.
-        if not shown.case.form:
+        # So could batches, where the subject has a second fault that everyday input shows.
+        if not (shown.case.form or (shown.case.feed and wrong_on_everyday_input(self.oracle))):
             own = self._shrunk(definition, shown.case, own)
         failures = (each for each in others if not (each.holds or each.requirement))
         alike = [each.case for each in failures if each.fault == shown.fault]

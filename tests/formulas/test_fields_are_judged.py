@@ -142,6 +142,27 @@ def test_the_rows_before_a_reset_have_a_group_of_their_own():
     assert [finding.id for finding in run.findings] == ["demographic-parity-difference/reset"]
 
 
+class TwoFaults:
+    """It counts an absent class as 0, and adds up its batches' values."""
+
+    def __init__(self, num_classes, ignore_index):
+        self.classes, self.ignored, self.total = num_classes, ignore_index, 0.0
+
+    def update(self, y_true, y_pred):
+        kept = y_true != self.ignored
+        present = len({*y_true[kept], *y_pred[kept]} - {self.ignored})
+        scored = len(set(range(self.classes)) - {self.ignored})
+        self.total += e.mean_iou(y_true, y_pred, self.classes, self.ignored) * present / scored
+
+    def compute(self):
+        return self.total
+
+
+def test_a_fault_of_batches_is_not_put_down_to_a_second_fault():
+    run = enew.check(TwoFaults, "mean-iou", only="*/*/ordinary")
+    assert {finding.id for finding in run.findings} == {"mean-iou/absent-class", "mean-iou/batches"}
+
+
 DETECTOR = """
     import numpy as np
     from enew.estimators import detection_ap

@@ -41,7 +41,7 @@ def empty_texts(d: CaseDraw) -> Case:
 @family(TEXT)
 def repeated_words(d: CaseDraw) -> Case:
     """Texts made of two or three different words."""
-    return _of_words(d, WORDS[: d.integer(2, 3)], 8)
+    return _of_words(d, WORDS[1 : d.integer(3, 4)], 8)
 
 
 @family(TEXT, tags=("narrow",))
