@@ -39,7 +39,8 @@ def hazards(
 ) -> Iterator[Hazard]:
     for kind in KINDS:
         if description := kind.describe(data):
-            found = other.alternatives(data, formulas, *kind.sources) if kind.sources else []
+            asked = [f for f in formulas if not (kind.least and _may_cancel(f))]
+            found = other.alternatives(data, asked, *kind.sources) if kind.sources else []
             moves = [
                 move
                 for name, some in grouped(found, lambda one: one.formula).items()
@@ -47,6 +48,11 @@ def hazards(
             ]
             if moves or not kind.least:
                 yield Hazard(id=kind.id, title=kind.title, description=description, moves=moves)
+
+
+def _may_cancel(formula: Formula) -> bool:
+    """A mean of signed errors is often about 0, of which any change is a large share."""
+    return formula.bounds is None and bool(formula.degree)
 
 
 def _extremes(found: list[Alternative], reference: float, least: float) -> list[Alternative]:

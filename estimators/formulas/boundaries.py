@@ -44,7 +44,7 @@ def fast_distances(y_true: ArrayLike, y_pred: ArrayLike, spacing: ArrayLike | No
     return found
 
 
-class Reading(NamedTuple):
+class Surface(NamedTuple):
     """How the boundaries are found and measured."""
 
     boundary: str = "faces"
@@ -56,16 +56,16 @@ def _foreground(mask: ArrayLike) -> set[Voxel]:
     return {place for place, value in np.ndenumerate(np.array(mask)) if value}
 
 
-def _boundary(mask: ArrayLike, reading: Reading) -> dict[Voxel, Number]:
+def _boundary(mask: ArrayLike, surface: Surface) -> dict[Voxel, Number]:
     inside, shape = _foreground(mask), np.shape(mask)
-    reach = {"faces": 1, "corners": len(shape)}.get(reading.boundary)
+    reach = {"faces": 1, "corners": len(shape)}.get(surface.boundary)
     if reach is None:
         return dict.fromkeys(inside, 1)
     steps = [s for s in product((-1, 0, 1), repeat=len(shape)) if 0 < sum(map(abs, s)) <= reach]
 
     def is_background(voxel: Voxel) -> bool:
         is_in_the_image = all(0 <= at < side for at, side in zip(voxel, shape, strict=True))
-        return voxel not in inside and (is_in_the_image or reading.edge_is_background)
+        return voxel not in inside and (is_in_the_image or surface.edge_is_background)
 
     return {v: 1 for v in inside if any(is_background(_moved(v, step)) for step in steps)}
 
@@ -97,15 +97,15 @@ def _outline(mask: ArrayLike, spacing: list[Fraction]) -> dict[Voxel, Number]:
 
 
 @kept_with_its_argument
-def distances(table: Table, reading: Reading) -> tuple[Distances, Distances]:
+def distances(table: Table, surface: Surface) -> tuple[Distances, Distances]:
     """From the truth to the prediction, and back. Neither mask is empty."""
     spacing = [Fraction(step) for step in table.others["spacing"]]
-    spacing = spacing[::-1] if reading.axes_reversed else spacing
+    spacing = spacing[::-1] if surface.axes_reversed else spacing
     masks = table.others["y_true"], table.others["y_pred"]
-    if reading.boundary == "outline":
+    if surface.boundary == "outline":
         first, second = (_outline(mask, spacing) for mask in masks)
     else:
-        first, second = (_boundary(mask, reading) for mask in masks)
+        first, second = (_boundary(mask, surface) for mask in masks)
     if not (first and second):
         raise Undecidable
     # In this unit every squared distance is whole.

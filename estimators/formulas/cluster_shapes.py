@@ -238,27 +238,29 @@ def _calinski_harabasz(table: Table, by_size: bool = True) -> Scalar:
     return between / (count - 1) / (within / (table.total - count))
 
 
+def _lengths(table: Table) -> tuple[Floats, Floats]:
+    """In floats: the extent of each cluster, and the gap between each two centres."""
+    from scipy.spatial.distance import pdist
+
+    points, labels, weight = (np.array(c, float) for c in (table.truth, table.output, table.weight))
+    members = [labels == label for label in set(labels[weight > 0])]
+    extents = np.array([np.ptp(points[rows], axis=0).max() for rows in members])
+    return extents, pdist([np.average(points[rows], 0, weight[rows]) for rows in members])
+
+
 def _half_the_digits(table: Table, error: float) -> float:
     """Distances are usually taken from |x|² − 2x·y + |y|², which leaves √ε·|x| between equal rows.
 
     That is allowed where |x| is the extent of the data, and not where it is their offset.
     """
-    points, labels = np.array(table.truth, float), np.array(table.output)
-    extents = [np.ptp(points[labels == label], axis=0).max() for label in set(table.output)]
-    whole = np.ptp(points, axis=0).max()
-    tightest = min(filter(None, extents), default=whole)
-    return float(min(math.sqrt(error) * (whole / tightest if tightest else 1), _MOST_FORGIVEN))
+    lengths = [length for length in np.concatenate(_lengths(table)) if length] or [1.0]
+    return float(min(math.sqrt(error) * max(lengths) / min(lengths), _MOST_FORGIVEN))
 
 
 def _near_centres(table: Table, error: float) -> float:
     """No digit is left of the distance between two centres that only rounding tells apart."""
-    from scipy.spatial.distance import pdist
-
-    points, labels = np.array(table.truth, float), np.array(table.output)
-    weight = np.array(table.weight, float)
-    members = (labels == label for label in set(labels[weight > 0]))
-    gaps = pdist([np.average(points[rows], 0, weight[rows]) for rows in members])
-    is_lost = ((gaps > 0) & (gaps < error * np.abs(points).max())).any()
+    gaps = _lengths(table)[1]
+    is_lost = ((gaps > 0) & (gaps < error * np.abs(table.truth).max())).any()
     return math.inf if is_lost else _half_the_digits(table, error)
 
 

@@ -15,7 +15,7 @@ from enew.estimators.data import one_of
 from enew.estimators.formulas import inputs
 from enew.estimators.formulas.partitions import (
     OF_TWO_CLUSTERINGS,
-    Cells,
+    Contingency,
     Sizes,
     cells_of,
     crossing,
@@ -41,20 +41,20 @@ def _fast_entropy(sizes: Sizes) -> float:
     return float(sizes @ np.log1p((rows - sizes) / sizes) / rows)
 
 
-def _fast_information(cells: Cells) -> float:
+def _fast_information(cells: Contingency) -> float:
     rows = cells.rows.sum()
     by_chance = cells.classes[cells.class_of] * cells.clusters[cells.cluster_of]
     # The excess over chance is taken in integers, so independent labels give exactly 0.
     return max(float(cells.rows @ np.log1p((rows * cells.rows - by_chance) / by_chance) / rows), 0)
 
 
-def _fast_mean(cells: Cells, mean: Mean) -> float:
+def _fast_mean(cells: Contingency, mean: Mean) -> float:
     a, b = _fast_entropy(cells.classes), _fast_entropy(cells.clusters)
     means = {"arithmetic": (a + b) / 2, "geometric": math.sqrt(a * b), "min": min(a, b)}
     return means.get(one_of("mean", mean, Mean), max(a, b))
 
 
-def _fast_chance(cells: Cells) -> float:
+def _fast_chance(cells: Contingency) -> float:
     """The mean information over all shuffles. Groups of one size share their term."""
     n, total = int(cells.rows.sum()), 0.0
     by_size = (Counter(sizes.tolist()).items() for sizes in (cells.classes, cells.clusters))

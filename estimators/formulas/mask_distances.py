@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from enew.estimators.formulas import inputs
-from enew.estimators.formulas.boundaries import Distances, Reading, distances, fast_distances
+from enew.estimators.formulas.boundaries import Distances, Surface, distances, fast_distances
 from enew.estimators.spec.domain import Domain, Input
 from enew.estimators.spec.exact import Scalar, Undecidable, Undefined
 from enew.estimators.spec.formula import Convention, Formula, every_combination
@@ -100,7 +100,7 @@ def _distance(
         return Undefined(
             "an empty mask", ("Infinity",), least=Fraction(min(table.others["spacing"])) / 2
         )
-    there, back = distances(table, Reading(boundary, **misread))
+    there, back = distances(table, Surface(boundary, **misread))
     if directions == "pooled":
         return summary(sorted(there + back))
     first, second = summary(there), summary(back)
@@ -114,7 +114,7 @@ def _working(table: Table) -> str:
             f"{sum(size for _, size in found)} voxels, at most {float(_farthest(found)):.6g} away"
         )
 
-    there, back = map(shown, distances(table, Reading()))
+    there, back = map(shown, distances(table, Surface()))
     return f"true boundary: {there}; predicted boundary: {back}"
 
 

@@ -17,7 +17,7 @@ _MOST_FORGIVEN = 1e-3
 _SHORT_SUM = 32
 
 
-class Cells(NamedTuple):
+class Contingency(NamedTuple):
     """For the fast bodies. Only the cells that hold rows are listed."""
 
     rows: Sizes
@@ -28,7 +28,7 @@ class Cells(NamedTuple):
     clusters: Sizes
 
 
-def cells_of(labels_true: ArrayLike, labels_pred: ArrayLike) -> Cells:
+def cells_of(labels_true: ArrayLike, labels_pred: ArrayLike) -> Contingency:
     true, found = (
         inputs.groups(labels_true, "labels_true"),
         inputs.groups(labels_pred, "labels_pred"),
@@ -36,7 +36,7 @@ def cells_of(labels_true: ArrayLike, labels_pred: ArrayLike) -> Cells:
     inputs.same_length(true, found, "labels_pred", "labels_true")
     width = int(found.max()) + 1
     cells, rows = np.unique(true * width + found, return_counts=True)
-    return Cells(rows, cells // width, cells % width, np.bincount(true), np.bincount(found))
+    return Contingency(rows, cells // width, cells % width, np.bincount(true), np.bincount(found))
 
 
 class Crossing(NamedTuple):

@@ -190,7 +190,7 @@ def test_predictions_that_some_threshold_gives_do_not_disagree_with_the_score():
         (BINARY, {"score": "a", "parameters": {"delta": 2}}, "no formula for these columns"),
         (BINARY, {"score": "a", "parameters": {"beta": -1}}, "beta must be finite"),
         (BINARY, {"score": "a", "claims": "f1@c=0.5"}, "no model 'c'. The models are a"),
-        (BINARY, {"score": "a", "task": "clustering"}, "one of binary, multi-class"),
+        (BINARY, {"score": "a", "task": "painting"}, "one of binary, multi-class"),
         (BINARY, {"score": "a", "query": "y", "weight": "b"}, "belongs to a whole query"),
         (MANY, {"class_scores": SHUFFLED[:2]}, "'cat' has no column among --class-scores"),
         (MANY, {"class_scores": SHUFFLED, "claims": "auc=0.5"}, "say which average: roc-auc-ovr"),

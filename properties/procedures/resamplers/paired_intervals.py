@@ -29,8 +29,10 @@ _NEIGHBOURING_RANK = 0.05
 @law()
 def pairs_kept(f: Tested, x: Sequence[float], seed: int) -> None:
     """Under one seed, what is added to both values of a pair changes nothing."""
-    got = ends(f(*asking(f, np.array(x), 0.95, seed)))
-    plain = np.array(x), np.zeros(len(x)), 0.95, seed
+    a, b, *rest = asking(f, np.array(x), 0.95, seed)
+    got = ends(f(a, b, *rest))
+    # Not x itself: rounding makes a − b differ from it, and may part values that were tied.
+    plain = a - b, np.zeros(len(x)), *rest
     expected = ends(f(*plain))
     if ends(f.afresh(*plain)) != expected:
         raise NotApplicable(NOT_REPEATABLE)
