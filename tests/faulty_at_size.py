@@ -74,7 +74,7 @@ class StreamOfShortBatches(PoissonStream):
 
 # check, fault, cause, words of the diagnosis
 PLANTED = [
-    ("kfold/shuffled/every-size", folds_unshuffled_when_long, "not-uniform", "with 5,000 rows"),
+    ("kfold/shuffled/every-size", folds_unshuffled_when_long, "not-uniform", "with 5,001 rows"),
     (
         "repeated-kfold/fresh-repeats/every-size",
         repeats_from_a_pool_of_seeds,
