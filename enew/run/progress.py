@@ -10,26 +10,28 @@ _SECONDS_BETWEEN_LINES = 10
 
 
 @contextmanager
-def display() -> Iterator[Callable[[int, int], None]]:
+def display(
+    doing: str = "Checking", counted: str = "checks done"
+) -> Iterator[Callable[[int, int], None]]:
     if not sys.stderr.isatty() or os.environ.get("CI"):
-        yield _lines()
+        yield _lines(counted)
         return
     from rich.console import Console
     from rich.progress import MofNCompleteColumn, Progress, TimeElapsedColumn
 
     columns = (*Progress.get_default_columns()[:2], MofNCompleteColumn(), TimeElapsedColumn())
     with Progress(*columns, console=Console(stderr=True), transient=True) as bar:
-        task = bar.add_task("Checking", total=None)
+        task = bar.add_task(doing, total=None)
         yield lambda done, total: bar.update(task, completed=done, total=total)
 
 
-def _lines() -> Callable[[int, int], None]:
+def _lines(counted: str) -> Callable[[int, int], None]:
     last = -float("inf")
 
     def show(done: int, total: int) -> None:
         nonlocal last
         if time.monotonic() - last >= _SECONDS_BETWEEN_LINES:
             last = time.monotonic()
-            print(f"{done:,} of {total:,} checks done", file=sys.stderr, flush=True)
+            print(f"{done:,} of {total:,} {counted}", file=sys.stderr, flush=True)
 
     return show

@@ -1,149 +1,150 @@
-"""A function or class that may be a metric, what its names suggest, and the ways to call it."""
+"""A function, method or result that may be a metric, and what its names suggest."""
 
 import re
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
 from difflib import get_close_matches
 from functools import cache, cached_property
-from itertools import product
+from typing import Any
 
-from enew.estimators.spec.domain import Domain
 from enew.estimators.spec.formula import Formula
 from enew.properties.metrics.users.formula import built_in
-from enew.worker.names import WEIGHTS, takes_predictions_first
+from enew.worker.names import names_the_output, names_the_truth
 
-_PARAMETERS = {
-    "beta": ("beta",),
-    "alpha": ("alpha", "quantile", "q", "tau"),
-    "k": ("k", "top_k", "topk", "at_k", "cutoff"),
-    "delta": ("delta",),
-    "power": ("power",),
-    "n_bins": ("n_bins", "bins", "num_bins", "nbins"),
-    "max_fpr": ("max_fpr",),
-}
-_CLASS_COUNTS = ("num_classes", "n_classes", "num_labels", "n_labels")
 _FILLER = re.compile(
-    r"^(get|compute|calculate|calc|binary|multiclass|multilabel)"
-    r"|(score|metric|corr|correlation|coef|coeff|coefficient)+$"
+    r"^(get|compute|calculate|calc|binary|multiclass|multilabel|overall)"
+    r"|(score|metric|corr|correlation|coef|coeff|coefficient|index|macro|micro)+$"
 )
-CONTAINERS = {
-    "arrays": "{}",
-    "tensors": "torch.from_numpy({})",
-    "lists": "np.asarray({}).tolist()",
-    "rows": "np.asarray({}).tolist()",
-}
+_SIMILAR = 0.93
+"""Names that agree so far differ only in spelling."""
+_SHORTEST_NAME = 3
+"""Two letters stand for too many things to accuse anybody: ME is the mean or the maximum error."""
+
+
+def _letters(name: str) -> str:
+    return re.sub(r"\(.*|[^a-z0-9]", "", name.lower().replace("'s", ""))
 
 
 def _squeezed(name: str) -> str:
-    letters = re.sub(r"\(.*|[^a-z0-9]", "", name.lower().replace("'s", ""))
-    return _FILLER.sub("", letters) or letters
+    return _FILLER.sub("", _letters(name)) or _letters(name)
 
 
 def stem(formula: Formula) -> str:
-    return formula.id.partition(":")[0]
+    """What all its averages are called."""
+    return re.sub(r"(-ov[ro])?:.*", "", formula.id)
 
 
 @cache
-def _names() -> dict[str, str]:
-    plain = [
-        formula for formula in built_in().values() if ":" not in formula.id and formula.domain.id
-    ]
-    return {_squeezed(name): f.id for f in plain[::-1] for name in (f.title, *f.aliases, f.id)}
+def _names(written: Callable[[str], str]) -> dict[str, str]:
+    plain = [formula for formula in built_in().values() if ":" not in formula.id]
+    # A title such as "Precision (positive predictive value)" holds further names.
+    return {
+        written(name): f.id
+        for f in plain[::-1]
+        for name in (*re.split("[(),]", f.title), *f.aliases, f.id)
+        if name
+    }
+
+
+def formula_named(name: str) -> str:
+    """The id of the formula that a name suggests, if any."""
+    if id := _names(_letters).get(_letters(name)):  # a concordance index is no concordance
+        return id
+    own, names = _squeezed(name), _names(_squeezed)
+    misspelt = [known for known in names if abs(len(known) - len(own)) < 2]
+    return names.get([*get_close_matches(own, misspelt, 1, _SIMILAR), ""][0], "")
+
+
+@dataclass(frozen=True)
+class Slot:
+    """An argument of a candidate."""
+
+    name: str
+    call: int
+    """0 for a function or a constructor, and 1 for a method."""
+    by_position: bool
+    required: bool
+    is_unset: bool
+    """Its default is None."""
+    text: str
+    """Its default, if that is a text."""
+    annotation: str
+    choices: tuple[str, ...]
+    """Python for the values that it seems to take besides its default."""
 
 
 @dataclass(frozen=True, eq=False)
 class Candidate:
     path: str
-    """Python that names it."""
-    name: str
-    columns: list[str]
-    """The names of the two arguments that take the rows."""
-    options: dict[str, bool]
-    """The further arguments of the function or constructor, and whether each is required."""
-    row_options: list[str]
-    methods: dict[str, str]
-    """For a class: its own names for update, compute, reset and merge."""
+    """Python that names the function or the class."""
+    names: list[str]
+    """Its own first, then its aliases."""
+    slots: list[Slot]
+    rows_call: int = 0
+    """Which call takes the rows."""
+    method: str = ""
+    stream: dict[str, str] = field(default_factory=dict)
+    """For a streaming class: its own names for update, compute, reset and merge."""
+    member: str = ""
+    """Python that takes a named part of the result, such as ``.recall`` or ``['f1']``."""
+
+    @classmethod
+    def described(cls, slots: list[dict[str, Any]], **rest: Any) -> "Candidate":
+        """From what the worker says of it."""
+        made = [replace(Slot(**each), choices=tuple(each["choices"])) for each in slots]
+        return cls(slots=made, **rest)
+
+    def with_member(self, member: str) -> "Candidate":
+        return replace(self, member=member, names=[member.strip(".[]'\"")])
+
+    @property
+    def place(self) -> str:
+        """Its full name, which no other candidate has."""
+        method = f".{self.method}" if self.method not in ("", "split", "__call__") else ""
+        return f"{self.path}{method}{self.member}"
+
+    @property
+    def name(self) -> str:
+        """Without its modules."""
+        if self.path == "subject":
+            return self.names[0]
+        return self.place.removeprefix(self.path.rpartition(".")[0] + ".")
 
     @cached_property
     def named_like(self) -> str:
-        """The id of the formula that its name suggests, if any."""
-        own = _squeezed(self.name)
-        misspelt = [name for name in _names() if abs(len(name) - len(own)) < 2]
-        return _names().get([*get_close_matches(own, misspelt, 1, 0.93), ""][0], "")
+        """The id of the formula that its longest name suggests or, failing that, a shorter one."""
+        # An abbreviation is ambiguous, so it counts only where there is no name in full.
+        longest = max(self.names, key=len)
+        names = [name for name in self.names if name == longest or not name.isupper()]
+        named = next(filter(None, map(formula_named, sorted(names, key=len, reverse=True))), "")
+        return "" if named and self._is_from_another_field(built_in()[named]) else named
 
-    def option(self, names: tuple[str, ...]) -> str:
-        return next((name for name in names if name in self.options), "")
+    def _is_from_another_field(self, formula: Formula) -> bool:
+        """A precision of clusterings, or a cross-entropy of a regression, is another quantity."""
+        home = self.place.lower().rpartition(".")[0].partition(".")[2]
+        kinds = {each.kind for each in formula.domain.inputs}
+        if "cluster" in home:
+            return "group" not in kinds
+        return "regression" in home and bool(kinds & {"label", "class"})
 
-    @cached_property
-    def parameters(self) -> dict[str, str]:
-        """Its own name for each formula's parameter that it seems to take."""
-        found = {ours: self.option(names) for ours, names in _PARAMETERS.items()}
-        known = (*found.values(), "average", *_CLASS_COUNTS, *WEIGHTS)
-        unknown = [
-            name for name, required in self.options.items() if required and name not in known
-        ]
-        if len(unknown) == 1:
-            found = {ours: own or unknown[0] for ours, own in found.items()}
-        return {ours: own for ours, own in found.items() if own}
+    @property
+    def is_vaguely_named(self) -> bool:
+        return all(name.isalpha() and len(name) < _SHORTEST_NAME for name in self.names)
 
-    def calls(self, domain: Domain, container: str) -> Iterator["Invocation"]:
-        orders = [False, True]
-        if takes_predictions_first(self.columns):
-            orders = [True]
-        elif takes_predictions_first(self.columns[::-1]):
-            orders = [False]
-        many = domain.truth.kind == "class" or (domain.truth.wide and domain.truth.kind == "label")
-        averages = ["macro", "micro", "weighted"] if many and "average" in self.options else []
-        for swapped, parameter, average in product(orders, ["", *self.parameters], ["", *averages]):
-            yield Invocation(self, domain.output.name, container, swapped, parameter, average)
+    @property
+    def takes_predictions(self) -> bool:
+        """By the names of its arguments."""
+        names = [slot.name for slot in self.row_slots]
+        return any(map(names_the_truth, names)) and any(map(names_the_output, names))
 
+    @property
+    def seems_a_metric(self) -> bool:
+        return self.takes_predictions or bool(self.named_like)
 
-@dataclass(frozen=True)
-class Invocation:
-    candidate: Candidate
-    output: str
-    """What enew calls the second column."""
-    container: str
-    swapped: bool
-    parameter: str
-    """The formula's parameter that it is given, if any."""
-    average: str
-    weights: str = ""
-    """Its name for the weights of the rows, if it is given any."""
-    result: str = "{}"
-    """Python that takes the value from its result: an item, or the mean over the classes."""
+    @property
+    def row_slots(self) -> list[Slot]:
+        return [slot for slot in self.slots if slot.call == self.rows_call]
 
-    def snippets(self) -> dict[str, str]:
-        """As a TOML subject has them."""
-        own, contain = self.candidate, CONTAINERS[self.container].format
-        columns = [contain(name) for name in ("y_true", self.output)][:: -1 if self.swapped else 1]
-        given = {
-            own.parameters.get(self.parameter, ""): self.parameter,
-            own.option(_CLASS_COUNTS): "num_classes",
-            "average" if self.average else "": f'"{self.average}"',
-        }
-        options = [f"{name}={value}" for name, value in given.items() if name]
-        weights = [f"{self.weights}=sample_weight"] if self.weights else []
-        if not own.methods:
-            return {
-                "call": self.result.format(f"{own.path}({', '.join(columns + options + weights)})")
-            }
-        method = {role: f"metric.{name}" for role, name in own.methods.items()}
-        update = f"{method['update']}({', '.join(columns + weights)})"
-        if self.container == "rows":
-            update = f"for row in zip({', '.join(columns)}): {method['update']}(*row)"
-        return {
-            "new": f"{own.path}({', '.join(options)})",
-            "update": update,
-            "compute": self.result.format(f"{method['compute']}()"),
-            **({"reset": f"{method['reset']}()"} if "reset" in method else {}),
-            **({"merge": f"{method['merge']}(other)"} if "merge" in method else {}),
-        }
-
-    @cached_property
-    def code(self) -> str:
-        """Python that leaves one result in ``answer``."""
-        parts = self.snippets()
-        lines = ["import torch"] if self.container == "tensors" else []
-        lines += [f"metric = {parts['new']}", parts["update"]] if "new" in parts else []
-        return "\n".join([*lines, f"answer = {parts.get('call') or parts['compute']}"])
+    def slot(self, names: tuple[str, ...]) -> Slot | None:
+        """The first that has one of these names."""
+        return next((slot for name in names for slot in self.slots if slot.name == name), None)

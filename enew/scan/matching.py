@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import cache, partial
-from itertools import product
+from itertools import chain, product
 from typing import Any
 
 import numpy as np
@@ -26,7 +26,7 @@ from enew.properties.metrics.oracle import completed
 from enew.properties.metrics.users.formula import built_in
 from enew.properties.records.subject import Answer, Capabilities
 
-KINDS: dict[Domain, tuple[Domain, ...]] = {
+_SHARED_PROBES: dict[Domain, tuple[Domain, ...]] = {
     domain.POSITIVE_TARGETS: (domain.TARGETS, domain.POSITIVE_TARGETS, domain.AMOUNTS),
     domain.PROBABILITIES: (domain.SCORES, domain.PROBABILITIES),
     domain.LABELS: (domain.LABELS,),
@@ -36,11 +36,14 @@ KINDS: dict[Domain, tuple[Domain, ...]] = {
     domain.SCORE_COLUMNS: (domain.SCORE_COLUMNS,),
     domain.LABEL_COLUMNS: (domain.LABEL_COLUMNS,),
 }
-"""Each kind of probe, with the domains that hold it. What an earlier kind explains is not asked
-of a later one: a mean absolute error is also the error rate of labels 0 and 1."""
+"""Each kind of probe that serves several domains, with the domains that hold it."""
+_WIDE_TARGETS = (domain.TARGET_COLUMNS, domain.AMOUNT_COLUMNS)
+"""Left out: any function of real targets takes them, and is recognised on one column."""
 _PROBES = 8
+_ROWS, _FEW_ROWS = 18, 3
 _CLOSE = 2e-4
 """Wide enough for a function that rounds to 4 decimals. The checks that follow are strict."""
+_FEW_VALUES = 3
 _SCALES = (1, 100, -1)
 _LEAST_CORRELATION = 0.8
 Ask = Callable[[Case], Any]
@@ -48,24 +51,45 @@ Ask = Callable[[Case], Any]
 
 
 @cache
+def kinds() -> dict[Domain, tuple[Domain, ...]]:
+    """Each kind of probe, with the domains that hold it.
+
+    What an earlier kind explains is not asked of a later one: a mean absolute error is also the
+    error rate of labels 0 and 1.
+    """
+    served = {*chain(*_SHARED_PROBES.values()), *_WIDE_TARGETS}
+    further = (f.domain for f in built_in().values() if f.domain not in served)
+    by_inputs: dict[object, list[Domain]] = defaultdict(list)
+    for each in dict.fromkeys(further):
+        by_inputs[each.inputs].append(each)
+    return _SHARED_PROBES | {alike[0]: tuple(alike) for alike in by_inputs.values()}
+
+
+@cache
 def probes(kind: Domain) -> list[Case]:
-    source = CaseDraw(digits_of(stream(0, f"scan/{kind.id}")), type_of(kind), most_rows=9)
+    name = kind.id or " ".join(each.name for each in kind.inputs)
+    source = CaseDraw(digits_of(stream(0, f"scan/{name}")), type_of(kind), most_rows=9)
     if kind is domain.GRADES:
         return [replace(source, least_rows=6).ordinary(3) for _ in range(_PROBES)]
+    if not kind.id:
+        rows = _FEW_ROWS if kind.truth.wide or kind.truth.is_irregular else _ROWS
+        drawn = (replace(source, most_rows=_ROWS).ordinary(rows) for _ in range(_PROBES))
+        reading = Reading.plain(formulas_on(kind)[0])
+        return [replace(reading.completed(case), parameters=()) for case in drawn]
 
     def untied(rows: int) -> Case:
         case = source.ordinary(rows)
         reals = [c for c in (case.truth, case.output) if isinstance(c[0], float)]
         return case if all(len(set(column)) == rows for column in reals) else untied(rows)
 
-    return [untied(rows) for rows in range(18, 18 + _PROBES)]
+    return [untied(rows) for rows in range(_ROWS, _ROWS + _PROBES)]
 
 
 @cache
-def _nearly_perfect(kind: Domain) -> list[Case]:
+def nearly_perfect(kind: Domain) -> list[Case]:
     """With the probes, these spread a formula's values over its range."""
     cases = []
-    for case in probes(kind):
+    for case in probes(kind) if kind.id else ():
         perfect = type_of(kind).perfect(case).output
         row = next((row for row, value in enumerate(case.output) if value != perfect[row]), 0)
         cases.append(replace(case, output=case.output[: row + 1] + perfect[row + 1 :]))
@@ -81,21 +105,39 @@ class Reading:
     fixed: tuple[tuple[str, Any], ...] = ()
     """The parameter that it has built in."""
 
+    @classmethod
+    def plain(cls, formula: Formula) -> "Reading":
+        return cls(formula, Variant({}, formula.definition))
+
     def fits(self, ask: Ask, cases: list[Case], scale: int = 1) -> bool:
         """On every case that has a value, and those values are no few plain numbers."""
-        values = set()
+        if self.difference(ask, cases, scale):
+            return False
+        return len({self.value(case) for case in cases} - {None}) > _FEW_VALUES
+
+    def difference(self, ask: Ask, cases: list[Case], scale: int = 1) -> Case | None:
+        """The first case that has a value, and gets another answer."""
         for case in cases:
-            if (exact := _value(self, case)) is not None:
-                if not _is_close(ask(_completed(self, case)), exact, scale):
-                    return False
-                values.add(exact)
-        return len(values) > 3
+            exact = self.value(case)
+            if exact is not None and not _is_close(ask(self.completed(case)), exact, scale):
+                return case
+        return None
+
+    def completed(self, case: Case) -> Case:
+        """With the formula's parameters."""
+        return _completed(self, case)
+
+    def value(self, case: Case) -> Exact | None:
+        return _value(self, case)
+
+    @property
+    def caller(self) -> Caller:
+        return Caller(self.formula, Capabilities(formula=self.formula.id))
 
 
 @cache
 def _completed(reading: Reading, case: Case) -> Case:
-    caller = Caller(reading.formula, Capabilities(formula=reading.formula.id))
-    return completed(caller, replace(case, parameters=reading.fixed))
+    return completed(reading.caller, replace(case, parameters=reading.fixed))
 
 
 @cache
@@ -119,20 +161,20 @@ def _is_close(got: Any, exact: Any, scale: int) -> bool:
     )
 
 
-def _formulas(kind: Domain) -> list[Formula]:
-    return [
-        f for f in built_in().values() if f.domain in KINDS[kind] and "thresholding" not in f.traits
-    ]
+@cache
+def formulas_on(kind: Domain) -> list[Formula]:
+    formulas = (f for f in built_in().values() if f.domain in kinds()[kind])
+    return [formula for formula in formulas if "thresholding" not in formula.traits]
 
 
-def _readings(kind: Domain, parameter: str) -> list[Reading]:
-    """Those of a call that is given this parameter, or none."""
+def _readings(kind: Domain, parameters: tuple[str, ...]) -> list[Reading]:
+    """Those of a call that is given these parameters. It has the others built in."""
     readings = []
-    for formula in _formulas(kind):
-        own = next(iter(formula.parameters), None)
-        if parameter and parameter != (own and own.name):
+    for formula in formulas_on(kind):
+        if not set(parameters) <= {each.name for each in formula.parameters}:
             continue
-        choices = [((own.name, v),) for v in own.values] if own and not parameter else [()]
+        others = [each for each in formula.parameters if each.name not in parameters]
+        choices = list(product(*([(p.name, value) for value in p.values] for p in others)))
         # The conventions for ties and for undefined values make no difference on these probes.
         telling: dict[object, Variant] = {}
         for variant in (Variant({}, formula.definition), *formula.variants):
@@ -144,18 +186,20 @@ def _readings(kind: Domain, parameter: str) -> list[Reading]:
 
 
 @cache
-def _by_first_probe(kind: Domain, parameter: str) -> dict[Case, list[tuple[Reading, Any]]]:
+def _by_first_probe(
+    kind: Domain, parameters: tuple[str, ...]
+) -> dict[Case, list[tuple[Reading, Any]]]:
     """The readings with their values on it, by the input that the function then gets."""
     groups, first = defaultdict(list), probes(kind)[0]
-    for reading in _readings(kind, parameter):
-        asked = _completed(reading, first) if parameter else first
+    for reading in _readings(kind, parameters):
+        asked = _completed(reading, first) if parameters else first
         groups[asked].append((reading, _value(reading, first)))
     return groups
 
 
-def matches(ask: Ask, kind: Domain, parameter: str) -> Iterator[tuple[Reading, int]]:
+def matches(ask: Ask, kind: Domain, parameters: tuple[str, ...]) -> Iterator[tuple[Reading, int]]:
     """Each reading that gives the function's answers, with its scale."""
-    for case, readings in _by_first_probe(kind, parameter).items():
+    for case, readings in _by_first_probe(kind, parameters).items():
         got = ask(case)
         is_number = answers.number(Answer(got)) is not None
         for (reading, exact), scale in product(readings, _SCALES if is_number else [1]):
@@ -176,8 +220,8 @@ def mistake_in(ask: Ask, kind: Domain, formula: Formula) -> str:
 
 def roughly_follows(ask: Ask, kind: Domain, formula: Formula) -> bool:
     """Its answers rise and fall with the formula's, so it reads its input as the formula does."""
-    reading = Reading(formula, Variant({}, formula.definition))
-    cases = [*probes(kind), *_nearly_perfect(kind)]
+    reading = Reading.plain(formula)
+    cases = [*probes(kind), *nearly_perfect(kind)]
     pairs = [(_value(reading, case), ask(_completed(reading, case))) for case in cases]
     if not all(isinstance(exact, Fraction) and isinstance(got, float) for exact, got in pairs):
         return False

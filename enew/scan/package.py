@@ -1,8 +1,6 @@
 """``enew scan``: from a module's name to a subject that can be checked."""
 
 import os
-import textwrap
-from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import ExitStack
 from dataclasses import replace
@@ -12,6 +10,8 @@ from enew.properties.records.errors import UsageError
 from enew.properties.records.run import Result
 from enew.reports.files import write_atomically
 from enew.reports.words import plain
+from enew.run import progress
+from enew.scan.listing import Listing
 from enew.scan.outcome import Recognition
 from enew.scan.recognition import recognise_all
 from enew.scan.subject_file import subject_file
@@ -27,12 +27,13 @@ def scanned(place: str, python: str | None, out: Path, scratch: str) -> Source:
     module, folder = _located(place)
     path = {"path": [os.path.abspath(folder), os.getcwd()]}
     source = Source(module, place, python_worker(python), {"module": module} | path, folder=scratch)
-    with ExitStack() as workers:
-        survey, found = recognise_all(source, workers)
-    lines = "\n".join(_listing(module, found, survey["unloaded"])).split("\n")
+    with ExitStack() as workers, progress.display("Recognising", "functions tried") as show:
+        survey, found = recognise_all(source, workers, progress=show)
+    listing = Listing(module, found, survey["others"], survey["unloaded"])
+    lines = "\n".join(listing.lines()).split("\n")
     print(*map(plain, lines), sep="\n", flush=True)
     undecided = tuple(_undecided(found, survey["unloaded"]))
-    if not any(each.matches for each in found):
+    if not any(each.forms for each in found):
         problems = "".join(f". {result.summary}" for result in undecided[:_MOST_PROBLEMS])
         raise UsageError(f"nothing was checked: no metric was recognised in {place}{problems}")
     file, text = out / "subject.toml", subject_file(module, folder, found)
@@ -45,9 +46,9 @@ def scanned(place: str, python: str | None, out: Path, scratch: str) -> Source:
     assert subject.target
     return replace(
         subject,
-        target=subject.target | path,
+        target=subject.target | path | {"metrics": ""},  # the notes say more than their names
         folder=scratch,
-        notes=tuple(_notes(found)),
+        notes=tuple(listing.notes()),
         undecided=undecided,
     )
 
@@ -63,16 +64,8 @@ def _undecided(found: list[Recognition], unloaded: dict[str, str]) -> Iterator[R
         if each.undecided:
             summary = f"The function {each.candidate.name} was not checked: {each.remark}"
             yield Result(
-                id=f"{_TOPIC}/{each.candidate.path}", verdict=each.undecided, summary=summary
+                id=f"{_TOPIC}/{each.candidate.place}", verdict=each.undecided, summary=summary
             )
-
-
-def _notes(found: list[Recognition]) -> Iterator[str]:
-    yield from (
-        f"{each.candidate.name}: {each.remark}." for each in found if each.matches and each.remark
-    )
-    if others := [each.candidate.name for each in found if not (each.matches or each.undecided)]:
-        yield f"Not recognised as a metric, and so not checked: {', '.join(others)}."
 
 
 def _unused(file: Path) -> Path:
@@ -95,24 +88,3 @@ def _located(place: str) -> tuple[str, str]:
     if not all(part.isidentifier() for part in module.split(".")):
         raise UsageError(f"{place} is not a module that Python can import, such as sklearn.metrics")
     return module, folder
-
-
-def _listing(module: str, found: list[Recognition], unloaded: dict[str, str]) -> Iterator[str]:
-    known = [each for each in found if each.matches]
-    yield f"{module}: {len(known)} of {len(found)} functions and classes were recognised."
-    width = max((len(each.candidate.name) for each in known), default=0)
-    for each in known:
-        yield f"  {each.candidate.name:{width}}  {', '.join(map(str, each.matches))}"
-        yield from [f"    {each.remark}"] if each.remark else []
-    by_reason = defaultdict(list)
-    for each in found:
-        if not each.matches:
-            by_reason[each.remark].append(each.candidate.name)
-    for name, error in unloaded.items():
-        by_reason[f"it cannot be imported ({error})"].append(name)
-    if by_reason:
-        yield "\nNot recognised, and so not checked:"
-    for reason, names in by_reason.items():
-        line = f"{', '.join(names)}: {textwrap.shorten(reason, 110)}"
-        yield textwrap.fill(line, 100, initial_indent="  ", subsequent_indent="    ")
-    yield ""

@@ -276,7 +276,11 @@ def attempt(action: Callable[[], Any]) -> dict[str, Any]:
         old = (DeprecationWarning, PendingDeprecationWarning, FutureWarning)
         has_warned = any(not issubclass(each.category, old) for each in said)
         reply["warned"] = has_warned or _LOGGED.count > logged
-    except (Exception, SystemExit) as error:
+    except BaseException as error:
+        # Code in Rust raises a PanicException, which is no Exception, and leaves Python unharmed.
+        is_a_panic = type(error).__name__ == "PanicException"
+        if not (is_a_panic or isinstance(error, (Exception, SystemExit))):
+            raise
         reply = {"error": described(error)}
     finally:
         logging.root.removeHandler(_LOGGED)

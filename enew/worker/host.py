@@ -7,7 +7,7 @@ import platform
 import sys
 from typing import Any
 
-from . import own_formulas, reading_code, scanning, tracing
+from . import own_formulas, reading_code, scanning, tracing, trial_calls
 from .calling import Callee, attempt
 from .loading import LoadError, find_formula, load
 from .wire import PROTOCOL
@@ -23,7 +23,7 @@ class Host:
             reply = attempt(lambda: self._hello(request))
             return reply.get("value") or reply
         if request["op"] == "evaluate":
-            return scanning.evaluate(self._namespace, request)
+            return trial_calls.evaluate(self._namespace, request)
         callee: Callee = self._callees[request["formula"], request["label"]]
         if request["op"] == "spell":
             return attempt(callee.spelled)

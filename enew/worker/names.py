@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from typing import Sequence
+from typing import Container, Sequence
 
 WEIGHTS = ("sample_weight", "sample_weights", "weights", "weight", "sample_w", "wts", "sw", "w")
 _TRUTH = {
@@ -14,10 +14,14 @@ _OUTPUT = {
     *("p", "s", "pred", "predicted", "prediction", "score", "prob", "proba", "probabilitie"),
     *("probability", "logit", "output", "input", "hat", "yhat", "ypred", "estimate", "estimated"),
     *("forecast", "sim", "simulated", "fitted", "hyp", "hypothese", "hypothesis", "candidate"),
+    *("fcst", "predict", "result"),
 }
+_WEAK_TRUTH = {"y", "label", "target"}
+"""These also begin or end the names of predictions, as in y_pred or pred_labels."""
 
 
-def _is(name: str, words: set[str]) -> bool:
+def has_word(name: str, words: Container[str]) -> bool:
+    """In the singular or the plural."""
     return any(
         word in words or (word[:-1] in words and word[-1] == "s")
         for word in re.split("[_0-9]+", name.lower())
@@ -25,8 +29,20 @@ def _is(name: str, words: set[str]) -> bool:
     )
 
 
+def names_the_truth(name: str) -> bool:
+    return has_word(name, _TRUTH) and not names_the_output(name)
+
+
+def names_the_output(name: str) -> bool:
+    return has_word(name, _OUTPUT) and not has_word(name, _TRUTH - _WEAK_TRUTH)
+
+
+def names_a_frame(name: str) -> bool:
+    return has_word(name, ("df", "data", "frame", "dataframe", "table"))
+
+
 def starts_with_the_truth(names: Sequence[str]) -> bool:
-    return len(names) > 1 and _is(names[0], _TRUTH) and not _is(names[0], _OUTPUT)
+    return len(names) > 1 and names_the_truth(names[0])
 
 
 def takes_predictions_first(names: Sequence[str]) -> bool:
@@ -35,10 +51,4 @@ def takes_predictions_first(names: Sequence[str]) -> bool:
     >>> takes_predictions_first(["y_pred", "true_labels"]), takes_predictions_first(["a", "y"])
     (True, False)
     """
-    if len(names) < 2:
-        return False
-    first, second = names[:2]
-    says_truth = _is(first, _TRUTH - {"y", "label", "target"})  # as against y_pred or pred_labels
-    return (
-        _is(first, _OUTPUT) and not says_truth and _is(second, _TRUTH) and not _is(second, _OUTPUT)
-    )
+    return len(names) > 1 and names_the_output(names[0]) and names_the_truth(names[1])

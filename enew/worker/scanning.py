@@ -1,8 +1,10 @@
-"""Lists what in a package looks like a metric, and evaluates enew's trial calls to it."""
+"""Lists what in a package may be a metric: functions, streaming classes and methods."""
 
 from __future__ import annotations
 
 import importlib
+import importlib.util
+import inspect
 import keyword
 import os
 import pkgutil
@@ -12,8 +14,10 @@ from typing import Any, Iterator
 
 import numpy as np
 
-from .calling import attempt, brief, named_parameters, plain
+from .calling import brief
 from .loading import attribute, is_subject, module
+from .names import names_a_frame, names_the_output, names_the_truth
+from .slots import slots_of
 
 _NO_LIBRARY_CODE = re.compile(r"_.*|tests?|testing|test_.*|conftest|setup|examples?|docs?|cli")
 _NOT_ROWS = re.compile(
@@ -21,6 +25,14 @@ _NOT_ROWS = re.compile(
     r"|estimator|model|clf|func|fn|ax|fig)s?",
     re.IGNORECASE,
 )
+_ACTIONS = re.compile(
+    r"(save|load|dump|write|read|print|plot|show|draw|delete|remove|clear|close|reset|set|add|fit"
+    r"|train|update|copy|send|upload|download|export|run|start|stop|to|generate|create|make|build)"
+    r"(_.*)?|.*_plot"
+)
+"""Names of what does something, and is not called."""
+_OF_METRICS = re.compile(r"metric|eval|scor|loss|error|measure", re.IGNORECASE)
+_FRAMES = ("pandas", "polars")
 _METHODS = {
     "update": ("update_state", "update"),
     "compute": ("compute", "result", "get"),
@@ -41,23 +53,33 @@ def survey(target: dict[str, Any], namespace: dict[str, Any]) -> dict[str, Any]:
         if is_subject(found):
             return {"is_subject": True}
         namespace["subject"] = found
-        named = [("subject", target.get("name") or getattr(found, "__name__", ""), found)]
+        named = [("subject", [target.get("name") or getattr(found, "__name__", "")], found)]
     else:
         top = module(target)
         namespace[top.__name__.partition(".")[0]] = sys.modules[top.__name__.partition(".")[0]]
-        named = list(_public(top, unloaded))
-    described = (_described(*each) for each in named)
+        named = _public(top, unloaded)
+    candidates, others = [], []
+    for path, names, each in named:
+        is_skipped = path != "subject" and (
+            _ACTIONS.fullmatch(names[0]) or inspect.isabstract(each)
+        )
+        described = [] if is_skipped else list(_described(path, names, each))
+        candidates += described
+        others += [] if described else names[:1]
     return {
-        "candidates": [each for each in described if each],
+        "candidates": candidates,
+        "others": others,
         "unloaded": unloaded,
         "features": ["packed-arrays"],
-        "has_torch": "torch" in sys.modules,
+        "imported": [name for name in ("torch", "xarray") if name in sys.modules],
+        "installed": [name for name in _FRAMES if importlib.util.find_spec(name)],
     }
 
 
-def _public(top: Any, unloaded: dict[str, str]) -> Iterator[tuple[str, str, Any]]:
-    """Each object once, by its shortest path."""
-    package, modules, seen = top.__name__.partition(".")[0] + ".", [top], set()
+def _public(top: Any, unloaded: dict[str, str]) -> list[tuple[str, list[str], Any]]:
+    """Each object once, with its shortest path and all its names."""
+    package, modules = top.__name__.partition(".")[0] + ".", [top]
+    seen: dict[int, tuple[str, list[str], Any]] = {}
     for home in modules:
         for name in getattr(home, "__all__", None) or dir(home):
             found = getattr(home, name, None) if _is_public(name) else None
@@ -65,9 +87,9 @@ def _public(top: Any, unloaded: dict[str, str]) -> Iterator[tuple[str, str, Any]
             is_own = origin.startswith(f"{top.__name__}.") or (
                 home is top and origin.startswith(package)
             )
-            if callable(found) and (is_own or hasattr(home, "__all__")) and id(found) not in seen:
-                seen.add(id(found))
-                yield f"{home.__name__}.{name}", name, found
+            if callable(found) and (is_own or hasattr(home, "__all__")):
+                names = seen.setdefault(id(found), (f"{home.__name__}.{name}", [], found))[1]
+                names += [name] if name not in names else []
         for _, name, _ in pkgutil.iter_modules(getattr(home, "__path__", ())):
             if _is_public(name) and not _NO_LIBRARY_CODE.fullmatch(name):
                 before = getattr(home, name, None)
@@ -80,50 +102,84 @@ def _public(top: Any, unloaded: dict[str, str]) -> Iterator[tuple[str, str, Any]
                     modules.append(inner)
                 else:  # the import has hidden a function of the same name
                     setattr(home, name, before)
+    return list(seen.values())
 
 
 def _is_public(name: str) -> bool:
     return name.isidentifier() and not name.startswith("_") and not keyword.iskeyword(name)
 
 
-def _described(path: str, name: str, found: Any) -> dict[str, Any] | None:
-    """None unless it takes two columns of rows."""
-    methods: dict[str, str] = {}
-    if isinstance(found, type):
-        methods = {
-            role: n for role, names in _METHODS.items() for n in names[::-1] if hasattr(found, n)
-        }
-        if "update" not in methods or "compute" not in methods:
-            return None
-    try:
-        own = named_parameters(found)
-        rows = named_parameters(getattr(found, methods["update"]))[1:] if methods else own
-    except TypeError:
-        return None
-    columns = [p.name for p in rows[:2] if p.kind != p.KEYWORD_ONLY]
-    if len(columns) < 2 or any(_NOT_ROWS.fullmatch(column) for column in columns):
-        return None
-    return {
-        "path": path,
-        "name": name,
-        "columns": columns,
-        "options": {p.name: p.default is p.empty for p in (own if methods else own[2:])},
-        "row_options": [p.name for p in rows[2:]],
-        "methods": methods,
+def _described(path: str, names: list[str], found: Any) -> Iterator[dict[str, Any]]:
+    """What of it may be called with rows."""
+    own = slots_of(found, 0)
+    described = {"path": path, "names": names, "slots": own}
+    if not isinstance(found, type):
+        yield from [described] if _may_take_rows(own) else []
+        return
+    methods = {
+        role: n for role, every in _METHODS.items() for n in every[::-1] if hasattr(found, n)
     }
+    if "update" in methods and "compute" in methods:
+        rows = slots_of(getattr(found, methods["update"]), 1, skipped=1)
+        stream = {"slots": own + rows, "rows_call": 1, "stream": methods}
+        yield from [{**described, **stream}] if _may_take_rows(rows) else []
+    elif inspect.isfunction(getattr(found, "split", None)):
+        rows = slots_of(getattr(found, "split"), 1, skipped=1)  # noqa: B009
+        yield {**described, "slots": own + rows, "rows_call": 1, "method": "split"}
+    else:
+        yield from _methods(described, found)
 
 
-def evaluate(namespace: dict[str, Any], request: dict[str, Any]) -> dict[str, Any]:
-    """Run ``code`` with the given variables. It leaves its result in ``answer``."""
+def _methods(described: dict[str, Any], kind: type) -> Iterator[dict[str, Any]]:
+    """Those that take the rows or, if there are none, those of an object made from the rows."""
+    own = described["slots"]
+    methods: list[dict[str, Any]] = [
+        {"method": names[0], "names": names, "slots": slots}
+        for names, slots in _public_methods(kind)
+    ]
+    is_of_metrics = bool(_OF_METRICS.search(kind.__name__))
+    with_rows = [
+        each
+        for each in methods
+        if _may_take_rows(each["slots"]) and _names_two_columns(each["slots"], is_of_metrics)
+    ]
+    if with_rows and not any(slot["required"] for slot in own):
+        for each in with_rows:
+            taken = {slot["name"] for slot in each["slots"]}
+            slots = [slot for slot in own if slot["name"] not in taken] + each["slots"]
+            names = described["names"] if each["method"] == "__call__" else each["names"]
+            yield {**described, **each, "names": names, "slots": slots, "rows_call": 1}
+    elif _may_take_rows(own) and _names_two_columns(own):
+        yield described
+        for each in methods:
+            if each["method"] != "__call__":
+                yield {**described, **each, "slots": own + each["slots"]}
 
-    def run() -> Any:
-        scope = {**namespace, **request["variables"]}
-        exec(request["code"], scope)
-        return plain(scope["answer"])
 
-    reply = attempt(run)
-    pyplot = sys.modules.get("matplotlib.pyplot")
-    if pyplot and pyplot.get_fignums():
-        pyplot.close("all")
-        reply["plotted"] = True
-    return reply
+def _public_methods(kind: type) -> Iterator[tuple[list[str], list[dict[str, Any]]]]:
+    """Each once, with all its names, the longest first."""
+    names_of: dict[Any, list[str]] = {}
+    for name in dir(kind):
+        is_callable = name == "__call__" or (_is_public(name) and not _ACTIONS.fullmatch(name))
+        method = getattr(kind, name, None) if is_callable else None
+        if inspect.isfunction(method):
+            names_of.setdefault(method, []).append(name)
+    for method, names in names_of.items():
+        is_static = isinstance(inspect.getattr_static(kind, names[0]), staticmethod)
+        yield sorted(names, key=len, reverse=True), slots_of(method, 1, skipped=int(not is_static))
+
+
+def _may_take_rows(slots: list[dict[str, Any]]) -> bool:
+    """After a frame, an argument such as ``models`` names its columns."""
+    leading = [slot["name"] for slot in slots[:2]]
+    leading = leading[:1] if leading and names_a_frame(leading[0]) else leading
+    return bool(leading) and not any(map(_NOT_ROWS.fullmatch, leading))
+
+
+def _names_two_columns(slots: list[dict[str, Any]], is_of_metrics: bool = False) -> bool:
+    """A class may be anything, so it takes a sign that the arguments are a metric's."""
+    names = [slot["name"] for slot in slots]
+    if is_of_metrics and sum(slot["required"] for slot in slots) > 1:
+        return True
+    has_truth = any(map(names_the_truth, names)) or (is_of_metrics and "X" in names)
+    return has_truth and any(map(names_the_output, names))

@@ -39,6 +39,16 @@ def stand_in(answer: Answer, within: float) -> str:
     return next(near, repr(value))
 
 
+def is_a_marker(stand_in: str) -> bool:
+    """It is a text, such as "None", which some libraries give in place of NaN."""
+    return stand_in.startswith(("'", '"'))
+
+
+def says_no_value(stand_in: str) -> bool:
+    """It cannot be taken for a number, and so misleads nobody."""
+    return stand_in in ("NaN", "raises") or is_a_marker(stand_in)
+
+
 def stored(answer: Answer) -> JsonValue:
     """The answer as it goes into a record."""
     if answer.raised:

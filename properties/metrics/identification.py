@@ -246,7 +246,7 @@ def _stand_ins(oracle: Oracle, cases: list[Case]) -> dict[str, str]:
         if isinstance(exact, Undefined) and exact.otherwise is None:
             got = oracle.stand_in(case)
             declared = oracle.capabilities.conventions.get(undefined_name(exact.cause))
-            if got in ("NaN", "raises", declared, *exact.answers):
+            if answers.says_no_value(got) or got in (declared, *exact.answers):
                 seen[exact.cause][got] += 1
     return {cause: counts.most_common(1)[0][0] for cause, counts in sorted(seen.items())}
 

@@ -117,7 +117,7 @@ class Oracle:
             if lenient is None or lenient.holds:
                 return lenient
             has_no_value_if_seen = isinstance(self.exact(replace(case, weights=None)), Undefined)
-            if has_no_value_if_seen and self.stand_in(case) in ("NaN", "raises"):
+            if has_no_value_if_seen and answers.says_no_value(self.stand_in(case)):
                 return None
         if self.conventions.unguessed:
             judgement = self._without_guessing(judgement, self.conventions.unguessed)

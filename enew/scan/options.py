@@ -1,0 +1,79 @@
+"""Tries each value of a recognised function's options, since faults hide in the unusual ones."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+import numpy as np
+
+from enew.properties.metrics import answers
+from enew.scan import neighbours
+from enew.scan.candidates import Slot
+from enew.scan.invocation import Invocation
+from enew.scan.match import Match, chooses_how
+from enew.scan.matching import mistake_in, probes
+from enew.scan.search import Search
+from enew.worker.names import has_word
+
+_NO_VARIANTS = (
+    *("check", "validate", "verbose", "copy", "warn", "progress", "debug", "quiet"),
+    *("average", "col", "column", "dim", "name", "return", "include", "device", "dtype"),
+)
+"""Words for an option that chooses no variant, or one that is tried elsewhere."""
+_NEAR = 0.15
+"""A value within this share of the default's is a variant of it, and not another quantity."""
+
+
+def variations(search: Search, found: list[Match]) -> tuple[list[Match], list[str]]:
+    """The further matches, and a remark on each value that is unusual or is not checked."""
+    further, remarks = [], []
+    for match in found:
+        for call in _varied_calls(search, match):
+            varied, words = _variation(search, match, call)
+            further += [varied] if varied else []
+            if words and call.option:
+                remarks.append(f"with {call.option[0].name}={call.option[1]} {words}")
+    return further, list(dict.fromkeys(remarks))
+
+
+def _varied_calls(search: Search, match: Match) -> Iterator[Invocation]:
+    call, candidate = match.call, search.candidate
+    taken: list[Slot] = [*call.slots, *dict(call.settings)]
+    for slot in candidate.slots:
+        if slot in taken or has_word(slot.name, _NO_VARIANTS):
+            continue
+        # An option of an object that holds many metrics is seldom about this one.
+        is_of_many = candidate.member or (
+            candidate.method and slot.call == candidate.rows_call == 0
+        )
+        varied = (replace(call, option=(slot, value)) for value in slot.choices)
+        yield from filter(chooses_how, varied) if is_of_many else varied
+
+
+def _variation(search: Search, default: Match, call: Invocation) -> tuple[Match | None, str]:
+    reading, kind, ask = default.reading, call.domain, search.questions.asking(call)
+    formula = reading.formula
+    if error := search.questions.error(call, reading.completed(probes(kind)[0])):
+        # Some values were only guessed from the docstring, and those are refused.
+        return None, "" if error.refusal else f"it {error}, and is not checked"
+    search.doubt = ""
+    if found := search.matches_of(call):
+        return min(found, key=lambda match: match.reading.formula is not formula), ""
+    as_the_default = replace(default, call=call)
+    if chooses_how(call) and (mistake := mistake_in(ask, kind, formula)):
+        return as_the_default, f"it computes something else than {formula.id}: {mistake}"
+    if _is_near(search, default, call) and neighbours.out_of_bounds(
+        reading, ask, kind, default.scale
+    ):
+        return as_the_default, f"it leaves the range of {formula.id}, and is checked as that"
+    return None, f"{search.doubt or 'it computes something else'}, and is not checked"
+
+
+def _is_near(search: Search, default: Match, call: Invocation) -> bool:
+    cases = [default.reading.completed(case) for case in probes(call.domain)]
+    usual, varied = (
+        answers.floats([search.questions.ask(each, case) for case in cases])
+        for each in (default.call, call)
+    )
+    if usual is None or varied is None or usual.shape != varied.shape:
+        return False
+    return bool(np.allclose(varied, usual, rtol=_NEAR, atol=0))
