@@ -199,8 +199,8 @@ def scan(
 ) -> None:
     """Find the metrics in a package, check them, and write subject.toml.
 
-    This imports the package and RUNS every public function and streaming class that takes two
-    columns, in a separate process with a temporary working folder. That is no sandbox: scan only
+    This imports the package and RUNS the public functions, classes and methods that may take
+    rows, in a separate process with a temporary working folder. That is no sandbox: scan only
     code that you would run anyway. Exit codes are those of 'enew check'.
     """
     from tempfile import TemporaryDirectory

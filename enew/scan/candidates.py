@@ -1,7 +1,6 @@
 """A function, method or result that may be a metric, and what its names suggest."""
 
 import re
-from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from difflib import get_close_matches
 from functools import cache, cached_property
@@ -13,7 +12,7 @@ from enew.worker.names import names_the_output, names_the_truth
 
 _FILLER = re.compile(
     r"^(get|compute|calculate|calc|binary|multiclass|multilabel|overall)"
-    r"|(score|metric|corr|correlation|coef|coeff|coefficient|index|macro|micro)+$"
+    r"|(score|metric|corr|correlation|coef|coeff|coefficient|macro|micro)+$"
 )
 _SIMILAR = 0.93
 """Names that agree so far differ only in spelling."""
@@ -21,12 +20,9 @@ _SHORTEST_NAME = 3
 """Two letters stand for too many things to accuse anybody: ME is the mean or the maximum error."""
 
 
-def _letters(name: str) -> str:
-    return re.sub(r"\(.*|[^a-z0-9]", "", name.lower().replace("'s", ""))
-
-
 def _squeezed(name: str) -> str:
-    return _FILLER.sub("", _letters(name)) or _letters(name)
+    letters = re.sub(r"\(.*|[^a-z0-9]", "", name.lower().replace("'s", ""))
+    return _FILLER.sub("", letters) or letters
 
 
 def stem(formula: Formula) -> str:
@@ -35,11 +31,11 @@ def stem(formula: Formula) -> str:
 
 
 @cache
-def _names(written: Callable[[str], str]) -> dict[str, str]:
+def _names() -> dict[str, str]:
     plain = [formula for formula in built_in().values() if ":" not in formula.id]
     # A title such as "Precision (positive predictive value)" holds further names.
     return {
-        written(name): f.id
+        _squeezed(name): f.id
         for f in plain[::-1]
         for name in (*re.split("[(),]", f.title), *f.aliases, f.id)
         if name
@@ -48,9 +44,7 @@ def _names(written: Callable[[str], str]) -> dict[str, str]:
 
 def formula_named(name: str) -> str:
     """The id of the formula that a name suggests, if any."""
-    if id := _names(_letters).get(_letters(name)):  # a concordance index is no concordance
-        return id
-    own, names = _squeezed(name), _names(_squeezed)
+    own, names = _squeezed(name), _names()
     misspelt = [known for known in names if abs(len(known) - len(own)) < 2]
     return names.get([*get_close_matches(own, misspelt, 1, _SIMILAR), ""][0], "")
 

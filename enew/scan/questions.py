@@ -21,6 +21,8 @@ PLOTS = "it draws a plot"
 _SECONDS = 5.0
 _FIRST_SECONDS = 20.0
 """For a candidate's first call, which may import or compile something."""
+_SECONDS_IN_ALL = 30
+"""Of processor time, for one candidate."""
 _TRIAL = {"alpha": 0.75, "max_fpr": 0.5, "iou": 0.5, "ignore_index": 255}
 """A parameter's value in the call that shows whether there is any answer."""
 _USUAL_TRIAL = 2
@@ -36,6 +38,7 @@ class Questions:
         self._values: dict[tuple[Invocation, Case], Any] = {}
         self._raised: dict[tuple[Invocation, Case], Raised] = {}
         self._has_called = False
+        self._seconds = 0.0
         self.members: dict[tuple[Domain, Container], list[str]] = defaultdict(list)
         """The named parts of its results, on each kind of input."""
 
@@ -78,6 +81,9 @@ class Questions:
         reply = self._send(request, _SECONDS if self._has_called else _FIRST_SECONDS)
         self._has_called = True
         raised = answer_in(reply).raised
+        self._seconds += reply.get("seconds") or 0
+        if self._seconds > _SECONDS_IN_ALL:
+            raise GivenUp(f"it is too slow: its trial calls took over {_SECONDS_IN_ALL} s")
         if raised and (raised.fatal or raised.type == "SystemExit"):
             raise GivenUp("it hangs" if raised.type == "Timeout" else "it ends the process")
         if reply.get("plotted"):

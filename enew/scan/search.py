@@ -128,7 +128,7 @@ class Search:
         if words := neighbours.difference_from(match.reading, ask, call.domain, match.scale):
             self.doubt = self.doubt or f"it agrees with {formula.id} on everyday input, but {words}"
             return False
-        if call.domain not in _OF_LABELS:
+        if call.domain.output.kind not in ("label", "class") or len(call.slots) != 2:
             return True
         on_reals = self.questions.asking(replace(call, domain=domain.POSITIVE_TARGETS))
         return not neighbours.measures_reals(on_reals)

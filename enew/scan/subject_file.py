@@ -6,6 +6,7 @@ from typing import Any
 
 import tomlkit
 
+from enew.properties.metrics.users.formula import built_in
 from enew.reports.words import plain
 from enew.scan.candidates import Candidate
 from enew.scan.outcome import Form, Reason, Recognition
@@ -59,7 +60,9 @@ def _entry(candidate: Candidate, form: Form, label: str, first: Candidate) -> di
     elif form.may_differ:
         excludes["forms-agree/*"] = "its option may be meant to change a convention"
     entry = {"formula": form.formula, "name": name, "label": "-".join(words), **form.snippets}
-    return entry | ({"excludes": excludes} if excludes else {}) | form.declared
+    # A scan cannot read which inputs the documentation rules out.
+    stated = {"excludes": excludes, "may_refuse": form.formula in built_in(), **form.declared}
+    return entry | {key: value for key, value in stated.items() if value}
 
 
 def _stem(candidate: Candidate) -> str:

@@ -49,6 +49,7 @@ class Snippets(Record):
     scale: float = 1
     max_rows: int | None = None
     domain: DeclaredDomain = ()
+    may_refuse: bool = False
     parameters: dict[str, float | int] = {}
     excludes: dict[str, str] = {}
 
@@ -135,7 +136,7 @@ def read(path: Path, id_of: Callable[[str], str] = str) -> Adapter:
 
 def declarations(snippets: Snippets) -> dict[str, Any]:
     kept = {"formula", "label", "precision", "conventions", "accepts", "excludes"}
-    kept |= {"tolerance", "scale", "max_rows", "domain", "parameters"}
+    kept |= {"tolerance", "scale", "max_rows", "domain", "may_refuse", "parameters"}
     return snippets.model_dump(include=kept) | {"call": snippets.name, "adapted": True}
 
 

@@ -21,6 +21,8 @@ from enew.properties.metrics.scripts import with_script
 from enew.properties.records.run import Counterexample
 
 _OF_ROUNDING = ("precision", "weights")
+_NO_VALUE = {"NaN", "raises"}
+"""Both say that there is no value, so neither misleads."""
 _ONLY_LAWS_TOLERANCE = 1e-4
 """Of the value. With no reference, float32 in either form cannot be ruled out."""
 
@@ -82,7 +84,7 @@ def _difference(forms: Forms, case: Case) -> Broken | None:
         return None
     broken = _disagreeing(forms, case, names[0])
     stand_ins = {oracle.stand_in(case) for oracle in forms}
-    return broken.as_warning() if all(map(answers.says_no_value, stand_ins)) else broken
+    return broken.as_warning() if stand_ins <= _NO_VALUE else broken
 
 
 def _answers_differ(forms: Forms, case: Case) -> bool:

@@ -12,10 +12,14 @@ from enew.properties.records.subject import Answer
 
 _LONGEST_TEXT = 300
 _MOST_VALUES = 2000
+_NO_VALUE = ("none", "nan", "null", "na", "n/a", "undefined", "-", "")
+"""What libraries write in place of a number where there is none."""
 
 
 def floats(value: Any) -> NDArray[np.float64] | None:
-    """None where the value is not numbers. A null counts as NaN."""
+    """None where the value is not numbers. A null counts as NaN, and so does a word for one."""
+    if isinstance(value, str) and value.strip().lower() in _NO_VALUE:
+        return np.array(math.nan)
     try:
         is_text = np.asarray(value).dtype.kind in "US"
         return None if is_text else np.asarray(value, dtype=np.float64)
@@ -37,16 +41,6 @@ def stand_in(answer: Answer, within: float) -> str:
         return str(stored(answer) if value is None else as_data(value))
     near = (name for name in ("0", "1", "0.5", "-1") if abs(value - float(name)) <= within)
     return next(near, repr(value))
-
-
-def is_a_marker(stand_in: str) -> bool:
-    """It is a text, such as "None", which some libraries give in place of NaN."""
-    return stand_in.startswith(("'", '"'))
-
-
-def says_no_value(stand_in: str) -> bool:
-    """It cannot be taken for a number, and so misleads nobody."""
-    return stand_in in ("NaN", "raises") or is_a_marker(stand_in)
 
 
 def stored(answer: Answer) -> JsonValue:

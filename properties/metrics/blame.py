@@ -254,4 +254,4 @@ def _is_evidence(oracle: Oracle, matched: list[Case]) -> bool:
 def _gives_up_too(oracle: Oracle, suspect: Suspect, case: Case) -> bool:
     """The formula has a value here, but neither the mistake nor the subject has."""
     undefined = isinstance(suspect.predict(case), Undefined)
-    return undefined and oracle.is_defined(case) and answers.says_no_value(oracle.stand_in(case))
+    return undefined and oracle.is_defined(case) and oracle.stand_in(case) in ("NaN", "raises")

@@ -203,14 +203,20 @@ def _declared(conventions: Conventions, calls: MetricCalls) -> bool:
 
 
 def _misses(oracle: Oracle, cases: list[Case], limit: float) -> int | None:
-    """None once the misses reach ``limit``."""
-    misses = 0
+    """None once the misses reach ``limit``.
+
+    One unusual answer wherever there is no value is one miss, however many probes show it.
+    Otherwise a variant that has a value there would win by luck, and then be accused.
+    """
+    misses: set[object] = set()
     for case in map(oracle.prepare, cases):
         judgement = oracle.judge(case)
-        misses += judgement is not None and not judgement.holds
-        if misses >= limit:
+        if judgement is not None and not judgement.holds:
+            is_a_stand_in = judgement.fault == "undefined" and judgement.verdict == "warn"
+            misses.add(oracle.stand_in(case) if is_a_stand_in else case)
+        if len(misses) >= limit:
             return None
-    return misses
+    return len(misses)
 
 
 def _plausible_precision(oracle: Oracle) -> bool:
@@ -246,7 +252,7 @@ def _stand_ins(oracle: Oracle, cases: list[Case]) -> dict[str, str]:
         if isinstance(exact, Undefined) and exact.otherwise is None:
             got = oracle.stand_in(case)
             declared = oracle.capabilities.conventions.get(undefined_name(exact.cause))
-            if answers.says_no_value(got) or got in (declared, *exact.answers):
+            if got in ("NaN", "raises", declared, *exact.answers):
                 seen[exact.cause][got] += 1
     return {cause: counts.most_common(1)[0][0] for cause, counts in sorted(seen.items())}
 

@@ -117,13 +117,15 @@ class Oracle:
             if lenient is None or lenient.holds:
                 return lenient
             has_no_value_if_seen = isinstance(self.exact(replace(case, weights=None)), Undefined)
-            if has_no_value_if_seen and answers.says_no_value(self.stand_in(case)):
+            if has_no_value_if_seen and self.stand_in(case) in ("NaN", "raises"):
                 return None
         if self.conventions.unguessed:
             judgement = self._without_guessing(judgement, self.conventions.unguessed)
             if judgement.holds:
                 return judgement
         if not self.is_on_trial and self._takes_another_stand_in(case):
+            judgement = replace(judgement, verdict="warn")
+        if judgement.fault == "refusal" and self.capabilities.may_refuse:
             judgement = replace(judgement, verdict="warn")
         if case.form is None or self._accepts(case.form):
             return judgement

@@ -30,7 +30,7 @@ def against_undefined(oracle: "Oracle", case: Case, undefined: Undefined) -> Jud
             return Judgement("fail", case, literal, fault="crash")
     got = oracle.stand_in(case)
     if undefined.otherwise is not None:
-        if not answers.says_no_value(got):
+        if got not in ("NaN", "raises"):
             return oracle.against(case, undefined.otherwise)
         return Judgement("pass", case, undefined)
     return _against_stand_ins(oracle, case, undefined, got)
@@ -45,7 +45,7 @@ def _against_stand_ins(oracle: "Oracle", case: Case, undefined: Undefined, got: 
             return Judgement("pass", case, declared)
         return Judgement("fail", case, declared, fault="undefined")
     any_usual = replace(undefined, answers=("NaN", "raises", *undefined.answers))
-    if got not in any_usual.answers and not answers.is_a_marker(got):
+    if got not in any_usual.answers:
         value = answers.number(oracle.ask(case))
         if undefined.least is not None and value is not None and value < undefined.least:
             note = "its limit is infinite, and this answer makes a hopeless prediction look good."

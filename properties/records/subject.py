@@ -58,6 +58,8 @@ class Capabilities(Record):
     """It is given no more rows than this."""
     domain: DeclaredDomain = ()
     """Comparisons, such as "y_pred >= 0". It is judged only on inputs that meet them all."""
+    may_refuse: bool = False
+    """Its domain is not known in full, so to refuse an input on purpose is only a warning."""
     tolerance: Annotated[float, Field(ge=0, lt=1)] | None = None
     """A further error that is allowed, as a share of the value or of 1, whichever is larger."""
     scale: Annotated[FiniteFloat, AfterValidator(_not_zero)] = 1
