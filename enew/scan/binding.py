@@ -9,6 +9,7 @@ from enew.scan.candidates import Candidate, Slot, stem
 from enew.scan.invocation import (
     ARRAY_BY_ARRAY,
     HISTORY,
+    ONES,
     ROW_BY_ROW,
     XARRAY,
     Arguments,
@@ -135,8 +136,7 @@ def _frames_suit(inputs: list[str], slots: tuple[Slot, ...]) -> bool:
 def _with_settings(call: Invocation, free: list[Slot]) -> Iterator[Invocation]:
     by_name = {slot.name: slot for slot in free}
     counts = tuple((by_name[n], "num_classes") for n in PARAMETERS["num_classes"] if n in by_name)
-    ones = f"np.ones(len({call.domain.inputs[0].name}))"
-    weights = tuple((slot, ones) for slot in free if slot.name in WEIGHTS and slot.required)
+    weights = tuple((slot, ONES) for slot in free if slot.name in WEIGHTS and slot.required)
     truth = call.domain.truth
     many = truth.kind == "class" or (truth.wide and truth.kind == "label")
     averages = AVERAGES if many and "average" in by_name else ()

@@ -35,6 +35,8 @@ FRAMES = {
 }
 ONE_AT_A_TIME = (ROW_BY_ROW, ARRAY_BY_ARRAY)
 HISTORY = "y_train"
+ONES = "ones"
+"""Among the settings, stands for a weight of 1 for each row."""
 Arguments = tuple[tuple[Slot, str], ...]
 
 
@@ -117,11 +119,16 @@ class Invocation:
 
     def _arguments(self, call: int) -> str:
         given = self._in_frames() if self.container.is_frame else self._inputs()
-        named = dict(self.settings) | dict([self.option] if self.option else [])
+        ones = f"np.ones(len({self.domain.inputs[0].name}))"
+        named = {slot: ones if code == ONES else code for slot, code in self.settings}
+        named |= [self.option] if self.option else []
         if self.weights:
             held = self._held("sample_weight")
-            is_plain = self.container is ARRAYS
-            named[self.weights] = held if is_plain else f"None if sample_weight is None else {held}"
+            without = ones if self.weights.required else None
+            is_plain = self.container is ARRAYS and not without
+            named[self.weights] = (
+                held if is_plain else f"{without} if sample_weight is None else {held}"
+            )
         slots = [slot for slot in self.candidate.slots if slot.call == call]
         return spelled(slots, given, named)
 

@@ -27,6 +27,8 @@ class Match:
     scale: int
     domain: str = ""
     """A condition on the input, outside which it refuses."""
+    is_another_variant: bool = False
+    """Its option chooses other conventions than the default has."""
 
     @property
     def is_as_named(self) -> bool:
@@ -69,7 +71,7 @@ class Match:
             ),
             setup=container.setup,
             variation=tuple(filter(None, [option, container.words if container.is_frame else ""])),
-            may_differ=bool(option) and not chooses_how(call),
+            may_differ=self.is_another_variant or (bool(option) and not chooses_how(call)),
             swapped=call.swapped,
         )
 

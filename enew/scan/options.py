@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from operator import ne
 
 import numpy as np
 
@@ -57,7 +58,9 @@ def _variation(search: Search, default: Match, call: Invocation) -> tuple[Match 
         return None, "" if error.refusal else f"it {error}, and is not checked"
     search.doubt = ""
     if found := search.matches_of(call):
-        return min(found, key=lambda match: match.reading.formula is not formula), ""
+        match = min(found, key=lambda match: match.reading.formula is not formula)
+        choices = (each.reading.variant.choices for each in (match, default))
+        return replace(match, is_another_variant=ne(*choices)), ""
     as_the_default = replace(default, call=call)
     if chooses_how(call) and (mistake := mistake_in(ask, kind, formula)):
         return as_the_default, f"it computes something else than {formula.id}: {mistake}"

@@ -140,6 +140,9 @@ class Search:
         for kind in sorted(self.offered[container], key=lambda kind: not _holds(kind, named)):
             # Once it is known, it is asked only for the same formula on other inputs.
             is_related = not found or _is_related(kind, found[0], named)
+            # A function that takes the input of its name is not one of masks or texts instead.
+            if named and self.questions.has_answered and not (kind.id or _holds(kind, named)):
+                is_related = is_related and kind.truth.kind == "group"
             for call in self.calls(kind, container) if is_related else ():
                 found += self.matches_of(call)
             order = list(kinds())

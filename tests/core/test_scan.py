@@ -80,7 +80,7 @@ def test_a_package_is_scanned_checked_and_written_down(project):
         "Matches no formula: cubed",
         "hangs: it hangs",
         "exits: it ends the process",
-        "shop.broken: it cannot be imported",
+        "Cannot be imported: shop.broken: ModuleNotFoundError",
     ):
         assert words in said
     assert "Not a metric: plots: it draws a plot save" in said
