@@ -164,14 +164,14 @@ def _parameters(kind: Domain, free: list[Slot]) -> Iterator[tuple[tuple[str, ...
 
 
 def _is_an_axis(slot: Slot) -> bool:
-    return has_word(slot.name, _AXES) and (slot.required or slot.name in _AXES)
+    return has_word(slot.name, _AXES) and (slot.required or slot.name in _AXES or bool(slot.text))
 
 
 def _axes(container: Container, free: list[Slot]) -> Iterator[Arguments]:
     """The default, the axis of the rows, and the axis within a row."""
     yield ()
     values = ("'dim_0'", "'dim_1'") if container is XARRAY else ("0", "-1")
-    for slot in list(filter(_is_an_axis, free))[:1]:
+    for slot in filter(_is_an_axis, free):
         yield from (((slot, value),) for value in values)
 
 

@@ -87,9 +87,10 @@ class Interview:
         return self._checked(found) if found else self._unknown(doubt)
 
     def _checked(self, found: list[Match], *remarks: str) -> Recognition:
-        further, of_options = ([], []) if self._plain else variations(self._search, found)
-        forms = [self._search.completed(match).form() for match in (*found, *further)]
-        return Recognition(self.candidate, forms, "; ".join([*remarks, *of_options]))
+        varied = variations(self._search, [] if self._plain else found)
+        forms = [self._search.completed(match).form() for match in (*found, *varied.matches)]
+        remark = "; ".join([*remarks, *varied.remarks])
+        return Recognition(self.candidate, forms, remark, untried=varied.untried)
 
     def _unknown(self, doubt: str) -> Recognition:
         return Recognition(self.candidate, [], doubt, Reason.NEARLY if doubt else Reason.NO_FORMULA)

@@ -39,6 +39,7 @@ class Listing(NamedTuple):
             described = ", ".join(form.description for form in each.forms)
             yield _wrapped(f"{each.candidate.name:{width}}  {described}", 2, width + 4)
             yield from [_wrapped(each.remark, 4)] if each.remark else []
+        yield from (_wrapped(sentence, 0) for sentence in self._untried())
         for reason in Reason:
             lines = [_wrapped(line, 2) for line in self._by_remark(reason, _MOST_NAMES)]
             yield from [f"\n{reason.value}:", *lines] if lines else []
@@ -53,8 +54,16 @@ class Listing(NamedTuple):
             yield from (
                 [f"{each.candidate.name}: {each.remark}."] if each.forms and each.remark else []
             )
+        yield from self._untried()
         for reason in Reason:
             yield from (f"{reason.value}: {line}." for line in self._by_remark(reason))
+
+    def _untried(self) -> Iterator[str]:
+        if names := sorted({name for each in self.found for name in each.untried}):
+            yield (
+                "These options change nothing on everyday input, and are left at their defaults:"
+                f" {', '.join(names)}."
+            )
 
     def _left(self, reason: Reason) -> list[tuple[str, str]]:
         """The name of each with its remark."""

@@ -11,7 +11,10 @@ from enew.scan.outcome import Form
 from enew.worker.names import has_word
 
 _EQUAL_TO_MANY_AVERAGES = ("accuracy", "error-rate")
-_HOW = ("method", "strategy", "algorithm", "backend", "engine", "implementation", "solver")
+_HOW = (
+    *("method", "strategy", "algorithm", "backend", "engine", "implementation", "solver"),
+    *("variant", "fast", "parallel", "vectorized", "numba", "jit"),
+)
 """Words for an option that chooses how a value is computed, and not which."""
 _MADE_BY_THE_CALL = ("*/as-*series", "*/as-lists", "*/as-columns")
 

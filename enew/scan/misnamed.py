@@ -39,7 +39,9 @@ def wrong_form(search: Search, ways: list[Match], found: list[Match]) -> tuple[M
     if any(neighbours.ignores_the_names_of_classes(asking(w.call), w.call.domain) for w in ways):
         return None
     for other, way in product(found, ways):
-        if (other.call.domain, other.call.slots) == (way.call.domain, way.call.slots):
+        takes_the_same = (other.call.domain, other.call.slots) == (way.call.domain, way.call.slots)
+        # A function named for a curve may well give the area under it.
+        if takes_the_same and other.reading.formula.shape == way.reading.formula.shape:
             return way, str(other)
     if found:  # such as a precision of ranked lists, which takes other input than precision
         return None

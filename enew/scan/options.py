@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import replace
 from operator import ne
+from typing import NamedTuple
 
 import numpy as np
 
@@ -20,20 +21,34 @@ _NO_VARIANTS = (
     *("average", "col", "column", "dim", "name", "return", "include", "device", "dtype"),
 )
 """Words for an option that chooses no variant, or one that is tried elsewhere."""
+_ROUNDING = 1e-9
 _NEAR = 0.15
 """A value within this share of the default's is a variant of it, and not another quantity."""
 
 
-def variations(search: Search, found: list[Match]) -> tuple[list[Match], list[str]]:
-    """The further matches, and a remark on each value that is unusual or is not checked."""
-    further, remarks = [], []
+class Variations(NamedTuple):
+    matches: list[Match]
+    remarks: list[str]
+    """On each value that is unusual, or is not checked."""
+    untried: list[str]
+    """The options that change nothing on everyday input."""
+
+
+def variations(search: Search, found: list[Match]) -> Variations:
+    every = Variations([], [], [])
     for match in found:
         for call in _varied_calls(search, match):
+            assert call.option
+            slot, value = call.option
+            # Such an option is there to depart from the formula on some other input.
+            if not chooses_how(call) and _is_within(0, search, match, call):
+                every.untried.append(slot.name)
+                continue
             varied, words = _variation(search, match, call)
-            further += [varied] if varied else []
-            if words and call.option:
-                remarks.append(f"with {call.option[0].name}={call.option[1]} {words}")
-    return further, list(dict.fromkeys(remarks))
+            every.matches.extend([varied] if varied else [])
+            remark = f"with {slot.name}={value} {words}"
+            every.remarks.extend([remark] if words and remark not in every.remarks else [])
+    return every
 
 
 def _varied_calls(search: Search, match: Match) -> Iterator[Invocation]:
@@ -64,14 +79,15 @@ def _variation(search: Search, default: Match, call: Invocation) -> tuple[Match 
     as_the_default = replace(default, call=call)
     if chooses_how(call) and (mistake := mistake_in(ask, kind, formula)):
         return as_the_default, f"it computes something else than {formula.id}: {mistake}"
-    if _is_near(search, default, call) and neighbours.out_of_bounds(
+    if _is_within(_NEAR, search, default, call) and neighbours.out_of_bounds(
         reading, ask, kind, default.scale
     ):
         return as_the_default, f"it leaves the range of {formula.id}, and is checked as that"
     return None, f"{search.doubt or 'it computes something else'}, and is not checked"
 
 
-def _is_near(search: Search, default: Match, call: Invocation) -> bool:
+def _is_within(share: float, search: Search, default: Match, call: Invocation) -> bool:
+    """Of the default's answers, on every probe."""
     cases = [default.reading.completed(case) for case in probes(call.domain)]
     usual, varied = (
         answers.floats([search.questions.ask(each, case) for case in cases])
@@ -79,4 +95,4 @@ def _is_near(search: Search, default: Match, call: Invocation) -> bool:
     )
     if usual is None or varied is None or usual.shape != varied.shape:
         return False
-    return bool(np.allclose(varied, usual, rtol=_NEAR, atol=0))
+    return bool(np.allclose(varied, usual, rtol=share, atol=_ROUNDING))

@@ -44,3 +44,5 @@ class Recognition:
     """Where there is no form."""
     undecided: Literal["error", "inconclusive"] | None = None
     """It may well be a metric, but could not be run, or not be told right or wrong."""
+    untried: list[str] = field(default_factory=list)
+    """The options that are left at their defaults."""

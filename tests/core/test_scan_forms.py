@@ -126,6 +126,9 @@ def correlation(y_true, y_pred, sample=False):
 def mse(y_true, y_pred, unbiased=False):
     return np.sum((y_true - y_pred) ** 2) / (len(y_true) - unbiased)
 
+def mae(y_true, y_pred, drop_zeros=False):
+    return np.mean(np.abs(y_true - y_pred)[(y_true != 0) | (not drop_zeros)])
+
 def accuracy(y_true, y_pred, normalize=True):
     if len(y_true) == 1:
         raise ValueError("one row is too few")
@@ -202,7 +205,8 @@ def test_faults_behind_options_fail_and_other_quantities_do_not(project):
     assert failing == {"correlation-sample-True", "auc-strategy-fast"}
     assert verdicts["accuracy"] == "warn"
     notes = project.run["subjects"][0]["not_tested"]
-    assert notes[0].startswith("m: 4 of 4 functions")
+    assert notes[0].startswith("m: 5 of 5 functions")
+    assert any(note.endswith("left at their defaults: drop_zeros.") for note in notes)
     assert "mse: with unbiased=True it computes something else, and is not checked." in notes
     written = tomllib.loads((project.folder / "enew-report/subject.toml").read_text())
     assert "m.auc(y_true, y_score, strategy='fast')" in [
