@@ -47,11 +47,11 @@ class Match:
         return (
             not self.is_as_named,
             not formula.id.endswith(average),
-            stem(formula) not in _EQUAL_TO_MANY_AVERAGES,
             bool(self.reading.fixed),
             call.swapped,
             not call.parameters,
             *unusual,
+            stem(formula) not in _EQUAL_TO_MANY_AVERAGES,
         )
 
     def form(self) -> Form:

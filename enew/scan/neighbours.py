@@ -81,9 +81,6 @@ def difference_from(reading: Reading, ask: Ask, kind: Domain, scale: int) -> str
     telling = _telling(kind, formula.domain)
     if kind.inputs[0].is_irregular:  # such as a distance by object, on a mask with several
         telling = [*telling, *of_every_family(formula)]
-    if formula.shape != "scalar" and kind.output.kind in ("label", "class"):
-        # A table of two clusterings has no column for a class that is never predicted.
-        telling = [*telling, replace(telling[0], output=mapped(lambda _: 0, telling[0].output))]
     answered = [case for case in telling if ask(reading.completed(case)) is not None]
     case = reading.difference(ask, answered, scale)
     if not case:

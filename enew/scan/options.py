@@ -13,6 +13,7 @@ from enew.scan.candidates import Slot
 from enew.scan.invocation import Invocation
 from enew.scan.match import Match, chooses_how
 from enew.scan.matching import mistake_in, probes
+from enew.scan.questions import GivenUp
 from enew.scan.search import Search
 from enew.worker.names import has_word
 
@@ -40,11 +41,14 @@ def variations(search: Search, found: list[Match]) -> Variations:
         for call in _varied_calls(search, match):
             assert call.option
             slot, value = call.option
-            # Such an option is there to depart from the formula on some other input.
-            if not chooses_how(call) and _is_within(0, search, match, call):
-                every.untried.append(slot.name)
-                continue
-            varied, words = _variation(search, match, call)
+            try:
+                # Such an option is there to depart from the formula on some other input.
+                if not chooses_how(call) and _is_within(0, search, match, call):
+                    every.untried.append(slot.name)
+                    continue
+                varied, words = _variation(search, match, call)
+            except GivenUp as why:
+                varied, words = None, f"{why}, and is not checked"
             every.matches.extend([varied] if varied else [])
             remark = f"with {slot.name}={value} {words}"
             every.remarks.extend([remark] if words and remark not in every.remarks else [])
@@ -93,6 +97,6 @@ def _is_within(share: float, search: Search, default: Match, call: Invocation) -
         answers.floats([search.questions.ask(each, case) for case in cases])
         for each in (default.call, call)
     )
-    if usual is None or varied is None or usual.shape != varied.shape:
+    if usual is None or varied is None or usual.size != varied.size:
         return False
-    return bool(np.allclose(varied, usual, rtol=share, atol=_ROUNDING))
+    return bool(np.allclose(varied.ravel(), usual.ravel(), rtol=share, atol=_ROUNDING))

@@ -342,6 +342,8 @@ def plain(value: Any) -> Any:
         return {str(key): plain(item) for key, item in value.items()}
     if hasattr(value, "detach"):  # a tensor that may carry a gradient
         value = value.detach().cpu()
+    if hasattr(value, "toarray"):  # a sparse matrix, whose rows are matrices again without end
+        value = value.toarray()
     if hasattr(value, "__array__"):
         array = np.array(value)
         return array if array.ndim and array.dtype.kind in "biuf" else plain_items(array.tolist())

@@ -82,7 +82,11 @@ def _public(top: Any, unloaded: dict[str, str]) -> list[tuple[str, list[str], An
     seen: dict[int, tuple[str, list[str], Any]] = {}
     for home in modules:
         for name in getattr(home, "__all__", None) or dir(home):
-            found = getattr(home, name, None) if _is_public(name) else None
+            try:
+                found = getattr(home, name, None) if _is_public(name) else None
+            except ImportError as error:  # a name that is imported only when it is used
+                unloaded[f"{home.__name__}.{name}"] = brief(f"ImportError: {error}")
+                continue
             origin = f"{getattr(found, '__module__', '')}."
             is_own = origin.startswith(f"{top.__name__}.") or (
                 home is top and origin.startswith(package)
