@@ -75,10 +75,12 @@ def leading(data: Predictions, claimed: Iterable[Formula] = ()) -> list[Formula]
     """The ten or so that matter for the task, and those that the user has shown an interest in."""
     offered = {f.id: f for f in fitting(data) if not _has_too_many_pairs(f, data)}
     usual = [id for id in _LEADING if not (data.binary and (":" in id or id == "cohen-kappa"))]
+    # The alpha of an interval score shows no interest in a quantile's loss.
+    given = data.parameters.keys() - ({"alpha"} if "interval-score" in offered else set())
     with_parameter = [
         id
         for id, formula in offered.items()
-        if any(parameter.name in data.parameters for parameter in formula.parameters)
+        if any(parameter.name in given for parameter in formula.parameters)
         and (":" not in id or (id.endswith(":macro") and not data.binary))
     ]
     named = (offered[id] for id in (*usual, *with_parameter) if id in offered)
