@@ -32,10 +32,17 @@ Split = tuple[set[int], set[int]]
 def as_a_procedure(candidate: Candidate, questions: Questions) -> Recognition | None:
     if candidate.method == "split":
         return _as_a_splitter(candidate, questions)
-    if candidate.method or candidate.stream or candidate.member:
-        return None
-    forms = list(_intervals(candidate, questions))
-    return Recognition(candidate, forms) if forms else None
+    is_a_function = not (candidate.method or candidate.stream or candidate.member)
+    if is_a_function and (forms := list(_intervals(candidate, questions))):
+        return Recognition(candidate, forms)
+    if _is_a_bootstrap(candidate):  # each call is slow, and its answer is random
+        words = "it resamples, and enew checks only intervals that take a statistic and a seed"
+        return Recognition(candidate, remark=words)
+    return None
+
+
+def _is_a_bootstrap(candidate: Candidate) -> bool:
+    return "bootstrap" in candidate.name.lower()
 
 
 def _evaluate(questions: Questions, call: str, variables: dict[str, Any]) -> Any:
@@ -115,7 +122,7 @@ def _intervals(candidate: Candidate, questions: Questions) -> Iterator[Form]:
     given: dict[Slot, str]
     if leading[0].name in _SUCCESSES and leading[1].name in _TRIALS:
         formula, given = "proportion-interval", dict(zip(leading, ("successes", "n"), strict=True))
-    elif "boot" in candidate.place.lower() and leading[0].name in _DATA and statistic and seed:
+    elif _is_a_bootstrap(candidate) and leading[0].name in _DATA and statistic and seed:
         formula = "bootstrap-interval"
         given = {leading[0]: "x", statistic: "statistic", seed: "seed"}
     else:
