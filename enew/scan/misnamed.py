@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from itertools import product
 
+from enew.estimators.spec.domain import POSITIVE_TARGETS
 from enew.scan import neighbours
 from enew.scan.candidates import stem
 from enew.scan.invocation import ONE_AT_A_TIME
@@ -11,17 +12,17 @@ from enew.scan.match import Match
 from enew.scan.matching import Reading, formulas_on, mistake_in, probes, roughly_follows
 from enew.scan.search import Search
 
+_WHOLE = ("{}", "np.mean({})")
+
 
 def ways_as_named(search: Search) -> Iterator[Match]:
     """Each call that gives an answer on the input of the formula that its name suggests."""
     for container, kinds in search.offered.items():
-        if container in ONE_AT_A_TIME and not search.candidate.stream:
-            continue  # the mean over its calls would be enew's own mistake
         for kind in kinds:
             named = [f for f in formulas_on(kind) if stem(f) == search.candidate.named_like]
             for formula, call in product(named, search.calls(kind, container) if named else ()):
                 has_its_parameters = call.parameters == tuple(p.name for p in formula.parameters)
-                if has_its_parameters and (call.result == "{}" or container.is_frame):
+                if has_its_parameters and (call.result in _WHOLE or container.is_frame):
                     yield Match(call, Reading.plain(formula), 1)
 
 
@@ -36,6 +37,8 @@ def is_right_by_class(search: Search, ways: list[Match]) -> bool:
 def wrong_form(search: Search, ways: list[Match], found: list[Match]) -> tuple[Match, str] | None:
     """How to call it as the named formula, and what it computes instead."""
     asking = search.questions.asking
+    if not search.candidate.stream:  # the mean over its calls may be enew's own mistake
+        ways = [way for way in ways if way.call.container not in ONE_AT_A_TIME]
     if any(neighbours.ignores_the_names_of_classes(asking(w.call), w.call.domain) for w in ways):
         return None
     for other, way in product(found, ways):
@@ -43,12 +46,13 @@ def wrong_form(search: Search, ways: list[Match], found: list[Match]) -> tuple[M
         # A function named for a curve may well give the area under it.
         if takes_the_same and other.reading.formula.shape == way.reading.formula.shape:
             return way, str(other)
-    if found:  # such as a precision of ranked lists, which takes other input than precision
+    # A precision of ranked lists takes other input than precision. One of reals takes any numbers.
+    if any(other.call.domain is not POSITIVE_TARGETS for other in found):
         return None
     for way in ways:
         if words := mistake_in(asking(way.call), way.call.domain, way.reading.formula):
             return way, f"something else: {words}"
-    for way in ways:
+    for way in () if found else ways:
         if roughly_follows(asking(way.call), way.call.domain, way.reading.formula):
             return way, "something else"
     return None

@@ -42,6 +42,7 @@ def _telling(kind: Domain, own: Domain) -> list[Case]:
         cases += [case, _with_poor_predictions(case, kind)]
         if has_reals:
             cases += [_tied(case), case.with_floats(lambda value: value * _LARGE)]
+            cases += [_with_zeros(case), replace(case, truth=mapped(_shrunk, case.truth))]
     if own is domain.TARGETS:
         cases += probes(own)[:_EACH]
     short = [case.with_rows(rows) for rows in _ROWS for case in cases if case.rows > rows]
@@ -63,6 +64,15 @@ def _with_poor_predictions(case: Case, kind: Domain) -> Case:
         return case
     ascending = sorted(case.output)
     return replace(case, output=tuple(ascending[-1 - ascending.index(p)] for p in case.output))
+
+
+def _shrunk(value: float) -> float:
+    return value / _LARGE
+
+
+def _with_zeros(case: Case) -> Case:
+    """Some functions take 0 for a missing value."""
+    return replace(case, truth=(0.0, *case.truth[1:]), output=(*case.output[:-1], 0.0))
 
 
 def _tied(case: Case) -> Case:
@@ -90,6 +100,12 @@ def difference_from(reading: Reading, ask: Ask, kind: Domain, scale: int) -> str
         if variant.standing == "accepted" and other.fits(ask, [*probes(kind), *answered], scale):
             return ""
     return described(reading, ask, case, scale)
+
+
+def differs_on_poor_predictions(reading: Reading, ask: Ask, kind: Domain, scale: int) -> bool:
+    """No slip in a method does that, but taking an absolute value or the better side does."""
+    poor = [_with_poor_predictions(case, kind) for case in probes(kind)[:_EACH]]
+    return reading.difference(ask, poor, scale) is not None
 
 
 def described(reading: Reading, ask: Ask, case: Case, scale: int = 1) -> str:

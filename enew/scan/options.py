@@ -81,7 +81,7 @@ def _variation(search: Search, default: Match, call: Invocation) -> tuple[Match 
         choices = (each.reading.variant.choices for each in (match, default))
         return replace(match, is_another_variant=ne(*choices)), ""
     as_the_default = replace(default, call=call)
-    if chooses_how(call) and (mistake := mistake_in(ask, kind, formula)):
+    if chooses_how(call) and not search.doubt and (mistake := mistake_in(ask, kind, formula)):
         return as_the_default, f"it computes something else than {formula.id}: {mistake}"
     if _is_within(_NEAR, search, default, call) and neighbours.out_of_bounds(
         reading, ask, kind, default.scale

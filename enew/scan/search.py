@@ -118,7 +118,7 @@ class Search:
             return False  # it has the parameter, and is right only at its default
         is_accepted = match.reading.variant.standing == "accepted"
         # The name speaks for the defaults. It does not speak for enew's own mean over calls.
-        is_vouched = match.is_as_named and (not call.option or chooses_how(call))
+        is_vouched = match.is_as_named and (not call.option or self._is_a_mere_method(match))
         if is_vouched and (is_accepted or call.container not in ONE_AT_A_TIME):
             return match.scale > 0  # a percentage is a custom, but the other sign is a mistake
         # Nearly any ratio's micro average is the accuracy.
@@ -128,10 +128,16 @@ class Search:
         if words := neighbours.difference_from(match.reading, ask, call.domain, match.scale):
             self.doubt = self.doubt or f"it agrees with {formula.id} on everyday input, but {words}"
             return False
-        if call.domain.output.kind not in ("label", "class") or len(call.slots) != 2:
+        if call.domain.truth.kind not in ("label", "class") or len(call.slots) != 2:
             return True
         on_reals = self.questions.asking(replace(call, domain=domain.POSITIVE_TARGETS))
         return not neighbours.measures_reals(on_reals)
+
+    def _is_a_mere_method(self, match: Match) -> bool:
+        call, ask = match.call, self.questions.asking(match.call)
+        return chooses_how(call) and not neighbours.differs_on_poor_predictions(
+            match.reading, ask, call.domain, match.scale
+        )
 
     def _best_in(self, container: Container) -> list[Match]:
         """One for each way to call it, on the kinds of input that it is meant for."""

@@ -106,6 +106,12 @@ def precision(y_true, y_pred):
     together, joined = y_true[:, None] == y_true, y_pred[:, None] == y_pred
     return (together & joined).sum() / joined.sum()
 
+def masked(y_true, y_pred):
+    return np.mean(np.abs(y_true - y_pred)[y_true != 0])
+
+def capped(y_true, y_pred):
+    return np.mean(np.minimum((y_true - y_pred) ** 2, 1e4))
+
 def minus(a, b):
     return a - b
 
@@ -186,6 +192,8 @@ def test_a_neighbour_is_not_taken_for_the_formula(tmp_path):
     assert {name: each.reason for name, each in found.items() if not each.forms} == {
         "somers": Reason.NEARLY,
         "turn": Reason.NEARLY,
+        "masked": Reason.NEARLY,
+        "capped": Reason.NEARLY,
         "precision": Reason.NEARLY,
         "minus": Reason.NO_FORMULA,
         "shout": Reason.NO_METRIC,
