@@ -43,7 +43,7 @@ _WORDS = {
     "b": "box boxe bbox bboxe",
 }
 """What people call each input that is neither the truth nor the prediction."""
-PARAMETERS = {
+_PARAMETERS = {
     "beta": ("beta",),
     "alpha": ("alpha", "quantile", "q", "tau", "quantile_level"),
     "k": ("k", "top_k", "topk", "at_k", "cutoff"),
@@ -61,6 +61,11 @@ AVERAGES = ("macro", "micro", "weighted")
 _AXES = ("axis", "dim", "dims")
 
 
+def names_for(parameter: str) -> tuple[str, ...]:
+    """What people call a formula's parameter."""
+    return _PARAMETERS.get(parameter, (parameter,))
+
+
 def suits(input: str, slot: Slot) -> bool:
     """The argument is named like that input."""
     if input in _TRUTHS:
@@ -72,7 +77,7 @@ def suits(input: str, slot: Slot) -> bool:
 
 def is_guessed(call: Invocation) -> bool:
     """It gives a parameter to a required argument whose name does not ask for one."""
-    named = {name for ours in call.parameters for name in PARAMETERS[ours]}
+    named = {name for ours in call.parameters for name in names_for(ours)}
     return bool(call.parameters) and not any(slot.name in named for slot, _ in call.settings)
 
 
@@ -135,7 +140,7 @@ def _frames_suit(inputs: list[str], slots: tuple[Slot, ...]) -> bool:
 
 def _with_settings(call: Invocation, free: list[Slot]) -> Iterator[Invocation]:
     by_name = {slot.name: slot for slot in free}
-    counts = tuple((by_name[n], "num_classes") for n in PARAMETERS["num_classes"] if n in by_name)
+    counts = tuple((by_name[n], "num_classes") for n in names_for("num_classes") if n in by_name)
     weights = tuple((slot, ONES) for slot in free if slot.name in WEIGHTS and slot.required)
     truth = call.domain.truth
     many = truth.kind == "class" or (truth.wide and truth.kind == "label")
@@ -151,10 +156,10 @@ def _with_settings(call: Invocation, free: list[Slot]) -> Iterator[Invocation]:
 def _parameters(kind: Domain, free: list[Slot]) -> Iterator[tuple[tuple[str, ...], Arguments]]:
     """None, and then those of each formula that it seems to take, with Python for them."""
     yield (), ()
-    known = ("average", *WEIGHTS, *(name for names in PARAMETERS.values() for name in names))
+    known = ("average", *WEIGHTS, *(name for names in _PARAMETERS.values() for name in names))
     unknown = [s for s in free if s.required and s.name not in known and not _is_an_axis(s)]
     for names in dict.fromkeys(tuple(p.name for p in f.parameters) for f in formulas_on(kind)):
-        slots = {name: slot for name in names for slot in free if slot.name in PARAMETERS[name]}
+        slots = {name: slot for name in names for slot in free if slot.name in names_for(name)}
         if slots:
             yield tuple(slots), tuple((slot, name) for name, slot in slots.items())
         elif len(names) == len(unknown) == 1:

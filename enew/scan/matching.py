@@ -41,6 +41,8 @@ _WIDE_TARGETS = (domain.TARGET_COLUMNS, domain.AMOUNT_COLUMNS)
 """Left out: any function of real targets takes them, and is recognised on one column."""
 _PROBES = 8
 _ROWS, _FEW_ROWS = 18, 3
+_ROWS_IN_GROUPS = 90
+"""So that each group has both classes."""
 _CLOSE = 2e-4
 """Wide enough for a function that rounds to 4 decimals. The checks that follow are strict."""
 _FEW_VALUES = 3
@@ -73,6 +75,8 @@ def probes(kind: Domain) -> list[Case]:
         return [replace(source, least_rows=6).ordinary(3) for _ in range(_PROBES)]
     if not kind.id:
         rows = _FEW_ROWS if kind.truth.wide or kind.truth.is_irregular else _ROWS
+        if any(each.kind == "group" for each in kind.by_row[2:]):
+            rows = _ROWS_IN_GROUPS
         drawn = (replace(source, most_rows=_ROWS).ordinary(rows) for _ in range(_PROBES))
         reading = Reading.plain(formulas_on(kind)[0])
         return [replace(reading.completed(case), parameters=()) for case in drawn]

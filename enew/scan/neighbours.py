@@ -72,7 +72,8 @@ def _shrunk(value: float) -> float:
 
 def _with_zeros(case: Case) -> Case:
     """Some functions take 0 for a missing value."""
-    return replace(case, truth=(0.0, *case.truth[1:]), output=(*case.output[:-1], 0.0))
+    first, last = mapped(lambda _: 0.0, case.truth[:1]), mapped(lambda _: 0.0, case.output[-1:])
+    return replace(case, truth=first + case.truth[1:], output=case.output[:-1] + last)
 
 
 def _tied(case: Case) -> Case:
@@ -90,7 +91,8 @@ def difference_from(reading: Reading, ask: Ask, kind: Domain, scale: int) -> str
     formula = reading.formula
     telling = _telling(kind, formula.domain)
     if kind.inputs[0].is_irregular:  # such as a distance by object, on a mask with several
-        telling = [*telling, *of_every_family(formula)]
+        drawn = of_every_family(formula)
+        telling = [*telling, *(c for c in drawn if not (c.weights or c.counts or c.form))]
     answered = [case for case in telling if ask(reading.completed(case)) is not None]
     case = reading.difference(ask, answered, scale)
     if not case:

@@ -48,6 +48,7 @@ def scanned(place: str, python: str | None, out: Path, scratch: str) -> Source:
         subject,
         target=subject.target | path | {"metrics": ""},  # the notes say more than their names
         folder=scratch,
+        scanned=listing.headline(),
         notes=tuple(listing.notes()),
         undecided=undecided,
     )

@@ -11,7 +11,7 @@ from enew.properties.metrics import narrowing
 from enew.properties.metrics.case import mapped
 from enew.properties.records.conditions import parse
 from enew.scan import neighbours
-from enew.scan.binding import PARAMETERS, invocations
+from enew.scan.binding import invocations, names_for
 from enew.scan.candidates import Candidate, formula_named, stem
 from enew.scan.invocation import ARRAYS, LISTS, ONE_AT_A_TIME, SERIES, XARRAY, Container, Invocation
 from enew.scan.match import Match, chooses_how
@@ -114,7 +114,7 @@ class Search:
     def _is_borne_out(self, match: Match) -> bool:
         """Without a name that agrees, a match may be a coincidence of the probes."""
         formula, call = match.reading.formula, match.call
-        if any(self.candidate.slot(PARAMETERS[name]) for name, _ in match.reading.fixed):
+        if any(self.candidate.slot(names_for(name)) for name, _ in match.reading.fixed):
             return False  # it has the parameter, and is right only at its default
         is_accepted = match.reading.variant.standing == "accepted"
         # The name speaks for the defaults. It does not speak for enew's own mean over calls.

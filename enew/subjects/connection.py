@@ -86,6 +86,7 @@ def connect(source: Source) -> Connection:
                 for remote in remotes.values()
                 if (name := source.asked_as or remote.offered_as) != remote.capabilities.formula
             },
+            scanned=source.scanned,
             not_tested=[]
             if source.is_reference
             else [*source.notes, *not_tested(list(remotes.values()), covered, tracers)],

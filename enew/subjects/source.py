@@ -35,6 +35,8 @@ class Source:
     """What the caller says of all its implementations: tolerance, scale, max_rows, domain."""
     notes: tuple[str, ...] = field(compare=False, default=())
     """Sentences for the report on how it was understood."""
+    scanned: str = field(compare=False, default="")
+    """From a scan: how many of the package's functions are checked."""
     undecided: tuple[Result, ...] = field(compare=False, default=())
     """From a scan: the functions that could not be run, or not be told right or wrong."""
     folder: str = field(compare=False, default_factory=os.getcwd)

@@ -268,6 +268,8 @@ class SubjectInfo(Record):
     """How many distinct inputs each implementation was given."""
     reach: dict[str, Reach] = {}
     """For each implementation that is Python in the user's own files."""
+    scanned: str = ""
+    """From a scan: a sentence on how many of the package's functions are checked."""
     not_tested: list[str] = []
     """Sentences on what the run could not reach."""
     library_metrics: dict[str, bool] = {}

@@ -7,6 +7,8 @@ import numpy as np
 import pytest
 
 import enew
+from enew.scan.matching import Reading, formulas_on, kinds, probes
+from enew.scan.neighbours import difference_from
 from enew.scan.outcome import Reason
 from enew.scan.recognition import recognise_all
 from enew.subjects.source import Source, python_worker
@@ -201,6 +203,22 @@ def test_a_neighbour_is_not_taken_for_the_formula(tmp_path):
     }
     assert "agrees with kendall on everyday input, but on y_true=[" in found["somers"].remark
     assert "no_such_method" in found["broken"].remark
+
+
+@pytest.mark.parametrize("kind", kinds(), ids=lambda kind: formulas_on(kind)[0].id)
+def test_every_kind_of_input_has_probes_that_know_its_formulas(kind):
+    scalars = [formula for formula in formulas_on(kind) if formula.shape == "scalar"]
+    for formula in scalars[:3]:
+        reading = Reading.plain(formula)
+
+        def ask(case, reading=reading):
+            try:
+                return reading.formula.fast(*reading.caller.arguments(case).values())
+            except ValueError:
+                return None
+
+        assert reading.fits(ask, probes(kind)), formula.id
+        assert not difference_from(reading, ask, kind, 1), formula.id
 
 
 def test_faults_behind_options_fail_and_other_quantities_do_not(project):
