@@ -140,32 +140,24 @@ class Search:
         )
 
     def _best_in(self, container: Container) -> list[Match]:
-        """One for each way to call it, on the kinds of input that it is meant for."""
-        named = self.candidate.named_like
+        """The kinds of input that its name suggests are tried first."""
+        named, order = self.candidate.named_like, list(kinds())
         found: list[Match] = []
         for kind in sorted(self.offered[container], key=lambda kind: not _holds(kind, named)):
-            # Once it is known, it is asked only for the same formula on other inputs.
-            is_related = not found or _is_related(kind, found[0], named)
-            # A function that takes the input of its name is not one of masks or texts instead.
-            if named and self.questions.has_answered and not (kind.id or _holds(kind, named)):
-                is_related = is_related and kind.truth.kind == "group"
-            for call in self.calls(kind, container) if is_related else ():
-                found += self.matches_of(call)
-            order = list(kinds())
-            found.sort(key=lambda m: (not m.is_as_named, order.index(m.call.domain), m.oddness))
-        found = [match for match in found if match.is_as_named] or found
-        best: dict[object, Match] = {}
-        for match in found:
-            is_whole = any(
-                m.call.result == "{}" and m.call.domain is match.call.domain for m in found
-            )
-            if _belongs_with(match, found[0]) and not (is_whole and "mean" in match.call.result):
-                best.setdefault((match.call.domain, match.call.average, match.call.result), match)
-        # Two ways to call it may give the same formula. The earlier one is the less odd.
-        by_formula: dict[Formula, Match] = {}
-        for match in best.values():
-            by_formula.setdefault(match.reading.formula, match)
-        return list(by_formula.values())
+            if self._is_worth_trying(kind, found):
+                for call in self.calls(kind, container):
+                    found += self.matches_of(call)
+                found.sort(key=lambda m: (not m.is_as_named, order.index(m.call.domain), m.oddness))
+        return _one_for_each_call([match for match in found if match.is_as_named] or found)
+
+    def _is_worth_trying(self, kind: Domain, found: list[Match]) -> bool:
+        named = self.candidate.named_like
+        if _holds(kind, named):
+            return True
+        # What takes the input of its name is no function of masks or texts. It may be of clusters.
+        if named and self.questions.has_answered and not kind.id and kind.truth.kind != "group":
+            return False
+        return not found or _is_related(kind, found[0])
 
     def completed(self, match: Match) -> Match:
         return self._with_domain(self._with_weights(match))
@@ -218,8 +210,25 @@ def _holds(kind: Domain, named: str) -> bool:
     return named in map(stem, formulas_on(kind))
 
 
-def _is_related(kind: Domain, match: Match, named: str) -> bool:
-    if _holds(kind, named) or (kind is domain.CLASS_LABELS and match.call.domain is domain.LABELS):
+def _one_for_each_call(found: list[Match]) -> list[Match]:
+    """Of those on the first one's kind of input, or on a kind that goes with it."""
+    answered_whole = {match.call.domain for match in found if match.call.result == "{}"}
+    best: dict[object, Match] = {}
+    for match in found:
+        call = match.call
+        is_a_needless_mean = "np.mean" in call.result and call.domain in answered_whole
+        if _belongs_with(match, found[0]) and not is_a_needless_mean:
+            best.setdefault((call.domain, call.average, call.result), match)
+    # Two ways to call it may give the same formula.
+    by_formula: dict[Formula, Match] = {}
+    for match in best.values():
+        by_formula.setdefault(match.reading.formula, match)
+    return list(by_formula.values())
+
+
+def _is_related(kind: Domain, match: Match) -> bool:
+    """Once a function is known, it is asked only for the same formula on other inputs."""
+    if kind is domain.CLASS_LABELS and match.call.domain is domain.LABELS:
         return True
     is_of_scores = kind is domain.CLASS_PROBABILITIES and match.call.domain is domain.PROBABILITIES
     # A name led to a later kind first, and what is found there may be a coincidence.

@@ -16,7 +16,7 @@ import numpy as np
 
 from .calling import brief
 from .loading import attribute, is_subject, module
-from .names import names_a_frame, names_the_output, names_the_truth
+from .names import has_word, names_a_frame, names_the_output, names_the_truth
 from .slots import slots_of
 
 _NO_LIBRARY_CODE = re.compile(r"_.*|tests?|testing|test_.*|conftest|setup|examples?|docs?|cli")
@@ -174,9 +174,9 @@ def _public_methods(kind: type) -> Iterator[tuple[list[str], list[dict[str, Any]
 
 
 def _may_take_rows(slots: list[dict[str, Any]]) -> bool:
-    """After a frame, an argument such as ``models`` names its columns."""
     leading = [slot["name"] for slot in slots[:2]]
-    leading = leading[:1] if leading and names_a_frame(leading[0]) else leading
+    if len(leading) == 2 and names_a_frame(leading[0]) and has_word(leading[1], ("model",)):
+        return True  # it names the columns that hold the models' predictions
     return bool(leading) and not any(map(_NOT_ROWS.fullmatch, leading))
 
 

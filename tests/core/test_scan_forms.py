@@ -117,6 +117,9 @@ def capped(y_true, y_pred):
 def minus(a, b):
     return a - b
 
+def store(data, path):
+    raise SystemExit
+
 def shout(text):
     return text.upper()
 
