@@ -13,12 +13,12 @@ from enew.scan import misnamed, neighbours
 from enew.scan.candidates import Candidate
 from enew.scan.invocation import Container
 from enew.scan.match import Match
+from enew.scan.matcher import Matcher
 from enew.scan.matching import probes
 from enew.scan.options import variations
 from enew.scan.outcome import Reason, Recognition
 from enew.scan.procedures import as_a_procedure
 from enew.scan.questions import PLOTS, GivenUp, Questions
-from enew.scan.search import Search
 from enew.subjects.remote import Send
 from enew.worker.names import has_word
 
@@ -41,14 +41,14 @@ class Interview:
     ) -> None:
         self.candidate, self._send, self._plain = candidate, send, plain
         self._questions = Questions(send)
-        self._search = Search(candidate, self._questions, offered, plain)
+        self._matcher = Matcher(candidate, self._questions, offered, plain)
 
     def recognitions(self) -> list[Recognition]:
         """Its own or, if it only returns a result with named parts, one for each part."""
         try:
             if not self._plain and (procedure := as_a_procedure(self.candidate, self._questions)):
                 return [procedure]
-            found = self._search.best()
+            found = self._matcher.best()
             members = [] if self._plain else list(self._of_its_members())
             if not any(each.forms or each.undecided for each in members):
                 return [self._recognition(found)]
@@ -74,12 +74,12 @@ class Interview:
             for member in members if container is next(iter(seen))[1] else ():
                 offered.setdefault(member, {}).setdefault(container, []).append(kind)
         for member, kinds in offered.items():
-            if not self._search.is_the_value(member):
+            if not self._matcher.is_the_value(member):
                 part = self.candidate.with_member(member)
                 yield from Interview(part, self._send, kinds, plain=False).recognitions()
 
     def _recognition(self, found: list[Match]) -> Recognition:
-        named, doubt = self.candidate.named_like, self._search.doubt
+        named, doubt = self.candidate.named_like, self._matcher.doubt
         if not found and (unrun := self._as_not_run()):
             return unrun
         if named and not any(match.is_as_named for match in found):
@@ -87,8 +87,8 @@ class Interview:
         return self._checked(found) if found else self._unknown(doubt)
 
     def _checked(self, found: list[Match], *remarks: str) -> Recognition:
-        varied = variations(self._search, [] if self._plain else found)
-        forms = [self._search.completed(match).form() for match in (*found, *varied.matches)]
+        varied = variations(self._matcher, [] if self._plain else found)
+        forms = [self._matcher.completed(match).form() for match in (*found, *varied.matches)]
         remark = "; ".join([*remarks, *varied.remarks])
         return Recognition(self.candidate, forms, remark, untried=varied.untried)
 
@@ -126,15 +126,15 @@ class Interview:
 
     def _as_misnamed(self, named: str, found: list[Match], doubt: str) -> Recognition:
         """It is checked as what its name says, if it is seen to take that formula's input."""
-        ways = list(misnamed.ways_as_named(self._search))
-        if not found and misnamed.is_right_by_class(self._search, ways):
+        ways = list(misnamed.ways_as_named(self._matcher))
+        if not found and misnamed.is_right_by_class(self._matcher, ways):
             words = f"it gives {named} for each class, and enew has no average of that"
             return Recognition(self.candidate, remark=words)
         is_vague = self.candidate.is_vaguely_named
-        if not is_vague and (wrong := misnamed.wrong_form(self._search, ways, found)):
+        if not is_vague and (wrong := misnamed.wrong_form(self._matcher, ways, found)):
             match, instead = wrong
             words = f"it is named like {named}, but computes {instead}. So it is checked as {named}"
-            return Recognition(self.candidate, [self._search.completed(match).form()], words)
+            return Recognition(self.candidate, [self._matcher.completed(match).form()], words)
         if found:
             return self._checked(
                 found, f"its name may also mean {named}. It is checked as what its answers show"

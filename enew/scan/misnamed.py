@@ -9,35 +9,35 @@ from enew.scan import neighbours
 from enew.scan.candidates import stem
 from enew.scan.invocation import ONE_AT_A_TIME
 from enew.scan.match import Match
+from enew.scan.matcher import Matcher
 from enew.scan.matching import Reading, formulas_on, mistake_in, probes, roughly_follows
-from enew.scan.search import Search
 
 _WHOLE = ("{}", "np.mean({})")
 
 
-def ways_as_named(search: Search) -> Iterator[Match]:
+def ways_as_named(matcher: Matcher) -> Iterator[Match]:
     """Each call that gives an answer on the input of the formula that its name suggests."""
-    for container, kinds in search.offered.items():
+    for container, kinds in matcher.offered.items():
         for kind in kinds:
-            named = [f for f in formulas_on(kind) if stem(f) == search.candidate.named_like]
-            for formula, call in product(named, search.calls(kind, container) if named else ()):
+            named = [f for f in formulas_on(kind) if stem(f) == matcher.candidate.named_like]
+            for formula, call in product(named, matcher.calls(kind, container) if named else ()):
                 has_its_parameters = call.parameters == tuple(p.name for p in formula.parameters)
                 if has_its_parameters and (call.result in _WHOLE or container.is_frame):
                     yield Match(call, Reading.plain(formula), 1)
 
 
-def is_right_by_class(search: Search, ways: list[Match]) -> bool:
+def is_right_by_class(matcher: Matcher, ways: list[Match]) -> bool:
     of_class_1 = ((way, replace(way.call, result="{}[1]")) for way in ways)
     return any(
-        way.reading.fits(search.questions.asking(call), probes(call.domain))
+        way.reading.fits(matcher.questions.asking(call), probes(call.domain))
         for way, call in of_class_1
     )
 
 
-def wrong_form(search: Search, ways: list[Match], found: list[Match]) -> tuple[Match, str] | None:
+def wrong_form(matcher: Matcher, ways: list[Match], found: list[Match]) -> tuple[Match, str] | None:
     """How to call it as the named formula, and what it computes instead."""
-    asking = search.questions.asking
-    if not search.candidate.stream:  # the mean over its calls may be enew's own mistake
+    asking = matcher.questions.asking
+    if not matcher.candidate.stream:  # the mean over its calls may be enew's own mistake
         ways = [way for way in ways if way.call.container not in ONE_AT_A_TIME]
     if any(neighbours.ignores_the_names_of_classes(asking(w.call), w.call.domain) for w in ways):
         return None

@@ -12,9 +12,9 @@ from enew.scan import neighbours
 from enew.scan.candidates import Slot
 from enew.scan.invocation import Invocation
 from enew.scan.match import Match, chooses_how
+from enew.scan.matcher import Matcher
 from enew.scan.matching import mistake_in, probes
 from enew.scan.questions import GivenUp
-from enew.scan.search import Search
 from enew.worker.names import has_word
 
 _NO_VARIANTS = (
@@ -35,18 +35,18 @@ class Variations(NamedTuple):
     """The options that change nothing on everyday input."""
 
 
-def variations(search: Search, found: list[Match]) -> Variations:
+def variations(matcher: Matcher, found: list[Match]) -> Variations:
     every = Variations([], [], [])
     for match in found:
-        for call in _varied_calls(search, match):
+        for call in _varied_calls(matcher, match):
             assert call.option
             slot, value = call.option
             try:
                 # Such an option is there to depart from the formula on some other input.
-                if not chooses_how(call) and _is_within(0, search, match, call):
+                if not chooses_how(call) and _is_within(0, matcher, match, call):
                     every.untried.append(slot.name)
                     continue
-                varied, words = _variation(search, match, call)
+                varied, words = _variation(matcher, match, call)
             except GivenUp as why:
                 varied, words = None, f"{why}, and is not checked"
             every.matches.extend([varied] if varied else [])
@@ -55,8 +55,8 @@ def variations(search: Search, found: list[Match]) -> Variations:
     return every
 
 
-def _varied_calls(search: Search, match: Match) -> Iterator[Invocation]:
-    call, candidate = match.call, search.candidate
+def _varied_calls(matcher: Matcher, match: Match) -> Iterator[Invocation]:
+    call, candidate = match.call, matcher.candidate
     taken: list[Slot] = [*call.slots, *dict(call.settings)]
     for slot in candidate.slots:
         if slot in taken or has_word(slot.name, _NO_VARIANTS):
@@ -69,32 +69,32 @@ def _varied_calls(search: Search, match: Match) -> Iterator[Invocation]:
         yield from filter(chooses_how, varied) if is_of_many else varied
 
 
-def _variation(search: Search, default: Match, call: Invocation) -> tuple[Match | None, str]:
-    reading, kind, ask = default.reading, call.domain, search.questions.asking(call)
+def _variation(matcher: Matcher, default: Match, call: Invocation) -> tuple[Match | None, str]:
+    reading, kind, ask = default.reading, call.domain, matcher.questions.asking(call)
     formula = reading.formula
-    if error := search.questions.error(call, reading.completed(probes(kind)[0])):
+    if error := matcher.questions.error(call, reading.completed(probes(kind)[0])):
         # Some values were only guessed from the docstring, and those are refused.
         return None, "" if error.refusal else f"it {error}, and is not checked"
-    search.doubt = ""
-    if found := search.matches_of(call):
+    matcher.doubt = ""
+    if found := matcher.matches_of(call):
         match = min(found, key=lambda match: match.reading.formula is not formula)
         choices = (each.reading.variant.choices for each in (match, default))
         return replace(match, is_another_variant=ne(*choices)), ""
     as_the_default = replace(default, call=call)
-    if chooses_how(call) and not search.doubt and (mistake := mistake_in(ask, kind, formula)):
+    if chooses_how(call) and not matcher.doubt and (mistake := mistake_in(ask, kind, formula)):
         return as_the_default, f"it computes something else than {formula.id}: {mistake}"
-    if _is_within(_NEAR, search, default, call) and neighbours.out_of_bounds(
+    if _is_within(_NEAR, matcher, default, call) and neighbours.out_of_bounds(
         reading, ask, kind, default.scale
     ):
         return as_the_default, f"it leaves the range of {formula.id}, and is checked as that"
-    return None, f"{search.doubt or 'it computes something else'}, and is not checked"
+    return None, f"{matcher.doubt or 'it computes something else'}, and is not checked"
 
 
-def _is_within(share: float, search: Search, default: Match, call: Invocation) -> bool:
+def _is_within(share: float, matcher: Matcher, default: Match, call: Invocation) -> bool:
     """Of the default's answers, on every probe."""
     cases = [default.reading.completed(case) for case in probes(call.domain)]
     usual, varied = (
-        answers.floats([search.questions.ask(each, case) for case in cases])
+        answers.floats([matcher.questions.ask(each, case) for case in cases])
         for each in (default.call, call)
     )
     if usual is None or varied is None or usual.size != varied.size:

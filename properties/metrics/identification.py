@@ -205,18 +205,20 @@ def _declared(conventions: Conventions, calls: MetricCalls) -> bool:
 def _misses(oracle: Oracle, cases: list[Case], limit: float) -> int | None:
     """None once the misses reach ``limit``.
 
-    One unusual answer wherever there is no value is one miss, however many probes show it.
-    Otherwise a variant that has a value there would win by luck, and then be accused.
+    If its only fault is one and the same unusual answer wherever there is no value, that is one
+    miss. Otherwise a variant that has a value there would win by luck, and then be accused.
     """
-    misses: set[object] = set()
+    missed: list[object] = []
+    misses = 0
     for case in map(oracle.prepare, cases):
         judgement = oracle.judge(case)
         if judgement is not None and not judgement.holds:
             is_a_stand_in = judgement.fault == "undefined" and judgement.verdict == "warn"
-            misses.add(oracle.stand_in(case) if is_a_stand_in else case)
-        if len(misses) >= limit:
+            missed.append(oracle.stand_in(case) if is_a_stand_in else case)
+            misses = 1 if len(set(missed)) == 1 else len(missed)
+        if misses >= limit:
             return None
-    return len(misses)
+    return misses
 
 
 def _plausible_precision(oracle: Oracle) -> bool:

@@ -29,7 +29,7 @@ _OTHER_AXES = "(lambda y, x, *rest: (x, y, *rest))(*{})"
 _OF_LABELS = (domain.LABELS, domain.CLASS_LABELS)
 
 
-class Search:
+class Matcher:
     """``plain`` keeps to calls that need no adapter."""
 
     def __init__(
