@@ -90,7 +90,7 @@ def probes(kind: Domain) -> list[Case]:
 
 
 @cache
-def nearly_perfect(kind: Domain) -> list[Case]:
+def _nearly_perfect(kind: Domain) -> list[Case]:
     """With the probes, these spread a formula's values over its range."""
     cases = []
     for case in probes(kind) if kind.id else ():
@@ -225,7 +225,7 @@ def mistake_in(ask: Ask, kind: Domain, formula: Formula) -> str:
 def roughly_follows(ask: Ask, kind: Domain, formula: Formula) -> bool:
     """Its answers rise and fall with the formula's, so it reads its input as the formula does."""
     reading = Reading.plain(formula)
-    cases = [*probes(kind), *nearly_perfect(kind)]
+    cases = [*probes(kind), *_nearly_perfect(kind)]
     pairs = [(_value(reading, case), ask(_completed(reading, case))) for case in cases]
     if not all(isinstance(exact, Fraction) and isinstance(got, float) for exact, got in pairs):
         return False

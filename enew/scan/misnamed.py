@@ -52,7 +52,9 @@ def wrong_form(matcher: Matcher, ways: list[Match], found: list[Match]) -> tuple
     for way in ways:
         if words := mistake_in(asking(way.call), way.call.domain, way.reading.formula):
             return way, f"something else: {words}"
-    for way in () if found else ways:
+    if found:
+        return None
+    for way in ways:
         if roughly_follows(asking(way.call), way.call.domain, way.reading.formula):
             return way, "something else"
     return None

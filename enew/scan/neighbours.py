@@ -45,9 +45,9 @@ def _telling(kind: Domain, own: Domain) -> list[Case]:
             cases += [_with_zeros(case), replace(case, truth=mapped(_shrunk, case.truth))]
     if own is domain.TARGETS:
         cases += probes(own)[:_EACH]
-    short = [case.with_rows(rows) for rows in _ROWS for case in cases if case.rows > rows]
     if kind.output.wide or not kind.id:  # few rows of these may lack a class, or be invalid
-        short = []
+        return cases
+    short = [case.with_rows(rows) for rows in _ROWS for case in cases if case.rows > rows]
     return [*filter(_is_varied, short), *cases]
 
 

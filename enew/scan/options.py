@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
-from operator import ne
 from typing import NamedTuple
 
 import numpy as np
@@ -49,9 +48,11 @@ def variations(matcher: Matcher, found: list[Match]) -> Variations:
                 varied, words = _variation(matcher, match, call)
             except GivenUp as why:
                 varied, words = None, f"{why}, and is not checked"
-            every.matches.extend([varied] if varied else [])
+            if varied:
+                every.matches.append(varied)
             remark = f"with {slot.name}={value} {words}"
-            every.remarks.extend([remark] if words and remark not in every.remarks else [])
+            if words and remark not in every.remarks:
+                every.remarks.append(remark)
     return every
 
 
@@ -78,8 +79,8 @@ def _variation(matcher: Matcher, default: Match, call: Invocation) -> tuple[Matc
     matcher.doubt = ""
     if found := matcher.matches_of(call):
         match = min(found, key=lambda match: match.reading.formula is not formula)
-        choices = (each.reading.variant.choices for each in (match, default))
-        return replace(match, is_another_variant=ne(*choices)), ""
+        is_another_variant = match.reading.variant.choices != reading.variant.choices
+        return replace(match, is_another_variant=is_another_variant), ""
     as_the_default = replace(default, call=call)
     if chooses_how(call) and not matcher.doubt and (mistake := mistake_in(ask, kind, formula)):
         return as_the_default, f"it computes something else than {formula.id}: {mistake}"
