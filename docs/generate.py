@@ -83,7 +83,7 @@ def opening(title: str, *paragraphs: str) -> str:
 
 
 def call(id: str) -> str:
-    return f"`f({', '.join(catalogue.signatures()[id])})`"
+    return f"`f({', '.join(catalogue.signature(id))})`"
 
 
 def described(topic: Topic) -> str:

@@ -34,7 +34,7 @@ def _row(name: str, text: str, indent: int = 30) -> str:
 
 
 def _signature(id: str) -> str:
-    return f"f({', '.join(catalogue.signatures()[id])})"
+    return f"f({', '.join(catalogue.signature(id))})"
 
 
 def listing() -> str:

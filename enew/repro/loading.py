@@ -116,7 +116,7 @@ def _import_prelude(target: dict[str, Any], capabilities: Capabilities, folder: 
 def _exec_prelude(source: Source, capabilities: Capabilities) -> str | None:
     if capabilities.methods:
         return None
-    names = list(catalogue.signatures()[capabilities.formula])
+    names = list(catalogue.signature(capabilities.formula))
     if "threshold" in capabilities.takes and names[1] == "y_pred" and "threshold" not in names:
         names[1] = "y_score"
     if is_pipeline(capabilities.formula):

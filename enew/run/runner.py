@@ -20,8 +20,8 @@ from enew.properties.metrics.users.formula import formula_from
 from enew.properties.montecarlo.decision import SLOTS
 from enew.properties.records.check_id import CheckId
 from enew.properties.records.errors import UsageError, first_problem, unknown
-from enew.properties.records.run import INTERRUPTED, Environment, Result, Run, Settings
-from enew.run import tasks
+from enew.properties.records.run import INTERRUPTED, Environment, Run, Settings
+from enew.run import first_look, tasks
 from enew.run.executors import TaskRunner, WorkersLost, task_runner
 from enew.run.subject_run import SubjectRun
 from enew.run.tasks import Plan, PlannedUnit
@@ -29,11 +29,6 @@ from enew.subjects.source import Source
 
 _WARM_UP_SECONDS = 3
 """After so long, the pace so far says more of the remaining work than the estimates do."""
-_AVERAGES = (
-    *("macro", "micro", "weighted", "samples", "multioutput"),
-    *("multilabel-macro", "multilabel-micro", "multilabel-weighted"),
-)
-_AVERAGED_AT_QUICK_EFFORT = ("f1:", "r2:")
 Progress = Callable[[int, int], None]
 """Is told how many checks are done, and how many there are."""
 
@@ -86,7 +81,10 @@ def run(sources: Sequence[Source], settings: Settings, options: Options) -> Run:
                 subject.settle(None, settings, options.baseline)
     results = [result for subject in subjects for result in subject.results]
     ids = {part for result in results for part in (result.topic, result.law, result.family)}
-    topics = catalogue.topics(claims=any(source.is_reference for source in sources))
+    has_procedures = any(result.topic not in FORMULAS for result in results)
+    has_claims = any(source.is_reference for source in sources)
+    topics = catalogue.topics(has_procedures, has_claims)
+    laws, families = catalogue.laws(has_procedures), catalogue.families(has_procedures)
     return Run(
         started=started.isoformat(timespec="seconds"),
         seconds=round(time.monotonic() - clock, 2),
@@ -99,8 +97,8 @@ def run(sources: Sequence[Source], settings: Settings, options: Options) -> Run:
         planned=sum(len(subject.checks) for subject in subjects),
         subjects=[subject.info for subject in subjects],
         topics={id: topic for id, topic in topics.items() if id in ids},
-        laws={id: claim for id, claim in catalogue.laws().items() if id in ids},
-        families={id: text for id, text in catalogue.families().items() if id in ids},
+        laws={id: claim for id, claim in laws.items() if id in ids},
+        families={id: text for id, text in families.items() if id in ids},
         results=results,
         findings=[finding for subject in subjects for finding in subject.findings],
     )
@@ -130,37 +128,17 @@ def _plan(executor: TaskRunner, sources: Sequence[Source], settings: Settings) -
             name = f"{plan.info.name} ({len(subjects) + 1})"
             plan = replace(plan, info=plan.info.model_copy(update={"name": name}))
         ids = [id for work in plan.work for id in work.checks]
-        selected = dict.fromkeys(filter(selector(settings.only), ids))
-        if (
-            source.is_reference
-            and settings.effort == "quick"
-            and not (settings.only or source.formula)
-        ):
-            plan, selected = _with_fewer_averages(plan, selected)
+        left = first_look.left_out(source, plan, settings)
+        notes = [*left.notes, *plan.info.not_tested]
+        plan = replace(plan, info=plan.info.model_copy(update={"not_tested": notes}))
+        selected = dict.fromkeys(
+            id for id in filter(selector(settings.only), ids) if id not in left.checks
+        )
         subjects.append(SubjectRun(source, plan, selected))
         planned += ids
     if not any(subject.checks for subject in subjects):
         raise nothing_selected(settings.only, planned)
     return subjects
-
-
-def _with_fewer_averages(
-    plan: Plan, checks: dict[str, Result | None]
-) -> tuple[Plan, dict[str, Result | None]]:
-    """The reference averages every formula by one routine, so one formula tests each average."""
-    first: dict[str, str] = {}
-    left = set()
-    for id in sorted(plan.offers, key=lambda id: not id.startswith(_AVERAGED_AT_QUICK_EFFORT)):
-        average = id.partition(":")[2]
-        if average in _AVERAGES and first.setdefault(average, id) != id:
-            left.add(id)
-    note = (
-        f"{len(left)} further averages over classes, labels or targets, such as {min(left)}. They"
-        " are checked at standard effort."
-    )
-    info = plan.info.model_copy(update={"not_tested": [note, *plan.info.not_tested]})
-    kept = {id: None for id in checks if CheckId.of(id).topic not in left}
-    return replace(plan, info=info), dict(kept)
 
 
 def nothing_selected(only: Sequence[str], checks: list[str]) -> UsageError:

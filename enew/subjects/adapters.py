@@ -144,9 +144,7 @@ def source(snippets: Snippets, name: str) -> str:
     """Python that defines ``name`` with the formula's signature and the options it uses."""
     code = "\n".join((snippets.call, snippets.new, snippets.update, snippets.compute))
     used = {node.id for node in ast.walk(ast.parse(code)) if isinstance(node, ast.Name)}
-    signature = [
-        n for n in catalogue.signatures()[snippets.formula] if n not in snippets.parameters
-    ]
+    signature = [n for n in catalogue.signature(snippets.formula) if n not in snippets.parameters]
     if "threshold" in used and signature[1] == "y_pred" and "threshold" not in signature:
         signature[1] = "y_score"
     if is_pipeline(snippets.formula):

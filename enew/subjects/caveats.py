@@ -5,10 +5,10 @@ from collections.abc import Callable, Collection, Iterator
 from enew.estimators.spec.formula import FORMULAS
 from enew.properties.engine.axes import MOST_CONSTANTS
 from enew.properties.metrics.users.formula import UserFormula
-from enew.properties.procedures.studies import planning as studies
 from enew.properties.records.subject import Capabilities
 from enew.reports.words import listed
 from enew.subjects.remote import Remote
+from enew.subjects.studies import STUDY
 from enew.worker.names import WEIGHTS
 
 _MOST_NAMED = 3
@@ -23,8 +23,8 @@ def not_tested(
 ) -> list[str]:
     """``covered`` says of each of the library's metrics whether the subject calls it, and
     ``traced`` lists the implementations whose lines are followed."""
-    if remotes[0].capabilities.formula == studies.STUDY.id:
-        return studies.not_tested(remotes[0].capabilities)
+    if remotes[0].capabilities.formula == STUDY:
+        return _of_a_study(remotes[0].capabilities)
     metrics = [remote.capabilities for remote in remotes if remote.capabilities.formula in FORMULAS]
 
     def each(sentence: Callable[[Capabilities], object]) -> Iterator[str]:
@@ -67,6 +67,18 @@ def not_tested(
         count = f"{len(unchecked)} of the library's {len(covered)} metrics"
         notes.append(f"enew has no check for {count}: {', '.join(unchecked)}.")
     return notes
+
+
+def _of_a_study(capabilities: Capabilities) -> list[str]:
+    unnamed = {
+        "groups": "Rows that belong together, as a patient's do. Name their column with --group.",
+        "time": "Time order, and features that look ahead. Name its column with --time.",
+    }
+    sentences = [text for name, text in unnamed.items() if name not in capabilities.takes]
+    return [
+        *sentences,
+        "How the study's files were made, and columns that are recorded after the outcome.",
+    ]
 
 
 def _of_its_code(offers: list[Capabilities], traced: Collection[str]) -> Iterator[str]:

@@ -19,7 +19,6 @@ from enew.properties.engine.calls import SMALL
 from enew.properties.metrics.calls import Caller
 from enew.properties.metrics.families.representations import REPRESENTATIONS
 from enew.properties.metrics.users.formula import UserFormula, built_in, formula_from
-from enew.properties.procedures import PROCEDURES
 from enew.properties.procedures.pipelines.declarations import is_pipeline
 from enew.properties.records.conditions import SIZES
 from enew.properties.records.errors import UsageError, first_problem, unknown
@@ -104,7 +103,7 @@ def connect_formula(source: Source, workers: ExitStack) -> FormulaCode:
     """Load a user's formula, and put it in the registry."""
     greeting, send = _greet(source, workers)
     assert greeting.declaration
-    if greeting.declaration.id in PROCEDURES:
+    if catalogue.is_a_procedure(greeting.declaration.id):
         raise UsageError(
             f"enew has a procedure called {greeting.declaration.id}. Choose another id"
         )
@@ -116,7 +115,7 @@ def connect_formula(source: Source, workers: ExitStack) -> FormulaCode:
 
 def _with_aliases(by_id: Mapping[str, object]) -> dict[str, object]:
     """A subject may name a formula by any of its names."""
-    return {**{name: by_id[id] for name, id in aliases().items()}, **by_id}
+    return {**{name: by_id[id] for name, id in aliases().items() if id in by_id}, **by_id}
 
 
 def _greet(source: Source, workers: ExitStack) -> tuple[PythonGreeting, Send]:
@@ -126,9 +125,11 @@ def _greet(source: Source, workers: ExitStack) -> tuple[PythonGreeting, Send]:
         scratch = TemporaryDirectory(prefix="enew-study-", ignore_cleanup_errors=True)
         target = target | {"scratch": workers.enter_context(scratch)}
     if target:
+        named = target.get("formula")  # by --as, and then the only one
+        signatures = {named: catalogue.signature(named)} if named else catalogue.signatures()
         hello |= {
             "target": target,
-            "signatures": _with_aliases(catalogue.signatures()),
+            "signatures": _with_aliases(signatures),
             "columns": _with_aliases(catalogue.columns()),
         }
     reply, send = start(source, hello, workers)
@@ -261,7 +262,7 @@ def _require_known_names(capabilities: Capabilities) -> None:
     """A condition on a name that no input has would hold for every input."""
     if capabilities.domain and is_pipeline(capabilities.formula):
         raise UsageError(f"{capabilities.key} takes no domain: give it your own rows with --data")
-    known = [*catalogue.signatures()[capabilities.formula], *capabilities.takes]
+    known = [*catalogue.signature(capabilities.formula), *capabilities.takes]
     if capabilities.formula in FORMULAS:
         known += [*SIZES, Caller(FORMULAS[capabilities.formula], capabilities).output_name]
     else:

@@ -10,10 +10,10 @@ import numpy as np
 
 from enew.estimators.spec.formula import FORMULAS
 from enew.properties import catalogue
-from enew.properties.procedures.studies.planning import STUDY
 from enew.properties.records.accepted import AcceptedFinding
 from enew.properties.records.subject import Answer, Arguments, Capabilities, Raised, Step
 from enew.subjects.protocol import Reply
+from enew.subjects.studies import STUDY
 
 Send = Callable[[dict[str, Any], float], dict[str, Any]]
 
@@ -47,7 +47,7 @@ class Remote:
         self._warm_up = 0.0
         """The longest that such a call has taken. A worker that restarts has to do it again."""
         # A study's worker imports its libraries as it starts, and each run has only the budget.
-        self._may_warm_up = self.capabilities.formula != STUDY.id
+        self._may_warm_up = self.capabilities.formula != STUDY
         self._given: set[int] = set()
         self._not_yet_told: set[int] = set()
 

@@ -100,6 +100,20 @@ def test_the_doors_import_nothing_heavy(module):
     assert not {"numpy", "pydantic", "hypothesis", "scipy", "pandas"} & set(loaded)
 
 
+def test_the_check_of_a_metric_loads_no_procedure_claim_or_plot(project):
+    project.write_auc()
+    code = """
+import atexit, sys, enew.cli
+atexit.register(lambda: print(*sys.modules))
+sys.argv[1:] = "check metrics.py:auc --as roc-auc --effort quick --max-rows 100".split()
+enew.cli.main()
+"""
+    done = project.python("-c", code)
+    assert done.returncode == 0
+    unneeded = {"enew.properties.procedures.judge", "enew.properties.theory"}
+    assert not {*unneeded, "scipy", "pandas", "matplotlib"} & set(done.stdout.split())
+
+
 def test_a_package_registers_a_subject_through_an_entry_point(project, monkeypatch):
     project.write_auc()
     project.write(

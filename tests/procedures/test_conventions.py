@@ -7,7 +7,7 @@ import pytest
 from sklearn.model_selection import KFold, LeaveOneOut, ShuffleSplit, StratifiedKFold
 
 import enew
-from enew.properties import procedures
+from enew.properties.procedures import judge as procedures
 from enew.properties.records.errors import UsageError
 
 NAMED = {

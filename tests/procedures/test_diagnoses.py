@@ -7,7 +7,7 @@ from correct_procedures import PoissonStream, plug_in_decomposition
 from faulty_procedures import UNEXPLAINED
 
 import enew
-from enew.properties import procedures
+from enew.properties.procedures import judge as procedures
 
 
 def stretched(factor):

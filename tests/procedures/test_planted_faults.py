@@ -13,7 +13,7 @@ import pytest
 from correct_procedures import CORRECT, holdout_of_each_class
 
 import enew
-from enew.properties import procedures
+from enew.properties.procedures import judge as procedures
 from enew.properties.procedures.pipelines import planning
 from enew.properties.procedures.studies import planning as studies
 from enew.properties.records.run import Counterexample, Settings

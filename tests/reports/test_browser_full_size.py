@@ -48,7 +48,7 @@ def report(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(tasks, "run", run_a_few)
         whole = enew.check(["reference", "sklearn"], effort="quick", jobs=1, out=out)
-    assert len(whole.results) > 10_000
+    assert len(whole.results) > 9000
     return out / "index.html"
 
 

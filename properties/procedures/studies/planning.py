@@ -22,7 +22,7 @@ from enew.properties.procedures.studies.runs import StudyRuns
 from enew.properties.procedures.studies.scored_rows import held_out, real_test_rows
 from enew.properties.records.check_id import CheckId
 from enew.properties.records.run import Counterexample, Impact, Result, Settings
-from enew.properties.records.subject import Capabilities, Implementation
+from enew.properties.records.subject import Implementation
 
 STUDY = Procedure(
     "study",
@@ -139,15 +139,3 @@ def replay(
             return stored.model_copy(update={"got": f"joined by a fault at {place.where}"})
         accepted.remove(place.text)
     return stored
-
-
-def not_tested(capabilities: Capabilities) -> list[str]:
-    unnamed = {
-        "groups": "Rows that belong together, as a patient's do. Name their column with --group.",
-        "time": "Time order, and features that look ahead. Name its column with --time.",
-    }
-    sentences = [text for name, text in unnamed.items() if name not in capabilities.takes]
-    return [
-        *sentences,
-        "How the study's files were made, and columns that are recorded after the outcome.",
-    ]
