@@ -20,6 +20,8 @@ from enew.subjects.processes import ONE_THREAD
 _WORTH_A_POOL = 6.0
 """Seconds of work. A pool takes a second or more to start, and to load the subject again."""
 _WAIT_FOR_WORKERS = 30.0
+_IN_THE_POOL = ONE_THREAD | {"LOKY_MAX_MEMORY_LEAK_SIZE": "1e9"}
+"""enew's caches grow past loky's usual 300 MB, at which it would restart a process and warn."""
 
 
 class WorkersLost(Exception):
@@ -69,7 +71,7 @@ class _Pool(TaskRunner):
         if self.is_inline and self.jobs > 1 and seconds > _WORTH_A_POOL:
             # loky starts fresh interpreters on every system, and needs no __main__ guard.
             self._pool = loky.ProcessPoolExecutor(
-                self.jobs, initializer=_serve, initargs=(os.getpid(),), env=ONE_THREAD
+                self.jobs, initializer=_serve, initargs=(os.getpid(),), env=_IN_THE_POOL
             )
             self.is_inline = False
 

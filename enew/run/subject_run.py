@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from concurrent.futures import Executor
 from dataclasses import dataclass, field
+from functools import cached_property
 from itertools import groupby
 
 from enew import repro
@@ -133,9 +134,12 @@ class SubjectRun:
 
     def entries(self, baseline: Baseline) -> list[AcceptedFinding]:
         name = baseline.name_for(self.plan.info)
-        planned = {check for unit in self.plan.work for check in unit.checks}
         own = (entry for entry in baseline.finding if entry.subject == name)
-        return [upgrading.with_planned_checks(entry, planned) for entry in own]
+        return [upgrading.with_planned_checks(entry, self._planned) for entry in own]
+
+    @cached_property
+    def _planned(self) -> set[str]:
+        return {check for unit in self.plan.work for check in unit.checks}
 
     def pinned(self, baseline: Baseline, owner: str) -> list[AcceptedFinding]:
         """The entries whose behaviour one implementation's checks are to allow for."""

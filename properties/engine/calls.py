@@ -60,6 +60,8 @@ class CachedCalls(ABC, Generic[Question]):
         self._hangs = False
         self._slow_from = math.inf
         """The fewest rows on which it passed its limit, and answered later."""
+        self._latest = 0, 0.0
+        """The rows and the seconds of the last call."""
 
     @abstractmethod
     def send(self, question: Question, timeout: float | None) -> Answer: ...
@@ -97,6 +99,7 @@ class CachedCalls(ABC, Generic[Question]):
             raise too_slow
         answer = self.send(question, self._timeout(rows, limit))
         if not (answer.raised and answer.raised.exhausted):
+            self._latest = rows, answer.seconds
             return answer
         if answer.raised.type == "MemoryError":
             if rows > SMALL:
@@ -130,8 +133,13 @@ class CachedCalls(ABC, Generic[Question]):
 
     def _is_hopeless(self, question: Question, limit: float) -> bool:
         """It would take several times the limit, even if its time grew only as fast as the rows."""
-        fewer = min(self.rows(question) // 8, _LONGEST_TIMED)
-        return self._seconds(question, fewer, limit) * self.rows(question) / fewer > 4 * limit
+        rows = self.rows(question)
+        fewer = min(rows // 8, _LONGEST_TIMED)
+        # In a climb, the last call already shows that it would not.
+        last_rows, last_seconds = self._latest
+        if last_rows >= fewer and last_seconds * rows / last_rows <= 4 * limit:
+            return False
+        return self._seconds(question, fewer, limit) * rows / fewer > 4 * limit
 
     def _slows_down_gradually(self, question: Question, limit: float) -> bool:
         """Slow code takes a noticeable time on half the rows. A hang comes out of nowhere."""

@@ -1,7 +1,7 @@
 """Judges implementations of the metric formulas."""
 
 from dataclasses import replace
-from functools import cache, partial
+from functools import lru_cache, partial
 from importlib import import_module
 from typing import cast
 
@@ -36,6 +36,8 @@ for _name in _FAMILIES:
     import_module(f"{__name__}.families.{_name}")
 
 _COSTLY_SECONDS, _CHEAP_SECONDS = 0.3, 0.03
+_ORACLES_KEPT = 16
+"""Each holds megabytes of answers, and a library has hundreds. Another is identified afresh."""
 _NOT_OF_THE_VALUE = ("inputs-unchanged", "thresholds", "invalid-input")
 
 
@@ -72,7 +74,7 @@ def oracle_for(implementation: Implementation, effort: Effort = "standard") -> O
     return _oracle(implementation, EFFORTS[effort].call_seconds)  # type: ignore[arg-type]
 
 
-@cache
+@lru_cache(maxsize=_ORACLES_KEPT)
 def _oracle(implementation: Implementation, patience: float) -> Oracle:
     formula = FORMULAS[implementation.capabilities.formula]
     if isinstance(formula, UserFormula):

@@ -24,7 +24,7 @@ from enew.properties.metrics.circumstances import wrong_samples
 from enew.properties.metrics.hints import hazards
 from enew.properties.metrics.identification import probe_cases
 from enew.properties.metrics.oracle import Oracle
-from enew.properties.metrics.suspects import Suspect, fits, suspects
+from enew.properties.metrics.suspects import Suspect, fits, predicted, suspects
 
 _MOST_OTHERS = 8
 _MOST_FRESH = 4
@@ -225,7 +225,7 @@ def _errs_alone(oracle: Oracle, suspect: Suspect) -> bool:
     if not _never_misses(oracle, suspect, tuple(map(oracle.prepare, suspect.telling))):
         return True
     for case in map(oracle.prepare, probes.of_every_family(oracle.formula)):
-        if not all(case.weights or ()) or suspect.predict(case) == oracle.exact(case):
+        if not all(case.weights or ()) or predicted(oracle, suspect, case) == oracle.exact(case):
             continue
         judgement = oracle.judge(case)
         subject_is_right = judgement is not None and judgement.holds and not judgement.accepted
@@ -253,5 +253,5 @@ def _is_evidence(oracle: Oracle, matched: list[Case]) -> bool:
 
 def _gives_up_too(oracle: Oracle, suspect: Suspect, case: Case) -> bool:
     """The formula has a value here, but neither the mistake nor the subject has."""
-    undefined = isinstance(suspect.predict(case), Undefined)
+    undefined = isinstance(predicted(oracle, suspect, case), Undefined)
     return undefined and oracle.is_defined(case) and oracle.stand_in(case) in ("NaN", "raises")

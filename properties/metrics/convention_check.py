@@ -4,10 +4,12 @@ import re
 from collections.abc import Collection
 from dataclasses import replace
 from fractions import Fraction
+from itertools import chain
 from typing import get_args
 
-from enew.estimators.spec.exact import Undefined
+from enew.estimators.spec.exact import Exact, Undefined
 from enew.estimators.spec.formula import Formula
+from enew.estimators.spec.table import kept_with_its_argument
 from enew.properties.engine.conventions import first_breach, how_to_declare, require_known
 from enew.properties.engine.law import Broken, CannotRun, Evidence, NotApplicable, law
 from enew.properties.metrics import answers, evidence, probes
@@ -36,27 +38,35 @@ def witness(oracle: Oracle, name: str) -> Case:
     if name in probes.INTERFACE_WITNESSES:
         case = probes.INTERFACE_WITNESSES[name]
         return case if oracle.caller.cuts_scores else replace(case, threshold=None)
-    values = {
-        case: oracle.evaluate(formula.definition, oracle.prepare(case))
-        for group in [*probes.telling(formula, weights=False)[::-1], probes.ordinary(formula)]
-        for case in group
-    }
-    undefined = [
-        case
-        for case, value in values.items()
-        if isinstance(value, Undefined) and undefined_name(value.cause) == name
-    ]
+    groups = [*probes.telling(formula, weights=False)[::-1], probes.ordinary(formula)]
+    shortest_first = sorted(chain(*groups), key=lambda case: case.rows)
+    undefined = [] if name == "precision" else _undefined_for(oracle, name, shortest_first)
     # The example must show the answer that it stands beside. A single row may meet a guard first.
     choice = oracle.conventions.choices.get(name)
-    showing = [case for case in undefined if oracle.stand_in(oracle.prepare(case)) == choice]
-    undefined = showing or undefined
-    # Only a value that float32 cannot hold shows the precision.
-    inexact = [
+    showing = (case for case in undefined if oracle.stand_in(oracle.prepare(case)) == choice)
+    inexact = (case for case in shortest_first if _shows_the_precision(oracle, case))
+    return next(chain(showing, undefined, inexact, shortest_first))
+
+
+@kept_with_its_argument
+def _own_value(oracle: Oracle, case: Case) -> Exact | None:
+    return oracle.evaluate(oracle.formula.definition, oracle.prepare(case))
+
+
+def _undefined_for(oracle: Oracle, name: str, cases: list[Case]) -> list[Case]:
+    """Those on which the formula is undefined for the cause that this convention is about."""
+    values = ((case, _own_value(oracle, case)) for case in cases)
+    return [
         case
-        for case, value in values.items()
-        if isinstance(value, Fraction) and Fraction(float(value)).denominator > 2**40
+        for case, value in values
+        if isinstance(value, Undefined) and undefined_name(value.cause) == name
     ]
-    return min(undefined or inexact or values, key=lambda case: case.rows)
+
+
+def _shows_the_precision(oracle: Oracle, case: Case) -> bool:
+    """Only a value that float32 cannot hold does."""
+    value = _own_value(oracle, case)
+    return isinstance(value, Fraction) and Fraction(float(value)).denominator > 2**40
 
 
 def _shows_a_departure(oracle: Oracle, case: Case) -> bool:

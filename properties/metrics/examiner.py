@@ -111,14 +111,16 @@ class MetricExaminer(Examiner[Item]):
     def _search_source(self) -> CaseDraw:
         return replace(self._source(), most_rows=_SEARCHED_ROWS)
 
+    @cached_property
+    def _search_draw(self) -> Callable[[CaseDraw], Case]:
+        assert self.family.searched
+        return self.family.searched(self.oracle.formula, self.oracle.capabilities)
+
     def drawn(self, digits: Digits) -> Item:
         formula = self.oracle.formula
         d = replace(self._search_source, digits=in_bulk(digits))
         values = tuple((p.name, d.choice(p.every_value)) for p in formula.parameters)
-        assert self.family.searched
-        case = replace(
-            self.family.searched(d, formula, self.oracle.capabilities), parameters=values
-        )
+        case = replace(self._search_draw(d), parameters=values)
         if case not in self._drawn:
             self._drawn[case] = self._prepared(case, len(self._drawn) % _THOROUGH_EVERY == 1)
         return self._drawn[case]

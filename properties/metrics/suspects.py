@@ -95,9 +95,15 @@ def _telling(oracle: Oracle, mistake: Mistake) -> tuple[Case, ...]:
     )
 
 
+@kept_with_its_argument
+def predicted(oracle: Oracle, suspect: Suspect, case: Case) -> Exact | None:
+    """The checks that one fault breaks mostly shrink to one case, so it is worked out once."""
+    return suspect.predict(case)
+
+
 def fits(oracle: Oracle, suspect: Suspect, case: Case) -> bool | None:
     """It gives the subject's answer. None where either has no value."""
-    value = suspect.predict(case)
+    value = predicted(oracle, suspect, case)
     if value is None or isinstance(value, Undefined) or oracle.ask(case).raised:
         return None
     judgement = oracle.against(case, value) if oracle.is_defined(case) else None

@@ -37,8 +37,8 @@ class MetricFamily:
     draw: Callable[[CaseDraw], Case] | None = None
     listed: Callable[[CaseDraw], Iterable[Case]] | None = None
     """Cases that every run tries, in this order, in place of draws."""
-    searched: Callable[[CaseDraw, Formula, Capabilities], Case] | None = None
-    """In place of either: Hypothesis makes the draws, and sees the answers."""
+    searched: Callable[[Formula, Capabilities], Callable[[CaseDraw], Case]] | None = None
+    """In place of either: gives the draw for which Hypothesis chooses, seeing the answers."""
     climbed: Callable[[Formula, Capabilities], Iterable[Axis]] | None = None
     """In place of any of these: the axes along which the engine asks for its cases."""
     needs: Literal["sample_weight", "threshold"] | None = None

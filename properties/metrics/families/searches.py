@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
@@ -9,7 +10,7 @@ from enew.estimators.spec.formula import Formula
 from enew.properties.engine.draws import digits_of
 from enew.properties.metrics.case import Case, flat, mapped
 from enew.properties.metrics.columns import CaseDraw
-from enew.properties.metrics.families.family import FAMILIES, families_for, family
+from enew.properties.metrics.families.family import FAMILIES, MetricFamily, families_for, family
 from enew.properties.metrics.feeds import INSTANCES
 from enew.properties.records.subject import Capabilities
 
@@ -39,9 +40,12 @@ _DIALS: dict[str, Callable[[CaseDraw, Case], Case]] = {
 
 
 @family(kind="searched", tags=("everyday",))
-def search(d: CaseDraw, formula: Formula, capabilities: Capabilities) -> Case:
+def search(formula: Formula, capabilities: Capabilities) -> Callable[[CaseDraw], Case]:
     """Hypothesis combines the other families' hazards, and steers towards the largest error."""
-    usable = families_for(formula, capabilities)
+    return partial(_combined, families_for(formula, capabilities))
+
+
+def _combined(usable: list[MetricFamily], d: CaseDraw) -> Case:
     drawn = [each for each in usable if each.draw]
     weighted = [each for each in drawn if each.needs == "sample_weight"]
     plain = [each for each in drawn if each not in weighted] or [FAMILIES["ordinary"]]
@@ -82,13 +86,17 @@ def _history(d: CaseDraw, methods: list[str], instances: tuple[str, ...]) -> Ite
 
 
 @family(kind="searched", tags=("streams",))
-def call_sequences(d: CaseDraw, formula: Formula, capabilities: Capabilities) -> Case:
+def call_sequences(formula: Formula, capabilities: Capabilities) -> Callable[[CaseDraw], Case]:
     """Hypothesis orders calls of update, compute, merge and reset on up to three instances."""
     methods = [
         method
         for method, law in {"merge": "merge", "reset": "reset", "compute": "repeatable"}.items()
         if method in capabilities.methods and capabilities.why_excluded(law, "ordinary") is None
     ]
+    return partial(_with_calls, methods)
+
+
+def _with_calls(methods: list[str], d: CaseDraw) -> Case:
     # The rows take a single draw, so that the search is spent on the calls.
     rows = replace(d, digits=digits_of(np.random.default_rng(d.integer(0, 3)))).ordinary(23)
     return replace(rows, feed=" ".join(_history(d, [*methods, "update"], INSTANCES)))
