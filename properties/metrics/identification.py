@@ -17,7 +17,7 @@ from enew.properties.metrics import answers, probes
 from enew.properties.metrics.assumptions import Conventions, undefined_name
 from enew.properties.metrics.calls import MetricCalls
 from enew.properties.metrics.case import Case
-from enew.properties.metrics.judgement import SLIGHT
+from enew.properties.metrics.judgement import SLIGHT, Judgement
 from enew.properties.metrics.oracle import Oracle, completed
 from enew.properties.records.subject import Precision
 
@@ -260,17 +260,29 @@ def _misses(oracle: Oracle, cases: list[Case], limit: float) -> int | None:
     If its only fault is one and the same unusual answer wherever there is no value, that is one
     miss. Otherwise a variant that has a value there would win by luck, and then be accused.
     """
-    missed: list[object] = []
-    misses = 0
+    missed: list[Judgement] = []
+    usually_answered: set[str] = set()
     for case in map(oracle.prepare, cases):
         judgement = oracle.judge(case)
         if judgement is not None and not judgement.holds:
-            is_a_stand_in = judgement.fault == "undefined" and judgement.verdict == "warn"
-            missed.append(oracle.stand_in(case) if is_a_stand_in else case)
-            misses = 1 if len(set(missed)) == 1 else len(missed)
-        if misses >= limit:
+            missed.append(judgement)
+        elif judgement is not None and isinstance(judgement.expected, Undefined):
+            usually_answered.add(judgement.expected.cause)
+        if _counted(oracle, missed, usually_answered) >= limit:
             return None
-    return misses
+    return _counted(oracle, missed, usually_answered)
+
+
+def _counted(oracle: Oracle, missed: list[Judgement], usually_answered: set[str]) -> int:
+    """``usually_answered`` holds the causes of an undefined value that also got a usual answer."""
+    stand_ins = set()
+    for each in missed:
+        is_a_stand_in = each.fault == "undefined" and each.verdict == "warn"
+        cause = each.expected.cause if isinstance(each.expected, Undefined) else ""
+        if not is_a_stand_in or cause in usually_answered:
+            return len(missed)
+        stand_ins.add(oracle.stand_in(each.case))
+    return 1 if len(stand_ins) == 1 else len(missed)
 
 
 def _plausible_precision(oracle: Oracle) -> bool:

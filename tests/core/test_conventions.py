@@ -50,6 +50,16 @@ def test_a_clip_of_class_probabilities_is_told_from_a_floor(most, choice):
     assert (result.verdict, choices["zero-probability"]) == ("pass", f"{choice} 1e-07")
 
 
+def test_a_fault_on_some_truths_of_one_class_is_not_taken_for_a_convention():
+    def macro_ap(y_true, y_score):
+        seen = np.unique(y_true)
+        values = [enew.estimators.average_precision(y_true == c, y_score[:, c]) for c in seen]
+        return sum(values) / (len(seen) if y_true.any() else y_score.shape[1])
+
+    _, found = convention_check(macro_ap, "average-precision:macro")
+    assert (found["no-negatives"], found["undefined-class"]) == ("1", "left out")
+
+
 def test_a_declared_convention_is_enforced():
     def declaring(area):
         formulas = {"average-precision": correct.ap_by_trapezoids}
