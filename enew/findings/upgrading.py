@@ -133,6 +133,9 @@ def _still_read(implementation: str, choices: dict[str, str]) -> dict[str, str]:
     if CheckId.of(implementation).topic in ("d2-brier", "d2-log-loss"):
         # It was read from inputs of one row, which now have a convention of their own.
         return {name: choice for name, choice in choices.items() if name != "if-one-class"}
+    if implementation == "confusion-matrix@stat-scores":
+        # The built-in call arranged these four counts the other way round.
+        return {name: choice for name, choice in choices.items() if name != "rows"}
     if choices.get("form") == "harmonic" and "left out" in choices.values():
         return {}  # this F-score dropped true zeros, which is now a mistake
     return choices

@@ -89,6 +89,19 @@ def test_a_mistake_of_format_2_gets_its_id(sentence, id, tmp_path):
     assert baseline.read(path).finding[0].behaviour.mistake == id
 
 
+def test_a_pin_that_enew_now_reads_in_another_way_is_dropped():
+    pinned = {
+        "confusion-matrix@stat-scores": {"rows": "predictions", "precision": "float32"},
+        "confusion-matrix": {"rows": "truth"},
+        "d2-log-loss": {"if-one-class": "NaN"},
+    }
+    assert upgrading.pins({"library": pinned})["library"] == {
+        "confusion-matrix@stat-scores": {"precision": "float32"},
+        "confusion-matrix": {"rows": "truth"},
+        "d2-log-loss": {},
+    }
+
+
 def test_every_id_that_format_2_leads_to_is_that_of_a_mistake():
     table = Path(upgrading.__file__).with_name("format-2-mistakes.toml").read_text("utf-8")
     known = {mistake.id for formula in FORMULAS.values() for mistake in formula.every_mistake}
