@@ -2,7 +2,7 @@
 
 import numpy as np
 from correct_procedures import PoissonStream
-from faulty_procedures import folds_from, shuffled
+from faulty_procedures import UNEXPLAINED, folds_from, shuffled
 from scipy import stats
 
 from enew import estimators as est
@@ -72,8 +72,71 @@ class StreamOfShortBatches(PoissonStream):
         super().update(x[:256])
 
 
+def last_batch_of_flips(a, b, n_resamples, seed):
+    """It counts the hits of its last batch alone, and divides by all the resamples."""
+    last = (n_resamples - 1) % 4096 + 1
+    return est.paired_permutation(a, b, last, seed) * (last + 1) / (n_resamples + 1)
+
+
+def point632_from_few_resamples(learner, X, y, n_resamples, seed):
+    return est.point632(learner, X, y, min(n_resamples, 200), seed, error=est.misclassification)
+
+
+def point632_too_low_on_many_rows(learner, X, y, n_resamples, seed):
+    estimate = est.point632(learner, X, y, n_resamples, seed, error=est.misclassification)
+    return float(estimate) - (y.mean() / 10 if len(y) > 200 else 0)
+
+
+class StreamOfFewResamples(PoissonStream):
+    def __init__(self, n_resamples, seed):
+        super().__init__(min(n_resamples, 100), seed)
+
+
+def _terms(fits, y_test, f_test):
+    bias = np.mean((fits.mean(axis=0) - f_test) ** 2)
+    return np.mean((fits - y_test) ** 2), bias, fits.var(axis=0).mean()
+
+
+def terms_with_empty_places(learner, X_sets, y_sets, X_test, y_test, f_test, seed):
+    fits = np.zeros((len(X_sets), len(X_test)))
+    for place, (X, y) in enumerate(zip(X_sets[:256], y_sets[:256], strict=True)):
+        fits[place] = learner.fit(X, y).predict(X_test)
+    return _terms(fits, y_test, f_test)
+
+
+def terms_from_short_sets(learner, X_sets, y_sets, X_test, y_test, f_test, seed):
+    fits = [
+        learner.fit(X[:1000], y[:1000]).predict(X_test) for X, y in zip(X_sets, y_sets, strict=True)
+    ]
+    return _terms(np.array(fits), y_test, f_test)
+
+
+def _votes(guesses, y_test, counter):
+    ones = guesses.sum(axis=0).astype(counter)
+    main = ones > len(guesses) / 2 if guesses.max() < 2 else stats.mode(guesses).mode
+    return np.mean(guesses != y_test), np.mean(main != y_test), np.mean(guesses != main)
+
+
+def votes_in_a_byte(learner, X_sets, y_sets, X_test, y_test, seed):
+    guesses = [learner.fit(X, y).predict(X_test) for X, y in zip(X_sets, y_sets, strict=True)]
+    return _votes(np.array(guesses), y_test, np.int8)
+
+
+def votes_from_short_sets(learner, X_sets, y_sets, X_test, y_test, seed):
+    guesses = [
+        learner.fit(X[:500], y[:500]).predict(X_test) for X, y in zip(X_sets, y_sets, strict=True)
+    ]
+    return _votes(np.array(guesses), y_test, int)
+
+
 # check, fault, cause, words of the diagnosis
 PLANTED = [
+    (
+        "point632/definition/every-size",
+        point632_too_low_on_many_rows,
+        "wrong-estimate",
+        UNEXPLAINED,
+    ),
     ("kfold/shuffled/every-size", folds_unshuffled_when_long, "not-uniform", "with 5,001 rows"),
     (
         "repeated-kfold/fresh-repeats/every-size",
@@ -131,5 +194,42 @@ PLANTED = [
         StreamOfShortBatches,
         "batches-lost",
         "rows in one batch",
+    ),
+    ("paired-permutation/definition/every-size", last_batch_of_flips, "wrong-p-value", "resamples"),
+    (
+        "point632/definition/every-size",
+        point632_from_few_resamples,
+        "too-few-resamples",
+        "resamples",
+    ),
+    (
+        "streaming-bootstrap/resamples-matter/every-size",
+        StreamOfFewResamples,
+        "resamples-ignored",
+        "wrong with 100 resamples",
+    ),
+    (
+        "decomposition/fixed-learner/every-size",
+        terms_with_empty_places,
+        "wrong-terms",
+        "right up to 256 training sets",
+    ),
+    (
+        "decomposition/variance-term/every-size",
+        terms_from_short_sets,
+        "wrong-terms",
+        "the spread is that of only 1,000 rows",
+    ),
+    (
+        "zero-one-decomposition/definition/every-size",
+        votes_in_a_byte,
+        "wrong-terms",
+        "training sets",
+    ),
+    (
+        "zero-one-decomposition/varied-fits/every-size",
+        votes_from_short_sets,
+        "wrong-training-set",
+        "right up to 500 rows in each training set",
     ),
 ]

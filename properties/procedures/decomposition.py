@@ -13,19 +13,26 @@ import numpy as np
 from enew.estimators.spec.arrays import Array
 from enew.estimators.spec.mistakes import Mistake
 from enew.properties.engine.axes import Axis, ladder
-from enew.properties.engine.law import Broken, Suspects, law
+from enew.properties.engine.law import Broken, NotApplicable, Suspects, law
 from enew.properties.engine.script import quoted
 from enew.properties.montecarlo.decision import Target
-from enew.properties.procedures.answers import Inputs, finite, parts
+from enew.properties.procedures.answers import Inputs, NoAnswer, finite, parts
 from enew.properties.procedures.caller import Tested
 from enew.properties.procedures.experiments import statistical
 from enew.properties.procedures.procedure import Climb, Context, Family, Probe, Procedure
 from enew.properties.procedures.replicates import averages, drawn, experiment, near, seeds
 from enew.properties.procedures.resamplers.precision import statistic_error
+from enew.properties.procedures.single_calls import as_for_fewer_rows, require_median
 
 TERMS = ("error", "bias", "variance")
 LABELS = ("the error", "bias²", "the variance")
-SETS = 20
+SETS, ROWS = 20, 10
+_FEW_SETS, _FEW_ROWS = 4, 6
+"""Enough for a learner whose predictions never vary."""
+_STEADY_SETS = 50
+"""From so many, one call's variance is within some 20% of its mean."""
+_VARIANCE_BAND = 0.6, 1.3
+"""For its median over its mean. From only five fits, with the divisor 5, that is 0.67."""
 ROOTED = Mistake("rooted-bias", "the square root of bias² is reported")
 
 
@@ -33,9 +40,11 @@ def terms(answer: Any) -> list[float]:
     return [finite(term) for term in parts(answer, TERMS)]
 
 
-def on_a_line(learner: str, slope: float, x: Array, noise: Array) -> tuple[Any, ...]:
+def on_a_line(
+    learner: str, slope: float, x: Array, noise: Array, sets: int = _FEW_SETS, n: int = _FEW_ROWS
+) -> tuple[Any, ...]:
     """The arguments for f(x) = slope·x, with noise on the test targets alone."""
-    x_sets = np.arange(1.0, 25.0).reshape(4, 6, 1)
+    x_sets = np.arange(1.0, sets * n + 1).reshape(sets, n, 1)
     return learner, x_sets, slope * x_sets[:, :, 0], x[:, None], slope * x + noise, slope * x, 1
 
 
@@ -62,7 +71,8 @@ def require_terms(f: Tested, arguments: Sequence[Any], miss: Array, noise_in_bia
     expected = [error, error if noise_in_bias == "included" else float(np.mean(miss**2)), 0.0]
     got = terms(f(*arguments))
     # Single precision is allowed, since the faults that matter here are gross.
-    tolerance = statistic_error(max(1.0, float(np.max(f_test**2)), error), len(miss), "float32")
+    summed = len(miss) * len(arguments[1]) // _FEW_SETS
+    tolerance = statistic_error(max(1.0, float(np.max(f_test**2)), error), summed, "float32")
     wrong = [LABELS[i] for i in range(3) if abs(got[i] - expected[i]) > tolerance]
     if wrong:
         summary = (
@@ -90,7 +100,8 @@ def perfect_learner(f: Tested, x_test: Sequence[float], slope: float) -> None:
 def fixed_learner(f: Tested, **case: Any) -> None:
     """A learner that ignores its training set has no variance, and a bias that can be read off."""
     x, slope = np.array(case["x_test"]), case["slope"]
-    arguments = on_a_line("first-feature", slope, x, np.array(case["noise"]))
+    sizes = {name: case[name] for name in ("sets", "n") if name in case}
+    arguments = on_a_line("first-feature", slope, x, np.array(case["noise"]), **sizes)
     require_terms(f, arguments, x - slope * x, case["noise_in_bias"])
 
 
@@ -120,14 +131,16 @@ def column_targets(f: Tested, **case: Any) -> None:
         raise broken.explained("The same targets as a flat array get other terms.").as_warning()
 
 
-def simulate(rng: np.random.RandomState, learner: str, n: int) -> tuple[Array, ...]:
+def simulate(
+    rng: np.random.RandomState, learner: str, n: int, sets: int = SETS
+) -> tuple[Array, ...]:
     """Each test input comes twice, with noise +σ and −σ, so that the noise adds exactly σ²."""
     if learner == "mean":  # f(x) = x = ±2, σ = 2
-        x_sets, x_test = rng.choice([-2.0, 2.0], (SETS, n, 1)), np.array([-2.0, -2.0, 2.0, 2.0])
-        y_sets, f_test, sigma = x_sets[:, :, 0] + rng.normal(0, 2, (SETS, n)), x_test, 2
+        x_sets, x_test = rng.choice([-2.0, 2.0], (sets, n, 1)), np.array([-2.0, -2.0, 2.0, 2.0])
+        y_sets, f_test, sigma = x_sets[:, :, 0] + rng.normal(0, 2, (sets, n)), x_test, 2
     else:  # f(x) = 0, σ = 1
-        x_sets, x_test = rng.uniform(size=(SETS, n, 1)), np.repeat(rng.uniform(size=10), 2)
-        y_sets, f_test, sigma = rng.normal(size=(SETS, n)), 0 * x_test, 1
+        x_sets, x_test = rng.uniform(size=(sets, n, 1)), np.repeat(rng.uniform(size=10), 2)
+        y_sets, f_test, sigma = rng.normal(size=(sets, n)), 0 * x_test, 1
     return x_sets, y_sets, x_test[:, None], f_test + sigma * np.resize([1, -1], len(x_test)), f_test
 
 
@@ -168,8 +181,13 @@ def term_targets(term: int, case: Inputs) -> list[Target]:
 
 
 def term_spelled(term: int, case: Inputs) -> list[str]:
-    problem = f"simulate(rng, {case['learner']!r}, {case['n']})"
-    return ["\n".join([*quoted(simulate), f"ask(Learner(), *{problem}, seed)[{term}]"])]
+    return [f"{_simulated(case['learner'], case['n'], SETS)}[{term}]"]
+
+
+def _simulated(learner: str, n: int, sets: int) -> str:
+    """Python for the tool's answer to one draw of the problem."""
+    problem = f"simulate(rng, {learner!r}, {n}, {sets})"
+    return "\n".join([*quoted(simulate), f"ask(Learner(), *{problem}, seed)"])
 
 
 def why_wrong_terms(f: Tested, case: Inputs) -> Suspects:
@@ -181,6 +199,32 @@ def why_wrong_terms(f: Tested, case: Inputs) -> Suspects:
             "single-fit", "the predictions never vary, as with a single fit"
         ): not variance.any(),
     }
+
+
+@law("variance-term", method="Monte Carlo")
+def variance_at_any_size(
+    f: Tested, seed: int = 0, sets: int = 0, n: int = 0, training_sets: str = ""
+) -> None:
+    """On average, the variance has its closed-form value."""
+    if not sets:
+        raise NotApplicable  # this case is about the test rows
+    due = true_terms("mean", n, training_sets)[1]
+
+    def ratio(seed: int) -> float:
+        problem = simulate(np.random.RandomState(seed), "mean", n, sets)
+        return terms(f.afresh("mean", *problem, seed))[2] / due
+
+    spelled = f"{_simulated('mean', n, sets)}[2] / {due}"
+    label = "the variance over its true value"
+    try:
+        require_median(ratio, seed, spelled, _VARIANCE_BAND, label, "wrong-terms")
+    except NoAnswer:
+        raise
+    except Broken as broken:
+        # A script lists the inputs of the latest call. This one draws its own, so a few will do.
+        f.latest = on_a_line("mean", 1, np.zeros(1), np.zeros(1))
+        assert isinstance(broken.got, float)
+        raise broken.matching(as_for_fewer_rows(f, n, broken.got)) from None
 
 
 def _lines(context: Context) -> Iterator[Inputs]:
@@ -198,11 +242,21 @@ def _of_test_rows(context: Context, rows: int, room: int) -> Inputs:
     return {"x_test": sorted(x), "slope": -1.5, "noise": noise, "noise_in_bias": included}
 
 
+def _of_training(name: str, context: Context, size: int, room: int) -> Inputs:
+    usual = {"sets": _STEADY_SETS, "n": ROWS, "training_sets": context.convention("training-sets")}
+    return {**_of_test_rows(context, 3, room), **usual, "seed": context.seed(), name: size}
+
+
 def _problem(learner: str, n: int, context: Context) -> list[Inputs]:
     conventions = {name.replace("-", "_"): context.convention(name) for name in _PROBED}
     return experiment(context, 128, learner=learner, n=n, **conventions)
 
 
+_AXES = (
+    Axis("{} test rows", _of_test_rows, ladder(1, 3001), 40_001),
+    Axis("{} training sets", partial(_of_training, "sets"), ladder(SETS, 301), 5001),
+    Axis("{} rows in each training set", partial(_of_training, "n"), ladder(ROWS, 3001), 20_001),
+)
 _PROBED = ("noise-in-bias", "training-sets")
 _NOISE = {
     "excluded": "Its bias² leaves out the noise: {0:.3f} where the truth is 0 and σ² = 1.",
@@ -244,10 +298,10 @@ DECOMPOSITION = Procedure(
             ),
             about="Targets on a straight line, with and without noise.",
         ),
-        Climb([Axis("{} test rows", _of_test_rows, ladder(1, 3001), 40_001)], (fixed_learner,)),
+        Climb(_AXES, (fixed_learner, variance_at_any_size)),
         Family(
             "underfit",
-            partial(_problem, "mean", 10),
+            partial(_problem, "mean", ROWS),
             _TERM_LAWS,
             3,
             "The mean as a predictor of a slope: bias² 4, variance 0.8, noise 4.",

@@ -80,10 +80,10 @@ def require_that_resamples_matter(f: Tested, data: Sequence[Any], count: int, se
             return
         seen.add(first)
     if len(seen) == 1:
-        raise NotApplicable  # it draws nothing at this size, which its other laws judge
+        raise NotApplicable("More resamples, because the function gives one answer for every seed.")
     summary = f"Under one seed, {more:,} resamples give the very answer that {count:,} give."
     broken = Broken("resamples-ignored", summary, "the same answer", "another answer")
-    broken.asserting(f"[ask(), ask(n_resamples={more})]", "got[0] != got[1]")
+    broken.asserting(f"[ask(), ask(n_resamples={more})]", "not np.array_equal(*got)")
     raise broken.explained("It draws no more resamples when it is asked for more.")
 
 

@@ -31,14 +31,16 @@ Forms = dict[str | Mistake, list[float]]
 """The three terms under each accepted form of the variance, and under each mistake."""
 
 
-def call_on(learner: str, classes: int, n_test: int, seed: int) -> tuple[Any, ...]:
+def call_on(
+    learner: str, classes: int, n_test: int, seed: int, sets: int = SETS, n_train: int = ROWS
+) -> tuple[Any, ...]:
     """A label is its place on a line 3 times in 4, and otherwise random. Inputs are distinct."""
     rng = np.random.RandomState(seed)
-    x = rng.permutation(SETS * ROWS + n_test) / (SETS * ROWS + n_test)
+    x = rng.permutation(sets * n_train + n_test) / (sets * n_train + n_test)
     y = np.where(rng.random_sample(len(x)) < 0.75, x * classes, rng.randint(classes, size=len(x)))
     train, y = slice(n_test, None), y.astype(int)
     y[: n_test // 3] = (y[: n_test // 3] + 1) % classes  # so that some main predictions are wrong
-    x_sets, y_sets = x[train].reshape(SETS, ROWS, 1), y[train].reshape(SETS, ROWS)
+    x_sets, y_sets = x[train].reshape(sets, n_train, 1), y[train].reshape(sets, n_train)
     return learner, x_sets, y_sets, x[:n_test, None], y[:n_test], seed
 
 
@@ -100,11 +102,21 @@ def fitting(f: Tested) -> list[Mistake]:
 
 
 @law()
-def definition(f: Tested, learner: str, classes: int, n_test: int, seed: int, follows: str) -> None:
+def definition(
+    f: Tested,
+    learner: str,
+    classes: int,
+    n_test: int,
+    seed: int,
+    follows: str,
+    sets: int = SETS,
+    n_train: int = ROWS,
+) -> None:
     """Loss, bias and variance are those of the fits that it made, none of them on a test row."""
-    got, values = recorded(f, call_on(learner, classes, n_test, seed))
+    got, values = recorded(f, call_on(learner, classes, n_test, seed, sets, n_train))
     if not values:
-        raise NotApplicable(NO_RECORD if values is None else "A test row has two main predictions.")
+        tied = "The terms of some problems, because a test row has two main predictions."
+        raise NotApplicable(NO_RECORD if values is None else tied)
     if np.allclose(got, values[follows], 0, 1e-6):
         return
     wrong = [name for name, a, b in zip(NAMES, got, values[follows]) if abs(a - b) > 1e-6]
@@ -143,22 +155,24 @@ def fixed_learner(f: Tested, classes: int, n_test: int, seed: int) -> None:
 
 
 @law()
-def varied_fits(f: Tested, classes: int, n_test: int, seed: int) -> None:
+def varied_fits(
+    f: Tested, classes: int, n_test: int, seed: int, sets: int = SETS, n_train: int = ROWS
+) -> None:
     """The learner is fitted to different training sets, each of the size that was given."""
-    call = call_on("nearest-label", classes, n_test, seed)
-    sets = [
+    call = call_on("nearest-label", classes, n_test, seed, sets, n_train)
+    used = [
         sorted(rows)
         for rows, _ in read_fits(f(*call), call[1].ravel(), call[2].ravel(), _TRAINING_SETS)
     ]
-    if not sets:
+    if not used:
         raise NotApplicable(NO_RECORD)
-    sizes = {len(rows) for rows in sets} - {ROWS}
-    if sizes or all(rows == sets[0] for rows in sets):
-        what = f"{min(sizes)} rows, not {ROWS}" if sizes else "the same rows every time"
+    sizes = {len(rows) for rows in used} - {n_train}
+    if sizes or all(rows == used[0] for rows in used):
+        what = f"{min(sizes)} rows, not {n_train}" if sizes else "the same rows every time"
         summary = f"The learner is trained on {what}."
-        broken = Broken("wrong-training-set", summary, what, f"different sets of {ROWS} rows")
+        broken = Broken("wrong-training-set", summary, what, f"different sets of {n_train} rows")
         different = "ask()\n{tuple(np.sort(fit.X_[:, 0])) for fit in fits}"
-        broken.asserting(different, f"len(got) > 1 and set(map(len, got)) == {{{ROWS}}}")
+        broken.asserting(different, f"len(got) > 1 and set(map(len, got)) == {{{n_train}}}")
         raise broken.explained(
             "The terms are then not those of this learner on such training sets."
         )
@@ -209,9 +223,17 @@ def _sized(context: Context, classes: int, n_test: int) -> Inputs:
     return _case(context, "nearest-label", classes, n_test, context.seed())
 
 
+def _of_training(name: str, context: Context, size: int, room: int) -> Inputs:
+    return {**_sized(context, 2, 8), name: size}
+
+
 _AXES = (
     Axis("{} classes", lambda context, classes, _: _sized(context, classes, 3), ladder(2, 33), 301),
     Axis("{} test rows", lambda context, rows, _: _sized(context, 2, rows), ladder(1, 301), 10_001),
+    Axis("{} training sets", partial(_of_training, "sets"), ladder(SETS, 301), 5001),
+    Axis(
+        "{} rows in each training set", partial(_of_training, "n_train"), ladder(ROWS, 1001), 10_001
+    ),
 )
 _LAWS = (
     definition,
@@ -244,7 +266,7 @@ ZERO_ONE_DECOMPOSITION = Procedure(
         ),
         Family("many-classes", partial(_problems, 4), _LAWS),
         Search(_any_case, _LAWS[:1], 0.3),
-        Climb(_AXES, _LAWS[:1]),
+        Climb(_AXES, (definition, varied_fits)),
     ],
     (
         Probe("variance", _VARIANCES, variance, "the three terms of 1-NN on two noisy classes"),

@@ -106,24 +106,24 @@ def shares(a: Values, b: Values, rearranged: Rearranged, exact: Any = str) -> di
     }
 
 
-def could_be(p: float, share: float, follows: str) -> bool:
-    """``p`` is the share, or an estimate of it from MANY draws.
+def could_be(p: float, share: float, follows: str, draws: int = MANY) -> bool:
+    """``p`` is the share, or an estimate of it from so many draws.
 
     By Chernoff's bound, an honest estimate is turned down less than once in 10¹³ times.
     """
     if follows != "sampled" or math.isnan(p):
         return abs(p - share) < 1e-6
-    near = min(max(share, p - 2 / MANY), p + 2 / MANY)  # allows for (1 + hits)/(1 + B)
+    near = min(max(share, p - 2 / draws), p + 2 / draws)  # allows for (1 + hits)/(1 + B)
     pairs = ((near, share), (1 - near, 1 - share))
     if not 0 <= near <= 1 or any(seen > 0 and not due for seen, due in pairs):
         return False
-    return MANY * sum(seen * math.log(seen / due) for seen, due in pairs if seen > 0) < 32
+    return draws * sum(seen * math.log(seen / due) for seen, due in pairs if seen > 0) < 32
 
 
-def is_right(p: float, found: dict[str, float], follows: Sequence[str]) -> bool:
+def is_right(p: float, found: dict[str, float], follows: Sequence[str], draws: int) -> bool:
     by_side = {
-        "absolute": could_be(p, found["absolute"], follows[0]),
-        "doubled": could_be(p / 2, found["smaller tail"], follows[0]) and p <= 1 + 1e-9,
+        "absolute": could_be(p, found["absolute"], follows[0], draws),
+        "doubled": could_be(p / 2, found["smaller tail"], follows[0], draws) and p <= 1 + 1e-9,
     }
     return by_side.get(follows[1], any(by_side.values()))
 
@@ -134,14 +134,20 @@ def p_value(f: Tested, a: Values, b: Values, n_resamples: int = MANY, seed: int 
 
 @law()
 def definition(
-    f: Tested, a: Values, b: Values, follows: Sequence[str], *, rearranged: Rearranged
+    f: Tested,
+    a: Values,
+    b: Values,
+    follows: Sequence[str],
+    n_resamples: int = MANY,
+    *,
+    rearranged: Rearranged,
 ) -> None:
     """It is the share of all rearrangements that are as extreme, or an estimate of that share."""
     found = shares(a, b, rearranged)
     if found["upper tail"] == found["lower tail"] == 1:
-        raise NotApplicable("All rearrangements are alike here.")
-    p = p_value(f, a, b)
-    if is_right(p, found, follows):
+        raise NotApplicable("Some samples, because all their rearrangements are alike.")
+    p = p_value(f, a, b, n_resamples)
+    if is_right(p, found, follows, n_resamples):
         return
     right = 2 * found["smaller tail"] if follows[1] == "doubled" else found["absolute"]
     summary = f"The p-value is {p:.6g}, where counting all rearrangements gives {right:.6g}."
@@ -152,15 +158,17 @@ def definition(
     broken = Broken("wrong-p-value", summary, p, right).asserting("ask()")
     if follows[0] == "sampled":
         broken.within(abs(p - right) / 2)
-    if not is_right(p_value(f, whole[0], whole[1]), found, follows):
-        broken.matching({MISTAKES[form]: could_be(p, found[form], follows[0]) for form in MISTAKES})
+    if not is_right(p_value(f, whole[0], whole[1], n_resamples), found, follows, n_resamples):
+        broken.matching(
+            {MISTAKES[form]: could_be(p, found[form], follows[0], n_resamples) for form in MISTAKES}
+        )
         raise broken.suspecting(why_wrong, f, follows[0], rearranged)
     broken.explained(f"The same data times {scale:g} get the right answer.")
     if p > right or unit <= 1e-4:
         broken.cause = "not-equivariant"
         raise broken
     broken.cause = "ties-lost"
-    if is_right(p, shares(a, b, rearranged, float), follows):
+    if is_right(p, shares(a, b, rearranged, float), follows, n_resamples):
         broken.advice += " It is exact for the binary values that stand in for these decimals."
         raise broken.as_warning()
     raise broken.suspecting(lambda: {FLOATS: True})
@@ -180,7 +188,7 @@ def why_wrong(f: Tested, follows: str, rearranged: Rearranged) -> Suspects:
 def swap(f: Tested, a: Values, b: Values, follows: Sequence[str]) -> None:
     """A two-sided p-value stays the same when the two models change places."""
     if follows[0] == "sampled":
-        raise NotApplicable("Its p-values are random, and each is held to the definition.")
+        raise NotApplicable("Swapping the two models, because the function's p-values are random.")
     first, second = [float(x) for x in a], [float(x) for x in b]
     require_same(
         f,
@@ -256,10 +264,16 @@ def _any_case(paired: bool, context: Context, d: Draw) -> Inputs:
 
 
 @law()
-def resamples_matter(f: Tested, a: Values, b: Values, seed: int, n_resamples: int = 0) -> None:
+def resamples_matter(
+    f: Tested, a: Values, b: Values, seed: int, n_resamples: int = 0, *, rearranged: Rearranged
+) -> None:
     """Under one seed, more resamples give another answer."""
     if not n_resamples:
-        raise NotApplicable("The number of resamples, because the function takes no such argument.")
+        raise NotApplicable  # this case is about the length of the samples
+    p = p_value(f, a, b, n_resamples, seed)
+    if is_right(p, shares(a, b, rearranged), ("exact", ""), n_resamples):
+        # Such a call may take seconds, and other seeds would only repeat it.
+        raise NotApplicable("More resamples, because the function counts every rearrangement.")
     require_that_resamples_matter(f, ([*map(float, a)], [*map(float, b)]), n_resamples, seed)
 
 
@@ -317,7 +331,7 @@ def _families(paired: bool) -> list[AnyFamily]:
         ),
         Family("rescaled", partial(_random, paired, 99, (-9, -15, 9)), (defined,), 0.3),
         Search(partial(_any_case, paired), (defined,), 0.3),
-        Climb(_axes(paired), (defined, resamples_matter)),
+        Climb(_axes(paired), (defined, resamples_matter.given(rearranged=rearranged))),
         Family(
             "far-apart",
             lambda _: _far_apart(paired),

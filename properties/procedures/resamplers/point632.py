@@ -9,7 +9,6 @@ import numpy as np
 
 from enew import estimators as est
 from enew.estimators.spec.arrays import Array
-from enew.estimators.spec.table import kept_with_its_argument
 from enew.properties.engine.axes import Axis, ladder
 from enew.properties.engine.draws import Draw
 from enew.properties.engine.law import Broken, NotApplicable, Suspects, law
@@ -36,6 +35,7 @@ from enew.properties.procedures.resamplers.point632_terms import (
     EACH_ON_ALL,
     EACH_ON_OWN,
     POOLINGS,
+    RESAMPLES,
     TRAINING_ERRORS,
     Choices,
     Terms,
@@ -84,12 +84,12 @@ def identify(f: Tested, plus: bool, part: int) -> tuple[str, Any]:
     return choice, round(found[0][0], 4)
 
 
-@kept_with_its_argument
-def why_wrong(f: Tested, plus: bool) -> Suspects:
-    found, fits = witnessed(f), {}
+def why_wrong(f: Tested, plus: bool, wrong: tuple[float, Terms]) -> Suspects:
+    """A mistake must give the wrong answer too, since it may be harmless on the witnesses."""
+    found, fits = [wrong, *witnessed(f)], {}
     for pooling in POOLINGS:
         each = [(got, mistakes_of(terms, pooling, plus)) for got, terms in found]
-        for name in each[0][1] if each else ():
+        for name in each[0][1]:
             if all(agrees(got, values[name]) for got, values in each):
                 fits[name] = True
     return fits
@@ -97,10 +97,17 @@ def why_wrong(f: Tested, plus: bool) -> Suspects:
 
 @law()
 def definition(
-    f: Tested, learner: str, y: Sequence[int], seed: int, follows: Sequence[str], *, plus: bool
+    f: Tested,
+    learner: str,
+    y: Sequence[int],
+    seed: int,
+    follows: Sequence[str],
+    n_resamples: int = RESAMPLES,
+    *,
+    plus: bool,
 ) -> None:
     """It equals the formula, with e, E and γ taken from the fits that it made."""
-    got, terms = recorded(f, learner, y, seed)
+    got, terms = recorded(f, learner, y, seed, n_resamples)
     if not terms:
         raise NotApplicable(NO_RECORD)
     require_a_share(got)
@@ -119,7 +126,9 @@ def definition(
             f" E = {left_out:.4f} and γ = {terms.chance:.4f}, which give {value:.4f}."
         )
         broken = Broken("wrong-estimate", summary, got, value).within(ROUNDED_WEIGHT)
-        raise broken.asserting(*_from_its_fits(plus, known)).suspecting(why_wrong, f, plus)
+        raise broken.asserting(*_from_its_fits(plus, known)).suspecting(
+            why_wrong, f, plus, (got, terms)
+        )
     if known.training_error != ALL_ROWS and learner == "nearest-label" and e > 0:
         summary = (
             f"Its training error is that of {known.training_error}, and not that of the {ALL_ROWS}."
@@ -255,10 +264,23 @@ def _of_rows(plus: bool, context: Context, n: int, room: int) -> Inputs:
     return _case(plus, context, "nearest-class-mean", y, context.seed())
 
 
+def _of_resamples(plus: bool, context: Context, count: int, room: int) -> Inputs:
+    return {**_of_rows(plus, context, 40, room), "n_resamples": count}
+
+
+def _axes(plus: bool) -> list[Axis]:
+    return [
+        Axis("{} rows", partial(_of_rows, plus), ladder(30, 1001), 5001),
+        Axis("{} resamples", partial(_of_resamples, plus), ladder(RESAMPLES, 301), 2001),
+    ]
+
+
 def _coins(plus: bool, context: Context) -> list[Inputs]:
     """e = 0 and E averages ½. For .632+ the mean is simulated: 0.45 capped, and 0.47 uncapped."""
     if context.convention("training-error") not in (ALL_ROWS, UNRECORDED):
-        raise NotApplicable("It does not follow the usual formula, which an exact check reports.")
+        raise NotApplicable(
+            "The mean on random labels, because it is known only for Efron's formula."
+        )
     mean, reach = (0.45, [0.01, 0.03]) if plus else (0.316, [0, 0])
     known = {"mean": mean, "reach": reach, "margin": 1.5 * context.margin}
     return experiment(context, 16, learner="nearest-label", n=40, positives=0.5, **known)
@@ -288,7 +310,7 @@ def _families(plus: bool) -> list[AnyFamily]:
             "no-signal", partial(_no_signal, plus), laws, 0.3, "Balanced labels in random order."
         ),
         Search(partial(_any_case, plus), laws[:1]),
-        Climb([Axis("{} rows", partial(_of_rows, plus), ladder(30, 1001), 5001)], laws[:1]),
+        Climb(_axes(plus), laws[:1]),
         Family(
             "tiny",
             lambda _: [{"y": [0, 1, 1], "seed": s} for s in (1, 2)],

@@ -68,9 +68,11 @@ def call_on(
     return learner, (rows + rows**2 / 4096)[:, None], np.array(y), n_resamples, seed
 
 
-def recorded(f: Tested, learner: str, y: Sequence[int], seed: int) -> tuple[float, Terms | None]:
+def recorded(
+    f: Tested, learner: str, y: Sequence[int], seed: int, n_resamples: int = RESAMPLES
+) -> tuple[float, Terms | None]:
     """The subject's answer, and the terms. None if no fit to a resample was seen."""
-    call, labels = call_on(learner, y, seed), np.array(y)
+    call, labels = call_on(learner, y, seed, n_resamples), np.array(y)
     answer = f(*call)
     got, fits = number(answer_alone(answer)), read_fits(answer, call[1][:, 0], labels, ("X", "y"))
     for rows, _ in fits:
@@ -80,7 +82,7 @@ def recorded(f: Tested, learner: str, y: Sequence[int], seed: int) -> tuple[floa
     is_resample = (counts == 0).any(axis=1)
     if not is_resample.any():
         return got, None
-    _require_different_resamples(len(np.unique(counts[is_resample], axis=0)))
+    _require_different_resamples(len(np.unique(counts[is_resample], axis=0)), n_resamples)
     guesses = np.array([predictions for _, predictions in fits])
     wrong, drawn = (guesses != labels)[is_resample], counts[is_resample]
     of_the_whole_fit = guesses[~is_resample][:1]
@@ -114,11 +116,11 @@ def _require_a_whole_sample(size: int, n: int) -> None:
         raise broken.explained("A bootstrap sample should have as many rows as the data.")
 
 
-def _require_different_resamples(different: int) -> None:
-    if different < RESAMPLES - 1:
-        summary = f"Asked for {RESAMPLES} resamples, it trains on {different} different ones."
-        broken = Broken("too-few-resamples", summary, different, RESAMPLES)
-        sets = "{tuple(np.sort(fit.X_[:, 0])) for fit in fits}"
+def _require_different_resamples(different: int, asked: int) -> None:
+    if different < asked - 1:
+        summary = f"Asked for {asked:,} resamples, it trains on {different:,} different ones."
+        broken = Broken("too-few-resamples", summary, different, asked)
+        sets = "{tuple(np.sort(fit.X_[:, 0])) for fit in fits if len(np.unique(fit.X_)) < len(y)}"
         raise broken.asserting(f"ask()\nlen({sets})", "got >= right - 1")
 
 

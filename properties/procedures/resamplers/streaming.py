@@ -7,12 +7,13 @@ import numpy as np
 from enew.estimators.spec.arrays import Array
 from enew.estimators.spec.mistakes import Mistake
 from enew.properties.engine.axes import Axis, ladder
-from enew.properties.engine.law import Broken, Suspects, law
+from enew.properties.engine.law import Broken, NotApplicable, Suspects, law
 from enew.properties.montecarlo.decision import Target
 from enew.properties.procedures.answers import Inputs, number, parts
 from enew.properties.procedures.caller import Tested
 from enew.properties.procedures.experiments import statistical
 from enew.properties.procedures.procedure import Climb, Context, Family, Procedure
+from enew.properties.procedures.repeatability import require_that_resamples_matter
 from enew.properties.procedures.replicates import averages, draw, experiment, near, seeds
 from enew.properties.procedures.single_calls import require_median
 
@@ -91,13 +92,15 @@ def _batches(batch_size: int, context: Context) -> list[Inputs]:
 
 
 @law("all-batches", method="Monte Carlo")
-def centre_at_any_size(f: Tested, n: int, batch_size: int, seed: int) -> None:
+def centre_at_any_size(
+    f: Tested, n: int, batch_size: int, seed: int, n_resamples: int = RESAMPLES
+) -> None:
     """The resampled means centre on the mean of all batches."""
     x = np.linspace(0, 1, n)
     error = float(x.std() / n**0.5)
 
     def distance(seed: int) -> float:
-        return (_mean_and_error(f(x, batch_size, RESAMPLES, seed), n)[0] - 0.5) / error
+        return (_mean_and_error(f(x, batch_size, n_resamples, seed), n)[0] - 0.5) / error
 
     label = "the distance from the mean of all rows, in standard errors,"
     require_median(
@@ -106,21 +109,36 @@ def centre_at_any_size(f: Tested, n: int, batch_size: int, seed: int) -> None:
 
 
 @law("standard-error", method="Monte Carlo")
-def spread_at_any_size(f: Tested, n: int, batch_size: int, seed: int) -> None:
+def spread_at_any_size(
+    f: Tested, n: int, batch_size: int, seed: int, n_resamples: int = RESAMPLES
+) -> None:
     """The standard error is that of a bootstrap of all rows, however they were batched."""
     x = np.linspace(0, 1, n)
     ideal = x.var() / n
 
     def ratio(seed: int) -> float:
-        return float(_mean_and_error(f(x, batch_size, RESAMPLES, seed), n)[1] ** 2 / ideal)
+        return float(_mean_and_error(f(x, batch_size, n_resamples, seed), n)[1] ** 2 / ideal)
 
     require_median(
         ratio, seed, f"ask(seed=seed)[1] ** 2 / {ideal}", (0.7, 1.35), RATIO, "stream-variance"
     )
 
 
+@law()
+def resamples_matter(f: Tested, n: int, batch_size: int, seed: int, n_resamples: int = 0) -> None:
+    """Under one seed, more resamples give another answer."""
+    if not n_resamples:
+        raise NotApplicable  # this case is about another size
+    require_that_resamples_matter(f, (np.linspace(0, 1, n), batch_size), n_resamples, seed)
+
+
 def _sized(context: Context, n: int, batch_size: int) -> Inputs:
     return {"n": n, "batch_size": batch_size, "seed": context.seed()}
+
+
+def _of_resamples(context: Context, count: int, room: int) -> Inputs:
+    """With fewer rows, one of thousands of Poisson resamples might be empty."""
+    return {**_sized(context, 2 * ROWS, ROWS), "n_resamples": count}
 
 
 _AXES = (
@@ -136,6 +154,7 @@ _AXES = (
         ladder(ROWS, 301),
         4001,
     ),
+    Axis("{} resamples", _of_resamples, ladder(RESAMPLES, 301), 5001),
 )
 _LAWS = (
     statistical(
@@ -176,6 +195,6 @@ STREAMING_BOOTSTRAP = Procedure(
                 ("single-rows", 1, "one at a time"),
             )
         ),
-        Climb(_AXES, (centre_at_any_size, spread_at_any_size)),
+        Climb(_AXES, (centre_at_any_size, spread_at_any_size, resamples_matter)),
     ],
 )
