@@ -260,7 +260,7 @@ _AXES = (
 
 def _few_rows(context: Context) -> list[Inputs]:
     if context.convention("scheme") == UNKNOWN:
-        raise NotApplicable("Its blocks follow no known scheme, which an exact check reports.")
+        raise NotApplicable("Where blocks start and end, because they follow no known scheme.")
     return experiment(context, 256, n=12, block_length=3, follows=context.convention("scheme"))
 
 

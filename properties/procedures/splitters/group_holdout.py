@@ -69,7 +69,7 @@ def require_size(split: Split, groups: Groups, test_fraction: float, follows: st
     sizes, held = Counter(groups), {groups[row] for row in split[1]}
     if sum(sizes[group] for group in held) != len(split[1]):
         raise NotApplicable(
-            "The test set is not made of whole groups, which another check reports."
+            "The size of the test set, because the splitter divides groups, as another check shows."
         )
     if follows == "groups":
         return require_share(len(held), test_fraction, [len(sizes)], "groups")
