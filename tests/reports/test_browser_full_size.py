@@ -112,6 +112,13 @@ def test_a_check_found_by_search_stays_in_place_after_a_reload(page):
     assert is_uncovered(page, ":target")
 
 
+def test_the_menu_lists_the_sections_in_the_order_of_the_page(page):
+    menu = page.evaluate("all('nav a').map((link) => link.hash.slice(1))")
+    sections = page.evaluate("all('main > section').map((section) => section.id)")
+    assert {"findings", "central", "side-by-side"} <= set(menu)
+    assert [id for id in menu if id in sections] == [id for id in sections if id in menu]
+
+
 def test_back_from_a_check_returns_to_the_place_in_the_tour(page):
     page.click("nav a[href='#tour']")
     link = page.locator("#tour .source a").last
