@@ -218,13 +218,12 @@ def variance_at_any_size(
     label = "the variance over its true value"
     try:
         require_median(ratio, seed, spelled, _VARIANCE_BAND, label, "wrong-terms")
-    except NoAnswer:
-        raise
     except Broken as broken:
-        # A script lists the inputs of the latest call. This one draws its own, so a few will do.
-        f.latest = on_a_line("mean", 1, np.zeros(1), np.zeros(1))
-        assert isinstance(broken.got, float)
-        raise broken.matching(as_for_fewer_rows(f, n, broken.got)) from None
+        if isinstance(broken.got, float) and not isinstance(broken, NoAnswer):
+            broken.matching(as_for_fewer_rows(f, n, broken.got))
+            # A script lists the latest call's inputs. This one draws its own, so a few will do.
+            f.latest = on_a_line("mean", 1, np.zeros(1), np.zeros(1))
+        raise
 
 
 def _lines(context: Context) -> Iterator[Inputs]:
