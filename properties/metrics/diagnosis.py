@@ -89,8 +89,7 @@ def _evident_cause(oracle: Oracle, judgement: Judgement) -> Cause | None:
         return Cause("changes-input", words)
     if fault == "invalid":
         return Cause("invalid-input", "")
-    # A function that is wrong on ordinary data is wrong on many rows too, for the same reason.
-    if fault == "precision" and not circumstances.wrong_on_everyday_input(oracle):
+    if fault == "precision" and not _is_wrong_on_few_rows(oracle, case):
         return Cause("float32-drift", _of_lost_digits(oracle, case))
     if _is_within_float32(oracle, case):
         return Cause(
@@ -100,6 +99,12 @@ def _evident_cause(oracle: Oracle, judgement: Judgement) -> Cause | None:
         words = f"The function takes fewer rows, but refuses {case.rows:,}."
         return Cause("refusal-size", f"{words} If you intend this, set --max-rows.")
     return None
+
+
+def _is_wrong_on_few_rows(oracle: Oracle, case: Case) -> bool:
+    """On ordinary data, whole or in this case's batches. That then explains many rows too."""
+    feeds = (None,) if case.feed in (None, "long") else (None, case.feed)
+    return any(circumstances.wrong_on_everyday_input(oracle, feed) for feed in feeds)
 
 
 def _of_lost_digits(oracle: Oracle, case: Case) -> str:

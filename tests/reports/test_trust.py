@@ -134,3 +134,28 @@ def on_probabilities_only(y_true, y_score):
 def test_a_skip_gives_its_real_reason(function, formula, only, says):
     (skipped,) = enew.check(function, formula, only=only).results
     assert (skipped.verdict, says in skipped.summary) == ("skip", True), skipped.summary
+
+
+def test_a_floor_that_only_tiny_predictions_feel_is_not_called_wrong_on_ordinary_data():
+    def deviance(y_true, y_pred):
+        return est.poisson_deviance(y_true, np.where(y_pred > 0, np.maximum(y_pred, 1e-7), y_pred))
+
+    run = enew.check(deviance, "poisson-deviance", only=["*/every-value", "*/small-scale"])
+    assert [(each.id, each.impact.reach) for each in run.findings] == [
+        ("poisson-deviance/clipped-inputs", "limits")
+    ]
+
+
+def test_a_mean_over_batches_is_not_put_down_to_float32_where_its_error_is_slight():
+    class MeanOfBatches:
+        def __init__(self):
+            self.values = []
+
+        def update(self, y_true, y_pred):
+            self.values.append(np.float32(est.pearson(y_true, y_pred)))
+
+        def compute(self):
+            return np.mean(self.values, dtype=np.float32)
+
+    run = enew.check(MeanOfBatches, "pearson", only="*/batches/long-runs-of-ties", effort="quick")
+    assert [each.id for each in run.findings] == ["pearson/batches"]

@@ -10,6 +10,8 @@ import numpy as np
 from enew.properties.metrics.case import Case, flat
 from enew.properties.metrics.columns.base import CaseDraw, ColumnType, Span
 
+_SMALL = 0.01
+
 
 class Real(ColumnType):
     name = "targets"
@@ -58,7 +60,7 @@ class Real(ColumnType):
         truth_spread = np.ptp(case.truth) or spread
         return {
             "offset": bool(0 < deviation < np.abs(case.truth).max() / 12),
-            "small-scale": bool(0 < truth_spread < 0.1 or 0 < error < 0.01),
+            "small-scale": bool(0 < truth_spread < 0.1 or 0 < error < _SMALL),
             "large-scale": bool(largest > 100),
         }
 
@@ -94,6 +96,12 @@ class Positive(Real):
     def fitted(self, case: Case) -> Case:
         least = min((abs(v) for v in flat(case.truth + case.output) if v), default=1.0)
         return case.with_values(lambda value: abs(value) or least)
+
+    def hazards(self, case: Case) -> dict[str, bool]:
+        """Formulas of positive values take logarithms and ratios, so one small value is hard."""
+        found = super().hazards(case)
+        found["small-scale"] |= any(0 < value < _SMALL for value in (*case.truth, *case.output))
+        return found
 
 
 class Amount(Positive):
