@@ -8,6 +8,7 @@ Exits with 1 if a finding is not listed.
 
 import argparse
 import sys
+from itertools import product
 from pathlib import Path
 
 import enew
@@ -33,11 +34,18 @@ def main() -> int:
         file = FOLDER / f"{name}.json"
         kept = Recorded.model_validate_json(file.read_bytes()).findings if file.exists() else {}
         entries = {id: each for id, each in kept.items() if not selects(each.check)}
-        for seed in reversed(range(options.seeds)):
+        # A quick run has other inputs, and may give a fault another name.
+        for effort, seed in product(("quick", "standard"), reversed(range(options.seeds))):
             run = enew.check(
-                name, python=options.python, seed=seed, jobs=options.jobs, only=options.only
+                name,
+                python=options.python,
+                seed=seed,
+                effort=effort,
+                jobs=options.jobs,
+                only=options.only,
             )
-            print(f"{name} {run.subjects[0].version}, seed {seed}: {dict(run.counts)}", flush=True)
+            version = run.subjects[0].version
+            print(f"{name} {version}, {effort}, seed {seed}: {dict(run.counts)}", flush=True)
             for result in {r.summary: r for r in run.results if r.verdict == "error"}.values():
                 print(f"  error {result.id}: {result.summary}")
             for finding in run.findings:
@@ -53,9 +61,7 @@ def main() -> int:
                     shown = example and f"{example.shown[:300]}; {got_and_exact(example)[:200]}."
                     print(shown or finding.summary, finding.diagnosis)
         if options.record and entries:
-            recorded = Recorded(
-                version=run.subjects[0].version, findings=dict(sorted(entries.items()))
-            )
+            recorded = Recorded(version=version, findings=dict(sorted(entries.items())))
             FOLDER.mkdir(exist_ok=True)
             file.write_text(recorded.model_dump_json(exclude_defaults=True) + "\n")
     return int(unlisted > 0)
