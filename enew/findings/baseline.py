@@ -73,7 +73,7 @@ def read(path: Path) -> Baseline:
     return Baseline(
         format_version=stored.format_version,
         finding=entries,
-        conventions=upgrading.pins(stored.conventions),
+        conventions=upgrading.pins(stored.conventions, entries),
         passed=upgrading.passed(entries),
         folder=stored.folder,
     )

@@ -121,12 +121,18 @@ def with_planned_checks(entry: AcceptedFinding, planned: Collection[str]) -> Acc
     return entry.model_copy(update={"check": nearest(entry.check), "behaviour": behaviour})
 
 
-def pins(old: Pins) -> Pins:
+def pins(old: Pins, entries: list[AcceptedFinding]) -> Pins:
     """Without the choices that enew no longer reads from the same answers."""
-    return {
+    new = {
         subject: {key: _still_read(key, choices) for key, choices in implementations.items()}
         for subject, implementations in old.items()
     }
+    # A slight fault could pass for float32's rounding, which enew now tells apart from it.
+    for failure in (each for each in entries if each.verdict == "fail"):
+        choices = new.get(failure.subject, {}).get(CheckId.of(failure.check).implementation, {})
+        if choices.get("precision") == "float32":
+            del choices["precision"]
+    return new
 
 
 def _still_read(implementation: str, choices: dict[str, str]) -> dict[str, str]:
@@ -138,7 +144,7 @@ def _still_read(implementation: str, choices: dict[str, str]) -> dict[str, str]:
         return {name: choice for name, choice in choices.items() if name != "rows"}
     if choices.get("form") == "harmonic" and "left out" in choices.values():
         return {}  # this F-score dropped true zeros, which is now a mistake
-    return choices
+    return dict(choices)
 
 
 def passed(entries: list[AcceptedFinding]) -> Passed:

@@ -123,7 +123,7 @@ def test_a_wrong_function_fails(name):
     inputs, reference, function, id = WRONG[name]
     found = failures(function, enew.formula("mine", inputs, reference=reference))
     assert found
-    assert id in (None, found[0].id)
+    assert id in (None, *(each.id for each in found))
 
 
 def test_the_result_says_what_the_oracle_was():

@@ -9,6 +9,7 @@ from core.test_laws import LAWS, PLANTED, checked
 import enew
 from enew import subjects
 from enew.estimators.spec.formula import FORMULAS
+from enew.repro.loading import imports_for
 from enew.subjects import adapters
 from enew.worker.calling import Callee
 
@@ -33,7 +34,7 @@ def test_scikit_learn_s_findings_are_known_and_their_scripts_show_them():
 def exit_code(script, subject):
     try:
         with np.errstate(all="ignore"):
-            exec(script, {"np": np, "subject": subject})
+            exec(imports_for(script) + script, {"subject": subject})
     except SystemExit as stop:
         return int(stop.code)
     except ZeroDivisionError:  # the subject's own, which ends a script with 1

@@ -95,11 +95,15 @@ def test_a_pin_that_enew_now_reads_in_another_way_is_dropped():
         "confusion-matrix": {"rows": "truth"},
         "d2-log-loss": {"if-one-class": "NaN"},
     }
-    assert upgrading.pins({"library": pinned})["library"] == {
+    assert upgrading.pins({"library": pinned}, [])["library"] == {
         "confusion-matrix@stat-scores": {"precision": "float32"},
         "confusion-matrix": {"rows": "truth"},
         "d2-log-loss": {},
     }
+
+
+def test_a_slight_fault_that_was_taken_for_float32_stays_accepted():
+    assert RUNS["family-extreme-probabilities"](baseline=BASELINE, effort="quick").exit_code == 0
 
 
 def test_every_id_that_format_2_leads_to_is_that_of_a_mistake():

@@ -68,7 +68,7 @@ def test_values_agree_with_scikit_learn(w):
     ("faulty", "formula", "finding"),
     [
         (lambda y, p, alpha: e.pinball(y, p, 1 - alpha), "pinball", "pinball/swapped-arguments"),
-        (lambda y, p, alpha: e.pinball(y, p, max(alpha, 0.05)), "pinball", "pinball/plain-input"),
+        (lambda y, p, alpha: e.pinball(y, p, max(alpha, 0.05)), "pinball", "pinball/parameter"),
         (
             lambda y, s: e.roc_auc_ovr(y, np.eye(s.shape[1])[s.argmax(1)]),
             "roc-auc-ovr:macro",
@@ -77,11 +77,11 @@ def test_values_agree_with_scikit_learn(w):
         (
             lambda y, s: e.roc_auc_ovr(y, np.clip(s, -30, 30)),
             "roc-auc-ovr:macro",
-            "roc-auc-ovr/logits",
+            "roc-auc-ovr/clipped-inputs",
         ),
         (lambda y, s, k: e.ndcg(y, s), "ndcg", "ndcg/k-ignored"),
         (lambda y, s, k: e.ndcg(np.sign(y), s, k), "ndcg", "ndcg/binary-grades"),
-        (lambda y, s, k: e.ndcg(y[:, :100], s[:, :100], k), "ndcg", "ndcg/long-query"),
+        (lambda y, s, k: e.ndcg(y[:, :100], s[:, :100], k), "ndcg", "ndcg/columns-left-out"),
     ],
 )
 @pytest.mark.one_in(6)
