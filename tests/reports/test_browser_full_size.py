@@ -115,7 +115,7 @@ def test_a_check_found_by_search_stays_in_place_after_a_reload(page):
 def test_the_menu_lists_the_sections_in_the_order_of_the_page(page):
     menu = page.evaluate("all('nav a').map((link) => link.hash.slice(1))")
     sections = page.evaluate("all('main > section').map((section) => section.id)")
-    assert {"findings", "central", "side-by-side"} <= set(menu)
+    assert {"findings", "side-by-side"} <= set(menu) & set(sections)
     assert [id for id in menu if id in sections] == [id for id in sections if id in menu]
 
 
